@@ -1,0 +1,1 @@
+"""Keep a store small and safe: digests, the archive and backups."""

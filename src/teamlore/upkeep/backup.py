@@ -1,0 +1,129 @@
+"""Write a verified zip of the whole store into the private folder, and thin the old ones."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from teamlore.model.errors import LoreError
+from teamlore.store import clock, files, private
+from teamlore.store.place import Place
+from teamlore.store.store import Store
+from teamlore.upkeep import backup_files, backup_zip
+
+FOLDER = "backups"
+_NAME = re.compile(r"teamlore-(\d{4}-\d\d-\d\dT\d\d)(\d\d)(\d\d)Z(?:-(\d+))?\.zip")
+_LATEST_KEPT = 5
+_MONTHS_KEPT = 12
+_WAIT_SECONDS = 600
+
+
+class Backup(NamedTuple):
+    file: str
+    created: str
+    bytes: int
+    files: int = 0  # This and the rest are known only of a backup that was just written.
+    left_out: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()  # Older backups that were thinned out.
+
+    def to_json(self) -> dict[str, Any]:
+        if not self.files:
+            return {"file": self.file, "created": self.created, "bytes": self.bytes}
+        return {**self._asdict(), "left_out": list(self.left_out), "removed": list(self.removed)}
+
+
+def write(store: Store) -> Backup:
+    """It takes no lock on the store, so the caller may hold that, and nobody waits for a long backup."""
+    base = private.writable(store.place)
+    if base == private.spool(store.place):
+        raise LoreError(
+            f"Backups are kept under {private.home()}, which cannot be written from here. "
+            "Run this outside the sandbox, or set TEAMLORE_HOME."
+        )
+    folder, created = os.path.join(base, FOLDER), clock.stamp()
+    os.makedirs(folder, mode=0o700, exist_ok=True)
+    partial = os.path.join(folder, "partial.tmp")
+    with files.locked(os.path.join(folder, "lock"), _WAIT_SECONDS):
+        try:
+            try:
+                number, left_out = _pack(store.place, partial, created, compress=True)
+            except backup_zip.TooDense:
+                # A store so repetitive that its zip looks like a bomb must still be restorable.
+                number, left_out = _pack(store.place, partial, created, compress=False)
+            file = _free_name(store, folder, created)
+            os.replace(partial, file)
+        except OSError as error:
+            raise LoreError(
+                f"No backup was written: {error.filename or folder}: {error.strerror}. Earlier ones are as they were."
+            ) from error
+        finally:
+            with suppress(OSError):
+                os.remove(partial)
+        removed = [each.file for each in _surplus(listed(store), created) if each.file != file]
+        for old in removed:
+            os.remove(old)
+    return Backup(file, created, os.path.getsize(file), number, tuple(left_out), tuple(removed))
+
+
+def listed(store: Store) -> list[Backup]:
+    """This clone's backups, the latest first. A file that a person has renamed is theirs, and is not among them."""
+    base = private.find(store.place)
+    folder = os.path.join(base, FOLDER) if base else ""
+    found = []
+    for name in os.listdir(folder) if os.path.isdir(folder) else ():
+        if parts := _NAME.fullmatch(name):
+            with suppress(FileNotFoundError):
+                path = os.path.join(folder, name)
+                backup = Backup(path, f"{parts[1]}:{parts[2]}:{parts[3]}Z", os.path.getsize(path))
+                found.append((backup.created, int(parts[4] or 1), backup))
+    return [backup for *_, backup in sorted(found, reverse=True)]
+
+
+def last(store: Store) -> str:
+    """When the latest backup was written, or nothing. One dated by a clock that ran fast does not count."""
+    now = clock.stamp()
+    return next((each.created for each in listed(store) if each.created <= now), "")
+
+
+def _pack(place: Place, path: str, created: str, *, compress: bool) -> tuple[int, list[str]]:
+    left_out: list[str] = []
+    with suppress(FileNotFoundError):
+        os.remove(path)
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        backup_zip.write(file, _members(place, left_out), created, compress=compress)
+        file.flush()
+        os.fsync(file.fileno())
+    with backup_zip.opened(path) as contents:
+        backup_zip.verify(contents)
+        return len(contents.hashes), left_out
+
+
+def _members(place: Place, left_out: list[str]) -> Iterator[backup_zip.Member]:
+    """Every file. The store is listed twice, since a record may move to the archive as we pass."""
+    seen: set[str] = set()
+    for _ in range(2):
+        paths, left_out[:] = backup_files.find(place)
+        for name, path in paths.items():
+            if name not in seen and (data := files.read(path)) is not None:
+                seen.add(name)
+                yield backup_zip.Member(name, data, os.name == "posix" and os.access(path, os.X_OK))
+
+
+def _free_name(store: Store, folder: str, created: str) -> str:
+    """A name that sorts after every other of the same second."""
+    twins = (_NAME.fullmatch(os.path.basename(each.file)) for each in listed(store) if each.created == created)
+    number = max((int(twin[4] or 1) for twin in twins if twin), default=0) + 1
+    return os.path.join(folder, f"teamlore-{created.replace(':', '')}{f'-{number}' if number > 1 else ''}.zip")
+
+
+def _surplus(backups: list[Backup], now: str) -> list[Backup]:
+    """Keep the latest few, and the first of each recent month and of every year.
+
+    It is the first, so that backups made after a mishap cannot push out the one from before it.
+    """
+    past = [each for each in backups if each.created <= now]
+    monthly = {each.created[:7]: each for each in past}
+    yearly = {each.created[:4]: each for each in past}
+    kept = {*past[:_LATEST_KEPT], *list(monthly.values())[:_MONTHS_KEPT], *yearly.values()}
+    return [each for each in past if each not in kept]
