@@ -1,0 +1,6 @@
+"""Starting an agent with nobody at the keyboard. One module for each host, behind `protocol.Driver`."""
+
+from teamlore.hosts.headless.agents import NAMES, Agent, choose
+from teamlore.hosts.headless.turns import CannotStart, Outcome, consult, turn
+
+__all__ = ["NAMES", "Agent", "CannotStart", "Outcome", "choose", "consult", "turn"]

@@ -1,0 +1,56 @@
+"""Which agent to run."""
+
+import shutil
+from typing import NamedTuple
+
+from teamlore import hosts
+from teamlore.hosts.headless import claude, codex, cursor, gemini, opencode
+from teamlore.hosts.headless import command as any_command
+from teamlore.hosts.headless.protocol import Driver
+from teamlore.model.errors import BadUsage, LoreError
+
+_DRIVERS: dict[str, Driver] = {
+    "claude": claude,
+    "codex": codex,
+    "gemini": gemini,
+    "opencode": opencode,
+    "cursor": cursor,
+}
+NAMES = tuple(_DRIVERS)
+
+
+class Agent(NamedTuple):
+    name: str  # One of `NAMES`, or "command".
+    title: str
+    author: str  # As in a record's `author`.
+    command: str  # A host's program, or the whole shell command.
+    unrestricted: bool = False
+
+    @property
+    def driver(self) -> Driver:
+        return _DRIVERS.get(self.name, any_command)
+
+
+def choose(name: str = "", command: str = "", *, unrestricted: bool = False) -> Agent:
+    """The host named, or a shell command, or with neither the first host that is installed."""
+    if name and command:
+        raise BadUsage("Give --agent or --agent-command, not both.")
+    if command:
+        if not command.strip():
+            raise BadUsage("The agent command is blank. Give a command that reads its prompt from stdin.")
+        return Agent("command", "The agent command", "agent", command, unrestricted)
+    for each in [_known(name)] if name else NAMES:
+        driver, host = _DRIVERS[each], hosts.host(each)
+        if program := shutil.which(driver.PROGRAM):
+            return Agent(each, host.TITLE, host.AUTHOR, program, unrestricted)
+        if name:
+            raise LoreError(f"{host.TITLE} is not installed: `{driver.PROGRAM}` is not on the PATH. {driver.INSTALL}")
+    programs = ", ".join(driver.PROGRAM for driver in _DRIVERS.values())
+    raise LoreError(f"No agent is on the PATH (looked for {programs}). Install one, or give --agent-command.")
+
+
+def _known(name: str) -> str:
+    for each, driver in _DRIVERS.items():
+        if name.strip().lower() in (each, driver.PROGRAM, hosts.host(each).AUTHOR):
+            return each
+    raise BadUsage(f"There is no agent named {name!r}. Choose from {', '.join(NAMES)}, or give --agent-command.")

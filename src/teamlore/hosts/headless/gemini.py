@@ -1,0 +1,39 @@
+"""Gemini CLI, which runs headless when its prompt is on stdin."""
+
+from collections.abc import Iterator, Mapping
+
+from teamlore.hosts.headless.protocol import Heard, Launch, Request, Trouble, action, plain_commands
+from teamlore.hosts.payloads import Payload, table, text
+
+PROGRAM = "gemini"
+INSTALL = "Install it with `npm install -g @google/gemini-cli`."
+LOG_IN = "Start `gemini` and log in, or check GEMINI_API_KEY."
+# It exits with the HTTP status modulo 256, or with 41 when it has no key.
+EXIT_CODES: Mapping[int, Trouble] = {41: "login", 401 % 256: "login", 403 % 256: "login", 429 % 256: "rate-limit"}
+
+
+def launch(request: Request) -> Launch:
+    arguments = ["--output-format", "stream-json", "--approval-mode"]
+    if request.access == "read":
+        # Headless, the default mode has no tool that edits or runs. The server named is one that nobody has.
+        return Launch([*arguments, "default", "--allowed-mcp-server-names", "none"])
+    if request.access == "unrestricted":
+        return Launch([*arguments, "yolo"], {"GEMINI_CLI_TRUST_WORKSPACE": "true"})
+    allowed = [f"--allowed-tools=run_shell_command({command})" for command in plain_commands(request.commands)]
+    return Launch([*arguments, "auto_edit", *allowed])
+
+
+def hear(event: Payload, heard: Heard) -> Iterator[str]:
+    heard.session = heard.session or text(event, "session_id")
+    kind = text(event, "type")
+    if kind == "message" and event.get("role") == "assistant":
+        heard.text = (heard.text if heard.speaking else "") + text(event, "content")
+        heard.speaking = True
+        return
+    if heard.speaking:
+        heard.speaking = False
+        yield heard.text
+    if kind == "tool_use":
+        yield action(text(event, "tool_name"), table(event, "parameters"))
+    elif kind == "result" and event.get("status") == "error":
+        heard.error = text(table(event, "error"), "message", "type") or "the session failed"

@@ -1,0 +1,77 @@
+"""What a host's module provides so that it can be run unattended."""
+
+import re
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Protocol
+
+from teamlore.hosts import payloads
+from teamlore.hosts.payloads import Payload
+
+# This very teamlore, which under cron may not be on the PATH. With -P, no file in the work tree is imported.
+SERVER = (sys.executable, "-P", "-m", "teamlore", "mcp")
+
+Trouble = Literal["", "rate-limit", "login"]
+
+
+class Request(NamedTuple):
+    access: Literal["read", "edit", "unrestricted"]
+    env: Mapping[str, str]
+    commands: Sequence[str] = ()  # Shell commands that the agent may run without asking.
+    max_cost: float | None = None
+
+
+class Launch(NamedTuple):
+    arguments: list[str]
+    env: Mapping[str, str] = {}
+
+
+@dataclass
+class Heard:
+    """What a session has reported so far. Only the host's own words go in `error`, never the model's."""
+
+    text: str = ""
+    session: str = ""
+    cost: float | None = None
+    error: str = ""
+    trouble: Trouble = ""
+    retry_after: float | None = None
+    denied: list[str] = field(default_factory=list)
+    speaking: bool = False  # The next piece of text continues `text`.
+    hopeless: bool = False  # The host would go on retrying, to no purpose.
+
+
+class Driver(Protocol):
+    PROGRAM: str
+    INSTALL: str
+    LOG_IN: str
+    EXIT_CODES: Mapping[int, Trouble]
+
+    def launch(self, request: Request) -> Launch:
+        """How to start a fresh session that reads its prompt from stdin and prints JSON lines."""
+
+    def hear(self, event: Payload, heard: Heard) -> Iterator[str]:
+        """Note in `heard` what one JSON line says, and yield what a person would want to see of it."""
+
+
+def action(tool: str, arguments: Payload) -> str:
+    keys = ("command", "file_path", "filePath", "path", "pattern", "query", "question", "topic", "text", "description")
+    return f"{tool} {payloads.text(arguments, *keys)}".strip()
+
+
+def amount(payload: Payload, key: str) -> float | None:
+    value = payload.get(key)
+    return (
+        float(value) if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value < 1e15 else None
+    )
+
+
+def tables(payload: Payload, key: str) -> list[Payload]:
+    return [item for item in payloads.items(payload, key) if isinstance(item, dict)]
+
+
+def plain_commands(commands: Sequence[str]) -> list[str]:
+    """The parts of `commands` that a permission rule can name. Any other character could widen the rule."""
+    parts = (part.strip() for command in commands for part in command.split("&&"))
+    return list(dict.fromkeys(part for part in parts if re.fullmatch(r"[\w ./:=@+-]+", part)))

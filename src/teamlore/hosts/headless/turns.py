@@ -1,0 +1,161 @@
+"""One fresh session of an agent, from its prompt to how it ended."""
+
+import json
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from teamlore.formats.secrets import mask
+from teamlore.formats.text import one_line
+from teamlore.hosts.headless import command, notices
+from teamlore.hosts.headless.agents import Agent
+from teamlore.hosts.headless.protocol import Heard, Request
+from teamlore.hosts.headless.resets import seconds_until_reset
+from teamlore.hosts.payloads import Payload
+from teamlore.model.actor import MARKERS, SESSION_VARIABLES
+from teamlore.model.errors import LoreError
+from teamlore.store import clock, processes
+
+_SHOWN_BYTES = 200
+
+
+class CannotStart(LoreError):
+    """The agent never began, and would not on another try."""
+
+
+class _Hopeless(Exception):
+    pass
+
+
+class Outcome(NamedTuple):
+    ended: Literal["ok", "failed", "timeout", "rate-limit", "login"]  # "ok" says nothing of the work.
+    text: str = ""  # The agent's last message.
+    cost: float | None = None  # Dollars, where the host reports them.
+    retry_after: float | None = None  # Seconds until a rate limit lifts, where the host says.
+    session: str = ""
+    detail: str = ""  # Unless "ok": one line with the cause, and for "login" the next step.
+    denied: tuple[str, ...] = ()  # What the host's permission checks refused.
+
+
+def turn(
+    agent: Agent,
+    prompt: str,
+    *,
+    cwd: str,
+    env: Mapping[str, str] | None = None,
+    seconds: float,
+    on_line: Callable[[str], object] | None = None,
+    on_start: Callable[[int], object] | None = None,
+    commands: Sequence[str] = (),
+    max_cost: float | None = None,
+) -> Outcome:
+    """Let `agent` work in `cwd`, or raise `CannotStart`.
+
+    `env` is added to our environment. `on_line` gets short lines that are safe to print. The agent may run `commands`
+    without asking. A host that can stop itself at `max_cost` dollars is told to.
+    """
+    access: Literal["unrestricted", "edit"] = "unrestricted" if agent.unrestricted else "edit"
+    request = Request(access, _environment(agent, cwd, env or {}), commands, max_cost)
+    return _session(agent, request, prompt, cwd, seconds, on_line, on_start)
+
+
+def consult(agent: Agent, prompt: str, *, cwd: str, seconds: float) -> str:
+    """The agent's answer to one question. A host may read files but not change them, and nothing is remembered."""
+    request = Request("read", _environment(agent, cwd, {"TEAMLORE_HOOKS": "off", "TEAMLORE_CAPTURE": "off"}))
+    outcome = _session(agent, request, prompt, cwd, seconds, None, None)
+    if outcome.ended != "ok":
+        raise LoreError(outcome.detail if outcome.ended == "login" else f"{outcome.detail} Try again later.")
+    if not outcome.text:
+        raise LoreError(f"{agent.title} gave no answer. Try again, or choose another agent.")
+    return outcome.text
+
+
+def _environment(agent: Agent, cwd: str, added: Mapping[str, str]) -> dict[str, str]:
+    """The session is not that of an agent that we may be running in, and is never taken for a person."""
+    env = {name: value for name, value in {**os.environ, **added}.items() if name not in (*MARKERS, *SESSION_VARIABLES)}
+    # OpenCode takes its folder from PWD.
+    return {**env, "PWD": os.path.abspath(cwd), "TEAMLORE_AGENT": added.get("TEAMLORE_AGENT") or agent.author}
+
+
+def _session(
+    agent: Agent,
+    request: Request,
+    prompt: str,
+    cwd: str,
+    seconds: float,
+    on_line: Callable[[str], object] | None,
+    on_start: Callable[[int], object] | None,
+) -> Outcome:
+    driver, heard, is_command = agent.driver, Heard(), agent.name == "command"
+    launch = driver.launch(request)
+    started = False
+
+    def start(pid: int) -> None:
+        nonlocal started
+        started = True
+        if on_start:
+            on_start(pid)
+
+    def listen(line: str) -> None:
+        event = _event(line)
+        for shown in list(driver.hear(event, heard)) if event else [line] * is_command:
+            if on_line and shown.strip():
+                on_line(_safe(shown, _SHOWN_BYTES))
+        if heard.hopeless and not is_command:
+            raise _Hopeless
+
+    try:
+        ran = processes.run(
+            agent.command if is_command else [agent.command, *launch.arguments],
+            cwd=cwd,
+            env={**request.env, **launch.env},
+            stdin=prompt.encode("utf-8", "replace"),
+            seconds=seconds,
+            on_line=listen,
+            on_start=start,
+        )
+    except _Hopeless:
+        ran = processes.Ran(1, "", "", False, 0)
+    except LoreError as error:
+        if started:
+            raise
+        raise CannotStart(str(error)) from None
+    if is_command:
+        command.conclude(ran, prompt, heard)
+    return _outcome(agent, ran, heard, seconds)
+
+
+def _event(line: str) -> Payload:
+    try:
+        return json.loads(line) if line.startswith("{") else {}
+    except (ValueError, RecursionError):
+        return {}
+
+
+def _outcome(agent: Agent, ran: processes.Ran, heard: Heard, seconds: float) -> Outcome:
+    outcome = Outcome("ok", heard.text.strip(), heard.cost, None, heard.session, "", tuple(dict.fromkeys(heard.denied)))
+    if not ran.code and not heard.error:
+        return outcome
+    is_command = agent.name == "command"
+    cause = heard.error or notices.last_words(ran.errors) or notices.last_words(ran.output if is_command else "")
+    trouble = heard.trouble or agent.driver.EXIT_CODES.get(ran.code, "")
+    if not is_command and not ran.timed_out:
+        trouble = trouble or notices.trouble_in(cause)
+    said = _safe(cause, 400).rstrip(".")
+    if trouble == "login":
+        return outcome._replace(ended=trouble, detail=f"{agent.title} was refused: {said}. {agent.driver.LOG_IN}")
+    if trouble == "rate-limit":
+        wait = seconds_until_reset(cause, clock.now()) if heard.retry_after is None else heard.retry_after
+        return outcome._replace(ended=trouble, retry_after=wait, detail=f"{agent.title} hit a limit: {said}.")
+    if ran.timed_out:
+        limit = f"{seconds / 60:.3g} min" if seconds >= 60 else f"{seconds:.3g} s"
+        return outcome._replace(ended="timeout", detail=f"{agent.title} was stopped at its time limit of {limit}.")
+    if command.never_started(ran) if is_command else ran.code > 0 and not (heard.session or heard.error):
+        step = "Check the command." if is_command else f"Check that `{agent.driver.PROGRAM}` runs here and is current."
+        raise CannotStart(f"{agent.title} did not start: {said or f'exit code {ran.code}'}. {step}")
+    how = f" by signal {-ran.code}" if ran.code < 0 else f" with exit code {ran.code}" if ran.code else ""
+    return outcome._replace(ended="failed", detail=f"{agent.title} failed{how}{f': {said}' if said else ''}.")
+
+
+def _safe(text: str, limit: int) -> str:
+    return one_line(mask(notices.uncoloured(text[: limit * 10])), limit)
