@@ -1,0 +1,124 @@
+"""What a run is doing, and what the last one did. Reading this starts nothing and changes nothing."""
+
+import glob
+import json
+import os
+from typing import Any, NamedTuple
+from zlib import crc32
+
+from teamlore.model.errors import LoreError
+from teamlore.store import files, private
+from teamlore.store.store import Store
+
+LOCK, RUNNING, REPORT = "run.lock", "running.json", "report.json"
+
+
+class Running(NamedTuple):
+    task: str  # Its id. Empty between tasks.
+    title: str
+    doing: str  # Such as "running the checks".
+    since: str
+    iteration: int
+    max_iterations: int
+    attempt: int
+    agent: str
+    branch: str
+    root: str
+    started: str
+    cost: float | None  # In dollars. None while the agent has reported none.
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict()
+
+
+class Item(NamedTuple):
+    """A task or another record, as a report lists it."""
+
+    id: str
+    title: str
+    detail: str = ""
+    commit: str = ""
+
+
+class Report(NamedTuple):
+    # done, waiting, iterations, time, cost, stalled, rate-limit, login, agent, commit, interrupted or error.
+    ended: str = ""  # Empty while the run goes on, and after it was killed.
+    why: str = ""
+    agent: str = ""
+    branch: str = ""
+    root: str = ""
+    started: str = ""
+    finished: str = ""
+    iterations: int = 0
+    cost: float | None = None
+    done: tuple[Item, ...] = ()
+    blocked: tuple[Item, ...] = ()
+    needs_you: tuple[Item, ...] = ()
+    learned: tuple[Item, ...] = ()
+    left: tuple[Item, ...] = ()
+    notices: tuple[str, ...] = ()
+    logs: str = ""
+
+    @property
+    def all_done(self) -> bool:
+        return self.ended == "done"
+
+    def to_json(self) -> dict[str, Any]:
+        lists = {name: [item._asdict() for item in getattr(self, name)] for name in _LISTS}
+        return {**self._asdict(), **lists, "notices": list(self.notices), "all_done": self.all_done}
+
+
+_LISTS = ("done", "blocked", "needs_you", "learned", "left")
+
+
+def current(store: Store) -> Running | None:
+    """The run that is alive in this worktree or, failing that, in another worktree of the clone."""
+    for folder in _folders(store):
+        if _is_held(os.path.join(folder, LOCK)) and (saved := load(folder, RUNNING)):
+            return Running(**saved) if set(saved) == set(Running._fields) else None
+    return None
+
+
+def last_report(store: Store) -> Report | None:
+    """The report of the latest run in any worktree of the clone. That of a run which goes on has no `ended`."""
+    reports = filter(None, map(report_in, _folders(store)))
+    return max(reports, key=lambda report: report.finished or report.started, default=None)
+
+
+def report_in(folder: str) -> Report | None:
+    saved = {key: value for key, value in load(folder, REPORT).items() if key in Report._fields}
+    try:
+        lists = {name: tuple(Item(**item) for item in saved.get(name, ())) for name in _LISTS}
+        return Report(**{**saved, **lists, "notices": tuple(saved.get("notices", ()))}) if saved else None
+    except TypeError:
+        return None
+
+
+def folder_for(store: Store) -> str:
+    """Where this worktree's run keeps its state: outside the work tree, which the agent may wreck."""
+    return os.path.join(private.writable(store.place), "runs", _name(store))
+
+
+def load(folder: str, name: str) -> dict[str, Any]:
+    try:
+        saved = json.loads(files.read(os.path.join(folder, name)) or b"{}")
+    except (OSError, ValueError):
+        return {}
+    return saved if isinstance(saved, dict) else {}
+
+
+def _is_held(lock: str) -> bool:
+    try:
+        with files.locked(lock, 0):
+            return False
+    except LoreError:
+        return True
+
+
+def _folders(store: Store) -> list[str]:
+    runs = os.path.join(private.find(store.place) or private.spool(store.place), "runs")
+    return sorted(glob.glob(os.path.join(glob.escape(runs), "*")), key=lambda folder: not folder.endswith(_name(store)))
+
+
+def _name(store: Store) -> str:
+    return f"{os.path.basename(store.place.root)[:40]}-{crc32(os.fsencode(store.place.root)):08x}"
