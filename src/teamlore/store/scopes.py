@@ -1,0 +1,27 @@
+"""Does a scope's glob take in any file of the checkout?"""
+
+import os
+from bisect import bisect_left
+from collections.abc import Callable, Iterable
+from functools import cache
+
+from teamlore.formats import globs
+
+
+def finder(root: str, names: Iterable[str]) -> Callable[[str], bool]:
+    """A test of one glob against these files, which are named relative to `root`."""
+    files = sorted(names)
+    joined = "\0".join(files)
+    return cache(lambda glob: _is_met(glob, files, joined, root))
+
+
+def _is_met(glob: str, files: list[str], joined: str, root: str) -> bool:
+    start, needle = globs.fixed_start(glob).partition("\\")[0], globs.needle(glob)
+    # Sorted names put all that share the glob's fixed start side by side.
+    span = range(bisect_left(files, start.rstrip("/")), bisect_left(files, start + "\U0010ffff"))
+    # With no fixed start that is every file, and one search of all names rules out most such globs.
+    if (start or needle in joined) and any(needle in files[at] and globs.matches((glob,), files[at]) for at in span):
+        return True
+    # What git ignores, such as a build folder, is not listed and can still be edited.
+    plain = glob.removesuffix("/**").strip("/")
+    return ".." not in plain and os.path.lexists(os.path.join(root, plain))
