@@ -49,6 +49,14 @@ class Delegate(NamedTuple):
     prompt: str
 
 
+class Refuse(NamedTuple):
+    """An HTTP error, given to this request and to every one after it."""
+
+    status: int
+    error: dict
+    headers: tuple = ()
+
+
 class Model(NamedTuple):
     url: str
     requests: list  # The bodies of the agent's own requests, without side requests such as titles.
@@ -60,7 +68,10 @@ numbers = itertools.count(1)
 
 @contextmanager
 def scripted(client, steps):
-    """Serve one step for each of the agent's requests, and "Done." after the last."""
+    """Serve one step for each of the agent's requests, and "Done." after the last.
+
+    A step may be a function, which is called when its request comes and returns the step.
+    """
     waiting, requests = list(steps), []
 
     class Handler(BaseHTTPRequestHandler):
@@ -72,6 +83,10 @@ def scripted(client, steps):
             if client.offers_tools(body):
                 requests.append(body)
                 step = waiting.pop(0) if waiting else step
+                step = step() if callable(step) else step
+            if isinstance(step, Refuse):
+                waiting.insert(0, step)
+                return self.refuse(step)
             answer = client.stream(step, next(numbers))
             if whole := self.path.endswith(":generateContent"):
                 answer = answer.removeprefix("data: ")
@@ -79,6 +94,13 @@ def scripted(client, steps):
             self.send_header("Content-Type", "application/json" if whole else "text/event-stream")
             self.end_headers()
             return self.wfile.write(answer.encode())
+
+        def refuse(self, step):
+            self.send_response(step.status)
+            for header in (("Content-Type", "application/json"), *step.headers):
+                self.send_header(*header)
+            self.end_headers()
+            self.wfile.write(json.dumps({"type": "error", "error": step.error}).encode())
 
         def log_message(self, *_):
             """Requests are kept, not printed."""

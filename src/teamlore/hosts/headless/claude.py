@@ -24,6 +24,7 @@ PROGRAM = "claude"
 INSTALL = "Install it with `npm install -g @anthropic-ai/claude-code`."
 LOG_IN = "Run `claude auth login`, or check ANTHROPIC_API_KEY and the account's credit."
 EXIT_CODES: Mapping[int, Trouble] = {}
+RETRYING = ""
 
 
 def launch(request: Request) -> Launch:

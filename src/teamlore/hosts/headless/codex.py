@@ -11,6 +11,7 @@ PROGRAM = "codex"
 INSTALL = "Install it with `npm install -g @openai/codex`."
 LOG_IN = "Run `codex login`, or check the API key and the account's credit."
 EXIT_CODES: Mapping[int, Trouble] = {}
+RETRYING = ""
 
 
 def launch(request: Request) -> Launch:

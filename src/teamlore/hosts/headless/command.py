@@ -13,6 +13,7 @@ PROGRAM = ""
 INSTALL = ""
 LOG_IN = "Log in to the agent that it runs, or check its key and credit."
 EXIT_CODES: Mapping[int, Trouble] = {}
+RETRYING = ""
 
 
 def launch(request: Request) -> Launch:
@@ -37,8 +38,11 @@ def hear(event: Payload, heard: Heard) -> Iterator[str]:
 
 def conclude(ran: Ran, prompt: str, heard: Heard) -> None:
     """Here the host's words and the model's are mixed, so only a command that failed can be in trouble."""
-    if not heard.session or not heard.text:
-        heard.text = heard.text if heard.cost is not None and heard.text else ran.output
+    if not heard.text or (not heard.session and heard.cost is None):
+        heard.text = ran.output
+    # A pipe, as to `tee`, hides a host's exit code. Then the host's report of its failure is the last line.
+    if not ran.code and not (heard.session and ran.output.rstrip().endswith("}")):
+        heard.error, heard.trouble = "", ""
     if ran.code and not ran.timed_out and not heard.trouble:
         heard.trouble = notices.trouble_in(heard.error)
         for stream in (ran.errors, ran.output):

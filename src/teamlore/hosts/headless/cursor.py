@@ -10,6 +10,7 @@ PROGRAM = "cursor-agent"
 INSTALL = "Install it from https://cursor.com/cli."
 LOG_IN = "Run `cursor-agent login`, or check CURSOR_API_KEY."
 EXIT_CODES: Mapping[int, Trouble] = {}
+RETRYING = ""
 
 
 def launch(request: Request) -> Launch:

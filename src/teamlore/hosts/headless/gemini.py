@@ -10,6 +10,7 @@ INSTALL = "Install it with `npm install -g @google/gemini-cli`."
 LOG_IN = "Start `gemini` and log in, or check GEMINI_API_KEY."
 # It exits with the HTTP status modulo 256, or with 41 when it has no key.
 EXIT_CODES: Mapping[int, Trouble] = {41: "login", 401 % 256: "login", 403 % 256: "login", 429 % 256: "rate-limit"}
+RETRYING = r"^Attempt \d+ failed(?: with|:) (.*?)\.* Retrying"
 
 
 def launch(request: Request) -> Launch:
@@ -35,5 +36,7 @@ def hear(event: Payload, heard: Heard) -> Iterator[str]:
         yield heard.text
     if kind == "tool_use":
         yield action(text(event, "tool_name"), table(event, "parameters"))
+    elif kind == "tool_result" and text(table(event, "error"), "type") in ("policy_violation", "tool_not_registered"):
+        heard.denied.append(text(event, "tool_id").partition("__")[0])
     elif kind == "result" and event.get("status") == "error":
         heard.error = text(table(event, "error"), "message", "type") or "the session failed"

@@ -19,7 +19,8 @@ _LIMIT = re.compile(
     r"(?:reached|exceeded|hit)|ed\b|_(?:error|exceeded|reached)|error\b| error\b|(?=\s*(?:$|[.,:;!(·∙|-]\W)))"
     r"|\b(?:hit|reached|exceed(?:ed)?|exhausted) (?:your|the|a)(?: [\w'’-]+){0,2} (?:(?:rate|usage) limit|quota)"
     r"|\b(?:hit|reached) your(?: [\w-]+){0,2} limit|out of (?:extra )?usage|too many requests"
-    r"|quota (?:exceeded|exhausted)|resource[ _](?:has been )?exhausted|overloaded_error|(?:is|error:?) overloaded"
+    r"|(?<!disk )quota (?:exceeded|exhausted)|resource[ _](?:has been )?exhausted"
+    r"|overloaded_error|(?:is|error:?) overloaded"
     rf"|{_STATUS}(?:429|529)\b",
     re.I,
 )
@@ -29,16 +30,21 @@ _LOGIN = re.compile(
     r"|\b(?:invalid|incorrect|missing|expired|no|bad)[ _](?:x-)?(?:api[ _-]?key|(?:authentication )?credentials)"
     r"|api[ _-]?key (?:is |was )?(?:not valid|invalid|missing|not set|not found|expired|required)"
     r"|\b(?:oauth|access|refresh|auth\w*) token (?:has |is |was )?(?:been )?(?:expired|revoked|invalid|already used)"
-    r"|(?:session|login|credentials) (?:has |have )?expired|please (?:run \W?(?:[\w-]+ ){0,2}/?login|(?:log|sign) ?in)"
+    r"|(?:session|login|credentials) (?:has |have )?expired|please run \W?(?:[\w-]+ ){0,2}/?login"
+    r"|please (?:log out and )?(?:log|sign) ?in"
     rf"|missing environment variable\W+\w*(?:key|token)|{_STATUS}401\b",
     re.I,
 )
-# An agent's account of its work, a test's report, a quotation, or source code.
+# An agent's account of its work, a quotation, or source code.
 _TALK = re.compile(
-    r"\b(?:I|[Ww]e)\b(?!/)|^\s*(?:[>#+|\"'`]|[-*] |//|E  |FAIL|not ok)|\w\.\w{1,4}(?::\d|::)|==|=>"
-    r"|(?i:(?<![a-z])(?:tests?|specs?|assert\w*|expected|should|implement\w*|add(?:ed|s)|fix(?:ed|es)|handl\w+|returns"
-    r"|says|raise|throw|mock\w*|todo)(?![a-z]))"
+    r"\b(?:I|[Ww]e)\b(?!/|'re| are)|^\s*(?:[>#+|\"'`]|[-*] |//)|==|=>"
+    r"|(?i:(?<![a-z])(?:should (?!try|wait)|implement\w*|add(?:ed|s)\b|fix(?:ed|es)|handl[ei]|returns|says|mock|todo"
+    r"|(?:raise|throw|import|class) |not defined))"
 )
+_TEST_REPORT = re.compile(
+    r"^(?:E  |FAIL|not ok)|\w\.\w{1,4}(?::\d|::)|(?i:(?<![a-z])(?:tests?|specs?|assert\w*|expected|\d+ failed)(?![a-z]))"
+)
+_GIVING_UP = re.compile(r"(?i)exit|abort|request|api\b|retr[yi]|try again|stream|status|agent|log ?in")
 _LABEL = re.compile(r"(?i)(?:error|exception|fatal)\b\W|^\W*\d{3}\b")
 _LEAD_WORDS = 4
 
@@ -59,13 +65,23 @@ def closing_notice(output: str, prompt: str) -> str:
     """The notice with which `output` ends, and the lines after it, which may give the reset time."""
     lines = _closing_lines(output)
     for at, line in enumerate(lines):
-        found = _NO_CREDIT.search(line) or _LIMIT.search(line) or _LOGIN.search(line)
-        if not found or line.strip() in prompt or any(map(_TALK.search, lines[at:])):
-            continue
-        lead = line[: found.start()]
-        if _LABEL.search(line[: found.end() + 1]) or len(re.findall(r"[^\W\d]{2,}", lead)) <= _LEAD_WORDS:
+        is_echo = at > 0 and line.strip() in prompt and lines[at - 1].strip() in prompt
+        if _is_notice(line) and not is_echo and not any(map(_is_another_failure, lines[at + 1 :])):
             return "\n".join(lines[at:])
     return ""
+
+
+def _is_notice(line: str) -> bool:
+    """A notice is labelled as an error, or comes to the point at once."""
+    found = _NO_CREDIT.search(line) or _LIMIT.search(line) or _LOGIN.search(line)
+    if not found or _TALK.search(line) or _TEST_REPORT.search(line):
+        return False
+    lead = re.findall(r"[^\W\d]{2,}", re.split(r"\. ", line[: found.start()])[-1])
+    return len(lead) <= _LEAD_WORDS or bool(_LABEL.search(line[: found.end() + 1]))
+
+
+def _is_another_failure(line: str) -> bool:
+    return bool(_TEST_REPORT.search(line) or (_LABEL.search(line) and not _GIVING_UP.search(line)))
 
 
 def last_words(output: str) -> str:

@@ -15,10 +15,12 @@ PROGRAM = "opencode"
 INSTALL = "Install it with `npm install -g opencode-ai`."
 LOG_IN = "Run `opencode auth login`, or check the provider's key and credit."
 EXIT_CODES: Mapping[int, Trouble] = {}
+RETRYING = r'message="stream error" .* small=false .* error\.error="(.*)"'
 
 
 def launch(request: Request) -> Launch:
-    arguments = ["run", "--format", "json"]
+    # It waits out a Retry-After of any length, and says so only in its log.
+    arguments = ["run", "--format", "json", "--print-logs", "--log-level", "ERROR"]
     reads = request.access == "read"
     env = {_CONFIG: _with_server(request.env.get(_CONFIG, ""), enabled=not reads)}
     if reads:
@@ -55,4 +57,4 @@ def hear(event: Payload, heard: Heard) -> Iterator[str]:
         status = 401 if name == "ProviderAuthError" else number(error, "statusCode")
         heard.trouble = notices.trouble_in(heard.error, status)
         if (wait := text(table(error, "responseHeaders"), "retry-after")).isdecimal():
-            heard.retry_after = float(wait[:9])
+            heard.retry_after = float(wait[:9]) or None

@@ -12,6 +12,8 @@ from teamlore.hosts.payloads import Payload
 # This very teamlore, which under cron may not be on the PATH. With -P, no file in the work tree is imported.
 SERVER = (sys.executable, "-P", "-m", "teamlore", "mcp")
 
+_PLAIN = r"\w ./:=@+\-"
+
 Trouble = Literal["", "rate-limit", "login"]
 
 
@@ -38,6 +40,7 @@ class Heard:
     trouble: Trouble = ""
     retry_after: float | None = None
     denied: list[str] = field(default_factory=list)
+    retrying: str = ""  # The error after which the host has logged nothing but retries.
     speaking: bool = False  # The next piece of text continues `text`.
     hopeless: bool = False  # The host would go on retrying, to no purpose.
 
@@ -47,6 +50,7 @@ class Driver(Protocol):
     INSTALL: str
     LOG_IN: str
     EXIT_CODES: Mapping[int, Trouble]
+    RETRYING: str  # For a host that tells of a retry only in its log: a pattern whose group is the error.
 
     def launch(self, request: Request) -> Launch:
         """How to start a fresh session that reads its prompt from stdin and prints JSON lines."""
@@ -73,5 +77,7 @@ def tables(payload: Payload, key: str) -> list[Payload]:
 
 def plain_commands(commands: Sequence[str]) -> list[str]:
     """The parts of `commands` that a permission rule can name. Any other character could widen the rule."""
-    parts = (part.strip() for command in commands for part in command.split("&&"))
-    return list(dict.fromkeys(part for part in parts if re.fullmatch(r"[\w ./:=@+-]+", part)))
+    # An `&&` between quotes joins no commands.
+    chains = (each.split("&&") if re.fullmatch(rf"[{_PLAIN}&]+", each) else [each] for each in commands)
+    parts = (part.strip() for chain in chains for part in chain)
+    return list(dict.fromkeys(part for part in parts if re.fullmatch(rf"[{_PLAIN}'\"]+", part)))

@@ -11,12 +11,13 @@ _JUST_NOW = timedelta(minutes=5)
 
 _CUE = re.compile(r"(?:reset|retry|try again|wait|available|until|resume)[a-z_-]*|\|(?=\d{10})", re.I)
 _JOINT = r"(?:\W|\b(?:again|at|in|on|after|for|about|time|is)\b){0,12}?"
-_SPAN = r"(\d{1,9}(?:\.\d+)?) ?(ms|milliseconds?|s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?)(?![a-z])"
+_SPAN = r"(\d{1,9}(?:\.\d+)?) ?(ms|[smhd]|(?:millisecond|sec|second|min|minute|hr|hour|day)s?)(?![a-z])"
 _SPANS = re.compile(rf"{_JOINT}((?:{_SPAN}(?:,? (?:and )?)?)+)", re.I)
 _EPOCH = re.compile(rf"{_JOINT}(\d{{10}})(?:\d{{3}})?\b", re.I)
 _ISO = re.compile(rf"{_JOINT}(\d{{4}}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+-]\d\d:?\d\d)?", re.I)
 _CLOCK = re.compile(
-    rf"{_JOINT}(?:(?P<month>{'|'.join(_MONTHS)})[a-z]* (?P<day>\d\d?)(?:st|nd|rd|th)?,?(?: (?P<year>\d{{4}}),?)? (?:at )?)?"
+    rf"{_JOINT}(?:(?P<month>{'|'.join(_MONTHS)})[a-z]* (?P<day>\d\d?)(?:st|nd|rd|th)?,?"
+    r"(?: (?P<year>\d{4}),?)? (?:at )?)?"
     r"(?P<hour>\d\d?)(?=:\d\d|\s?[ap]m)(?::(?P<minute>\d\d)(?::(?P<second>\d\d))?)?\s?(?P<half>[ap]m)?"
     r"(?: \(?(?P<zone>UTC|GMT|[a-z]+(?:/[\w+-]+)+))?",
     re.I,

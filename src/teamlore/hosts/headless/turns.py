@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
@@ -86,8 +87,8 @@ def _session(
     on_line: Callable[[str], object] | None,
     on_start: Callable[[int], object] | None,
 ) -> Outcome:
-    driver, heard, is_command = agent.driver, Heard(), agent.name == "command"
-    launch = driver.launch(request)
+    heard, is_command = Heard(), agent.name == "command"
+    launch, inside = agent.driver.launch(request), os.path.join(os.path.abspath(cwd), "")
     started = False
 
     def start(pid: int) -> None:
@@ -97,10 +98,9 @@ def _session(
             on_start(pid)
 
     def listen(line: str) -> None:
-        event = _event(line)
-        for shown in list(driver.hear(event, heard)) if event else [line] * is_command:
+        for shown in _hear(agent, line, heard):
             if on_line and shown.strip():
-                on_line(_safe(shown, _SHOWN_BYTES))
+                on_line(_safe(shown.replace(inside, ""), _SHOWN_BYTES))
         if heard.hopeless and not is_command:
             raise _Hopeless
 
@@ -125,6 +125,17 @@ def _session(
     return _outcome(agent, ran, heard, seconds)
 
 
+def _hear(agent: Agent, line: str, heard: Heard) -> list[str]:
+    if event := _event(line):
+        shown = list(agent.driver.hear(event, heard))
+        heard.retrying = "" if shown else heard.retrying
+        return shown
+    if agent.driver.RETRYING and (retry := re.search(agent.driver.RETRYING, line[:4000])):
+        heard.retrying = retry[1]
+        return [f"request failed: {retry[1]}"]
+    return [line] if agent.name == "command" else []
+
+
 def _event(line: str) -> Payload:
     try:
         return json.loads(line) if line.startswith("{") else {}
@@ -133,13 +144,16 @@ def _event(line: str) -> Payload:
 
 
 def _outcome(agent: Agent, ran: processes.Ran, heard: Heard, seconds: float) -> Outcome:
-    outcome = Outcome("ok", heard.text.strip(), heard.cost, None, heard.session, "", tuple(dict.fromkeys(heard.denied)))
+    denied = tuple(dict.fromkeys(_safe(each, _SHOWN_BYTES) for each in heard.denied))
+    outcome = Outcome("ok", heard.text.strip(), heard.cost, session=heard.session, denied=denied)
     if not ran.code and not heard.error:
         return outcome
     is_command = agent.name == "command"
     cause = heard.error or notices.last_words(ran.errors) or notices.last_words(ran.output if is_command else "")
     trouble = heard.trouble or agent.driver.EXIT_CODES.get(ran.code, "")
-    if not is_command and not ran.timed_out:
+    if ran.timed_out and heard.retrying:
+        cause, trouble = heard.retrying, notices.trouble_in(heard.retrying)
+    elif not is_command and not ran.timed_out:
         trouble = trouble or notices.trouble_in(cause)
     said = _safe(cause, 400).rstrip(".")
     if trouble == "login":
