@@ -82,7 +82,9 @@ def survey(folder: str, *, host_memory: bool = False) -> Survey:
     indexed = None if has_store else guides_alone(root, files | folders, partial(_text_within, root))
     if indexed is None:
         indexed, problems = store.read(lambda index: (index.select(Where()), index.problems()))
-    records = [r for r in indexed if r.kind != "session" and (host_memory or r.source != "private")]
+    # A check-up must give the same findings on every machine, so nothing held elsewhere takes part.
+    sources = ("store", "adr", "guide", *["private"] * host_memory)
+    records = [r for r in indexed if r.kind not in ("session", "digest") and r.source in sources]
     problems = [problem for problem in problems if host_memory or not os.path.isabs(problem.file)]
     documents = list(_documents(root, files, records, problems, settings))
     if host_memory:

@@ -74,7 +74,7 @@ id_argument = click.argument("name", metavar="ID", shell_complete=_complete_id)
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
 kind_option = click.option("--kind", metavar="KIND", help="Only one kind, such as decision, note or guide.")
 explain_option = click.option("--explain", is_flag=True, help="Say why each record is there, or is not.")
-all_option = click.option("--all", is_flag=True, help="Include superseded and rejected records.")
+all_option = click.option("--all", is_flag=True, help="Include superseded, rejected, finished and archived records.")
 scope_options = together(
     click.option(
         "--path", "paths", multiple=True, metavar="GLOB", help="Where it applies. Quote the glob. Repeatable."
@@ -95,6 +95,13 @@ decision_options = together(
     ),
     click.option("--forbid", multiple=True, help="A word, phrase or /regex/ that edits may not add."),
     click.option("--forbid-command", "forbid_commands", multiple=True, help="A command that agents may not run."),
+)
+spec_options = together(
+    click.option("--done-when", multiple=True, metavar="TEXT", help="What must be true at the end. Repeatable."),
+    click.option("--check", "checks", multiple=True, metavar="COMMAND", help="A command that must pass. Repeatable."),
+    click.option("--after", multiple=True, metavar="ID", help="A task that must be done first. Repeatable."),
+    click.option("--evidence", help="What customers said or did."),
+    click.option("--issue", metavar="URL", help="The issue in your tracker."),
 )
 
 

@@ -8,7 +8,8 @@ from typing import Any
 import click
 
 from teamlore.formats.text import one_line, visible
-from teamlore.model.record import Record
+from teamlore.model.record import RETIRED, Record
+from teamlore.recall.wording import whence
 
 _LONG_WORK = 300
 _COLOURS = {"rule": "green", "proposed": "yellow", "gotcha": "magenta"}
@@ -55,6 +56,10 @@ def progress(items: Sequence[Any], label: str) -> Iterator[Any]:
 def label(record: Record) -> str:
     if record.kind == "decision":
         return "rule" if record.is_rule else record.status
+    if record.kind == "task":
+        return f"task {record.status}" if len(record.status) < 6 else record.status
+    if record.archived and record.status not in RETIRED:
+        return one_line(record.type or record.kind, 12)
     return (
         one_line(record.type, 12)
         if record.kind == "note" and record.is_live
@@ -71,10 +76,11 @@ def print_row(record: Record) -> None:
         turn = f"turn {record.turn}".ljust(10)
         click.echo(f"{paint(record.id, 'cyan')}  {turn}  {one_line(f'{speaker}: {record.body}', 240)}  {place}")
         return
-    where = record.file if not record.is_ours else ", ".join(record.paths)
+    where = record.file if record.is_existing else ", ".join(record.paths)
     marks = (
         one_line(where, 70),
         ("private" if record.kind in ("note", "session") else "private draft") if record.source == "private" else "",
+        whence(record),
         "muted" if record.is_muted else "",
         "binds once committed" if "uncommitted" in record.extra else "",
         "edited since accepted" if record.edited else "",
@@ -126,6 +132,11 @@ def print_record(record: Record) -> None:
         ("Applies to", ", ".join(record.paths)),
         ("Task", record.task),
         ("Branch", record.branch),
+        ("Held", whence(record)),
+        ("Plan", " ".join(filter(None, (record.plan, record.key)))),
+        ("After", ", ".join(record.after)),
+        *(("Check", command) for command in record.checks if record.kind == "task"),
+        ("Issue", record.issue),
         ("Supersedes", ", ".join(record.supersedes)),
         ("Replaced by", ", ".join(record.superseded_by)),
         ("Forbids text", ", ".join(record.forbid)),

@@ -15,6 +15,12 @@ _LANDMARK = re.compile(
 _BULLET = re.compile(r"^ ?(?:[-*+]|\d+[.)])[ \t\xa0]+", re.M)
 _BOLD_OPTION = re.compile(r"\*\*(.+?):?\*\*[:.]?(?: (?:[—–-] )?(.*))?")
 _BEFORE_COLON = re.compile(r"((?:`[^`]*`|.)*?)(?:: |：|:?$)(.*)")
+_TICK = re.compile(r"^((?:[ \t]*(?:[-*+]|\d+[.)])[ \t\xa0]+)?)\\?\[[ xX]?\\?\][ \t\xa0]+", re.M)
+_TASK_SECTIONS = {
+    **dict.fromkeys(("done when", "done-when", "acceptance criteria", "definition of done"), "done when"),
+    **dict.fromkeys(("evidence", "customer evidence"), "evidence"),
+    "outcome": "outcome",
+}
 _SECTIONS = {
     **dict.fromkeys(("why", "reason", "reasons", "rationale"), "why"),
     **dict.fromkeys(("ruled out", "rejected", "alternatives", "alternatives considered"), "ruled out"),
@@ -32,6 +38,9 @@ class Parts(NamedTuple):
     question: str = ""
     answer: str = ""
     next: tuple[str, ...] = ()
+    done_when: tuple[str, ...] = ()
+    evidence: str = ""
+    outcome: str = ""
 
 
 class Section(NamedTuple):
@@ -55,7 +64,7 @@ def first_line(markdown: str) -> str:
     return markdown.strip().partition("\n")[0].strip()
 
 
-def parts(body: str) -> Parts:
+def parts(body: str, *, task: bool = False) -> Parts:
     texts: dict[str, str] = {}
     for section in _sections(body):
         if text := body[section.text_start : section.end].strip():
@@ -63,13 +72,22 @@ def parts(body: str) -> Parts:
     why = "\n\n".join(texts[name] for name in ("", "why") if name in texts)
     other = (text for name, text in texts.items() if name not in _SECTIONS.values())
     return Parts(
-        why or next(other, ""),
+        why if task else why or next(other, ""),
         tuple(map(option, _items(texts.get("ruled out", "")))),
         texts.get("revisit", ""),
         texts.get("question", ""),
         texts.get("answer", ""),
         _items(texts.get("next", "")),
+        _items(_TICK.sub(r"\1", texts.get("done when", ""))),
+        texts.get("evidence", ""),
+        texts.get("outcome", ""),
     )
+
+
+def spec(body: str) -> str:
+    """What a task asks for, without what doing it adds: ticks, dropped attempts and the outcome."""
+    kept = (body[each.start : each.end] for each in _sections(body) if each.name not in ("outcome", "ruled out"))
+    return _TICK.sub(r"\1", "".join(kept))
 
 
 def option(text: str) -> RuledOut:
@@ -90,21 +108,31 @@ def with_parts(
     next: Iterable[str] | None = None,
     ruled_out: Iterable[RuledOut] | None = None,
     revisit: str | None = None,
+    evidence: str | None = None,
+    done_when: Iterable[str] | None = None,
+    outcome: str | None = None,
 ) -> str:
     """`body` with the given parts replaced or added. Its other sections stay."""
     if why is not None:
         body = _with_section(_with_section(body, "why", ""), "", why)
     sections = {
         "question": question,
-        # A heading inside an answer would end its section.
-        "answer": answer and re.sub(r"(?m)^#", r"\\#", answer),
+        "answer": answer and _without_headings(answer),
+        "evidence": evidence and _without_headings(evidence),
+        "done when": None if done_when is None else "\n".join(f"- {line}" for line in done_when),
         "next": None if next is None else "\n".join(f"- {step}" for step in next),
         "ruled out": None if ruled_out is None else "\n".join(map(_bullet, ruled_out)),
         "revisit": revisit,
+        "outcome": outcome and _without_headings(outcome),
     }
     for name, text in sections.items():
         body = body if text is None else _with_section(body, name, text)
     return body
+
+
+def _without_headings(text: str) -> str:
+    """A heading inside a section's text would end that section."""
+    return re.sub(r"(?m)^(?=#|-{3,}[ \t]*$|\*\*[\w -]+:?\*\*:?[ \t]*$)", r"\\", text)
 
 
 def _with_section(body: str, name: str, text: str) -> str:
@@ -128,7 +156,8 @@ def _sections(body: str) -> list[Section]:
     sections = [Section("", 0, 0, len(body))]
     for mark in _LANDMARK.finditer(body):
         heading = (mark["heading"] or mark["underlined"] or mark["bold"] or "").strip(" \t#*_:").lower()
-        name = _SECTIONS.get(" ".join(heading.replace("-", " ").split()), "" if mark["bold"] else heading)
+        plain = "" if mark["bold"] else _TASK_SECTIONS.get(heading, heading)
+        name = _SECTIONS.get(" ".join(heading.replace("-", " ").split()), plain)
         if name:
             sections[-1] = sections[-1]._replace(end=mark.start())
             sections.append(Section(name, mark.start(), mark.end(), len(body)))

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Sequence
 from typing import Any
 
 from teamlore.formats.text import decode
@@ -11,7 +12,8 @@ from teamlore.model.settings import GATES, Settings
 _DEFAULTS = {name: value for name, value in Settings()._asdict().items() if name != "unknown"}
 
 
-def read(data: bytes) -> Settings:
+def read(data: bytes, *, only: Sequence[str] = ()) -> Settings:
+    """Given `only`, every other setting keeps its default, whatever the file says."""
     text = decode(data).text
     try:
         document = tomllib.loads(text)
@@ -22,6 +24,8 @@ def read(data: bytes) -> Settings:
     unknown = []
     for key, value in _flattened(document):
         name = key.lower().replace(".", "_").replace("-", "_")
+        if only and name not in only:
+            continue
         if name not in _DEFAULTS:
             unknown.append(key)
             continue
@@ -30,13 +34,14 @@ def read(data: bytes) -> Settings:
     return Settings(**values, unknown=tuple(unknown))
 
 
-def changed(data: bytes, table: str, key: str, value: str) -> bytes:
+def changed(data: bytes, table: str, key: str, value: str | Sequence[str]) -> bytes:
     import tomlkit
 
     saved = decode(data)
     document = tomlkit.parse(saved.text)
     section = document.setdefault(next((name for name in document if name.lower() == table), table), tomlkit.table())
-    section[next((name for name in section if name.lower() == key), key)] = value
+    spelled = next((name for name in section if name.lower() == key), key)
+    section[spelled] = value if isinstance(value, str) else list(value)
     return saved.encode(tomlkit.dumps(document).replace("\n", saved.newline))
 
 
@@ -61,6 +66,10 @@ def _checked(key: str, value: Any, default: Any, line: int) -> Any:
         if str(value).isdecimal() and int(value) > 0:
             return int(value)
         wanted = "a whole number above 0"
+    elif isinstance(default, float):
+        if re.fullmatch(r"\d+(\.\d+)?", str(value)) and float(value) > 0:
+            return float(value)
+        wanted = "a number above 0"
     elif default in GATES:
         if str(value).lower() in GATES:
             return value.lower()

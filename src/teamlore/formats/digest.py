@@ -10,6 +10,7 @@ import re
 import unicodedata
 from urllib.parse import unquote
 
+from teamlore.formats.body import spec
 from teamlore.model.record import Record
 
 _MARKERS = re.compile(r"^(?:[ \t]*(?:>|(?:[-*+]|\d{1,9}[.)])(?=[ \t]|$)))*(?:[ \t]*#{1,6}(?=[ \t]|$))?", re.M)
@@ -34,13 +35,13 @@ def digest(record: Record) -> str:
     said = (
         record.id,
         normalise(record.title),
-        normalise(record.body),
+        normalise(spec(record.body) if record.kind == "task" else record.body),
         record.paths,
         record.task,
         sorted(record.forbid),
         sorted(record.forbid_commands),
         sorted(record.supersedes),
-        record.extra.get("checks", ()),
+        record.checks if record.kind == "task" else record.extra.get("checks", ()),
     )
     text = unicodedata.normalize("NFC", json.dumps(said, ensure_ascii=False))
     return "v1:" + hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:12]

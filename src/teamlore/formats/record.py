@@ -11,7 +11,7 @@ from teamlore.formats.digest import digest
 from teamlore.formats.globs import split_list
 from teamlore.model.errors import Unreadable
 from teamlore.model.ids import derived_id, is_id
-from teamlore.model.record import NOTE_TYPES, Problem, Record, Stamp
+from teamlore.model.record import FINISHED, NOTE_TYPES, Problem, Record, Stamp
 
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.M)
 _SPELLINGS = {
@@ -30,6 +30,15 @@ ASKED = "asked"
 EDITED = "edited since it was accepted"
 UNSTAMPED = "claims to be accepted, but no person has accepted it"
 ORPHANED = "marked superseded, but no accepted decision replaces it"
+BLOCKED = "blocked"
+IN_REVIEW = "waits for your review"
+_TASK_STATUSES = {
+    **dict.fromkeys(("done", "complete", "completed", "finished", "closed"), "done"),
+    **dict.fromkeys(("dismissed", "rejected", "cancelled", "canceled"), "dismissed"),
+    **dict.fromkeys(("review", "in review"), "review"),
+    "blocked": "blocked",
+    "proposed": "proposed",
+}
 
 
 def read(text: str, file: str, kind: str) -> tuple[Record, list[Problem]]:
@@ -46,7 +55,7 @@ def read(text: str, file: str, kind: str) -> tuple[Record, list[Problem]]:
     record_id = fields.text("id") or derived_id(file)
     if not is_id(record_id):
         raise Unreadable("an id may hold only letters, digits, `-`, `_` and `.`", head.line("id"))
-    parts = markdown.Parts() if kind == "note" else markdown.parts(body)
+    parts = markdown.Parts() if kind == "note" else markdown.parts(body, task=kind == "task")
     record = Record(
         id=record_id,
         kind=kind,
@@ -74,7 +83,13 @@ def read(text: str, file: str, kind: str) -> tuple[Record, list[Problem]]:
         session=fields.text("session"),
         accepted=fields.stamp(),
         extra={key: value for key, value in fields.values.items() if key not in _KEYS},
+        done_when=parts.done_when,
+        evidence=parts.evidence,
+        outcome=parts.outcome,
     )
+    if kind == "task":
+        lists = {"checks": fields.items("checks") or fields.items("check"), "after": fields.items("after", commas=True)}
+        record = record._replace(extra={**record.extra, **{key: list(items) for key, items in lists.items() if items}})
     return _with_status(record, fields.text("status").lower()), fields.problems
 
 
@@ -141,6 +156,8 @@ def _title_and_text(record: Record) -> tuple[str, str]:
 
 def _with_status(record: Record, claimed: str) -> Record:
     """What a file claims counts only as far as its stamp bears it out."""
+    if record.kind == "task":
+        return _task_with_status(record, _TASK_STATUSES.get(claimed, "todo"))
     if claimed in ("rejected", "deprecated"):
         return record._replace(status=claimed)
     if record.kind == "handoff":
@@ -157,6 +174,18 @@ def _with_status(record: Record, claimed: str) -> Record:
         return record._replace(status="accepted", edited=edited, attention=attention)
     reasons = {"": PROPOSED, "proposed": PROPOSED, "accepted": UNSTAMPED, "superseded": ORPHANED}
     return record._replace(status="proposed", attention=reasons.get(claimed, f"has the unknown status {claimed!r}"))
+
+
+def _task_with_status(task: Record, status: str) -> Record:
+    """A file never says `doing`: that follows from a claim, which is kept outside git."""
+    if status in FINISHED:
+        return task._replace(status=status)
+    if not task.accepted or status == "proposed":
+        return task._replace(status="proposed", attention=PROPOSED)
+    if task.accepted.digest != digest(task):
+        return task._replace(status=status, edited=True, attention=EDITED)
+    why = f": {task.moved.why}" if task.moved and task.moved.why else ""
+    return task._replace(status=status, attention={"blocked": BLOCKED + why, "review": IN_REVIEW + why}.get(status, ""))
 
 
 class _Fields:

@@ -38,6 +38,7 @@ class Exchange:
         if brief.records:
             self._briefs.append(brief.text)
             self.window.note_given(self.event.moment, brief.text, brief.records, brief.whole)
+            self.store.count_use("given", brief.records, tokens(brief.text))
 
     def announce(self, records: Sequence[Record]) -> None:
         if rules := [record for record in records if record.is_rule]:

@@ -37,6 +37,8 @@ def settle(exchange: Exchange, asked: Sequence[Question]) -> list[Question]:
     lines.append("Act on the answer below instead of asking. If it does not fit this case, ask again and say why.")
     lines += [f"Still open, so ask it again: {quoted(question.text, 160)}" for question in left]
     exchange.refuse(f"{aside(lines)}\n{given.text}")
+    for answers in settled.values():
+        store.count_use("settled", answers)
     window.note_given(exchange.event.moment, "", given.records, given.whole)
     exchange.notify(f"{_who_and_when(records[0], git.person(store.place.root))}: {cite(records[0])}")
     return left

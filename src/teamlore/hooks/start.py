@@ -7,7 +7,7 @@ from teamlore.hooks import written
 from teamlore.hooks.exchange import Exchange
 from teamlore.ops import brief
 from teamlore.recall.pack import Brief
-from teamlore.store import windows
+from teamlore.store import journal, windows
 from teamlore.store.index import Index, Where
 
 _BURST_SECONDS = 20
@@ -38,6 +38,8 @@ def handle(exchange: Exchange) -> None:
     if event.moment == "start":
         handed = ", a handoff was passed on" * any(record.kind == "handoff" for record in opening.records)
         exchange.notify(greeting + handed)
+        if not store.task and (word := journal.take_word(store.place)):
+            exchange.notify(word)
         windows.prune(store.place)
         written.note_start(exchange)
 

@@ -87,6 +87,7 @@ def _refuses(exchange: Exchange, verdict: "Verdict") -> bool:
         f"If they allow it just here, end the line with a comment that says `teamlore:allow {first.rule.id}`."
     )
     exchange.refuse(aside(lines))
+    exchange.store.count_use("refused", (breach.rule for breach in binding))
     exchange.window.note_given("before_tool", "", [breach.rule for breach in binding], ())
     exchange.notify(
         f"refused {f'an edit to {first.path}' if first.path else 'a command'}, by the rule {cite(first.rule)}"

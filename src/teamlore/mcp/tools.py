@@ -3,15 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from teamlore.formats.text import count, visible
+from teamlore.formats.text import count
 from teamlore.model.errors import BadUsage
 from teamlore.model.limits import TOKEN_BYTES, TOOL_RESULT_BYTES, head, size
-from teamlore.model.record import Record
-from teamlore.ops import add, find, handoffs, questions, tuning, working
+from teamlore.ops import add, find, handoffs, lessons, questions, tuning, working
 from teamlore.ops import brief as briefing
 from teamlore.ops.similar import similar
 from teamlore.recall.pack import pack
-from teamlore.recall.wording import CLOSING, OPENING, entry, flat, standing, summary, unmarked
+from teamlore.recall.wording import CLOSING, OPENING, entry, flat, in_full, quoting, standing, summary
 from teamlore.store.store import Store
 
 _ROOM = TOOL_RESULT_BYTES - 1500
@@ -53,7 +52,7 @@ def search(store: Store, query: str | None = None, limit: int = 10, without_cues
     else:
         hits = [hit.record for hit in find.search(store, query, limit=min(limit, _MOST_HITS) + 1, **filters)]
     if not hits:
-        return "No record matches. Try other words, or `all` for superseded and rejected records."
+        return "No record matches. Try other words, or `all` for superseded, finished and archived records."
     lines, room = [], _ROOM
     for record in hits[:limit]:
         if (room := room - size(line := summary(record)) - 1) < 0:
@@ -66,15 +65,11 @@ def search(store: Store, query: str | None = None, limit: int = 10, without_cues
 
 
 def read(store: Store, id: str, offset: int = 0) -> str:
-    record = find.show(store, id)
-    text = _in_full(record)
-    # Every line is marked as quoted, so that none can pass for ours.
+    record = find.read(store, id)
+    text = in_full(record)
     page = head(text[offset:], _ROOM // 2 if text.count("\n", offset, offset + _ROOM) > 300 else _ROOM - 700)
     page = "\n".join(page.split("\n")[:1500])
-    lines = [
-        f"{standing(record)} [{record.id}] in {flat(record.file, 300)}",
-        *(f"> {line}" for line in page.split("\n")),
-    ]
+    lines = [f"{standing(record)} [{record.id}] in {flat(record.file, 300)}", quoting(page)]
     if (end := offset + len(page)) < len(text):
         lines.append(f"Left out: {count(len(text) - end, 'character')}. Read on with offset {end}.")
     return "\n".join([OPENING, *lines, CLOSING])
@@ -108,25 +103,18 @@ def remember(store: Store, text: str = "", kind: str = "", id: str = "", **given
     if kind == "decision":
         accept = f"Tell the person that they can type `accept {record.id}` here, or run `teamlore inbox`."
         lines = [f"Proposed decision {saved} It is not in force yet. {accept}"]
+    for proposal in lessons.notice(store, record) if kind == "note" else ():
+        lines.append(f"That keeps coming up, so a rule [{proposal.id}] was proposed to a person.")
     for other in similar(store, record):
         advice = f' To replace it, call again with supersedes: ["{other.record.id}"].' if kind == "decision" else ""
         lines.append(flat(str(other), 300) + advice)
     return "\n".join(lines)
 
 
-def _in_full(record: Record) -> str:
-    facts = (
-        ("Applies to", ", ".join(record.paths)),
-        ("Task", record.task),
-        ("Supersedes", ", ".join(record.supersedes)),
-        ("Forbids", ", ".join((*record.forbid, *record.forbid_commands))),
-        ("Revisit on", record.revisit_on),
-        ("Recorded", " by ".join(filter(None, (record.created, record.author)))),
-    )
-    title = "" if record.body.startswith(record.title) else record.title
-    about = "\n".join(f"{label}: {value}" for label, value in facts if value)
-    text = "\n\n".join(filter(None, (title, about, record.body)))
-    return unmarked(visible("\n".join(text.splitlines())))
+def _task(store: Store, **arguments: Any) -> str:
+    from teamlore.mcp.task_tool import task
+
+    return task(store, **arguments)
 
 
 HANDLERS: dict[str, Callable[..., str]] = {
@@ -135,4 +123,5 @@ HANDLERS: dict[str, Callable[..., str]] = {
     "read": read,
     "remember": remember,
     "ask": ask,
+    "task": _task,
 }

@@ -23,6 +23,18 @@ class Settings(NamedTuple):
     check_exclude: tuple[str, ...] = ()
     capture_enabled: bool = True
     unknown: tuple[str, ...] = ()  # Keys that this release does not know. `doctor` names them.
+    budget_run: int = 6000
+    run_checks: tuple[str, ...] = ()
+    run_protect: tuple[str, ...] = ()
+    run_agent: str = ""
+    run_max_iterations: int = 25
+    run_max_minutes: int = 480
+    run_turn_minutes: int = 45
+    run_check_minutes: int = 15
+    run_max_cost: float = 25.0
+    run_attempts: int = 3
+    tidy_zone: str = ""
+    links_urls: tuple[str, ...] = ()
 
 
 def is_yes(value: object) -> bool:

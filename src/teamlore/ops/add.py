@@ -9,7 +9,7 @@ from teamlore.formats.text import one_line
 from teamlore.model.errors import BadUsage
 from teamlore.model.record import Record, RuledOut
 from teamlore.ops import inputs, review
-from teamlore.store import writes
+from teamlore.store import repeats, writes
 from teamlore.store.index import Index, Where
 from teamlore.store.store import Store
 
@@ -41,7 +41,7 @@ def decide(
         ),
         revisit_on=inputs.day(revisit_on),
         paths=inputs.scope(store, paths),
-        task=one_line(task),
+        task=inputs.task(store, task),
         forbid=inputs.bans(forbid),
         forbid_commands=inputs.bans(forbid_commands),
         cues=inputs.lines(cues),
@@ -76,7 +76,13 @@ def note(
     task: str = "",
     cues: Sequence[str] = (),
     private: bool = False,
+    personal: bool = False,
 ) -> Record:
+    """A `personal` note is kept in the user's own folder, and holds in every repository."""
+    if personal:
+        inputs.require_person(store, "note", "--personal TEXT")
+        if task:
+            raise BadUsage("A personal note holds in every repository, so it cannot belong to a task.")
     title, body = markdown.split_title(inputs.prose(text))
     title = title or markdown.first_line(body)
     inputs.line(title, "The note")
@@ -84,12 +90,12 @@ def note(
         body=body,
         type=inputs.note_type(type),
         paths=inputs.scope(store, paths),
-        task=one_line(task),
+        task=inputs.task(store, task),
         cues=inputs.lines(cues),
-        source="private" if private else "store",
+        source="personal" if personal else "private" if private else "store",
     )
     with store.place.lock():
-        return store.read(lambda index: _same(index, record)) or writes.create(store, record)
+        return repeats.count(store, store.read(lambda index: _same(index, record)) or writes.create(store, record))
 
 
 def _same(index: Index, record: Record) -> Record | None:

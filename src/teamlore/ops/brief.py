@@ -5,12 +5,12 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from teamlore.model.errors import BadUsage
-from teamlore.model.limits import QUERY_BYTES, head, size
+from teamlore.model.limits import QUERY_BYTES, head, size, tokens
 from teamlore.model.record import DRAFT_DAYS, Record, RuledOut
 from teamlore.recall import select
-from teamlore.recall.pack import Brief, pack
+from teamlore.recall.pack import Brief, pack, with_summary
 from teamlore.recall.wording import entry
-from teamlore.store import clock, git
+from teamlore.store import clock, files, git
 from teamlore.store.index import Index
 from teamlore.store.store import Store
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _SHORTEST_ENTRY_TOKENS = 5
 _MOST_MENTIONED = 12
+_CORE_BYTES = 4000
 
 
 class Known(NamedTuple):
@@ -42,8 +43,11 @@ def brief(
     if budget is not None and budget < 1:
         raise BadUsage(f"The budget is a number of tokens above 0, not {budget}.")
     if topic is None and not paths:
-        return store.read(lambda index: opening(store, index, task=task, budget=budget))
-    return store.read(lambda index: focused(store, index, topic or "", paths=paths, task=task, budget=budget))
+        made = store.read(lambda index: opening(store, index, task=task, budget=budget))
+    else:
+        made = store.read(lambda index: focused(store, index, topic or "", paths=paths, task=task, budget=budget))
+    store.count_use("given", made.records, tokens(made.text))
+    return made
 
 
 def opening(
@@ -51,19 +55,28 @@ def opening(
 ) -> Brief:
     """Rules come by title alone, so that all of them fit. Their reasons follow when their topic comes up."""
     budget = budget or store.settings.budget_session
-    most, session = budget // _SHORTEST_ENTRY_TOKENS + 1, store.actor.session
+    most, session, task = budget // _SHORTEST_ENTRY_TOKENS + 1, store.actor.session, index.job(task)
     branch, since = git.branch(store.place.root), clock.stamp(days_ago=DRAFT_DAYS)
     handoffs = select.handoffs_for(index, branch, task, session, since)
     kept = [record for record in index.with_ids(loaded) if record.status in ("accepted", "active", "answered")]
-    in_full = select.distinct([*handoffs, *kept, *select.for_task(index, task, most)])
+    in_view = select.task_in_view(index, task)
+    in_full = select.distinct([*(in_view if task else ()), *handoffs, *kept, *select.for_task(index, task, most)])
     records, more = select.for_session(index, task, most)
     more -= sum(record.kind == "note" and record not in records for record in in_full)
     by_title = select.distinct(
-        [*records, *(index.select(select.proposals_of(session), most) if session else ())],
+        [*in_view, *records, *(index.select(select.proposals_of(session), most) if session else ())],
         [each.id for each in in_full],
     )
     entries = [*map(entry, in_full), *(entry(record, title_only=True) for record in by_title)]
-    return pack(entries, budget, more=max(more, 0), detail_first=min(len(in_full), 4))
+    return with_summary(
+        pack(entries, budget, more=max(more, 0), detail_first=min(len(in_full), 4)), _core(store), budget
+    )
+
+
+def _core(store: Store) -> list[str]:
+    """The lines of the summary that `tidy` keeps."""
+    text = (files.read(store.place.path(".lore/local/core.md"), _CORE_BYTES) or b"").decode("utf-8", "ignore")
+    return [line.removeprefix("- ") for line in text.splitlines() if line.strip() and not line.startswith("#")]
 
 
 def focused(
@@ -79,12 +92,13 @@ def focused(
     """What bears on a topic or on paths. For a running agent, only what it does not have yet."""
     budget = budget or (store.settings.budget_prompt if topic else store.settings.budget_edit)
     most, known = budget // _SHORTEST_ENTRY_TOKENS + 1, known or Known({})
+    task = index.job(task)
     named = [path for path in map(store.relative, paths) if path is not None]
     subject = _topic(store, topic, named, task)._replace(touched=known.touched) if topic.strip() else None
-    files = subject.paths if subject else named
+    touched = subject.paths if subject else named
     on_topic = _bearing(store, index, subject) if subject else []
     warnings = {rule.id: option for rule, option in on_topic if option and warning_key(rule, option) not in known.said}
-    on_path, more = select.for_paths(index, files, task, most) if files else ([], 0)
+    on_path, more = select.for_paths(index, touched, task, most) if touched else ([], 0)
     guides = list(filter(known.lacks_guide, select.guides_for(index, named))) if named else []
 
     def fresh(records: Iterable[Record]) -> list[Record]:

@@ -9,8 +9,9 @@ from teamlore.formats.digest import digest
 from teamlore.formats.text import decode, one_line
 from teamlore.model.errors import BadUsage, LoreError, Unreadable
 from teamlore.model.record import Record, RuledOut
-from teamlore.ops import conversations, find, inputs, review, tuning
-from teamlore.store import cache, writes
+from teamlore.ops import conversations, find, inputs, lessons, review, tasks, tuning
+from teamlore.recall import select
+from teamlore.store import writes
 from teamlore.store.index import Where
 from teamlore.store.store import Store
 
@@ -31,22 +32,29 @@ class Changes(NamedTuple):
     forbid: Sequence[str] | None = None
     forbid_commands: Sequence[str] | None = None
     cues: Sequence[str] | None = None
+    evidence: str | None = None
+    done_when: Sequence[str] | None = None
+    checks: Sequence[str] | None = None
+    after: Sequence[str] | None = None
+    issue: str | None = None
 
 
-_DECISIONS_ONLY = ("why", "ruled_out", "revisit", "revisit_on", "supersedes", "forbid", "forbid_commands")
+_DECISIONS_ONLY = ("ruled_out", "revisit", "revisit_on", "supersedes", "forbid", "forbid_commands")
+_TASKS_ONLY = ("done_when", "checks", "after", "issue")
+_NOT_FOR = {"decision": ("type", *_TASKS_ONLY), "task": ("type", "task", *_DECISIONS_ONLY)}
 
 
 def edit(store: Store, name: str, changes: Changes) -> Record:
     if changes.cues and changes._replace(cues=None) == Changes():
         return tuning.add_cues(store, name, changes.cues)
     record = _editable(store, name)
-    for key in ("type",) if record.kind == "decision" else _DECISIONS_ONLY:
+    for key in _NOT_FOR.get(record.kind, (*_DECISIONS_ONLY, "why", *_TASKS_ONLY)):
         if getattr(changes, key) is not None:
             raise BadUsage(f"{record.id} is a {record.kind}, which has no `{key}`.")
-    fields = _header_changes(store, changes)
+    fields = _header_changes(store, record, changes)
     if record.id in fields.get("supersedes", ()):
         raise BadUsage(f"{record.id} cannot supersede itself.")
-    if changes.why is not None and not changes.why.strip():
+    if record.kind == "decision" and changes.why is not None and not changes.why.strip():
         raise BadUsage("A decision needs its reason, so it cannot be cleared.")
 
     def change(text: str, current: Record) -> str:
@@ -79,6 +87,10 @@ def forget(store: Store, name: str) -> Record:
         _forget_session(store, record)
         return record._replace(body="")
     with store.place.lock():
+        if record.kind == "task":
+            raise LoreError(
+                f"{record.id} is a task, and its history is kept. Drop it: teamlore task dismiss {record.id}"
+            )
         if record.kind == "decision" and record.source != "private":
             raise LoreError(
                 f"{record.id} is a decision, and its history is kept. Withdraw it with `teamlore reject {record.id}`, "
@@ -96,10 +108,11 @@ def _forget_session(store: Store, session: Record) -> None:
     conversations.forget(store, session)
     drafted = Where(kinds=("decision", "handoff"), source="private", session=session.session)
     with store.place.lock():
-        for draft in store.read(lambda index: index.select(drafted)) if session.session else ():
+        drafts = store.read(lambda index: index.select(drafted)) if session.session else []
+        for draft in select.distinct([*drafts, *store.read(lambda index: lessons.drawn_from(index, session.id))]):
             writes.remove(store, draft)
     # A database keeps deleted words in its free pages.
-    cache.discard(store.place.local("cache.db"))
+    store.discard_caches()
 
 
 def _save(store: Store, record: Record, change: Callable[[str, Record], str]) -> Record:
@@ -124,6 +137,8 @@ def _save(store: Store, record: Record, change: Callable[[str, Record], str]) ->
                     "it with `teamlore decide … --supersedes ID`, or add a note."
                 )
             return text
+        if current.kind == "task":
+            return review.signed(store, text, new) if current.accepted and new.edited else text
         signs = current.accepted and current.status != "proposed" and new.status in ("accepted", "active", "open")
         return review.signed(store, text, new) if signs and (reworded or current.edited) else text
 
@@ -144,15 +159,18 @@ def _is_a_persons_word(record: Record) -> bool:
     return bool(record.accepted) or record.status == "rejected" or (record.kind != "decision" and not record.owner)
 
 
-def _header_changes(store: Store, changes: Changes) -> dict[str, Any]:
+def _header_changes(store: Store, record: Record, changes: Changes) -> dict[str, Any]:
     tidy: dict[str, Callable[[Any], Any]] = {
         "revisit_on": inputs.day,
         "type": inputs.note_type,
         "paths": lambda globs: inputs.scope(store, globs),
-        "task": one_line,
+        "task": lambda name: inputs.task(store, name),
         "supersedes": lambda names: tuple(find.show(store, name).id for name in names if name),
         "forbid": inputs.bans,
         "forbid_commands": inputs.bans,
+        "checks": inputs.commands,
+        "after": lambda names: tasks.dependencies(store, names, of=record.id),
+        "issue": one_line,
     }
     return {key: make(value) for key, make in tidy.items() if (value := getattr(changes, key)) is not None}
 
@@ -171,6 +189,8 @@ def _reworded(record: Record, changes: Changes) -> Record | None:
         why=None if changes.why is None else inputs.prose(changes.why),
         ruled_out=None if changes.ruled_out is None else inputs.options(changes.ruled_out),
         revisit=None if changes.revisit is None else inputs.prose(changes.revisit),
+        evidence=None if changes.evidence is None else inputs.prose(changes.evidence),
+        done_when=None if changes.done_when is None else inputs.lines(changes.done_when),
     )
     inputs.line(title, "The text")
     return None if (title, body) == (record.title, record.body) else record._replace(title=title, body=body)

@@ -38,7 +38,7 @@ class Verdict(NamedTuple):
 
 
 def banning(store: Store, index: Index) -> Bans:
-    return index.bans(Where(statuses=("accepted",), kinds=("decision",), tasks=("", store.task)))
+    return index.bans(Where(statuses=("accepted",), kinds=("decision",), tasks=("", index.job(store.task))))
 
 
 def judge(

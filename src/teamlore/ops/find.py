@@ -12,9 +12,11 @@ from teamlore.recall.rank import Scored, rank
 from teamlore.recall.turns import rank_turns
 from teamlore.store import turns
 from teamlore.store.index import Index, Where
+from teamlore.store.refresh import BY_SEARCH_ONLY
 from teamlore.store.store import Store
 
 _MOST = 10**9
+_COUNTED_HITS = 3  # Those further down were most likely not what was wanted.
 _SAID_NOT_RECORDED = 0.6  # What was merely said ranks below a record that matches as well.
 
 
@@ -47,7 +49,8 @@ def search(store: Store, query: str, *, kind: str | None = None, limit: int = 10
     parsed = parsed if parsed.weights else parse(text, keep_empty=True)
     if not parsed.weights:
         literal = where._replace(replaced=False)
-        return store.read(lambda index: [Hit(each) for each in index.containing(text, literal, limit)] if text else [])
+        reach = store.with_archive() if all else store
+        return reach.read(lambda index: [Hit(each) for each in index.containing(text, literal, limit)] if text else [])
     meaning = meaning_for(store)
 
     def look(index: Index) -> list[Hit]:
@@ -61,7 +64,9 @@ def search(store: Store, query: str, *, kind: str | None = None, limit: int = 10
             hits += _hits(parsed, said, turns.hits(index, (each.row for each in said)), _SAID_NOT_RECORDED)
         return sorted(hits, key=lambda hit: -round(hit.score, 9))[:limit]
 
-    return _reaching(store, where.kinds).read(look)
+    hits = _reaching(store, where.kinds, all).read(look)
+    store.count_use("found", (hit.record for hit in hits[:_COUNTED_HITS]))
+    return hits
 
 
 def _hits(query: Query, found: list[Scored], records: dict[int, Record], share: float) -> list[Hit]:
@@ -73,8 +78,9 @@ def list_records(
 ) -> list[Record]:
     """Decisions first, and the newest of each kind first. Conversations come last."""
     kinds = _kinds(kind) or (("decision", "note") if without_cues else ())
-    where = Where(kinds=kinds, live=not all, uncued=without_cues)
-    records = _reaching(store, where.kinds).read(lambda index: index.select(where))
+    where = Where(kinds=kinds, live=not all, uncued=without_cues, merged=not all)
+    records = _reaching(store, where.kinds, all).read(lambda index: index.select(where, by_rank=kinds == ("task",)))
+    records = [record for record in records if record.is_ours or record.is_existing] if without_cues else records
     return sorted(records, key=lambda record: (record.kind == "session", KINDS.index(record.kind)))
 
 
@@ -83,15 +89,22 @@ def show(store: Store, name: str) -> Record:
         record = index.named(name)
         return record._replace(body=turns.transcript(index, record)) if record.kind == "session" else record
 
-    # Conversations can be slow to index, so they are brought up to date only when the id may be one's.
+    # Conversations and the archive can be slow to index, so they are read only when the id may be there.
     with suppress(LoreError):
-        if (record := store.read(lambda index: index.named(name))).kind != "session":
+        if (record := store.read(lambda index: index.named(name))).kind not in BY_SEARCH_ONLY:
             return record
-    return store.with_conversations().read(look)
+    return store.with_conversations().with_archive().read(look)
 
 
-def _reaching(store: Store, kinds: tuple[str, ...]) -> Store:
-    return store.with_conversations() if kinds in ((), ("session",)) else store
+def read(store: Store, name: str) -> Record:
+    """As `show`, for someone who will read the record. That counts as using it."""
+    store.count_use("read", [record := show(store, name)])
+    return record
+
+
+def _reaching(store: Store, kinds: tuple[str, ...], archive: bool) -> Store:
+    store = store.with_archive() if archive else store
+    return store.with_conversations() if not kinds or kinds[0] in BY_SEARCH_ONLY else store
 
 
 def _kinds(kind: str | None) -> tuple[str, ...]:

@@ -30,7 +30,7 @@ def handoff(
 ) -> Record:
     """It replaces the open handoff of its task or, with no task, of its branch. With `done`, none is left open."""
     title, _, more = inputs.prose(summary).partition("\n")
-    task, branch = one_line(task) or store.task, git.branch(store.place.root)
+    task, branch = inputs.task(store, task or store.task), git.branch(store.place.root)
     record = inputs.new_record(store, "handoff", inputs.line(title, "The summary"), "closed" if done else "open")
     record = record._replace(
         body=markdown.with_parts(more.strip(), next=inputs.lines(next), ruled_out=inputs.options(ruled_out)),

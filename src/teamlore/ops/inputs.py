@@ -39,6 +39,13 @@ def require_person(store: Store, verb: str, name: str) -> None:
         )
 
 
+def task(store: Store, name: str) -> str:
+    """A task's id, given its key or the start of its id. Any other text names a job that is not in the list."""
+    name = one_line(name)
+    found = store.read(lambda index: index.tasks_named(name)) if name else []
+    return found[0].id if len(found) == 1 else name
+
+
 def line(text: str, what: str) -> str:
     if not (tidy := one_line(text)):
         raise BadUsage(f"{what} is empty. Say it in a sentence.")
@@ -51,6 +58,11 @@ def prose(text: str) -> str:
 
 def lines(texts: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(one_line, texts))))
+
+
+def commands(texts: Iterable[str]) -> tuple[str, ...]:
+    """Commands keep their spacing, since it may be inside quotes."""
+    return tuple(dict.fromkeys(filter(None, map(prose, texts))))
 
 
 def options(given: Iterable[str | RuledOut]) -> tuple[RuledOut, ...]:

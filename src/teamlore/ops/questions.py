@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from teamlore.formats import record as record_format
 from teamlore.formats.text import one_line
 from teamlore.model.errors import BadUsage, LoreError
-from teamlore.model.record import DRAFT_DAYS, Record
+from teamlore.model.record import DRAFT_DAYS, UNMERGED, Record
 from teamlore.ops import add, find, inputs, review
 from teamlore.recall import likeness, select
 from teamlore.store import clock, git, windows, writes
@@ -39,7 +39,7 @@ def ask(
     anyway: bool = False,
 ) -> Asked:
     """`cues` let a rewording be merged with this question, and pass to the rule that answers it."""
-    text, task = inputs.line(question, "The question"), one_line(task) or store.task
+    text, task = inputs.line(question, "The question"), inputs.task(store, task or store.task)
     scope = inputs.scope(store, paths)
     # An agent whose session is not known is reached by telling every agent.
     asker = (windows.known(store.place, store.actor.session) or select.ANYONE) if store.actor.agent else select.ANYONE
@@ -53,6 +53,7 @@ def ask(
     with store.place.lock():
         settled, related, same = store.read(look)
         if settled and not anyway:
+            store.count_use("settled", settled)
             return Asked(settled, None, [])
         filed = (
             _join(store, same, text, asker, task)
@@ -67,6 +68,7 @@ def settling(
 ) -> tuple[list[Record], list[Record]]:
     """The rules and answers in scope that settle a question, and the rules that only come near it."""
     in_scope = index.scoped_to(paths) if paths else None
+    task = index.job(task)
     rules = Where(("decision",), ("accepted",), tasks=("", task), scoped_rows=in_scope)
     found = likeness.alike(index, question, rules)
     # A question that an older rule answered is answered now by its successor.
@@ -74,10 +76,13 @@ def settling(
         found += [(score, new) for new in index.heads_of(old) if select.reaches(new, paths, task)]
     answers = likeness.alike(index, question, Where(("question",), ("answered",), scoped_rows=in_scope))
     found += [(score, record) for score, record in answers if _is_same_job(store, record, task)]
+    # What a teammate has decided but not merged speaks only where no rule here does.
+    if all(score < likeness.SAME for score, _ in found):
+        found += likeness.alike(index, question, rules._replace(statuses=(UNMERGED,)))
     found.sort(key=lambda pair: -pair[0])
     best = found[0][0] if found else 0
     settled = select.distinct([record for score, record in found if score >= max(likeness.SAME, best - 0.05)])
-    near = [record for score, record in found if score >= likeness.NEAR and record.is_rule]
+    near = [record for score, record in found if score >= likeness.NEAR and record.kind == "decision"]
     return settled[:3], select.distinct(near, [record.id for record in settled])[:2]
 
 
@@ -119,7 +124,7 @@ def _file(store: Store, text: str, scope: tuple[str, ...], task: str, asker: str
 
 def _join(store: Store, question: Record, wording: str, asker: str, task: str) -> Record:
     def change(text: str, current: Record) -> str:
-        tasks = select.jobs_of(current)
+        tasks = current.jobs
         joined = {"also_for": (*tasks[1:], task)} if task not in tasks and task else {}
         # The person sees every wording, in case one of them is not the same question after all.
         known = wording.lower() in f"{current.title} {current.body}".lower()
@@ -135,6 +140,6 @@ def _is_same_job(store: Store, answered: Record, task: str) -> bool:
     if answered.extra.get("decision"):
         return False
     if task or answered.task:
-        return task in select.jobs_of(answered)
+        return task in answered.jobs
     recent = bool(answered.accepted and answered.accepted.at > clock.stamp(days_ago=DRAFT_DAYS))
     return recent and answered.branch == git.branch(store.place.root)

@@ -7,7 +7,7 @@ from teamlore.formats import record as record_format
 from teamlore.formats.digest import digest
 from teamlore.model.errors import LoreError
 from teamlore.model.record import Record, Stamp
-from teamlore.ops import find, inputs
+from teamlore.ops import find, inputs, task_states
 from teamlore.recall.likeness import likeness
 from teamlore.recall.query import parse
 from teamlore.recall.select import reaches
@@ -25,13 +25,15 @@ def inbox(store: Store) -> list[Record]:
 def accept(store: Store, name: str, *, seen: Record | None = None) -> Record:
     """Accept a record. Given `seen`, only if it still says what the person saw."""
     inputs.require_person(store, "accept", name)
+    if (task := _ours(store, name)).kind == "task":
+        return _accept_task(store, seen or task)
     with store.place.lock():
         record = _ours(store, name)
         if record.superseded_by:
             raise LoreError(
                 f"{record.id} is superseded by {record.superseded_by[0]}. To bring it back, reject that one."
             )
-        if record.kind == "handoff" or (record.kind == "question" and not record.answer):
+        if record.kind in ("handoff", "digest") or (record.kind == "question" and not record.answer):
             advice = f" Answer it: teamlore answer {record.id} TEXT" if record.kind == "question" else ""
             raise LoreError(f"{record.id} is a {record.kind}, which cannot be accepted.{advice}")
         if (record.kind, record.source) == ("decision", "private"):
@@ -41,6 +43,8 @@ def accept(store: Store, name: str, *, seen: Record | None = None) -> Record:
 
 def reject(store: Store, name: str) -> Record:
     inputs.require_person(store, "reject", name)
+    if (task := _ours(store, name)).kind == "task":
+        return task_states.dismiss(store, task.id)
     verdict = {"by": git.person(store.place.root), "at": clock.stamp()}
 
     def change(text: str, current: Record) -> str:
@@ -51,6 +55,19 @@ def reject(store: Store, name: str) -> Record:
         record = writes.update(store, _ours(store, name), change)
         mend_hints(store, record.supersedes)
     return record
+
+
+def _accept_task(store: Store, seen: Record) -> Record:
+    """A new or changed spec is approved, finished work is approved, and a blocked task is tried again."""
+    with task_states.locks(store):
+        _, task = writes.reread(store, seen)
+        _require_unchanged(task, seen)
+        if task.status == "proposed" or task.edited or (task.origin and task.status == "todo"):
+            return writes.update(store, task, lambda text, now: signed(store, text, now))
+        following = {"review": "done", "blocked": "todo", "dismissed": "todo"}.get(task.status)
+        if following == "todo" and not task.accepted:
+            return writes.update(store, task, lambda text, now: signed(store, text, now._replace(status="proposed")))
+        return task_states.set_state(store, task, following) if following else task
 
 
 def sign(store: Store, seen: Record) -> Record:
@@ -67,7 +84,8 @@ def sign(store: Store, seen: Record) -> Record:
 
 def signed(store: Store, text: str, record: Record) -> str:
     stamp = stamp_for(record, git.person(store.place.root))
-    status = "answered" if record.kind == "question" else "accepted"
+    statuses = {"question": "answered", "task": "todo" if record.status == "proposed" else record.status}
+    status = statuses.get(record.kind, "accepted")
     changes = {"id": record.id, "status": status, "accepted": stamp._asdict(), "rejected": None}
     return record_format.change(text, changes)
 
@@ -91,7 +109,7 @@ def mend_hints(store: Store, ids: tuple[str, ...]) -> None:
     The line is only a hint, and is written last: a crash or a full disk here changes nothing that binds.
     """
     for old in store.read(lambda index: index.with_ids(ids)) if ids else ():
-        if old.is_ours and old.accepted and old.status in ("accepted", "superseded"):
+        if old.is_here and old.accepted and old.status in ("accepted", "superseded"):
             _hint(store, old)
 
 
@@ -146,4 +164,5 @@ def _ours(store: Store, name: str) -> Record:
             f"{record.file} is an ADR, which teamlore never changes. Change its status in the file and commit "
             f"it, or replace it: teamlore decide CHOICE --why REASON --supersedes {record.id}"
         )
+    writes.require_writable(record)
     return record

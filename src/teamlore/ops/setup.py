@@ -63,7 +63,7 @@ def init(
     effort: Effort | None = None,
 ) -> Report:
     """The store goes at the top of the git repository, unless one is found on the way up or `here` is given."""
-    at = _place(folder, here)
+    at = place_for(folder, here)
     chosen = tuple(dict.fromkeys(wiring.default_agents(at) if agents is None else agents))
     for name in chosen:
         hosts.host(name)
@@ -84,7 +84,7 @@ def init(
 
 def uninstall(folder: str, *, dry_run: bool = False) -> Removal:
     """Remove the wiring. The records stay."""
-    at = _place(folder, here=False)
+    at = place_for(folder, here=False)
     # Someone may delete the store first. The lock still needs a folder for a moment.
     borrowed = not dry_run and not os.path.isdir(at.lore)
     if borrowed:
@@ -96,7 +96,7 @@ def uninstall(folder: str, *, dry_run: bool = False) -> Removal:
             shutil.rmtree(at.lore)
 
 
-def _place(folder: str, here: bool) -> Place:
+def place_for(folder: str, here: bool) -> Place:
     if not os.path.isdir(folder):
         raise LoreError(f"There is no folder {folder}.")
     start = os.path.realpath(folder)

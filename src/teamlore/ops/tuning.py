@@ -27,7 +27,7 @@ def mute(store: Store, name: str, *, off: bool = False) -> Record:
 
 def file_of(record: Record) -> str:
     """The file that holds a record's cues and muting."""
-    return record.file if record.is_ours else f".lore/overlays/{record.id}.md"
+    return f".lore/overlays/{record.id}.md" if record.is_existing else record.file
 
 
 def _tune(store: Store, name: str, cues: _Cues, muted: bool | None) -> Record:
@@ -38,7 +38,7 @@ def _tune(store: Store, name: str, cues: _Cues, muted: bool | None) -> Record:
         record = find.show(store, name)
         if record.kind == "session":
             raise LoreError(f"{record.id} is a conversation, which is only ever found by search.")
-        if record.is_ours:
+        if not record.is_existing:
             return writes.update(store, record, change)
         _overlay(store, record, cues, muted)
     return find.show(store, record.id)

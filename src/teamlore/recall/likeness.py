@@ -53,7 +53,7 @@ def likeness(query: Query, record: Record) -> float:
         record.why[:250],
         record.answer[:250],
     )
-    known = _accounted(query, parse(" , ".join((asked, *rest))))
+    known = accounted(query, parse(" , ".join((asked, *rest))))
     weights = {
         term: weight * (_STATED if term in stated.weights else 1) * (_ASKING if term in ASKING else 1)
         for term, weight in query.weights.items()
@@ -61,7 +61,7 @@ def likeness(query: Query, record: Record) -> float:
     score = sum(weights[term] * known[term] for term in weights) / (sum(weights.values()) + _DOUBT)
     # "Should I add tests?" is wholly accounted for by any rule that mentions tests, and is not its question.
     shared = sum(query.weights[term] * known[term] for term in weights)
-    back = sum(stated.weights[term] * share for term, share in _accounted(stated, query).items()) / (stated.mass or 1)
+    back = sum(stated.weights[term] * share for term, share in accounted(stated, query).items()) / (stated.mass or 1)
     score *= min(1, max(shared / _LEAST_SHARED, back))
     forms = {_form(query.text), _form(asked)}
     return score - _OTHER_FORM * (len(forms) == 2 and "" not in forms)
@@ -71,7 +71,7 @@ def is_repeat(new: Record, old: Record) -> bool:
     return min(likeness(parse(new.title), old), likeness(parse(old.title), new)) >= SAME - 0.1
 
 
-def _accounted(query: Query, known: Query) -> Mapping[str, float]:
+def accounted(query: Query, known: Query) -> Mapping[str, float]:
     terms = known.with_pairs().keys()
     shares = {term: 1 if term in terms else _SYNONYM if terms & synonyms(term) else 0 for term in query.weights}
     for pair, joined in query.pairs.items():

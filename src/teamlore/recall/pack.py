@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from teamlore.model.limits import TOKEN_BYTES, size
 from teamlore.model.record import Record, RuledOut
-from teamlore.recall.wording import CLOSING, OPENING, SECTIONS, Entry
+from teamlore.recall.wording import CLOSING, LATELY, OPENING, SECTIONS, Entry, quoted
 
 
 class Brief(NamedTuple):
@@ -53,6 +53,18 @@ def pack(entries: Sequence[Entry], budget: int, *, more: int = 0, detail_first: 
         tuple(entry.record for entry, level in given if level or entry.record.kind != "decision"),
         tuple((entry.record, entry.warning) for entry, _ in given if entry.warning),
     )
+
+
+def with_summary(brief: Brief, lines: Sequence[str], budget: int) -> Brief:
+    """`brief`, with as many lines on recent work as its budget has room for."""
+    room, added = budget * TOKEN_BYTES - size(f"{brief.text}{LATELY}\n"), []
+    for line in (f"- {quoted(line, 240)}\n" for line in lines):
+        if (room := room - size(line)) < 0:
+            break
+        added.append(line)
+    if not added or not brief.records:
+        return brief
+    return brief._replace(text=f"{brief.text.removesuffix(CLOSING)}{LATELY}\n{''.join(added)}{CLOSING}")
 
 
 def _fit(entries: Sequence[Entry], room: int, detail_first: int) -> list[int]:

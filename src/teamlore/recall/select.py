@@ -9,6 +9,7 @@ from teamlore.store.index import Index, Where
 ANYONE = "anyone"  # Who waits for an answer when the asking session is not known.
 ANSWER_DAYS = 3  # How long after an answer it is pressed on those who waited.
 _RECENT_NOTES = 5
+_TOP_TASKS = 12
 _NOTES = Where(kinds=("note",), live=True, unmuted=True)
 _RULES = Where(kinds=("decision",), statuses=("accepted",), unmuted=True)
 SERVED = Where(kinds=("decision", "note"), statuses=("accepted", "active"), unmuted=True)
@@ -40,7 +41,7 @@ def handoffs_for(index: Index, branch: str, task: str, session: str, drafted_sin
     found = (index.select(where._replace(tasks=(task,))) or [each for each in here if not each.task]) if task else here
     # The branch's own comes first. A session that names no task also hears of the latest task on the branch.
     written = [
-        next((r for r in found if r.source == "store" and bool(r.task) == tasked), None) for tasked in (False, True)
+        next((r for r in found if r.source != "private" and bool(r.task) == tasked), None) for tasked in (False, True)
     ]
     since = max([drafted_since, *(each.created for each in written if each)])
     drafts = [each for each in found if each.source == "private" and each.created >= since and each.session != session]
@@ -52,16 +53,10 @@ def answers_for(index: Index, session: str, task: str, since: str) -> list[Recor
     """The answers that this session or task waits for. One that became a rule comes as that rule."""
     found = []
     for question in index.answered_since(since):
-        if session in question.waiting or (task in jobs_of(question) if task else ANYONE in question.waiting):
+        if session in question.waiting or (task in question.jobs if task else ANYONE in question.waiting):
             made = question.extra.get("decision")
             found += [rule for rule in index.with_ids([str(made)]) if rule.is_rule] if made else [question]
     return found
-
-
-def jobs_of(question: Record) -> tuple[str, ...]:
-    """The task that first asked, and those that asked the same afterwards."""
-    others = question.extra.get("also_for") or ()
-    return (question.task, *([others] if isinstance(others, str) else map(str, others)))
 
 
 def for_paths(index: Index, paths: Sequence[str], task: str, most: int) -> tuple[list[Record], int]:
@@ -86,8 +81,19 @@ def for_task(index: Index, task: str, most: int) -> list[Record]:
     if not task:
         return []
     answers = index.select(Where(kinds=("question",), statuses=("answered",)))
-    answers = [each for each in answers if task in jobs_of(each) and not each.extra.get("decision")]
-    return answers + index.select(Where(kinds=("decision", "note"), live=True, tasks=(task,), unmuted=True), most)
+    answers = [each for each in answers if task in each.jobs and not each.extra.get("decision")]
+    own = Where(kinds=("decision", "note"), live=True, tasks=(task,), unmuted=True, merged=True)
+    return answers + index.select(own, most)
+
+
+def task_in_view(index: Index, task: str) -> list[Record]:
+    """The task that the caller works on, or else the top one that is ready."""
+    if task:
+        return [each for each in index.with_ids([task]) if each.kind == "task"]
+    for each in index.select(Where(kinds=("task",), statuses=("todo",)), _TOP_TASKS, by_rank=True):
+        if not each.edited and all(before.status == "done" for before in index.with_ids(each.after)):
+            return [each]
+    return []
 
 
 def proposals_of(session: str) -> Where:

@@ -1,6 +1,7 @@
 """Load the settings. They are kept parsed, so that a hook never imports a TOML reader."""
 
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 
 from teamlore.model.errors import LoreError, Unreadable
@@ -22,12 +23,12 @@ def load(place: Place, *, keep: bool = True) -> Settings:
     return settings
 
 
-def change(place: Place, table: str, key: str, value: str) -> None:
+def change(place: Place, table: str, key: str, value: str | Sequence[str]) -> None:
     """Set one setting, and keep the rest of the file as it is."""
     from teamlore.formats import config
 
     with place.lock():
-        if getattr(load(place), f"{table}_{key}") != value:
+        if getattr(load(place), f"{table}_{key}") != (value if isinstance(value, str) else tuple(value)):
             before = place.read(FILE)
             place.write(FILE, config.changed(before or b"", table, key, value), expect=before)
 

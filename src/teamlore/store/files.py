@@ -47,6 +47,16 @@ def replace(path: str, data: bytes | None, *, expect: bytes | None, scratch: str
     _sync_folder(os.path.dirname(path))
 
 
+def move(path: str, target: str) -> None:
+    """Rename in one step, so that a crash leaves the file under one name or the other. The caller holds the lock."""
+    try:
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        os.replace(path, target)
+    except OSError as error:
+        raise LoreError(f"Could not move {path} to {target}: {error.strerror}. The file is as it was.") from error
+    _sync_folder(os.path.dirname(target))
+
+
 def replace_disposable(path: str, data: bytes) -> None:
     """Write a file that can be made again: never half-written, and never a reason to fail."""
     with suppress(OSError):
@@ -68,6 +78,18 @@ def locked(path: str, seconds: float = LOCK_SECONDS) -> Iterator[None]:
                 raise LoreError(f"Another teamlore process has held {path} for {seconds:g} s. Try again.")
             time.sleep(0.005)
         yield
+    finally:
+        os.close(descriptor)
+
+
+def is_held(path: str) -> bool:
+    """Whether some process holds this lock now."""
+    try:
+        descriptor = os.open(path, os.O_RDWR | _NO_FOLLOW)
+    except OSError:
+        return False
+    try:
+        return not _try_lock(descriptor)
     finally:
         os.close(descriptor)
 

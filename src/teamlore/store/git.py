@@ -20,25 +20,25 @@ def git_dir(top: str) -> str:
     dot_git = os.path.join(top, ".git")
     if os.path.isdir(dot_git):
         return dot_git
-    return os.path.realpath(os.path.join(top, _line(dot_git).removeprefix("gitdir:").strip()))
+    return os.path.realpath(os.path.join(top, line(dot_git).removeprefix("gitdir:").strip()))
 
 
 def common_dir(top: str) -> str:
     """The git folder that all worktrees of a clone share."""
     own = git_dir(top)
-    return os.path.realpath(os.path.join(own, _line(os.path.join(own, "commondir"))))
+    return os.path.realpath(os.path.join(own, line(os.path.join(own, "commondir"))))
 
 
 def branch(start: str) -> str:
     """The branch that is checked out, or nothing on a detached HEAD or outside a repository."""
     top = top_level(start)
-    head = _line(os.path.join(git_dir(top), "HEAD")) if top else ""
+    head = line(os.path.join(git_dir(top), "HEAD")) if top else ""
     if head.endswith("/.invalid"):  # A repository whose references are in a reftable.
         head = "ref: " + os.fsdecode(run(start, "symbolic-ref", "-q", "HEAD") or b"").strip()
     return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else ""
 
 
-def run(folder: str, *args: str) -> bytes | None:
+def run(folder: str, *args: str, feed: bytes = b"") -> bytes | None:
     """Git's output, or None when git is missing or says no. It never sees our own stdin or stdout."""
     import subprocess
 
@@ -46,7 +46,7 @@ def run(folder: str, *args: str) -> bytes | None:
         done = subprocess.run(
             ["git", "--no-optional-locks", *args],
             cwd=folder,
-            stdin=subprocess.DEVNULL,
+            input=feed,
             capture_output=True,
             timeout=60,
             check=True,
@@ -82,5 +82,5 @@ def person(folder: str) -> str:
     return next(filter(None, found), "unknown")
 
 
-def _line(path: str) -> str:
+def line(path: str) -> str:
     return os.fsdecode(files.read(path) or b"").strip()

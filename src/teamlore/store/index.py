@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from teamlore.formats import globs
 from teamlore.model.errors import BadUsage, LoreError
 from teamlore.model.ids import SHORTEST_PREFIX, is_id
-from teamlore.model.record import DRAFT_DAYS, Problem, Record, RuledOut, Stamp
+from teamlore.model.record import DRAFT_DAYS, UNMERGED, Problem, Record, RuledOut, Stamp
 from teamlore.store import clock
 from teamlore.store.refresh import loads
 
-_LOAD = "SELECT row, json, status, attention, successors FROM records JOIN texts USING (row)"
+_LOAD = "SELECT row, json, status, attention, successors, overrides FROM records JOIN texts USING (row)"
 _WAITING = "attention != '' AND (source != 'private' OR created > ?)"
 _ANY_OF = "IN (SELECT value FROM json_each(?))"
 
@@ -35,6 +35,7 @@ class Where(NamedTuple):
     branch: str | None = None
     title: str | None = None
     session: str | None = None
+    merged: bool = False  # Leave out what was decided on a branch that has no force here.
 
     def sql(self) -> tuple[str, list[Any]]:
         tests, values = ["1"], list[Any]()
@@ -51,6 +52,7 @@ class Where(NamedTuple):
         if self.live:
             tests.append("(live OR heads != '')" if self.replaced else "live")
         flags = (("pinned", self.pinned), ("NOT muted", self.unmuted), ("NOT cued", self.uncued))
+        tests += [f"status != '{UNMERGED}'"] * self.merged
         tests += [test for test, wanted in flags if wanted]
         for test, rows in (
             (f"(NOT scoped OR row {_ANY_OF})", self.scoped_rows),
@@ -88,9 +90,11 @@ class Index(NamedTuple):
         if not is_id(name):
             raise LoreError(f"{name!r} is not a record id. `teamlore list` shows the ids.")
         found = self._records("WHERE id = ?", [name])
-        if not found and len(name) < SHORTEST_PREFIX:
+        if not found and len(name) < SHORTEST_PREFIX and not self.tasks_named(name):
             raise BadUsage(f"Give at least {SHORTEST_PREFIX} characters of the id, not {name!r}.")
-        found = found or self._records("WHERE id > ? AND id < ? LIMIT 6", [name, name + "~"])
+        if not found and len(name) >= SHORTEST_PREFIX:
+            found = self._records("WHERE id > ? AND id < ? LIMIT 6", [name, name + "~"])
+        found = found or self._records("WHERE key = ? AND key != '' LIMIT 6", [name.lower()])
         if len(found) == 2 and found[0].id == found[1].id and {each.source for each in found} == {"store", "private"}:
             # An accepted draft whose private copy outlived a crash.
             found = [each for each in found if each.source == "store"]
@@ -104,6 +108,24 @@ class Index(NamedTuple):
             if name.lower() in problem.file.lower().rpartition("/")[2]:
                 raise LoreError(f"{problem}. The file was left as it is.")
         raise LoreError(f"No record has the id {name}. `teamlore list --all` shows the ids.")
+
+    def tasks_named(self, name: str) -> list[Record]:
+        """The tasks with this id, or else this key in their plan, or else an id that starts this way."""
+        name = name.strip().strip("[]")
+        found = self._records("WHERE id = ? AND +kind = 'task'", [name])
+        found = found or self._records("WHERE key = ? AND key != '' LIMIT 6", [name.lower()])
+        if found or len(name) < SHORTEST_PREFIX:
+            return found
+        return self._records("WHERE id > ? AND id < ? AND +kind = 'task' LIMIT 6", [name, name + "~"])
+
+    def job(self, name: str) -> str:
+        """The id of the task that `name` names. Any other text is a job's own name. A finished task is no job."""
+        found = self.tasks_named(name) if name else []
+        return name if len(found) != 1 else found[0].id if found[0].is_live else ""
+
+    def troubles(self) -> list[str]:
+        """What could not be read elsewhere."""
+        return sorted({text for (text,) in self.db.execute("SELECT value FROM meta WHERE key LIKE 'trouble %'")})
 
     def with_ids(self, ids: Iterable[str]) -> list[Record]:
         return self._records(f"WHERE id {_ANY_OF} ORDER BY created, id", [json.dumps(list(ids))])
@@ -120,14 +142,21 @@ class Index(NamedTuple):
             row for (row,) in self.db.execute(f"SELECT row FROM records WHERE id {_ANY_OF}", [json.dumps(list(ids))])
         ]
 
-    def select(self, where: Where, limit: int = -1, *, widest_first: bool = False) -> list[Record]:
-        """Newest first. With `widest_first`, pinned and then repository-wide records lead."""
+    def select(
+        self, where: Where, limit: int = -1, *, widest_first: bool = False, by_rank: bool = False
+    ) -> list[Record]:
+        """Newest first. With `widest_first`, pinned and then repository-wide records lead. Tasks go `by_rank`."""
         tests, values = where.sql()
         order = f"{'pinned DESC, scoped, ' if widest_first else ''}created DESC, file"
+        order = "rank = '', rank, created, id" if by_rank else order
         chosen = self.db.execute(f"SELECT row FROM records WHERE {tests} ORDER BY {order} LIMIT ?", [*values, limit])
         rows = [row for (row,) in chosen]
         records = self.at_rows(rows)
         return [records[row] for row in rows]
+
+    def latest_settled(self, where: Where, limit: int) -> list[Record]:
+        tests, values = where.sql()
+        return self._records(f"WHERE {tests} ORDER BY settled DESC, rank DESC LIMIT ?", [*values, limit])
 
     def count(self, where: Where) -> int:
         tests, values = where.sql()
@@ -233,12 +262,17 @@ def any_of(terms: Iterable[str]) -> str:
     return " OR ".join(f'"{term}"' for term in terms)
 
 
-def _record(stored: str, status: str, attention: str, successors: str) -> Record:
+def stored_record(stored: str) -> Record:
+    """A record as its own file has it, before the others are taken into account."""
     record = Record._make(tuple(value) if isinstance(value, list) else value for value in loads(stored))
     return record._replace(
-        status=status,
-        attention=attention,
-        superseded_by=tuple(successors.split()),
         ruled_out=tuple(map(RuledOut._make, record.ruled_out)),
         accepted=Stamp._make(record.accepted) if record.accepted else None,
+    )
+
+
+def _record(stored: str, status: str, attention: str, successors: str, overrides: str) -> Record:
+    record = stored_record(stored)
+    return record._replace(
+        status=status, attention=attention, superseded_by=tuple(successors.split()), overrides=tuple(overrides.split())
     )

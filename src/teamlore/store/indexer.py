@@ -2,16 +2,15 @@
 
 import os
 import sqlite3
-import stat
 import time
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from hashlib import blake2b
 from typing import TYPE_CHECKING
 
 from teamlore.model.limits import RECORD_BYTES
 from teamlore.model.record import Problem
-from teamlore.store import files, lineage, scan
+from teamlore.store import elsewhere, files, lineage, scan
+from teamlore.store.elsewhere import Site
 from teamlore.store.place import Place
 from teamlore.store.refresh import EXISTING, SESSIONS, Effort, Entry, write_index_file
 from teamlore.store.tables import Tables
@@ -28,6 +27,7 @@ def apply(
     changed: Sequence[Entry],
     effort: Effort,
     candidates: Mapping[str, str] | None,
+    sites: Sequence[Site] | None = None,
 ) -> tuple[bool, set[str]]:
     """Returns whether every file was reached in time, and the areas with a stamp that cannot be trusted yet."""
     tables = Tables(db)
@@ -41,14 +41,32 @@ def apply(
             break
         if not writer.update(entry):
             unsettled.add(entry.area)
+    far_away = _from_elsewhere(db, place, tables, effort, sites)
+    complete &= far_away is not False
     if tables.touched:
         tables.save_counts()
         # These take no part in supersession and are not listed, and a hook writes them at every turn.
-        if any(entry.area not in (SESSIONS, "private:handoff") for entry in changed):
-            lineage.derive(db)
+        if far_away is not None or any(entry.area not in (SESSIONS, "private:handoff") for entry in changed):
+            lineage.derive(db, place)
             if not effort.traceless:
                 write_index_file(db, place)
     return complete, unsettled
+
+
+def _from_elsewhere(
+    db: sqlite3.Connection, place: Place, tables: Tables, effort: Effort, sites: Sequence[Site] | None
+) -> bool | None:
+    """Whether all that is held elsewhere was reached in time, or None when none of it matters to this change."""
+    stale = sites is not None and any(elsewhere.changes(db, sites))
+    if not stale and not (tables.touched and db.execute("SELECT 1 FROM far_files LIMIT 1").fetchone()):
+        return None
+    from teamlore.store import far
+    from teamlore.store.copies import Copies
+
+    copies = Copies(db, place, tables, traceless=effort.traceless)
+    complete = sites is None or far.update(db, place, copies, sites, effort.deadline)
+    copies.choose()
+    return complete
 
 
 class _Writer:
@@ -73,7 +91,7 @@ class _Writer:
             db.execute("DELETE FROM files WHERE file = ?", (file,))
             return True
         data, fault, settled = self._read(entry)
-        checksum = blake2b(data or fault.encode(), digest_size=8).digest()
+        checksum = scan.checksum(data or fault.encode())
         held = known[2] if known else 0
         if not known or known[:2] != (checksum, entry.context):
             if known:
@@ -94,22 +112,15 @@ class _Writer:
     def _remove(self, file: str) -> None:
         self._db.execute("DELETE FROM problems WHERE file = ?", (file,))
         self._tables.remove(file)
+        self._tables.forget_copy(file)
 
     def _read(self, entry: Entry) -> tuple[bytes | None, str, bool]:
         """The file's bytes or why there are none, and whether it has settled."""
-        path, existing = os.path.join(self._place.root, entry.file), entry.area == EXISTING
-        try:
-            status = os.lstat(path)
-            settled = scan.is_settled(status)
-            # A link to a guide or an ADR repeats a file that is read in its own right, or leads outside.
-            if not stat.S_ISREG(status.st_mode) or (existing and not files.inside(self._place.root, path)):
-                return None, "" if existing else "a record must be a plain file, not a link", settled
-            limit = _LARGEST_EXISTING if existing else RECORD_BYTES
-            if status.st_size > limit and entry.area != SESSIONS:
-                return None, f"the file is over the limit of {limit // 1024:,} KiB; split it", settled
-            with open(path, "rb", buffering=0) as file:
-                return file.read(), "", settled
-        except (FileNotFoundError, NotADirectoryError):
-            return None, "" if existing or "?" not in path else "its name is not UTF-8; rename it", True
-        except OSError as error:
-            return None, f"it cannot be read: {error.strerror}", False
+        path = os.path.join(self._place.root, entry.file)
+        if entry.area != EXISTING:
+            return scan.read(path, None if entry.area == SESSIONS else RECORD_BYTES)
+        # A link to a guide or an ADR repeats a file that is read in its own right, or leads outside.
+        if not files.inside(self._place.root, path):
+            return None, "", True
+        data, fault, settled = scan.read(path, _LARGEST_EXISTING)
+        return data, "" if fault in (scan.NOT_PLAIN, scan.MISNAMED) else fault, settled

@@ -1,39 +1,66 @@
-"""Work out what depends on several records at once: supersession, forks, cycles and repeated ids."""
+"""Work out what depends on several records at once: supersession, forks, cycles and repeated ids, tasks' states."""
 
+import os
 import sqlite3
 
-from teamlore.model.record import RETIRED
+from teamlore.model.record import ELSEWHERE, RETIRED
 from teamlore.model.succession import CYCLIC, FORKED, resolve
+from teamlore.store import scan
+from teamlore.store.index import Index, Where
+from teamlore.store.place import ARCHIVE, FOLDERS, Place
 
 _IN_FORCE = ("accepted", "superseded", "deprecated")
 
 
-def derive(db: sqlite3.Connection) -> None:
+def derive(db: sqlite3.Connection, place: Place) -> None:
     db.execute("DELETE FROM problems WHERE derived")
     db.execute(
         f"""UPDATE records SET status = claimed, attention = flagged, successors = '', heads = '', derived = 0,
-            live = claimed NOT IN {RETIRED} WHERE derived"""
+            overrides = '', live = claimed NOT IN {RETIRED} AND NOT archived WHERE derived"""
     )
-    _supersessions(db)
+    _supersessions(db, place)
+    _tasks(db)
     for (repeated,) in db.execute("SELECT id FROM records GROUP BY id HAVING count(*) > 1").fetchall():
         files = [file for (file,) in db.execute("SELECT file FROM records WHERE id = ? ORDER BY 1", (repeated,))]
         message = f"the id {repeated} is used by {' and '.join(files)}; remove the `id` line from all but one"
         _report(db, repeated, message)
 
 
-def _supersessions(db: sqlite3.Connection) -> None:
+def _tasks(db: sqlite3.Connection) -> None:
+    """A task that someone has claimed is being done. One with an open question is blocked."""
+    if db.execute("SELECT 1 FROM records WHERE kind = 'task' AND status = 'todo' LIMIT 1").fetchone():
+        asked = Index(db).select(Where(kinds=("question",), statuses=("open",), live=True))
+        claimed = [task for (task,) in db.execute("SELECT id FROM claims")]
+        for status, ids in (("blocked", [task for each in asked for task in each.jobs if task]), ("doing", claimed)):
+            db.executemany(
+                "UPDATE records SET status = ?, derived = 1 WHERE id = ? AND +kind = 'task' AND +status = 'todo'",
+                ((status, task) for task in ids),
+            )
+
+
+def _supersessions(db: sqlite3.Connection, place: Place) -> None:
     # The `+` keeps SQLite to the index of ids. By the index of kinds, each link would scan every decision.
     links = db.execute(
         """SELECT coalesce(newer.id, links.new), coalesce(older.id, links.old),
-            newer.claimed, older.claimed, newer.row = links.row
+            newer.claimed, older.claimed, newer.row = links.row, newer.source, older.source
         FROM links LEFT JOIN records AS newer ON newer.id = links.new AND +newer.kind = 'decision'
         LEFT JOIN records AS older ON older.id = links.old AND +older.kind = 'decision'"""
     ).fetchall()
-    for new, old, _, older, declared_by_new in links:
-        if older is None and declared_by_new:
+    dangling = [(new, old) for new, old, _, older, declared_by_new, *_ in links if older is None and declared_by_new]
+    archived = scan.listing(os.path.join(place.lore, ARCHIVE, FOLDERS["decision"])).names if dangling else []
+    put_away = {name.rpartition(".")[0].rpartition("-")[2] for name in archived}
+    for new, old in dangling:
+        if old not in put_away:
             _report(db, new, f"it supersedes {old}, but no decision has that id")
-    binding = {(new, old) for new, old, newer, older, _ in links if newer in _IN_FORCE and older}
-    accepted = {new for new, _, newer, _, _ in links if newer == "accepted"}
+    binding, accepted = set(), set()
+    for new, old, newer, older, _, new_source, old_source in links:
+        # A repository can override the company, but the company cannot reach into a repository's own decisions.
+        if newer in _IN_FORCE and older and (new_source != "link" or old_source == "link"):
+            binding.add((new, old))
+        if newer == "accepted":
+            accepted.add(new)
+        if old_source == "link" and new_source != "link":
+            db.execute("UPDATE records SET overrides = overrides || ' ' || ?, derived = 1 WHERE id = ?", (old, new))
     succession = resolve(binding)
     for old, successors in succession.successors.items():
         heads = sorted(succession.heads[old] & accepted)
@@ -51,7 +78,8 @@ def _supersessions(db: sqlite3.Connection) -> None:
 
 def _flag(db: sqlite3.Connection, record_id: str, reason: str) -> None:
     flagged = db.execute(
-        "UPDATE records SET attention = ?, derived = 1 WHERE id = ? AND source = 'store' AND attention != ?",
+        """UPDATE records SET attention = ?, derived = 1
+        WHERE id = ? AND source IN ('store', 'worktree', 'default') AND attention != ? AND NOT archived""",
         (reason, record_id, reason),
     )
     if flagged.rowcount:
@@ -59,4 +87,8 @@ def _flag(db: sqlite3.Connection, record_id: str, reason: str) -> None:
 
 
 def _report(db: sqlite3.Connection, record_id: str, message: str) -> None:
-    db.execute("INSERT INTO problems SELECT file, 1, ?, 1 FROM records WHERE id = ?", (message, record_id))
+    db.execute(
+        f"""INSERT INTO problems SELECT file, 1, ?, 1 FROM records
+        WHERE id = ? AND source NOT IN {ELSEWHERE} AND NOT archived""",
+        (message, record_id),
+    )

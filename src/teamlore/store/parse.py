@@ -14,7 +14,7 @@ from teamlore.model.conversation import Turn
 from teamlore.model.errors import Unreadable
 from teamlore.model.limits import RECORD_BYTES
 from teamlore.model.record import Problem, Record
-from teamlore.store import files, git
+from teamlore.store import archive, files, git
 from teamlore.store.discover import NO_GIT
 from teamlore.store.place import Place
 
@@ -37,7 +37,15 @@ class Parser:
         source, _, kind = area.partition(":")
         try:
             text = decode(data).text
-            return _own(file, text, kind, source) if kind else Parsed(self._existing(file, data, text))
+            if not kind:
+                return Parsed(self._existing(file, data, text))
+            live = archive.live_name(file, kind, source)
+            parsed = _own(live, text, kind, source)
+            if live == file:
+                return parsed
+            # An id that is derived from a file's name stays what it was before the move.
+            records = [each._replace(file=file, archived=True, attention="") for each in parsed.records]
+            return Parsed(records, turns=parsed.turns)
         except Unreadable as error:
             return Parsed(problems=[Problem(file, error.line, error.reason)])
 

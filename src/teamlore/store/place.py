@@ -7,8 +7,9 @@ from typing import NamedTuple
 from teamlore.model.errors import LoreError
 from teamlore.store import files
 
-FOLDERS = {"decision": "decisions", "note": "notes", "question": "questions", "handoff": "handoffs"}
-PRIVATE_FOLDERS = {"decision": "drafts", "note": "notes", "handoff": "handoffs", "session": "sessions"}
+FOLDERS = {kind: f"{kind}s" for kind in ("decision", "note", "question", "handoff", "task", "digest")}
+PRIVATE_FOLDERS = {"decision": "drafts", **{kind: f"{kind}s" for kind in ("note", "handoff", "session", "digest")}}
+ARCHIVE = "archive"  # Beside those folders, with one of the same name inside it for each.
 
 
 class NoStore(LoreError):
@@ -54,6 +55,14 @@ class Place(NamedTuple):
         if not files.inside(self.root, path):
             raise LoreError(f"{file} leads out of the repository through a link, so teamlore will not write it.")
         files.replace(os.path.realpath(path), data, expect=expect, scratch=self.local())
+        self.tell_loop(file, data)
+
+    def tell_loop(self, file: str, data: bytes | None) -> None:
+        """A loop undoes what its agent does to the store, so it must know who wrote what."""
+        if os.path.exists(os.path.join(self.lore, "local", "watched")):
+            from teamlore.store import witness
+
+            witness.note(self.root, file, data)
 
 
 def find(start: str) -> Place:

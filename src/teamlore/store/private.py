@@ -24,6 +24,11 @@ def home() -> str:
     return os.path.join(base, "teamlore")
 
 
+def personal() -> str:
+    """What holds for this user in every repository."""
+    return os.path.join(home(), "personal")
+
+
 def spool(place: Place) -> str:
     """Where private files wait when a sandbox keeps us out of the private folder."""
     return os.path.join(place.lore, "local", "spool")

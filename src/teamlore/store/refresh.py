@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from teamlore.model.settings import Settings
-from teamlore.store import files, private, scan
+from teamlore.store import elsewhere, files, private, scan
 from teamlore.store.discover import Found, discover
-from teamlore.store.place import FOLDERS, PRIVATE_FOLDERS, Place
+from teamlore.store.place import ARCHIVE, FOLDERS, PRIVATE_FOLDERS, Place
 
 EXISTING = "existing"
 SESSIONS = "private:session"
+BY_SEARCH_ONLY = ("session", "digest")
 _OVERLAYS = "store:overlay"
 _UNSURE = "unsure"
 
@@ -30,12 +31,14 @@ class Effort(NamedTuple):
     """How far a read goes to be up to date."""
 
     discover: bool = True  # Look for new ADRs and guides. Hooks do so only at a session's start.
-    conversations: bool = False  # Index conversations too. Hooks never do.
+    conversations: bool = False  # Index conversations and digests too. Hooks never do.
     also: tuple[str, ...] = ()  # Guides that are known to exist, though they may not have been discovered.
     traceless: bool = False  # For a dry run: index in memory, and write nothing.
     deadline: float | None = None  # By `time.monotonic`. What is not indexed by then waits for the next read.
     embed_seconds: float = float("inf")  # How long to spend on text that has no vector yet.
     progress: Callable[[Sequence[Any], str], Iterable[Any]] | None = None  # Wraps a long loop, given a label.
+    archive: bool = False  # Index the archive too, in a cache of its own.
+    counted: bool = True  # Whether what is read counts as used. A preview does not.
 
 
 class _Folder(NamedTuple):
@@ -49,9 +52,11 @@ _Areas = dict[str, list[_Folder]]
 def refresh(db: sqlite3.Connection, place: Place, settings: Settings, effort: Effort) -> bool:
     """Returns whether the cache now holds every file."""
     version = db.execute("PRAGMA data_version").fetchone()
-    areas = _stale_areas(db, place, effort)
+    private_folder = private.find(place)
+    areas = _stale_areas(db, place, private_folder, effort)
+    sites = elsewhere.survey(place, private_folder, settings.links_urls, thorough=effort.discover)
     found = _rediscovered(db, place, settings) if effort.discover or not meta(db, "discovered") else None
-    if not areas and not found and not _changed_existing(db, place, effort):
+    if not areas and not found and not _changed_existing(db, place, effort) and not any(elsewhere.changes(db, sites)):
         if not effort.traceless and not os.path.exists(place.local("INDEX.md")):
             write_index_file(db, place)
         return True
@@ -61,12 +66,13 @@ def refresh(db: sqlite3.Connection, place: Place, settings: Settings, effort: Ef
     db.execute("BEGIN IMMEDIATE")
     if db.execute("PRAGMA data_version").fetchone() != version:
         # Another process has indexed meanwhile, perhaps files newer than our listing.
-        areas = _stale_areas(db, place, effort)
+        areas = _stale_areas(db, place, private_folder, effort)
+        sites = elsewhere.survey(place, private_folder, settings.links_urls, thorough=effort.discover)
     own = {area: _changed_own(db, area, folders) for area, folders in areas.items()}
     # A changed overlay marks its ADR as changed, so overlays go first.
     _, unsettled = indexer.apply(db, place, own.pop(_OVERLAYS, []), effort._replace(deadline=None), None)
     changed = [*(entry for entries in own.values() for entry in entries), *_changed_existing(db, place, effort, found)]
-    complete, more = indexer.apply(db, place, changed, effort, found.files if found else None)
+    complete, more = indexer.apply(db, place, changed, effort, found.files if found else None, sites)
     unsettled |= more
     for area, folders in areas.items():
         set_meta(db, area, _signature(folders) if complete and area not in unsettled else _UNSURE)
@@ -93,7 +99,7 @@ def write_index_file(db: sqlite3.Connection, place: Place) -> None:
     lines = db.execute(
         """SELECT '- ' || kind || iif(status = 'active', '', ' (' || status || ')') || ': ' || title
             || ' [' || id || '] ' || file || char(10)
-        FROM records WHERE live AND source != 'private' ORDER BY kind"""
+        FROM records WHERE live AND source NOT IN ('private', 'branch') AND kind != 'digest' ORDER BY kind"""
     )
     text = "# Live records\n\nMade by teamlore from the files. Changes here are lost.\n\n"
     files.replace_disposable(place.local("INDEX.md"), (text + "".join(line for (line,) in lines)).encode())
@@ -108,22 +114,36 @@ def set_meta(db: sqlite3.Connection, key: str, value: object) -> None:
     db.execute("REPLACE INTO meta VALUES (?, ?)", (key, value))
 
 
-def _stale_areas(db: sqlite3.Connection, place: Place, effort: Effort) -> _Areas:
+def _stale_areas(db: sqlite3.Connection, place: Place, own: str | None, effort: Effort) -> _Areas:
     """The listings of each area whose files are not as the cache last saw them."""
-    wanted = {f"store:{kind}": [f".lore/{name}/"] for kind, name in {**FOLDERS, "overlay": "overlays"}.items()}
-    bases = [base for base in (private.find(place), private.spool(place)) if base and os.path.isdir(base)]
-    for kind, name in PRIVATE_FOLDERS.items():
-        if kind != "session" or effort.conversations:
-            wanted[f"private:{kind}"] = [os.path.join(base, name, "") for base in bases]
+    bases = [base for base in (own, private.spool(place)) if base and os.path.isdir(base)]
     areas = {
-        area: [
-            _Folder(prefix, scan.listing(path))
-            for prefix in prefixes
-            if not os.path.islink(path := place.path(prefix)) or files.inside(place.root, path)
-        ]
-        for area, prefixes in wanted.items()
+        _OVERLAYS: _listed(place, [".lore/overlays/"]),
+        "personal:note": _listed(place, [os.path.join(private.personal(), "notes", "")]),
     }
+    for kind, name in FOLDERS.items():
+        if kind not in BY_SEARCH_ONLY or effort.conversations:
+            archived = [f".lore/{ARCHIVE}/{name}/"] * effort.archive
+            areas[f"store:{kind}"] = _listed(place, [f".lore/{name}/"], archived)
+    for kind, name in PRIVATE_FOLDERS.items():
+        if kind not in BY_SEARCH_ONLY or effort.conversations:
+            archived = [os.path.join(base, ARCHIVE, name, "") for base in bases] * effort.archive
+            areas[f"private:{kind}"] = _listed(place, [os.path.join(base, name, "") for base in bases], archived)
     return {area: folders for area, folders in areas.items() if (meta(db, area) or "") != _signature(folders)}
+
+
+def _listed(place: Place, live: Sequence[str], archived: Sequence[str] = ()) -> list[_Folder]:
+    """A file that is both live and archived, as a merge can leave it, is listed once."""
+    folders = [
+        _Folder(prefix, scan.listing(path))
+        for prefix in live
+        if not os.path.islink(path := place.path(prefix)) or os.path.isabs(prefix) or files.inside(place.root, path)
+    ]
+    for prefix in archived:
+        if os.path.isabs(prefix) or files.inside(place.root, place.path(prefix)):
+            names = {name for folder in folders for name in folder.listing.names}
+            folders.append(_Folder(prefix, scan.listing(place.path(prefix)).without(names)))
+    return folders
 
 
 def _signature(folders: list[_Folder]) -> str:

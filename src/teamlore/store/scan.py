@@ -1,11 +1,14 @@
-"""See which files there are and whether they have changed, without opening them."""
+"""See which files there are and whether they have changed, without opening them; and read one that has."""
 
 import os
+import stat
 import time
 from contextlib import suppress
 from typing import NamedTuple
 from zlib import crc32
 
+NOT_PLAIN = "a record must be a plain file, not a link"
+MISNAMED = "its name is not UTF-8; rename it"
 _BY_DESCRIPTOR = os.scandir in os.supports_fd
 _SECOND = 1_000_000_000
 
@@ -18,6 +21,10 @@ class Listing(NamedTuple):
 
     def signature(self) -> int:
         return hash((crc32(os.fsencode("\0".join(self.names))), *self.stamps))
+
+    def without(self, names: set[str]) -> "Listing":
+        kept = [at for at, name in enumerate(self.names) if name not in names]
+        return Listing([self.names[at] for at in kept], [self.stamps[at] for at in kept])
 
 
 def listing(folder: str) -> Listing:
@@ -92,3 +99,26 @@ def is_settled(status: os.stat_result) -> bool:
     changed = status.st_mtime_ns if os.name == "nt" else status.st_ctime_ns
     tick = 2 * _SECOND if changed % _SECOND == 0 else _SECOND // 40
     return abs(time.time_ns() - changed) > tick
+
+
+def read(path: str, limit: int | None) -> tuple[bytes | None, str, bool]:
+    """A file's bytes or why there are none, and whether it has settled."""
+    try:
+        status = os.lstat(path)
+        settled = is_settled(status)
+        if not stat.S_ISREG(status.st_mode):
+            return None, NOT_PLAIN, settled
+        if limit is not None and status.st_size > limit:
+            return None, f"the file is over the limit of {limit // 1024:,} KiB; split it", settled
+        with open(path, "rb", buffering=0) as file:
+            return file.read(), "", settled
+    except (FileNotFoundError, NotADirectoryError):
+        return None, MISNAMED if "?" in path else "", True
+    except OSError as error:
+        return None, f"it cannot be read: {error.strerror}", False
+
+
+def checksum(data: bytes) -> bytes:
+    from hashlib import blake2b
+
+    return blake2b(data, digest_size=8).digest()

@@ -5,7 +5,7 @@ from zlib import crc32
 from teamlore.model.version import __version__
 
 # Each shelf has its own full-text table, so that thousands of notes cannot crowd out a decision.
-SHELVES = ("decisions", "notes")
+SHELVES = ("decisions", "notes", "digests")
 TURNS = "turns"
 
 STATEMENTS = (
@@ -19,8 +19,8 @@ STATEMENTS = (
     # account. `heads` are the live records that a chain of successors ends in. `settled` is when a person signed it.
     """CREATE TABLE records (
         row INTEGER PRIMARY KEY, id TEXT COLLATE NOCASE, file, kind, type, source, title, created, task, session,
-        branch, settled, scoped, pinned, muted, cued, gist, banning, claimed, flagged,
-        status, live, attention, successors DEFAULT '', heads DEFAULT '', derived DEFAULT 0
+        branch, settled, scoped, pinned, muted, cued, gist, banning, key, rank, size, revisit_on, archived, claimed, flagged,
+        status, live, attention, successors DEFAULT '', heads DEFAULT '', overrides DEFAULT '', derived DEFAULT 0
     )""",
     "CREATE INDEX records_by_id ON records (id)",
     "CREATE INDEX records_by_file ON records (file)",
@@ -28,6 +28,15 @@ STATEMENTS = (
     "CREATE INDEX records_waiting ON records (row) WHERE attention != ''",
     "CREATE INDEX records_banning ON records (row) WHERE banning",
     "CREATE INDEX records_derived ON records (row) WHERE derived",
+    "CREATE INDEX records_revisited ON records (revisit_on) WHERE revisit_on != ''",
+    "CREATE INDEX records_by_key ON records (key) WHERE key != ''",
+    # Each version of a record that is held elsewhere, and this checkout's own while another is shown for it.
+    "CREATE TABLE copies (file TEXT PRIMARY KEY, id TEXT COLLATE NOCASE, precedence, json)",
+    "CREATE INDEX copies_by_id ON copies (id)",
+    # The files that are held elsewhere. One that is the `same` as its `twin` in this checkout is not parsed.
+    "CREATE TABLE far_files (file TEXT PRIMARY KEY, site, stamp, checksum, twin, same) WITHOUT ROWID",
+    "CREATE INDEX far_files_by_site ON far_files (site)",
+    "CREATE TABLE claims (id TEXT COLLATE NOCASE PRIMARY KEY)",
     "CREATE TABLE texts (row INTEGER PRIMARY KEY, json)",
     "CREATE TABLE overlays (file PRIMARY KEY, id, cues, muted)",
     "CREATE TABLE links (row, new, old)",
@@ -47,4 +56,4 @@ VERSION = crc32(repr((__version__, STATEMENTS)).encode()) >> 1
 
 
 def shelf_of(kind: str) -> str:
-    return "decisions" if kind == "decision" else "notes"
+    return f"{kind}s" if kind in ("decision", "digest") else "notes"

@@ -2,18 +2,20 @@
 
 import os
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
 
 from teamlore.model.actor import Actor, actor_in
-from teamlore.model.record import Problem
+from teamlore.model.record import Problem, Record
 from teamlore.model.settings import Settings
-from teamlore.store import cache, config, place
+from teamlore.store import cache, config, place, private, usage
 from teamlore.store.index import Index
 from teamlore.store.place import Place
 from teamlore.store.refresh import Effort, refresh
 
 T = TypeVar("T")
+
+_CACHES = ("cache.db", "archive.db")
 
 
 class Store(NamedTuple):
@@ -44,6 +46,21 @@ class Store(NamedTuple):
     def with_conversations(self) -> "Store":
         return self._replace(effort=self.effort._replace(conversations=True))
 
+    def with_archive(self) -> "Store":
+        """The store with its archive. That takes a second cache, so that the hooks' own stays small."""
+        bases = (self.place.lore, private.find(self.place), private.spool(self.place))
+        exists = any(os.path.isdir(os.path.join(base, place.ARCHIVE)) for base in bases if base)
+        return self._replace(effort=self.effort._replace(archive=exists))
+
+    def count_use(self, what: str, records: Iterable[Record], tokens: int = 0) -> None:
+        ids = [record.id for record in records if not record.is_existing or record.kind == "decision"]
+        if (ids or tokens) and self.effort.counted and not self.effort.traceless:
+            usage.note(self.place, what, dict.fromkeys(ids), session=self.actor.session, tokens=tokens)
+
+    def discard_caches(self) -> None:
+        for name in _CACHES:
+            cache.discard(self.place.local(name))
+
     def read(self, question: Callable[[Index], T]) -> T:
         """Ask the index, which is first brought up to date. `question` is asked again if the cache is damaged."""
         settings = self.settings
@@ -56,7 +73,7 @@ class Store(NamedTuple):
                 self.on_problems(problems)
             return question(index)
 
-        return cache.using(None if self.effort.traceless else self.place.local("cache.db"), work)
+        return cache.using(None if self.effort.traceless else self.place.local(_CACHES[self.effort.archive]), work)
 
     def relative(self, path: str) -> str | None:
         """A path as scopes spell it, or None when it is outside the store's root.

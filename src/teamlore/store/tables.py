@@ -11,6 +11,7 @@ from teamlore.formats import gist, globs
 from teamlore.formats.terms import indexed
 from teamlore.formats.text import one_line
 from teamlore.model.conversation import Turn
+from teamlore.model.limits import size
 from teamlore.model.record import Record
 from teamlore.store import schema
 
@@ -27,11 +28,12 @@ class Tables:
         self._added = {shelf: Counter[str]() for shelf in (*schema.SHELVES, schema.TURNS)}
         # Into an empty cache, it is quicker to let FTS5 count the terms at the end.
         self._first = not db.execute("SELECT 1 FROM counts LIMIT 1").fetchone()
-        self.touched = False  # Whether any record came, went or changed.
+        self.touched: set[str] = set()  # The ids of the records that came, went or changed.
 
     def add(self, record: Record, turns: Sequence[Turn] = ()) -> None:
-        db, self.touched = self._db, True
-        if not record.is_ours:
+        db = self._db
+        self.touched.add(record.id.lower())
+        if record.is_existing:
             for cues, muted in db.execute("SELECT cues, muted FROM overlays WHERE id = ?", (record.id,)).fetchall():
                 extra = {**record.extra, "muted": "yes"} if muted else record.extra
                 record = record._replace(cues=tuple(dict.fromkeys((*record.cues, *json.loads(cues)))), extra=extra)
@@ -46,13 +48,18 @@ class Tables:
             "task": record.task,
             "session": record.session,
             "branch": record.branch,
-            "settled": _settled(record),
+            "settled": record.settled,
             "scoped": bool(record.paths),
             "pinned": record.is_pinned,
             "muted": record.is_muted,
             "cued": bool(record.cues),
             "gist": gist.key(gist.of_record(record)),
             "banning": bool(record.forbid or record.forbid_commands),
+            "key": record.key.lower() if record.kind == "task" else "",
+            "rank": record.rank,
+            "size": size(record.title) + size(record.body),
+            "revisit_on": record.revisit_on,
+            "archived": record.archived,
             "claimed": record.status,
             "flagged": record.attention,
             "status": record.status,
@@ -96,8 +103,8 @@ class Tables:
         if file.startswith(".lore/overlays/"):
             self._read_again(file)
             db.execute("DELETE FROM overlays WHERE file = ?", (file,))
-        for row, kind in db.execute("SELECT row, kind FROM records WHERE file = ?", (file,)).fetchall():
-            self.touched = True
+        for row, kind, named in db.execute("SELECT row, kind, id FROM records WHERE file = ?", (file,)).fetchall():
+            self.touched.add(named.lower())
             if kind == "session":
                 for (said,) in db.execute("SELECT row FROM said WHERE session = ?", (row,)).fetchall():
                     self._unshelve(schema.TURNS, said)
@@ -106,6 +113,10 @@ class Tables:
                 self._unshelve(schema.shelf_of(kind), row)
             for table in ("records", "texts", "links", "scopes"):
                 db.execute(f"DELETE FROM {table} WHERE row = ?", (row,))
+
+    def forget_copy(self, file: str) -> None:
+        gone = self._db.execute("DELETE FROM copies WHERE file = ? RETURNING id", (file,))
+        self.touched.update(named.lower() for (named,) in gone)
 
     def save_counts(self) -> None:
         for shelf, added in self._added.items():
@@ -147,19 +158,12 @@ def _insertion(columns: tuple[str, ...]) -> str:
     return f"INSERT INTO records ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
 
 
-def _settled(record: Record) -> str:
-    rejection = record.extra.get("rejected")
-    return (
-        str(rejection.get("at", "")) if isinstance(rejection, dict) else record.accepted.at if record.accepted else ""
-    )
-
-
 def _searchable(record: Record) -> tuple[str, ...]:
     """A record's terms, field by field. A one-line note is all title, and is not counted twice."""
     title, body = record.title, record.body.removeprefix(record.title)
     if len(title) > 2 * _LONGEST_TITLE:
         title, body = "", f"{title} {body}"
-    where = record.paths if record.is_ours else (record.file.rpartition(".")[0], record.why)
+    where = (record.file.rpartition(".")[0], record.why) if record.is_existing else (*record.paths, record.key)
     return (
         indexed(title if record.question in title else f"{title} , {record.question}"),
         indexed(" , ".join(record.cues)),

@@ -10,12 +10,14 @@ from teamlore.formats import secrets
 from teamlore.formats.text import decode
 from teamlore.model.errors import LoreError, Unreadable
 from teamlore.model.limits import RECORD_BYTES, size
-from teamlore.model.record import Record
-from teamlore.store import files, private, scan, schema
+from teamlore.model.record import UNMERGED, Record
+from teamlore.store import files, private, scan, schema, signed, worktrees
 from teamlore.store.index import Index
-from teamlore.store.place import FOLDERS, PRIVATE_FOLDERS
+from teamlore.store.place import ARCHIVE, FOLDERS, PRIVATE_FOLDERS, Place
 from teamlore.store.refresh import Entry, index_written
 from teamlore.store.store import Store
+
+_OTHER_LOCK_SECONDS = 3
 
 
 def prepare(store: Store, record: Record) -> tuple[Record, bytes]:
@@ -23,6 +25,8 @@ def prepare(store: Store, record: Record) -> tuple[Record, bytes]:
     name = record_format.file_name(record)
     if record.source == "private":
         file = os.path.join(private.writable(store.place), PRIVATE_FOLDERS[record.kind], name)
+    elif record.source == "personal":
+        file = os.path.join(private.personal(), FOLDERS[record.kind], name)
     else:
         file = f".lore/{FOLDERS[record.kind]}/{name}"
     text = record_format.write(record)
@@ -37,9 +41,13 @@ def create(store: Store, record: Record) -> Record:
 
 def update(store: Store, record: Record, change: Callable[[str, Record], str]) -> Record:
     """Rewrite a record's file. `change` gets its text and its record as they are now, and returns new text."""
+    if record.archived:
+        raise LoreError(f"{record.id} is in the archive. Bring it back first: teamlore restore {record.id}")
     before, current = reread(store, record)
     saved = decode(before)
     text = change(saved.text, current)
+    if record.source == "worktree" and worktrees.is_kept_copy(record.file):
+        return _adopt(store, _vetted(text, current, saved.text), saved.encode(text.replace("\n", saved.newline)))
     if text != saved.text:
         current = _vetted(text, current, saved.text)
         put(store, current, saved.encode(text.replace("\n", saved.newline)), expect=before)
@@ -56,33 +64,60 @@ def set_aside(store: Store, record: Record) -> str:
     folder = private.writable(store.place)
     kept = os.path.join(folder, "forgotten", os.path.basename(record.file))
     files.replace(kept, reread(store, record)[0], expect=files.read(kept), scratch=folder)
+    # `restore` must know where it was, or it could put a private note into git.
+    shared = record.source in ("store", "worktree")
+    was = f"lore/{FOLDERS[record.kind]}" if shared else f"private/{PRIVATE_FOLDERS.get(record.kind)}"
+    files.replace_disposable(os.path.join(folder, "origins", os.path.basename(kept)), was.encode())
     remove(store, record)
     return kept
 
 
 def reread(store: Store, record: Record) -> tuple[bytes, Record]:
-    if not record.is_ours:
-        raise LoreError(f"{record.file} is your own file, which teamlore only reads. Change it in your editor.")
+    require_writable(record)
     data = files.read(store.place.path(record.file))
     if data is None:
         raise LoreError(f"{record.file} has just been removed.")
     try:
-        current, _ = record_format.read(decode(data).text, record.file, record.kind)
+        current = _read(decode(data).text, record)
     except Unreadable as error:
         raise error.at(record.file) from None
-    return data, current._replace(source=record.source)
+    return data, current
+
+
+def require_writable(record: Record) -> None:
+    if record.is_existing:
+        raise LoreError(f"{record.file} is your own file, which teamlore only reads. Change it in your editor.")
+    if record.source == "link":
+        instead = f"teamlore decide CHOICE --why REASON --supersedes {record.id}"
+        advice = f" To depart from it here: {instead}" if record.kind == "decision" else ""
+        raise LoreError(f"{record.id} belongs to the linked store {record.origin}, which is read-only here.{advice}")
+    if not record.is_ours or record.status == UNMERGED:
+        raise LoreError(f"{record.id} is on {record.origin}, and not in this checkout. Merge that, or change it there.")
 
 
 def put(store: Store, record: Record, data: bytes | None, *, expect: bytes | None) -> None:
-    if record.source == "private":
+    if record.source in ("private", "personal"):
         folder = os.path.dirname(record.file)
         files.replace(record.file, data, expect=expect, scratch=os.path.dirname(folder))
+        return
+    file = record.file_in_repository
+    if data is not None and record.kind in worktrees.SHARED_KINDS:
+        _vouch(store, record, expect)
+    if record.source == "worktree":
+        place = Place(record.file.removesuffix(f"/{file}"))
+        # Two worktrees may each hold their own lock and want the other's, so this wait is short.
+        with place.lock(_OTHER_LOCK_SECONDS):
+            place.write(file, data, expect=expect)
     else:
-        store.place.write(record.file, data, expect=expect)
+        (place := store.place).write(file, data, expect=expect)
+    if record.kind in worktrees.SHARED_KINDS:
+        worktrees.keep_copy(place, file, data)
 
 
 def indexed(store: Store, written: Sequence[Record]) -> list[Record]:
     """Index what was written, and return it as the index sees it. A file that is saved never fails here."""
+    if any(record.source == "worktree" or record.archived for record in written):
+        return list(written)
     entries = [Entry(r.file, f"{r.source}:{r.kind}", scan.stamp(store.place.path(r.file))) for r in written]
     path = store.place.local("cache.db")
     with suppress(sqlite3.Error, OSError), closing(sqlite3.connect(path, timeout=1, isolation_level=None)) as db:
@@ -90,6 +125,38 @@ def indexed(store: Store, written: Sequence[Record]) -> list[Record]:
             index_written(db, store.place, entries)
             return [next(iter(Index(db).in_file(record.file)), record) for record in written]
     return list(written)
+
+
+def _vouch(store: Store, record: Record, before: bytes | None) -> None:
+    """Let a new verdict count in the other worktrees. It is noted first, so that none reads the file too soon."""
+    if not signed.verdict(record):
+        return
+    old = None
+    with suppress(Unreadable):
+        old = _read(decode(before).text, record) if before else None
+    if old and signed.verdict(old) == signed.verdict(record):
+        return
+    # An agent reports where a task stands, but cannot make one that came from elsewhere ready to run.
+    reports = record.kind == "task" and (
+        record.status != "todo" or (old and signed.when(private.find(store.place), old))
+    )
+    if reports or not store.actor.agent:
+        signed.note(store.place, record)
+
+
+def _adopt(store: Store, kept: Record, data: bytes) -> Record:
+    """A record from a removed worktree moves into this checkout when it is next touched."""
+    record = kept._replace(file=kept.file_in_repository, source="store", origin="")
+    put(store, record, data, expect=store.place.read(record.file))
+    os.remove(kept.file)
+    return indexed(store, [record])[0]
+
+
+def _read(text: str, like: Record) -> Record:
+    """An id that comes from a file's name is the same wherever the file is held."""
+    name = like.file_in_repository.replace(f".lore/{ARCHIVE}/", ".lore/", 1)
+    record, _ = record_format.read(text, name, like.kind)
+    return record._replace(file=like.file, source=like.source, origin=like.origin, archived=like.archived)
 
 
 def _vetted(text: str, record: Record, before: str = "") -> Record:
@@ -105,7 +172,7 @@ def _vetted(text: str, record: Record, before: str = "") -> Record:
                 "Name where the secret is kept, and leave out its value."
             )
     try:
-        return record_format.read(text, record.file, record.kind)[0]._replace(source=record.source)
+        return _read(text, record)
     except Unreadable as error:
         raise LoreError(
             f"Nothing was saved, since it would not read back: line {error.line}: {error.reason}."

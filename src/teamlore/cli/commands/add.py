@@ -43,6 +43,7 @@ def decide(choice: str, as_json: bool, **options: Any) -> None:
 @click.option("--type", type=click.Choice(NOTE_TYPES, case_sensitive=False), default="fact", show_default=True)
 @scope_options
 @click.option("--private", is_flag=True, help="Keep it on this machine, out of git.")
+@click.option("--personal", is_flag=True, help="Keep it for you alone, in all your repositories.")
 @json_option
 def note(text: str, as_json: bool, **options: Any) -> None:
     """Save something that was learned.

@@ -13,6 +13,7 @@ from teamlore.cli.common import (
     json_option,
     open_store,
     scope_options,
+    spec_options,
 )
 from teamlore.cli.output import is_interactive, print_outcome
 from teamlore.formats.text import decode
@@ -37,6 +38,7 @@ from teamlore.store.store import Store
 @click.option("--type", type=click.Choice(NOTE_TYPES, case_sensitive=False))
 @scope_options
 @decision_options
+@spec_options
 @json_option
 def edit(name: str, as_json: bool, **options: Any) -> None:
     """Change a record.

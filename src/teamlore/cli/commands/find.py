@@ -38,7 +38,7 @@ def search(query: tuple[str, ...], kind: str | None, limit: int, all: bool, expl
         if explain:
             hint(f"{'':12}{why_matched(hit.score, hit.terms, hit.meaning)}")
     if not hits:
-        hint("Nothing matches." + ("" if all else " --all includes superseded and rejected records."))
+        hint("Nothing matches." + ("" if all else " --all includes superseded, finished and archived records."))
 
 
 @click.command("list", epilog=examples("teamlore list --kind decision", "teamlore list --all --json"))
@@ -68,7 +68,7 @@ def show(name: str, as_json: bool) -> None:
 
     The first four characters of its id are usually enough.
     """
-    record = find.show(open_store(), name)
+    record = find.read(open_store(), name)
     if as_json:
         print_json(record.to_json(body=True))
     else:

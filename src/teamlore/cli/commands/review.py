@@ -11,17 +11,14 @@ from teamlore.ops import review, tuning
 def accept(name: str, as_json: bool) -> None:
     """Make a proposal a rule.
 
-    It also confirms a rule that was edited by hand, or a note. Only a person can accept.
+    It also confirms a rule that was edited by hand, or a note. A proposed task becomes ready, one in review is done,
+    and a blocked one is tried again. Only a person can accept.
     """
     record = review.accept(open_store(), name)
     still = f"It still needs you: it {record.attention}." if record.attention else ""
-    print_outcome(
-        record,
-        as_json,
-        "Accepted",
-        still,
-        record.file,
-    )
+    checks = [f"Its check: {command}" for command in record.checks] if record.kind == "task" else []
+    state = f"The task is now {record.status}." if record.kind == "task" else ""
+    print_outcome(record, as_json, "Accepted", still, state, *checks, record.file)
 
 
 @click.command(epilog=examples("teamlore reject k3f9"))
@@ -30,7 +27,7 @@ def accept(name: str, as_json: bool) -> None:
 def reject(name: str, as_json: bool) -> None:
     """Turn down a proposal, or withdraw a rule.
 
-    The record is kept, and no agent is given it. It also dismisses a question or closes a handoff.
+    The record is kept, and no agent is given it. It also dismisses a question or a task, or closes a handoff.
     Only a person can reject.
     """
     record = review.reject(open_store(), name)

@@ -1,0 +1,62 @@
+"""The `task` tool: one action on the list of tasks."""
+
+from typing import Any
+
+from teamlore.formats.text import count
+from teamlore.model.errors import BadUsage, LoreError
+from teamlore.model.record import Record
+from teamlore.ops import brief, task_checks, task_states, tasks
+from teamlore.recall.wording import CLOSING, OPENING, flat, in_full, quoted, quoting
+from teamlore.store.store import Store
+
+_LISTED = 40
+_SPEC_CHARACTERS = 4000
+_OUTPUT_CHARACTERS = 3000
+_BRIEF_TOKENS = 700
+
+
+def task(store: Store, action: str, id: str = "", text: str = "", **spec: Any) -> str:
+    if action == "add":
+        added = tasks.add(store, text, **{key: value for key, value in spec.items() if value})
+        waits = f" Nobody works on it until a person runs `teamlore accept {added.id}`."
+        return f"Task [{added.id}] is {added.status}.{waits if added.status == 'proposed' else ''}"
+    if action == "list":
+        return _listed(store)
+    if action == "next":
+        found = tasks.next_task(store)
+        return _described(store, found) if found else "No task is ready."
+    if action == "claim":
+        return f"It is yours.\n{_described(store, task_states.claim(store, id or store.task))}"
+    if not (name := id or store.task):
+        raise BadUsage("`id` is required.")
+    if action == "show":
+        return _described(store, tasks.named(store, name))
+    if action == "release":
+        return f"Task [{task_states.release(store, name).id}] is free again."
+    if action == "block":
+        return f"Task [{task_states.block(store, name, text or spec.get('why', '')).id}] waits for a person."
+    if action == "outcome":
+        return f"The outcome of [{task_states.record_outcome(store, name, text).id}] is saved."
+    result = task_checks.done(store, name, text)
+    if result.failed:
+        raise LoreError(f"{result.verdict}\n{quoting(result.failed.output[-_OUTPUT_CHARACTERS:])}")
+    return result.verdict
+
+
+def _listed(store: Store) -> str:
+    board = tasks.board(store)
+    lines = [
+        f"- {each.task.status} [{each.task.id}]: {quoted(each.task.title, 120)}"
+        + (f" (waits for {flat(each.waits_for, 80)})" if each.waits_for else "")
+        for each in board[:_LISTED]
+    ]
+    more = [f"Left out: {count(len(board) - _LISTED, 'task')} further down."] if len(board) > _LISTED else []
+    return "\n".join([OPENING, *lines, *more, CLOSING]) if board else "No task is open."
+
+
+def _described(store: Store, record: Record) -> str:
+    spec = in_full(record)
+    more = [f"Read on with `read`, at offset {_SPEC_CHARACTERS}."] if len(spec) > _SPEC_CHARACTERS else []
+    memory = brief.brief(store, record.title, paths=record.paths, task=record.id, budget=_BRIEF_TOKENS).text
+    lines = [OPENING, f"task, {record.status} [{record.id}]", quoting(spec[:_SPEC_CHARACTERS]), *more, CLOSING, memory]
+    return "\n".join(lines).rstrip()

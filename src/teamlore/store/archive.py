@@ -1,0 +1,63 @@
+"""Move a record's file into the archive and out again. Its bytes never change."""
+
+import os
+
+from teamlore.model.errors import LoreError
+from teamlore.model.record import Record
+from teamlore.store import files, writes
+from teamlore.store.place import ARCHIVE, FOLDERS, PRIVATE_FOLDERS
+from teamlore.store.store import Store
+
+
+def put_away(store: Store, record: Record) -> str:
+    """Returns the file's new name. The caller holds the lock."""
+    if record.archived:
+        return record.file
+    if not record.is_here:
+        raise LoreError(f"{record.file} is not in this store, so it cannot be archived.")
+    base, rest = _split(record.file, record.kind, record.source)
+    file = f"{base}{ARCHIVE}{base[-1]}{rest}"
+    held = files.read(store.place.path(file))
+    if held is not None and held != files.read(store.place.path(record.file)):
+        raise LoreError(f"{record.file} and {file} differ, so both were left. Remove the one that you do not want.")
+    _move(store, record, file)
+    return file
+
+
+def bring_back(store: Store, record: Record) -> Record:
+    """The record as it reads once it is live again. The caller holds the lock."""
+    file = live_name(record.file, record.kind, record.source)
+    if file == record.file:
+        return record
+    if os.path.lexists(store.place.path(file)):
+        raise LoreError(f"{file} is there already, and was left as it is. The archived copy is {record.file}.")
+    _move(store, record, file)
+    return writes.indexed(store, [record._replace(file=file, archived=False)])[0]
+
+
+def live_name(file: str, kind: str, source: str) -> str:
+    """Where a file was before it was archived. A live file's name is returned as it is."""
+    if ARCHIVE not in file or source not in ("store", "private") or kind == "overlay":
+        return file
+    base, rest = _split(file, kind, source)
+    archived = base[:-1].endswith((f"/{ARCHIVE}", f"{os.sep}{ARCHIVE}"))
+    return base[: -len(ARCHIVE) - 1] + rest if archived else file
+
+
+def _split(file: str, kind: str, source: str) -> tuple[str, str]:
+    """A file's name in two: up to its kind's folder, and from there on."""
+    if source == "store":
+        at = file.index(f"/{FOLDERS[kind]}/") + 1
+    else:
+        at = file.rindex(f"{os.sep}{PRIVATE_FOLDERS[kind]}{os.sep}") + 1
+    return file[:at], file[at:]
+
+
+def _move(store: Store, record: Record, file: str) -> None:
+    source, target = store.place.path(record.file), store.place.path(file)
+    if record.source == "store" and not all(files.inside(store.place.root, path) for path in (source, target)):
+        raise LoreError(f"{record.file} or {file} leads out of the repository through a link, so it was not moved.")
+    files.move(source, target)
+    if record.source == "store":
+        store.place.tell_loop(record.file, None)
+        store.place.tell_loop(file, files.read(target))

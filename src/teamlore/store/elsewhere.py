@@ -1,0 +1,99 @@
+"""The places outside this checkout that hold its memory, and a cheap sign of whether each has changed."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from teamlore.store import clock, git, private, scan, worktrees
+from teamlore.store.place import FOLDERS, Place
+
+UNSURE = "unsure"
+CLAIMS = "claims"
+_BRANCHES = "branch"
+_JOB_KINDS = ("note", "handoff")  # From another worktree, these are taken only when they belong to a task.
+
+
+class Site(NamedTuple):
+    source: str  # One of `record.ELSEWHERE`, or CLAIMS.
+    signature: str | None  # None when it was not looked at, and stays as it was last seen.
+    where: str = ""  # A worktree's root, or a linked store's snapshot.
+    origin: str = ""
+    kind: str = ""
+    listing: scan.Listing | None = None
+
+    @property
+    def key(self) -> str:
+        return f"{self.source}\t{self.where}\t{self.origin}\t{self.kind}"
+
+
+def survey(place: Place, private_folder: str | None, urls: Sequence[str], *, thorough: bool) -> list[Site]:
+    """A hook is not `thorough`: it looks only at what can bind or answer."""
+    sites = [site for each in worktrees.others(place, private_folder) for site in _in_worktree(each, thorough)]
+    sites += _in_git(place, thorough)
+    if urls:
+        from teamlore.store import linked
+
+        sites += [Site("link", _signature([path]), path) for path in linked.snapshots(private_folder, urls)]
+    claims = [os.path.join(base, CLAIMS) for base in (private_folder, private.spool(place)) if base]
+    return [*sites, Site(CLAIMS, _signature(claims))] if any(map(os.path.isdir, claims)) else sites
+
+
+def last_seen(db: sqlite3.Connection) -> dict[str, str]:
+    row = db.execute("SELECT value FROM meta WHERE key = 'sites'").fetchone()
+    try:
+        return dict(json.loads(row[0])) if row else {}
+    except (TypeError, ValueError) as error:
+        raise sqlite3.DatabaseError("the cache is damaged") from error
+
+
+def changes(db: sqlite3.Connection, sites: Sequence[Site]) -> tuple[list[Site], set[str]]:
+    """The sites that have changed, and the keys of those that have gone."""
+    seen = last_seen(db)
+    changed = [site for site in sites if site.signature == UNSURE or site.signature not in (None, seen.get(site.key))]
+    return changed, seen.keys() - {site.key for site in sites}
+
+
+def _in_worktree(worktree: worktrees.Worktree, thorough: bool) -> Iterator[Site]:
+    lore = os.path.join(worktree.root, ".lore")
+    if os.path.islink(lore):
+        return
+    for kind in (*worktrees.SHARED_KINDS, *_JOB_KINDS):
+        site = Site("worktree", None, worktree.root, worktree.branch, kind)
+        if kind in _JOB_KINDS and not thorough:
+            yield site
+        elif not os.path.islink(folder := os.path.join(lore, FOLDERS[kind])):
+            listing = scan.listing(folder)
+            if listing.names:
+                yield site._replace(signature=str(listing.signature()), listing=listing)
+
+
+def _in_git(place: Place, thorough: bool) -> list[Site]:
+    """Git replaces a reference by renaming a file, so the folder that holds it shows the change."""
+    top = git.top_level(place.root)
+    if not top or b"[remote " not in _config(common := git.common_dir(top)):
+        return []
+    own, remotes = git.git_dir(top), os.path.join(common, "refs", "remotes")
+    fetched = [os.path.join(common, "packed-refs"), os.path.join(common, "reftable"), remotes]
+    below = os.walk(remotes)
+    fetched += [os.path.join(remotes, name) for name in next(below, ("", [], []))[1]]
+    head = os.path.join(own, "HEAD")
+    here = [head, os.path.join(own, "reftable"), os.path.join(common, git.line(head).removeprefix("ref: "))]
+    branches = None
+    if thorough:
+        branches = _signature([*fetched, *(folder for folder, _, _ in below)], clock.stamp()[:10])
+    return [Site("default", _signature([*fetched, *here])), Site(_BRANCHES, branches)]
+
+
+def _config(common: str) -> bytes:
+    try:
+        with open(os.path.join(common, "config"), "rb") as file:
+            return file.read()
+    except OSError:
+        return b""
+
+
+def _signature(paths: Sequence[str], more: str = "") -> str:
+    stamps = [scan.settled_stamp(path) for path in paths]
+    return UNSURE if 0 in stamps else f"{hash(tuple(stamp or 0 for stamp in stamps))}{more}"

@@ -1,0 +1,81 @@
+"""The other worktrees of this clone, found from git's own files, since hooks look too.
+
+What is written in a linked worktree is also kept in the private folder. That copy is read only once the worktree
+has gone, so that a person's decision does not go with it.
+"""
+
+import os
+from contextlib import suppress
+from typing import NamedTuple
+
+from teamlore.store import files, git, private
+from teamlore.store.place import Place
+
+SHARED_KINDS = ("decision", "question", "task")
+_KEPT = "kept"
+
+
+class Worktree(NamedTuple):
+    root: str  # The folder that holds its `.lore`.
+    branch: str
+    removed: bool = False
+
+
+def others(place: Place, private_folder: str | None) -> list[Worktree]:
+    top = git.top_level(place.root)
+    if not top:
+        return []
+    common = git.common_dir(top)
+    linked = {
+        admin: os.path.dirname(os.path.realpath(os.path.join(admin, git.line(os.path.join(admin, "gitdir")))))
+        for admin in _inside(os.path.join(common, "worktrees"))
+    }
+    # The way back must lead here too: a copy of a clone still names the worktrees of the original.
+    present = {
+        admin: folder
+        for admin, folder in ({common: os.path.dirname(common), **linked} if linked else {}).items()
+        if os.path.exists(os.path.join(folder, ".git")) and os.path.realpath(git.git_dir(folder)) == admin
+    }
+    found = [
+        Worktree(folder + place.root[len(top) :], git.branch(folder) or os.path.basename(folder))
+        for folder in present.values()
+        if folder != top
+    ]
+    if kept := _inside(os.path.join(private_folder, _KEPT)) if private_folder else []:
+        alive = set(map(_identity, present))
+        gone = (folder for folder in kept if os.path.basename(folder) not in alive)
+        found += [Worktree(folder, git.line(os.path.join(folder, "branch")), removed=True) for folder in gone]
+    return found
+
+
+def keep_copy(place: Place, file: str, data: bytes | None) -> None:
+    """Note what was just written to `file` in the worktree at `place`, if that is a linked one."""
+    top = git.top_level(place.root)
+    if not top or not os.path.isfile(os.path.join(admin := git.git_dir(top), "commondir")):
+        return
+    folder = os.path.join(private.writable(place), _KEPT, _identity(admin))
+    if data is None:
+        with suppress(OSError):
+            os.remove(os.path.join(folder, file))
+        return
+    files.replace_disposable(os.path.join(folder, "branch"), os.fsencode(git.branch(top) or os.path.basename(top)))
+    files.replace_disposable(os.path.join(folder, file), data)
+
+
+def is_kept_copy(file: str) -> bool:
+    return file.startswith(os.path.join(private.home(), "clones", "")) and f"{os.sep}{_KEPT}{os.sep}" in file
+
+
+def _identity(admin: str) -> str:
+    """Git uses a removed worktree's name again, but writes `commondir` only once."""
+    try:
+        return f"{os.path.basename(admin)}-{os.stat(os.path.join(admin, 'commondir')).st_mtime_ns:x}"
+    except OSError:
+        return ""
+
+
+def _inside(folder: str) -> list[str]:
+    try:
+        return [os.path.join(folder, name) for name in sorted(os.listdir(folder))]
+    except OSError:
+        return []
