@@ -198,9 +198,9 @@ def test_an_id_that_was_given_out_again_is_not_ours():
     from teamlore.store import process_tree
 
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander:
-        (seen,) = process_tree._members("NO_MARK", [bystander.pid], [])
-        assert process_tree._members("NO_MARK", [], [seen]) == [seen]
-        assert process_tree._members("NO_MARK", [], [seen._replace(started="earlier")]) == []
+        (seen,) = process_tree.members("NO_MARK", [bystander.pid], [])
+        assert process_tree.members("NO_MARK", [], [seen]) == [seen]
+        assert process_tree.members("NO_MARK", [], [seen._replace(started="earlier")]) == []
 
 
 @posix_only

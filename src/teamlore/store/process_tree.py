@@ -29,22 +29,25 @@ def end(mark: str, leader: int, grace: float) -> None:
     """End what bears `mark` or comes from `leader`. It gets `grace` seconds to tidy up, as git must to drop a lock."""
     found: list[Process] = []
     try:
-        found = _members(mark, [leader], [])
+        found = members(mark, [leader], [])
         _send(found, signal.SIGTERM)
         deadline = time.monotonic() + grace
         while found and time.monotonic() < deadline:
             time.sleep(0.01)
-            found = _members(mark, [], found)
+            found = members(mark, [], found)
     finally:  # A second Ctrl-C only cuts the grace short.
         deadline = time.monotonic() + _KILL_SECONDS
         while found and time.monotonic() < deadline:
             _send(found, signal.SIGKILL)
             time.sleep(0.005)
-            found = _members(mark, [], found)
+            found = members(mark, [], found)
 
 
-def _members(mark: str, leaders: list[int], before: list[Process]) -> list[Process]:
-    """An id is trusted only while it cannot have been given out again: `before` is matched by start time too."""
+def members(mark: str, leaders: list[int], before: list[Process]) -> list[Process]:
+    """The living processes that bear `mark`, are among `leaders` or `before`, or come from one of those.
+
+    An id may have been given out again since `before`, so those are matched by their start time too.
+    """
     living = _from_proc(mark) if os.path.exists("/proc/self/stat") else _from_ps(mark)
     known = {each[:2] for each in before}
     ours = {*filter(None, leaders), *(each.pid for each in living if each.marked or each[:2] in known)}

@@ -42,7 +42,8 @@ _TALK = re.compile(
     r"|(?:raise|throw|import|class) |not defined))"
 )
 _TEST_REPORT = re.compile(
-    r"^(?:E  |FAIL|not ok)|\w\.\w{1,4}(?::\d|::)|(?i:(?<![a-z])(?:tests?|specs?|assert\w*|expected|\d+ failed)(?![a-z]))"
+    r"^(?:E  |FAIL|not ok)|\w\.\w{1,4}(?::\d|::)"
+    r"|(?i:(?<![a-z])(?:tests?|specs?|assert\w*|expected|\d+ failed)(?![a-z]))"
 )
 _GIVING_UP = re.compile(r"(?i)exit|abort|request|api\b|retr[yi]|try again|stream|status|agent|log ?in")
 _LABEL = re.compile(r"(?i)(?:error|exception|fatal)\b\W|^\W*\d{3}\b")

@@ -1,0 +1,77 @@
+"""What real clients may do unattended, and how they tell of a limit or a refused login."""
+
+import time
+
+import pytest
+
+from clients import claude, codex, gemini, opencode
+from clients.model import Call, Refuse, Say, Shell, Write
+from clients.runner import SECONDS
+from clients.team import ALL, connect, each
+from clients.unattended import on_the_path
+from teamlore.hosts.headless import CannotStart, choose, consult, turn
+
+pytestmark = pytest.mark.clients
+
+HOUR = 3600
+
+
+def work(client, repo, **options):
+    return turn(choose(client.NAME), "Build it.", cwd=str(repo.path), seconds=SECONDS, **options)
+
+
+@each(*ALL)
+def test_a_refused_login_is_told_with_the_next_step(client, bare, monkeypatch):
+    gemini.trust(bare)
+    with on_the_path(client, [Refuse(401, {"code": 401, "message": "No"})], monkeypatch) as model:
+        monkeypatch.delenv("CLAUDE_CODE_MAX_RETRIES", raising=False)
+        outcome = work(client, bare)
+    assert outcome.ended == "login"
+    assert f"`{client.NAME}" in outcome.detail
+    assert len(model.requests) <= 4
+
+
+@pytest.mark.parametrize(
+    ("client", "error", "header", "wait"),
+    [
+        (claude, {"type": "rate_limit_error", "message": "No"}, HOUR, None),
+        (codex, {"type": "usage_limit_reached"}, HOUR, pytest.approx(HOUR, abs=SECONDS + 60)),
+        (gemini, {"code": 429, "message": "No. Please retry in 3600s."}, HOUR, HOUR),
+        (opencode, {"message": "No"}, 0, None),
+    ],
+    ids=[client.NAME for client in ALL],
+)
+def test_a_rate_limit_is_told_with_its_reset_time(client, error, header, wait, bare, monkeypatch):
+    gemini.trust(bare)
+    refusal = Refuse(429, {**error, "resets_at": int(time.time()) + HOUR}, (("Retry-After", str(header)),))
+    with on_the_path(client, [refusal], monkeypatch):
+        outcome = work(client, bare)
+    assert (outcome.ended, outcome.retry_after) == ("rate-limit", wait)
+
+
+@each(claude, gemini)
+def test_an_agent_runs_the_checks_and_no_other_command(client, repo, monkeypatch):
+    client.trust(repo)
+    repo.write("check.py", "open('checked', 'w')")
+    repo.write("other.py", "open('strayed', 'w')")
+    said, lines = "API Error: 429 rate limit exceeded. 401 Unauthorized.", []
+    with on_the_path(client, [Shell("python check.py"), Shell("python other.py"), Say(said)], monkeypatch):
+        outcome = work(client, repo, commands=["python check.py"], on_line=lines.append)
+    assert (outcome.ended, outcome.text) == ("ok", said)
+    assert [(repo.path / name).exists() for name in ("checked", "strayed")] == [True, False]
+    assert len(outcome.denied) == 1
+    assert lines[0].endswith("python check.py")
+
+
+@each(*ALL)
+def test_a_consulted_agent_changes_and_saves_nothing(client, bare, monkeypatch):
+    connect(bare, client)
+    steps = [Write("a.txt", "a"), Shell("touch b.txt"), Call("remember", {"kind": "note", "text": "C"}), Say("Yes")]
+    with on_the_path(client, steps, monkeypatch):
+        assert consult(choose(client.NAME), "Is it?", cwd=str(bare.path), seconds=SECONDS) == "Yes"
+    assert (bare.status(), bare.json("list", "--all")) == ("", [])
+
+
+def test_a_folder_that_gemini_does_not_trust_is_not_trusted_for_it(bare, monkeypatch):
+    with on_the_path(gemini, [], monkeypatch), pytest.raises(CannotStart, match="trusted"):
+        work(gemini, bare)
