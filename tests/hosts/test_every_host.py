@@ -44,6 +44,18 @@ def test_a_host_gets_its_own_files_and_one_copy_of_the_skill(bare, agents, files
     assert snapshot(bare) == {}
 
 
+@pytest.mark.parametrize("theirs", ['{\n  // Ours\n  "model": "a/b",\n}\n', "{}"])
+def test_opencode_is_wired_in_the_jsonc_file_that_the_project_has(bare, theirs):
+    bare.write("opencode.jsonc", theirs)
+    before = snapshot(bare)
+    bare.lore("init", "--agents", "opencode")
+    assert "opencode.json" not in files_in(bare)
+    assert '"teamlore"' in bare.read("opencode.jsonc")
+    assert [host["name"] for host in bare.json("doctor", code=None)["hosts"] if host["wired"]] == ["opencode"]
+    bare.lore("uninstall")
+    assert snapshot(bare) == before
+
+
 def test_a_host_that_is_added_later_uses_the_skill_that_is_there(bare):
     bare.lore("init", "--agents", "claude")
     bare.lore("init", "--agents", "cursor")

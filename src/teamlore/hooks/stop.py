@@ -12,9 +12,6 @@ from teamlore.model.record import Record
 from teamlore.store import journal, windows
 from teamlore.store.index import Where
 
-# These fire no start after a compaction, so the brief is made beforehand and held for the next tool call.
-_SILENT_AFTER_COMPACTION = ("cursor", "copilot")
-
 
 def handle(exchange: Exchange) -> None:
     event, window = exchange.event, exchange.window
@@ -23,7 +20,7 @@ def handle(exchange: Exchange) -> None:
     captured = _capture(exchange)
     if event.moment == "compact":
         window.given = {}
-        if exchange.host.NAME in _SILENT_AFTER_COMPACTION:
+        if exchange.host.SILENT_AFTER_COMPACTION:  # So the brief is made now, and held for the next tool call.
             from teamlore.hooks import start
 
             start.handle(exchange)
@@ -66,7 +63,7 @@ def _show_new(exchange: Exchange) -> None:
 
 def _capture(exchange: Exchange) -> Captured | None:
     store, event, host = exchange.store, exchange.event, exchange.host
-    if not store.captures or not event.session or not (event.transcript or host.NAME == "opencode"):
+    if not store.captures or not event.session or (host.HAS_TRANSCRIPT_FILES and not event.transcript):
         return None
     from teamlore.ops import handoffs
     from teamlore.ops.capture import capture

@@ -41,6 +41,8 @@ TRUST_PROMPTS = (
 )
 INJECTS = command_hooks.INJECTS
 NOTIFIES = True
+SILENT_AFTER_COMPACTION = False
+HAS_TRANSCRIPT_FILES = True
 
 write_reply = command_hooks.write_reply
 

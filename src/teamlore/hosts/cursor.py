@@ -49,6 +49,8 @@ TRUST_PROMPTS = (
 )
 INJECTS: frozenset[Moment] = frozenset(("start", "after_tool"))
 NOTIFIES = False
+SILENT_AFTER_COMPACTION = True
+HAS_TRANSCRIPT_FILES = True
 
 
 def read_event(name: str, payload: Payload) -> Event | None:

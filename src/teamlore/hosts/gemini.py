@@ -64,6 +64,8 @@ TRUST_PROMPTS = (
 # Not at the start: Gemini joins that text to the first prompt, and drops both when the session is resumed.
 INJECTS: frozenset[Moment] = frozenset(("prompt", "after_tool"))
 NOTIFIES = True
+SILENT_AFTER_COMPACTION = False
+HAS_TRANSCRIPT_FILES = True
 
 
 def read_event(name: str, payload: payloads.Payload) -> Event | None:

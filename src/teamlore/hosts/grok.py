@@ -47,6 +47,8 @@ TRUST_PROMPTS = (
 )
 INJECTS: frozenset[Moment] = frozenset(("after_tool",))
 NOTIFIES = False
+SILENT_AFTER_COMPACTION = False
+HAS_TRANSCRIPT_FILES = True
 
 
 def read_event(name: str, payload: Payload) -> Event | None:

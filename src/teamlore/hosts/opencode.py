@@ -9,6 +9,7 @@ from teamlore.hosts.tools import Tools
 from teamlore.model.events import Event, Reply
 
 _CONFIG = "opencode.json"
+_COMMENTED = "opencode.jsonc"
 _TOOLS: Tools = {
     "read": "read",
     "write": "edit",
@@ -26,7 +27,13 @@ AUTHOR = "opencode"
 SETTINGS: tuple[Setting, ...] = (
     # OpenCode rewrites a file that names no schema.
     Companion(_CONFIG, ("$schema",), "https://opencode.ai/config.json", required=False),
-    Server(_CONFIG, ("mcp", "teamlore"), {"type": "local", "command": ["teamlore", "mcp"]}, "opencode mcp add"),
+    Server(
+        _CONFIG,
+        ("mcp", "teamlore"),
+        {"type": "local", "command": ["teamlore", "mcp"]},
+        "opencode mcp add",
+        other_name=_COMMENTED,
+    ),
     File(".opencode/plugins/teamlore.js", "opencode-plugin.js"),
 )
 PERSONAL: Mapping[str, str] = {}
@@ -38,6 +45,8 @@ TRUST_PROMPTS = (
 )
 INJECTS = command_hooks.INJECTS
 NOTIFIES = True
+SILENT_AFTER_COMPACTION = False
+HAS_TRANSCRIPT_FILES = False
 
 
 def read_event(name: str, payload: payloads.Payload) -> Event | None:
@@ -69,7 +78,7 @@ def startup_files(root: str, folder: str) -> list[str]:
     project = found.existing(folders, "AGENTS.md") or found.existing(folders, "CLAUDE.md")
     listed = [
         path
-        for file in found.existing([_home(), *folders], _CONFIG, "opencode.jsonc")
+        for file in found.existing([_home(), *folders], _CONFIG, _COMMENTED)
         for pattern in payloads.items(found.settings(file, "instructions"), "instructions")
         if isinstance(pattern, str)
         for path in found.matching(folders, pattern)
@@ -84,7 +93,7 @@ def reads_agents_md(root: str) -> bool:
 def wanted(root: str) -> bool:
     from teamlore.hosts import config
 
-    return config.any_exists(root, ".opencode", _CONFIG, "opencode.jsonc", _home())
+    return config.any_exists(root, ".opencode", _CONFIG, _COMMENTED, _home())
 
 
 def has_personal_server(root: str) -> bool:
@@ -116,7 +125,7 @@ def _unquoted(prompt: str) -> str:
 
 
 def _configs(*folders: str) -> list[str]:
-    return [os.path.join(folder, name) for folder in folders for name in ("opencode.jsonc", _CONFIG)]
+    return [os.path.join(folder, name) for folder in folders for name in (_COMMENTED, _CONFIG)]
 
 
 def _home() -> str:

@@ -13,6 +13,7 @@ class Server(NamedTuple):
     at: tuple[str, ...]
     value: dict[str, Any]
     command: str = ""  # Adds the server for one person, without changing a file in the repository.
+    other_name: str = ""  # The host reads the file under this name too. We use it in a project that has only that.
 
 
 class Hook(NamedTuple):
@@ -67,6 +68,8 @@ class Host(Protocol):
     TRUST_PROMPTS: str
     INJECTS: frozenset[Moment]  # The moments at which a reply's `context` reaches the model.
     NOTIFIES: bool  # Whether a reply's `notice` reaches the person.
+    SILENT_AFTER_COMPACTION: bool  # It tells of a compaction beforehand, but fires no start after it.
+    HAS_TRANSCRIPT_FILES: bool  # Otherwise its conversations are in a database, and an event names no file.
 
     def read_event(self, name: str, payload: Mapping[str, Any]) -> Event | None:
         """What the host's event `name` means, or `BadUsage` for a name that we do not know.

@@ -1,5 +1,6 @@
 """Whether memory really reaches each host, and what to do if not."""
 
+import os
 import shutil
 from typing import NamedTuple
 
@@ -29,6 +30,20 @@ def host_health(place: Place) -> list[HostHealth]:
     return [_health(place, hosts.host(name)) for name in hosts.NAMES]
 
 
+def settings_of(place: Place, host: Host) -> list[Setting]:
+    """The host's settings, with each file named as this project names it."""
+    names = {
+        file: other
+        for file, other in other_names(host).items()
+        if os.path.lexists(place.path(other)) and not os.path.lexists(place.path(file))
+    }
+    return [setting._replace(file=names.get(setting.file, setting.file)) for setting in host.SETTINGS]
+
+
+def other_names(host: Host) -> dict[str, str]:
+    return {each.file: each.other_name for each in host.SETTINGS if isinstance(each, Server) and each.other_name}
+
+
 def has(place: Place, setting: Setting) -> bool:
     try:
         return parts.present(edit.text_of(place, setting.file), setting)
@@ -38,7 +53,7 @@ def has(place: Place, setting: Setting) -> bool:
 
 def _health(place: Place, host: Host) -> HostHealth:
     runs = journal.last_runs(place, host.NAME)
-    needed = [setting for setting in host.SETTINGS if not isinstance(setting, Companion) or setting.required]
+    needed = [each for each in settings_of(place, host) if not isinstance(each, Companion) or each.required]
     missing = [
         setting
         for setting in needed

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from typing import NamedTuple
 
@@ -40,7 +40,7 @@ def wire(
     if block:
         notices += instructions.warnings(place)
     if not local and not dry_run:
-        shared = dict.fromkeys(setting.file for host in chosen for setting in host.SETTINGS)
+        shared = dict.fromkeys(setting.file for host in chosen for setting in health.settings_of(place, host))
         if ignored := [file for file in shared if trial.is_ignored(place, file)]:
             notices.append(f"Git ignores {', '.join(ignored)}, so each teammate must run `teamlore init` too.")
     return Wiring(changes, tuple(notices))
@@ -50,7 +50,7 @@ def unwire(place: Place, *, dry_run: bool = False) -> Wiring:
     """Take out all that `wire` adds, for every host, shared or on trial. The store stays."""
     everything: list[Part] = [instructions.block(place, instructions.agents_file(place))]
     for host in map(hosts.host, hosts.NAMES):
-        everything += [*host.SETTINGS, *_personal_settings(host)]
+        everything += [*host.SETTINGS, *_moved(host, host.PERSONAL), *_moved(host, health.other_names(host))]
         everything += [instructions.block(place, file) for file in host.INSTRUCTION_FILES]
         everything += map(skills.copy_in, host.SKILL_FOLDERS)
     with nullcontext() if dry_run else place.lock():
@@ -61,7 +61,7 @@ def unwire(place: Place, *, dry_run: bool = False) -> Wiring:
 
 
 def _shared(place: Place, chosen: list[Host], block: bool) -> list[Edit]:
-    wanted: list[Part] = [setting for host in chosen for setting in host.SETTINGS]
+    wanted: list[Part] = [setting for host in chosen for setting in health.settings_of(place, host)]
     personal: list[str] = []
     leftovers: list[Part] = []
     wanted += skills.copies(place, chosen)
@@ -79,7 +79,7 @@ def _shared(place: Place, chosen: list[Host], block: bool) -> list[Edit]:
     skipped = {e.change.file for e in edits if e.change.action == "skipped"}
     for host in chosen:
         if skipped.isdisjoint(host.PERSONAL):
-            leftovers += _personal_settings(host)
+            leftovers += _moved(host, host.PERSONAL)
     for file, parts in _by_file(place, [*wanted, *leftovers]).items():
         if file not in by_file and (removal := edit.removing(place, file, parts)).change.action != "unchanged":
             edits.append(removal)
@@ -101,7 +101,7 @@ def _trial(place: Place, chosen: list[Host], block: bool) -> list[Edit]:
     edits = editing(
         setting if health.has(place, setting) else setting._replace(file=host.PERSONAL.get(setting.file, setting.file))
         for host in chosen
-        for setting in host.SETTINGS
+        for setting in health.settings_of(place, host)
     )
     edits += editing(skills.copies(place, chosen))
     if block:
@@ -123,8 +123,8 @@ def _finish(place: Place, edits: list[Edit], dry_run: bool) -> tuple[Change, ...
     return tuple(planned.change for planned in edits)
 
 
-def _personal_settings(host: Host) -> list[Part]:
-    return [s._replace(file=host.PERSONAL[s.file]) for s in host.SETTINGS if s.file in host.PERSONAL]
+def _moved(host: Host, files: Mapping[str, str]) -> list[Part]:
+    return [s._replace(file=files[s.file]) for s in host.SETTINGS if s.file in files]
 
 
 def _by_file(place: Place, parts: Iterable[Part]) -> dict[str, list[Part]]:
