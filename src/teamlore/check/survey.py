@@ -83,8 +83,9 @@ def survey(folder: str, *, host_memory: bool = False) -> Survey:
     if indexed is None:
         indexed, problems = store.read(lambda index: (index.select(Where()), index.problems()))
     # A check-up must give the same findings on every machine, so nothing held elsewhere takes part.
+    # A task names files that are yet to be written, and a digest names those of the past.
     sources = ("store", "adr", "guide", *["private"] * host_memory)
-    records = [r for r in indexed if r.kind not in ("session", "digest") and r.source in sources]
+    records = [r for r in indexed if r.kind not in ("session", "digest", "task") and r.source in sources]
     problems = [problem for problem in problems if host_memory or not os.path.isabs(problem.file)]
     documents = list(_documents(root, files, records, problems, settings))
     if host_memory:

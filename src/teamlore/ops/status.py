@@ -2,13 +2,14 @@
 
 from typing import Any, NamedTuple
 
+from teamlore.formats.text import one_line
 from teamlore.model.errors import LoreError
 from teamlore.model.record import RETIRED, Problem
 from teamlore.model.version import __version__
-from teamlore.ops import wiring
+from teamlore.ops import links, schedule, unshared, wiring
 from teamlore.ops.semantic import State, state
 from teamlore.ops.wiring import HostHealth
-from teamlore.store import config, journal, private
+from teamlore.store import config, journal, private, worktrees
 from teamlore.store.index import Index, Where
 from teamlore.store.store import Store
 
@@ -21,6 +22,8 @@ class Diagnosis(NamedTuple):
     hosts: list[HostHealth]
     faults: list[str]
     semantic: State
+    schedule: list[str]  # What is scheduled, and when it last ran.
+    warnings: list[str]  # What a person should know, though nothing is broken.
 
     @property
     def ok(self) -> bool:
@@ -39,21 +42,31 @@ class Diagnosis(NamedTuple):
 
 def doctor(store: Store) -> Diagnosis:
     place, meaning = store.place, State("", False)
+    scheduled, warnings = schedule.health(store)
     try:
         unknown = [
             Problem(config.FILE, 1, f"`{key}` is not a setting, and is ignored") for key in store.settings.unknown
         ]
         found, problems = store.read(lambda index: (counts(index), unknown + index.problems()))
         meaning = state(store)
+        warnings = [*warnings, *store.read(_elsewhere), *links.health(store), *unshared.health(store)]
     except LoreError as error:
         line, _, reason = str(error).removeprefix(f"{config.FILE}:").partition(": ")
         found, problems = (
             {},
             [Problem(config.FILE, *((int(line), reason) if line.isdigit() else (1, str(error))))],
         )
-    return Diagnosis(
-        place.root, private.find(place), found, problems, wiring.host_health(place), journal.faults(place), meaning
-    )
+    hosts, faults = wiring.host_health(place), journal.faults(place)
+    return Diagnosis(place.root, private.find(place), found, problems, hosts, faults, meaning, scheduled, warnings)
+
+
+def _elsewhere(index: Index) -> list[str]:
+    kept = (each for each in index.select(Where(source="worktree", live=True)) if worktrees.is_kept_copy(each.file))
+    return index.troubles() + [
+        f'The worktree of {one_line(each.origin)} was removed, and its {each.kind} "{one_line(each.title, 80)}" is '
+        f"kept on this machine only. Merge that branch, or run `teamlore accept {each.id}` or `reject {each.id}`."
+        for each in kept
+    ]
 
 
 def counts(index: Index) -> dict[str, int]:

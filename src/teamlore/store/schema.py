@@ -19,8 +19,9 @@ STATEMENTS = (
     # account. `heads` are the live records that a chain of successors ends in. `settled` is when a person signed it.
     """CREATE TABLE records (
         row INTEGER PRIMARY KEY, id TEXT COLLATE NOCASE, file, kind, type, source, title, created, task, session,
-        branch, settled, scoped, pinned, muted, cued, gist, banning, key, rank, size, revisit_on, archived, claimed, flagged,
-        status, live, attention, successors DEFAULT '', heads DEFAULT '', overrides DEFAULT '', derived DEFAULT 0
+        branch, settled, scoped, pinned, muted, cued, gist, banning, key, rank, size, revisit_on, archived,
+        claimed, flagged, status, live, attention,
+        successors DEFAULT '', heads DEFAULT '', overrides DEFAULT '', derived DEFAULT 0
     )""",
     "CREATE INDEX records_by_id ON records (id)",
     "CREATE INDEX records_by_file ON records (file)",

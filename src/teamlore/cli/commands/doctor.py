@@ -42,6 +42,10 @@ def _print(report: status.Diagnosis) -> None:
         hint(f"  Private folder: {report.private}")
     for problem in report.problems:
         click.echo(f"  {paint('mend', 'red')} {paint(str(problem))}")
+    for line in report.schedule:
+        say(f"  {line}")
+    for warning in report.warnings:
+        click.echo(f"  {paint('note', 'yellow')} {paint(warning)}")
     for host in (host for host in report.hosts if host.state != "off"):
         click.echo(f"{paint(host.title, bold=True)}  {paint(*_STATES[host.state])}")
         if host.last_runs:
