@@ -95,6 +95,9 @@ def import_file(store: Store, path: str, *, dry_run: bool = False) -> Record | N
 
 def forget(store: Store, record: Record) -> None:
     """Remove a conversation for good. The host's own transcript is not touched."""
+    from teamlore.upkeep.forgetting import erase
+
+    erase(store, record)
     with conversations.opened(store.place, record.id, record.author) as conversation:
         conversation.forget(record.file)
 

@@ -6,6 +6,7 @@
     capture/ID.forgotten     never add to this conversation again
 
 They are written in that order, and a crash between any two is mended by reading the same turns again.
+An idle conversation's file moves to archive/sessions/. Its notes stay, and a new turn brings it back.
 """
 
 import json
@@ -22,7 +23,7 @@ from teamlore.model.conversation import Turn
 from teamlore.model.errors import LoreError, Unreadable
 from teamlore.model.record import Record
 from teamlore.store import files, private
-from teamlore.store.place import PRIVATE_FOLDERS, Place
+from teamlore.store.place import ARCHIVE, PRIVATE_FOLDERS, Place
 
 _KEY_BYTES = 8
 _SCANS = 100  # A few look-ups are quicker by scanning the keys than by building a set of them.
@@ -47,7 +48,9 @@ class Conversation:
     """One conversation, while its lock is held."""
 
     def __init__(self, folder: str, record_id: str, author: str, *, dry_run: bool) -> None:
-        self.file = os.path.join(folder, PRIVATE_FOLDERS["session"], f"{author}-{record_id}.md")
+        self._live, self._archived = (os.path.join(folder, name) for name in _names(record_id, author))
+        away = not os.path.exists(self._live) and os.path.exists(self._archived)
+        self.file = self._archived if away else self._live
         self._notes = os.path.join(folder, "capture", record_id)
         self._dry_run = dry_run
         self._set: set[bytes] | None = None
@@ -86,24 +89,31 @@ class Conversation:
         if self._set is not None:
             self._set.update(turns)
         if not self._dry_run:
+            if turns:
+                self.move(archived=False)
             self._write("".join(map(session.section, turns.values())).encode(), bookmark)
         self._begun, self.bookmark = True, bookmark
         self.added += len(turns)
 
     def described(self) -> Record:
         """The record, as its file's header now has it."""
-        if self.record.title:
-            return self.record
-        start = (files.read(self.file, 1 << 16) or b"").partition(b"\n## ")[0]
-        try:
-            return session.read(decode(start).text, self.file)[0]
-        except Unreadable as error:
-            raise error.at(self.file) from None
+        return self.record if self.record.title else described(self.file)
+
+    def move(self, *, archived: bool) -> None:
+        """Move the file into the archive or out of it, in one step."""
+        target = self._archived if archived else self._live
+        if target == self.file:
+            return
+        # A sandbox that could not see the archive may have captured the conversation again, from its start.
+        if (earlier := files.read(target)) and not (files.read(self.file) or b"").startswith(earlier):
+            raise LoreError(f"{target} holds another version of {self.file}. Delete the one that you do not want.")
+        files.move(self.file, target)
+        self.file, self.record = target, self.record._replace(file=target)
 
     def forget(self, file: str = "") -> None:
         """The keys stay: they are how a forgotten file is known when it is imported again."""
         _put(f"{self._notes}.forgotten", b"")
-        for path in (file, self.file, f"{self._notes}.json"):
+        for path in (file, self._live, self._archived, f"{self._notes}.json"):
             with suppress(FileNotFoundError):
                 os.remove(path)
 
@@ -163,10 +173,46 @@ def opened(
         raise LoreError(f"Could not use {error.filename or 'the private folder'}: {error.strerror}.") from error
 
 
+def described(file: str) -> Record:
+    """A conversation's record, from the start of its file alone."""
+    start = (files.read(file, 1 << 16) or b"").partition(b"\n## ")[0]
+    try:
+        return session.read(decode(start).text, file)[0]
+    except Unreadable as error:
+        raise error.at(file) from None
+
+
+def put_away(place: Place, record: Record) -> Record:
+    return _moved(place, record, archived=True)
+
+
+def bring_back(place: Place, record: Record) -> Record:
+    return _moved(place, record, archived=False)
+
+
+def is_movable(record: Record) -> bool:
+    """Capture finds a conversation by its file's name, so one that a person has renamed stays where it is."""
+    return record.file.endswith(_names(record.id, record.author))
+
+
+def _moved(place: Place, record: Record, *, archived: bool) -> Record:
+    with opened(place, record.id, record.author) as conversation:
+        if not is_movable(record) or not os.path.exists(conversation.file):
+            raise LoreError(f"{record.file} has been renamed or removed, so it was not moved.")
+        conversation.move(archived=archived)
+        return record._replace(file=conversation.file, archived=archived)
+
+
+def _names(record_id: str, author: str) -> tuple[str, str]:
+    """Where a conversation is in the private folder while it is live, and once it is archived."""
+    live = os.path.join(PRIVATE_FOLDERS["session"], f"{author}-{record_id}.md")
+    return live, os.path.join(ARCHIVE, live)
+
+
 def _holder(place: Place, record_id: str, author: str) -> str | None:
     """The folder that has this conversation. It never grows in two, since the spool's files replace the others."""
     folders = [folder for folder in (private.find(place), private.spool(place)) if folder]
-    for name in (f"capture/{record_id}.forgotten", f"{PRIVATE_FOLDERS['session']}/{author}-{record_id}.md"):
+    for name in (f"capture/{record_id}.forgotten", *_names(record_id, author)):
         for folder in folders:
             if os.path.exists(os.path.join(folder, name)):
                 return folder

@@ -1,0 +1,45 @@
+"""Carry out one planned move. The lock is held for each alone, so a long tidy keeps no hook waiting."""
+
+import os
+
+from teamlore.formats.digest import digest as wording
+from teamlore.model.errors import LoreError
+from teamlore.model.record import RETIRED, Record
+from teamlore.store import archive, conversations, writes
+from teamlore.store.place import ARCHIVE, FOLDERS
+from teamlore.store.store import Store
+from teamlore.upkeep.stock import read_record
+
+
+def put_away(store: Store, record: Record) -> Record:
+    if record.kind == "session":
+        return conversations.put_away(store.place, record)
+    with store.place.lock():
+        data, current = writes.reread(store, record)
+        if _judged_by(current) != _judged_by(record):
+            raise LoreError(f"{record.file} changed while teamlore was tidying, so it was left for the next tidy.")
+        # Git takes a folder whose last file moved for one that was renamed, and moves other branches' new files too.
+        keep = f".lore/{FOLDERS[record.kind]}/.gitkeep"
+        if record.source == "store" and not os.path.lexists(store.place.path(keep)):
+            store.place.write(keep, b"", expect=None)
+        if twin := _twin_of(store, current):
+            writes.put(store, record, None, expect=data)
+        return record._replace(file=twin or archive.put_away(store, record), archived=True)
+
+
+def bring_back(store: Store, record: Record) -> Record:
+    with store.place.lock():
+        return archive.bring_back(store, record)
+
+
+def _twin_of(store: Store, digest: Record) -> str:
+    """Another clone may have written this digest straight to the archive, and git may have changed its line endings."""
+    if (digest.kind, digest.source) != ("digest", "store"):
+        return ""
+    file = digest.file.replace(".lore/", f".lore/{ARCHIVE}/", 1)
+    twin = read_record(store.place.read(file) or b"", file, "digest")
+    return file if twin and wording(twin) == wording(digest) else ""
+
+
+def _judged_by(record: Record) -> tuple[object, ...]:
+    return record.status in RETIRED, record.is_pinned, record.title, record.body, record.type, record.paths, record.task

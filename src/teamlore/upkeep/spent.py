@@ -1,0 +1,120 @@
+"""What is spent and goes to the archive, and what is in the archive but must not be."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from teamlore.model.record import RETIRED, Record
+from teamlore.store import conversations, git, private
+from teamlore.upkeep import duplicates, fading
+from teamlore.upkeep.stock import Stock, finished_at, last_turn_at
+
+SPENT_DAYS = 30
+LINGER_DAYS = 90  # For what someone may yet come back to.
+
+
+def spent(stock: Stock) -> list[tuple[Record, str]]:
+    """Each record to archive, and why."""
+    needed = _needed(stock)
+    free = [r for r in stock.records if not r.archived and r.id not in needed and may_move(stock, r)]
+    judge = _Judge(stock)
+    reasons = {record.id: reason for record in free if (reason := judge.reason(record))}
+
+    twins = duplicates.groups(stock.of("note", archived=None))
+    facts = [r for r in free if r.kind == "note" and r.type in ("fact", "gotcha") and r.id not in reasons]
+    reasons |= {note.id: f"not used for {fading.UNUSED_DAYS} days" for note in fading.unused(stock, facts, twins)}
+    reasons |= {note.id: "its code has been deleted" for note in fading.code_gone(stock, facts)}
+    for group in twins:
+        kept, *others = [note for note in group if not note.archived and note.id not in reasons] or group[:1]
+        reasons |= {note.id: f"a duplicate of {kept.id}" for note in others}
+    return [(record, reasons[record.id]) for record in free if record.id in reasons]
+
+
+def may_move(stock: Stock, record: Record) -> bool:
+    restored = stock.restored.get(record.id)
+    if record.is_pinned or (restored and not stock.calendar.is_older(SPENT_DAYS, restored)):
+        return False
+    if record.kind == "session":
+        return conversations.is_movable(record)
+    # What a sandbox spooled is about to be moved to the private folder.
+    spooled = record.file.startswith(private.spool(stock.store.place))
+    # A name without the id may be used again, and links to archived records are checked by name.
+    return not spooled and (record.type == "done" or record.file.endswith(f"-{record.id}.md"))
+
+
+def misplaced(stock: Stock) -> Iterator[tuple[Record, str]]:
+    """Git carries one branch's edit into the file that another branch archived, so this can follow a clean merge."""
+    for record in stock.records:
+        if record.archived and record.is_pinned:
+            yield record, "it is pinned"
+        elif record.archived and record.status not in RETIRED and record.kind in ("task", "question"):
+            yield record, "it is open"
+        elif record.archived and record.is_rule:
+            yield record, "it is in force"
+
+
+def _needed(stock: Stock) -> set[str]:
+    """The ids of what an open task still draws on, and of the decisions that another one replaces."""
+    tasks = [task for task in stock.of("task", archived=None) if task.status not in RETIRED]
+    plans = {task.plan for task in tasks} - {""}
+    jobs = {name for task in tasks for name in (task.id, task.key) if name} | {f"plan:{plan}" for plan in plans}
+    needed = {name for task in tasks for name in task.after}
+    for record in stock.records:
+        serves = record.type != "done" and record.status != "rejected" and not jobs.isdisjoint(record.jobs)
+        if serves or (record.kind == "task" and record.plan in plans):
+            needed.add(record.id)
+        if record.kind == "decision" and not record.archived:
+            needed.update(record.supersedes)
+    return needed
+
+
+class _Judge:
+    """The rules that go by a record's state and age."""
+
+    def __init__(self, stock: Stock) -> None:
+        self._stock, self._is_older = stock, stock.calendar.is_older
+        self._tasks = {task.id: task for task in stock.of("task", archived=None)}
+        self._branches = cache(self._list_branches)
+
+    def reason(self, record: Record) -> str:
+        if record.kind == "session":
+            began = (record.created, self._stock.used.get(record.id, ""))
+            idle = self._is_older(LINGER_DAYS, *began) and self._is_older(LINGER_DAYS, *began, last_turn_at(record))
+            return f"idle for {LINGER_DAYS} days" if idle else ""
+        if record.kind == "decision":
+            return self._of_decision(record)
+        if record.status == "rejected":
+            return self._after(SPENT_DAYS, record.settled or record.created, "rejected")
+        if ended := finished_at(record):
+            # An answer settles its job's questions, and only a task's record can say that the job is over.
+            unknown = record.kind == "question" and any(job and job not in self._tasks for job in record.jobs)
+            return self._after(LINGER_DAYS if unknown else SPENT_DAYS, ended, record.type or record.status)
+        task = self._tasks.get(record.task)
+        leftover = record.kind == "handoff" or record.type in ("pending", "preference")
+        if task and leftover and self._is_older(SPENT_DAYS, record.created):
+            return self._after(SPENT_DAYS, finished_at(task), "its task ended")
+        return self._of_open_handoff(record) if record.kind == "handoff" else ""
+
+    def _of_decision(self, decision: Record) -> str:
+        """A superseded decision stays: its words lead to its successor, and rejecting that one brings it back."""
+        if decision.status == "rejected":
+            return self._after(LINGER_DAYS, decision.settled or decision.created, "rejected")
+        is_draft = decision.source == "private" and decision.status == "proposed"
+        return self._after(SPENT_DAYS, decision.created, "drafted") if is_draft else ""
+
+    def _of_open_handoff(self, handoff: Record) -> str:
+        if handoff.source == "private":
+            return self._after(SPENT_DAYS, handoff.created, "drafted")
+        if handoff.task or not handoff.branch or not self._is_older(LINGER_DAYS, handoff.created):
+            return ""
+        known = self._branches()
+        gone = known and not any(name.endswith(f"/{handoff.branch}") for name in known)
+        return "its branch is gone" if gone else ""
+
+    def _after(self, days: int, stamp: str, what: str) -> str:
+        return f"{what} over {days} days ago" if self._is_older(days, stamp) else ""
+
+    def _list_branches(self) -> list[str]:
+        listed = git.run(
+            self._stock.store.place.root, "for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes"
+        )
+        return (listed or b"").decode("utf-8", "replace").split()

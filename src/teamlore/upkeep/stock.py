@@ -1,0 +1,103 @@
+"""All that upkeep looks at, read once: records, conversations and digests, live and archived."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from teamlore.formats import record as record_format
+from teamlore.formats import session as session_format
+from teamlore.formats.text import decode
+from teamlore.model.conversation import Turn
+from teamlore.model.errors import LoreError, Unreadable
+from teamlore.model.limits import RECORD_BYTES
+from teamlore.model.record import FINISHED, RETIRED, Record
+from teamlore.store import conversations, files, private, scan, usage
+from teamlore.store.index import Where
+from teamlore.store.place import ARCHIVE, FOLDERS, PRIVATE_FOLDERS
+from teamlore.store.store import Store
+from teamlore.upkeep.days import Calendar, calendar_of
+
+_KINDS = ("decision", "note", "question", "task", "handoff")
+_TAIL_BYTES = 1 << 16
+
+
+class Stock(NamedTuple):
+    store: Store
+    calendar: Calendar
+    records: list[Record]  # This checkout's and this clone's own. A file that cannot be parsed has none.
+    used: dict[str, str]  # When each id was last given, found, read or restored here.
+    restored: dict[str, str]
+
+    def of(self, *kinds: str, archived: bool | None = False) -> list[Record]:
+        """The records of these kinds that are not in the archive, those that are, or with None both."""
+        return [each for each in self.records if each.kind in kinds and archived in (None, each.archived)]
+
+
+def take(store: Store, *, private_part: bool = True) -> Stock:
+    indexed = store.with_archive().read(lambda index: index.select(Where(kinds=_KINDS)))
+    records = [each for each in indexed if each.is_here and (private_part or each.source == "store")]
+    # Conversations and digests are read from their files, so that tidying never has to index the archived ones.
+    records += _digests(store, ".lore", "store")
+    if private_part and (folder := private.find(store.place)):
+        records += [*_digests(store, folder, "private"), *_conversations(store, folder)]
+    # Files that share an id wait for a person, like those that cannot be parsed.
+    holders = Counter(each.id for each in records if not each.archived)
+    records = sorted((each for each in records if holders[each.id] == (not each.archived)), key=lambda r: r.file)
+    restored = {name: e.at for e in usage.events(store.place) if e.what == "restored" for name in e.ids}
+    return Stock(store, calendar_of(store), records, usage.last_used(store.place), restored)
+
+
+def finished_at(record: Record) -> str:
+    """When a record's work was over, or nothing when it is not a piece of finished work."""
+    if record.status in (*FINISHED, "answered"):
+        return record.settled or record.created
+    is_done = record.type == "done" and record.status not in RETIRED
+    return record.created if is_done or record.status == "closed" or record.kind == "session" else ""
+
+
+def turns_of(conversation: Record) -> list[Turn]:
+    with suppress(Unreadable, OSError):
+        return session_format.read(decode(files.read(conversation.file) or b"").text, conversation.file)[1]
+    return []
+
+
+def last_turn_at(conversation: Record) -> str:
+    """A session may be resumed months after it began."""
+    with suppress(OSError), open(conversation.file, "rb") as file:
+        file.seek(max(file.seek(0, os.SEEK_END) - _TAIL_BYTES, 0))
+        if stamps := re.findall(rb"(?m)^## .* at (\d[\w:.+-]+)\s*$", file.read()):
+            return str(stamps[-1].decode())
+    return next((turn.at for turn in reversed(turns_of(conversation)) if turn.at), "")
+
+
+def read_record(data: bytes, file: str, kind: str) -> Record | None:
+    with suppress(Unreadable):
+        return record_format.read(decode(data).text, file, kind)[0]
+    return None
+
+
+def _digests(store: Store, base: str, source: str) -> Iterator[Record]:
+    for file, archived in files_in(store, base, FOLDERS["digest"]):
+        with suppress(OSError):
+            if digest := read_record(files.read(store.place.path(file), RECORD_BYTES) or b"", file, "digest"):
+                yield digest._replace(source=source, archived=archived)
+
+
+def _conversations(store: Store, folder: str) -> Iterator[Record]:
+    for file, archived in files_in(store, folder, PRIVATE_FOLDERS["session"]):
+        with suppress(LoreError, OSError):
+            yield conversations.described(file)._replace(archived=archived)
+
+
+def files_in(store: Store, base: str, name: str) -> Iterator[tuple[str, bool]]:
+    """The files of one folder and of its twin in the archive, each with whether it is archived."""
+    for archived in (False, True):
+        parts = (base, *[ARCHIVE] * archived, name, "")
+        prefix = os.path.join(*parts) if os.path.isabs(base) else "/".join(parts)
+        for file in (prefix + each for each in scan.listing(store.place.path(prefix)).names):
+            path = store.place.path(file)
+            if not os.path.islink(path) and (os.path.isabs(base) or files.inside(store.place.root, path)):
+                yield file, archived
