@@ -24,7 +24,8 @@ class LineEdit(NamedTuple):
     @property
     def diff(self) -> list[str]:
         """Fit for a screen: secrets are masked, and invisible characters are spelled out."""
-        old, new = (decode(data).text.removesuffix("\n").split("\n") for data in (self.before, self.after))
+        texts = (decode(data).text for data in (self.before, self.after))
+        old, new = (text.removesuffix("\n").split("\n") if text else [] for text in texts)
         lines = difflib.unified_diff(old, new, self.file, self.file, n=2, lineterm="")
         return shown("\n".join(lines)).split("\n")
 

@@ -39,7 +39,7 @@ def _similar(index: Index, record: Record) -> list[Similar]:
     subject = " , ".join((record.title, *(option for option, _ in record.ruled_out)))
     found = []
     for _, other in likeness.alike(index, subject, where):
-        if other.id == record.id or other.id in record.supersedes or not _overlap(record, other):
+        if other.id == record.id or other.id in record.supersedes or not overlap(record, other):
             continue
         if any(
             proposed(parse(a.title.removeprefix(a.question)), _with_titled(b))
@@ -57,7 +57,7 @@ def _with_titled(record: Record) -> Record:
     return record._replace(ruled_out=(*record.ruled_out, *map(RuledOut, named)))
 
 
-def _overlap(a: Record, b: Record) -> bool:
+def overlap(a: Record, b: Record) -> bool:
     """Whether two scopes can hold one file. Only folders that plainly differ rule that out."""
     starts = [[globs.fixed_start(glob) for glob in each.paths if glob[0] != "!"] or [""] for each in (a, b)]
     return any(one.startswith(two) or two.startswith(one) for one in starts[0] for two in starts[1])

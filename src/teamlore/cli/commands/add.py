@@ -7,7 +7,7 @@ from teamlore.cli.common import decision_options, examples, given, json_option, 
 from teamlore.cli.output import hint, is_interactive, print_json, print_outcome, say
 from teamlore.formats.text import decode
 from teamlore.model.record import NOTE_TYPES, Record
-from teamlore.ops import add, edit
+from teamlore.ops import add, edit, lessons
 from teamlore.ops.similar import similar
 from teamlore.store.store import Store
 
@@ -54,12 +54,14 @@ def note(text: str, as_json: bool, **options: Any) -> None:
         text = decode(sys.stdin.buffer.read()).text
     store = open_store()
     record = add.note(store, text, **given(options))
-    others = similar(store, record)
+    others, proposed = similar(store, record), lessons.notice(store, record)
     if as_json:
         print_json({**record.to_json(body=True), "similar": [other.to_json() for other in others]})
         return
     print_outcome(record, False, "Noted", record.file)
-    for other in others:
+    for rule in proposed:
+        say(f"This has come up three times now, so a proposed rule waits in the inbox: teamlore show {rule.id}")
+    for other in () if proposed else others:
         say(f"{other} If that one is out of date: teamlore forget {other.record.id}")
 
 

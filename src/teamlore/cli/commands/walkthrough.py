@@ -120,7 +120,7 @@ class _Walk:
         else:
             suggested = item.finding.replacement if item.finding and answer == "apply" else ""
             change = walkthrough.replacing(self.store, item, suggested or "")
-        _show_diff(change)
+        print_diff(change)
         verdict = choose("[y]es, change it", "[n]o", "[q]uit")
         if verdict in ("no", "quit"):
             return "" if verdict == "no" else verdict
@@ -164,6 +164,6 @@ def _show(item: Item) -> None:
         hint(one_line(item.finding.fix))
 
 
-def _show_diff(change: LineEdit) -> None:
+def print_diff(change: LineEdit) -> None:
     for line in change.diff:
         click.echo(paint(line, _DIFF_COLOURS.get(line[:1])))

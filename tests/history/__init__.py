@@ -1,0 +1,1 @@
+"""The log, its figures, lessons and promotion."""
