@@ -18,8 +18,16 @@ _STATUSES = {
     "note": ("active", "accepted", "rejected"),
     "question": ("open", "answered", "rejected"),
     "handoff": ("open", "closed", "rejected"),
+    "task": ("proposed", "todo", "doing", "blocked", "review", "done", "dismissed"),
+    "digest": ("active", "accepted", "rejected"),
 }
-_SPELLINGS = {"path": "paths", "date": "created", "reason": "why", "forbid_command": "forbid_commands"}
+_SPELLINGS = {
+    "path": "paths",
+    "date": "created",
+    "reason": "why",
+    "forbid_command": "forbid_commands",
+    "check": "checks",
+}
 
 
 def to_row(record: Record) -> dict[str, Any]:
@@ -83,12 +91,18 @@ def from_row(row: Mapping[str, Any]) -> Record:
         forbid_commands=_items(values, "forbid_commands", commas=False),
         accepted=_stamp(values.pop("accepted", None)),
         source="private" if _line(values, "source") == "private" or values.pop("private", 0) is True else "store",
+        archived=values.pop("archived", 0) is True,
     )
-    for derived in ("file", "edited", "attention", "superseded_by"):
+    if kind == "task":
+        values |= {"checks": list(_items(values, "checks", commas=False)), "after": list(_items(values, "after"))}
+    for derived in ("file", "edited", "attention", "superseded_by", "overrides", "ready", "waits_for", "claim"):
         values.pop(derived, None)
-    values = {key: value for key, value in values.items() if value not in ("", False)}
+    values = {key: value for key, value in values.items() if value not in ("", False, [])}
     nested = values.pop("extra") if isinstance(values.get("extra"), dict) else {}
-    return record._replace(extra={**({"key": record_id} if record_id != record.id else {}), **values, **nested})
+    # The header's own order is kept, so that a round trip gives the same bytes.
+    others = {key: value for key, value in values.items() if key not in nested}
+    named = {"key": record_id} if record_id != record.id else {}
+    return record._replace(extra={**named, **others, **nested})
 
 
 def _with_parts(body: str, values: dict[str, Any]) -> str:
@@ -98,8 +112,10 @@ def _with_parts(body: str, values: dict[str, Any]) -> str:
     missing = [option for option in options if option not in held.ruled_out]
     if any(paragraph.strip() not in body for paragraph in why.split("\n\n")):
         body = f"{why}\n\n{body}".strip()
-    others: dict[str, Any] = {key: _text(values, key) for key in ("revisit", "question", "answer")}
-    others["next"] = _items(values, "next", commas=False)
+    others: dict[str, Any] = {
+        key: _text(values, key) for key in ("revisit", "question", "answer", "evidence", "outcome")
+    }
+    others |= {key: _items(values, key, commas=False) for key in ("next", "done_when")}
     lacking = {key: value for key, value in others.items() if value and not getattr(held, key)}
     return markdown.with_parts(body, ruled_out=[*held.ruled_out, *missing] if missing else None, **lacking)
 

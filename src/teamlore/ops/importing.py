@@ -6,17 +6,21 @@ from collections.abc import Iterator, Sequence
 from teamlore.formats import guides
 from teamlore.formats.adr import names as adr_names
 from teamlore.formats.memories import detect
+from teamlore.formats.plans import detect as plans
+from teamlore.formats.plans.story import slug
 from teamlore.formats.text import count
 from teamlore.hosts import memory
-from teamlore.model.errors import LoreError
+from teamlore.model.errors import BadUsage, LoreError, Unreadable
 from teamlore.model.record import Record
-from teamlore.ops import conversations, memories, transfer
+from teamlore.ops import conversations, inputs, memories, plan_import, plan_lessons, transfer
 from teamlore.ops.memories import Source, Warn
+from teamlore.ops.plan_import import Incoming
 from teamlore.store.files import inside
 from teamlore.store.store import Store
 
 _NEVER_WALKED = (".git", ".lore", ".venv", "node_modules")
 _ENDINGS = (".md", ".markdown", ".txt", ".jsonl", ".json")
+_LIVE_PLANS = ("prd.json", "tasks.md", "issues.jsonl")
 _NAMED = 5
 
 
@@ -25,37 +29,60 @@ def import_files(
     files: Sequence[str],
     *,
     host_memory: bool = False,
+    plan: str = "",
+    trust_checks: bool = False,
     dry_run: bool = False,
     warn: Warn = lambda _: None,
 ) -> list[Record]:
-    """`files` may name folders. `warn` is told of each secret that is masked, and each file that is left out."""
-    spoken, exported, sources = [], [], list[Source]()
+    """`files` may name folders. `warn` is told of each secret that is masked, and each file that is left out.
+
+    `plan` names the plan to make or update. A plan's check commands are taken only with `trust_checks`.
+    """
+    if trust_checks:
+        inputs.require_person(store, "import --trust-checks", " ".join(files))
+    if plan and not slug(plan):
+        raise BadUsage("A plan's name needs a letter or a digit.")
+    spoken, exported, sources, planned = [], [], list[Source](), list[Incoming]()
     for name in dict.fromkeys(files):
         path = os.path.abspath(os.path.join(store.folder, name))
         if name != "-" and os.path.isdir(path):
-            sources += _in_folder(store, path, name, warn)
+            for each in _in_folder(store, path, name, plan, warn):
+                planned.append(each) if isinstance(each, Incoming) else sources.append(each)
         elif name == "-" or not os.path.isfile(path):
             exported.append(name)
         elif conversations.is_conversation(path):
             spoken.append(path)
         elif _is_read_in_place(store, path):
             warn(_needs_no_import([name]))
-        elif detect.is_records(text := memories.text_of(path, name)):
+        elif found := _plan_in(store, path, name, text := memories.text_of(path, name), plan):
+            planned.append(found)
+        elif detect.is_records(text):
             exported.append(name)
         else:
             sources.append(memories.source(path, name, text))
     if host_memory:
         sources += _of_hosts(store, warn)
-    rows = memories.new_rows(store, sources, warn) if sources else []
+    given = transfer.read_files(store, exported)
     # A file that is refused stops the import before any other is saved.
-    for path in spoken if len(spoken) > 1 or exported or rows else ():
+    for path in spoken if len(spoken) > 1 or given or sources or planned else ():
         conversations.import_file(store, path, dry_run=True)
-    if rows and exported:
-        transfer.import_rows(store, rows, dry_run=True)
-    records = transfer.import_files(store, exported, dry_run=dry_run) if exported else []
-    records += transfer.import_rows(store, rows, dry_run=dry_run) if rows else []
+    with store.place.lock():
+        staged = plan_import.stage(store, planned, with_checks=trust_checks, warn=warn) if planned else []
+        sources = plan_lessons.tied(store, sources, [each.held for each in staged], plan)
+        rows = memories.new_rows(store, sources, warn) if sources else []
+        ready = transfer.stage(store, given + transfer.read_rows(rows))
+        records = [task for each in staged for task in each.tasks] if dry_run else plan_import.save(store, staged)
+        records += [record for record, _ in ready] if dry_run else transfer.save(store, ready)
     sessions = (conversations.import_file(store, path, dry_run=dry_run) for path in spoken)
     return records + [session for session in sessions if session]
+
+
+def _plan_in(store: Store, path: str, name: str, text: str, plan: str) -> Incoming | None:
+    try:
+        found = plans.read("/".join(path.split(os.sep)[-2:]), text, sure=bool(plan))
+    except Unreadable as error:
+        raise LoreError(f"{error.at(name) if error.line else f'{name}: {error}'}. Nothing was imported.") from None
+    return Incoming(found, name, memories.origin(store, path, ""), plan) if found else None
 
 
 def _of_hosts(store: Store, warn: Warn) -> Iterator[Source]:
@@ -66,9 +93,9 @@ def _of_hosts(store: Store, warn: Warn) -> Iterator[Source]:
             warn(str(error))
 
 
-def _in_folder(store: Store, folder: str, given: str, warn: Warn) -> list[Source]:
+def _in_folder(store: Store, folder: str, given: str, plan: str, warn: Warn) -> list[Source | Incoming]:
     """A folder holds other things too, so a file that is not plainly memory is named and left out."""
-    found, refusals, in_place, has_guides = [], {}, [], False
+    found, refusals, in_place, has_guides = list[Source | Incoming](), {}, [], False
     for path in _walk(folder):
         name = os.path.normpath(os.path.join(given, os.path.relpath(path, folder)))
         if _is_read_in_place(store, path):
@@ -79,10 +106,15 @@ def _in_folder(store: Store, folder: str, given: str, warn: Warn) -> list[Source
             continue
         try:
             sure = bool(memory.keeper(path)) or detect.is_memory_folder(os.path.basename(folder))
-            found.append(memories.source(path, name, memories.text_of(path, name), sure=sure))
+            text = memories.text_of(path, name)
+            held = None if sure else _plan_in(store, path, name, text, "")
+            if held and not (os.path.dirname(path) == folder and os.path.basename(path).lower() in _LIVE_PLANS):
+                raise LoreError(f"{name} is a task plan, which may be a backup. Name the file to import it.")
+            found.append(held._replace(name=plan) if held else memories.source(path, name, text, sure=sure))
         except LoreError as error:
             refusals[name] = error
-    linked = {os.path.normpath(os.path.join(os.path.dirname(s.name), e.link)) for s in found for e in s.entries}
+    sources = [each for each in found if isinstance(each, Source)]
+    linked = {os.path.normpath(os.path.join(os.path.dirname(s.name), e.link)) for s in sources for e in s.entries}
     left = [name for name in refusals if name not in linked]
     listed = _listed(left)
     if in_place:

@@ -55,7 +55,7 @@ def new_rows(store: Store, sources: Sequence[Source], warn: Warn) -> list[dict[s
     for each, identities in _followed(sources, warn):
         day_first = day_comes_first([entry.date for entry in each.entries])
         host = memory.keeper(each.path)
-        file = _origin(store, each.path, host)
+        file = origin(store, each.path, host)
         for entry, identity in zip(each.entries, identities, strict=True):
             date, said = "", []
             try:
@@ -69,9 +69,10 @@ def new_rows(store: Store, sources: Sequence[Source], warn: Warn) -> list[dict[s
                 # Neither the line nor the file is part of the id, so an entry that has moved is not new.
                 key = derived_id("memory", "private" * bool(host), *identity, date, str(number))
                 details = {"id": key, "created": date, "origin": f"{file}:{entry.line}", "private": bool(host)}
+                details |= entry.ties
                 found.setdefault(key, {**row, **details, "author": "import", "owner": owner})
                 doubts.setdefault(key, said if not number else [])
-    held = {record.id for record in store.read(lambda index: index.with_ids(found))} | _forgotten(store)
+    held = {record.id for record in store.read(lambda index: index.with_ids(found))} | forgotten(store)
     for key in (new := [key for key in found if key not in held]):
         for doubt in doubts[key]:
             warn(doubt)
@@ -128,7 +129,7 @@ def _target(index: Source, link: str) -> str | None:
     return os.path.realpath(path) if os.path.isfile(path) and files.inside(folder, path) else None
 
 
-def _origin(store: Store, path: str, host: str) -> str:
+def origin(store: Store, path: str, host: str) -> str:
     """A file outside the repository goes by its name alone, since its path would be committed."""
     name = os.path.basename(path)
     relative = store.relative(path) or (f"{host} memory/{name}" if host else name)
@@ -164,7 +165,7 @@ def _parts(body: str) -> Iterator[str]:
     yield body
 
 
-def _forgotten(store: Store) -> set[str]:
+def forgotten(store: Store) -> set[str]:
     """What a person has thrown out does not come back with the next import."""
     folder = os.path.join(private.find(store.place) or private.spool(store.place), "forgotten")
     return (

@@ -4,59 +4,97 @@ import json
 import os
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from teamlore.formats import rows
+from teamlore.formats.body import spec
 from teamlore.formats.digest import digest
 from teamlore.formats.text import decode
+from teamlore.model import rank
 from teamlore.model.errors import LoreError, Unreadable
 from teamlore.model.ids import derived_id
-from teamlore.model.record import Record
-from teamlore.ops import inputs, review
-from teamlore.store import writes
+from teamlore.model.record import ELSEWHERE, FINISHED, Record
+from teamlore.ops import inputs, review, tasks
+from teamlore.store import archive, writes
 from teamlore.store.index import Where
 from teamlore.store.place import FOLDERS
 from teamlore.store.store import Store
 
 _RECORDS = Where(kinds=tuple(FOLDERS))
+_HERE: dict[str, Any] = {"source": "store", "origin": "", "status": ""}
+
+Line = tuple[str, int, Record]  # A file's name, a line's number, and what it says.
 
 
 def export(store: Store, *, private: bool = False) -> list[dict[str, Any]]:
-    """Every record that teamlore holds, oldest first. ADRs and guides are the user's own files, and stay out."""
+    """Every record of this checkout, with its archive, oldest first. ADRs and guides are the user's own files."""
     sources = ("store", "private") if private else ("store",)
-    records = [record for record in store.read(lambda index: index.select(_RECORDS)) if record.source in sources]
+    records = [record for record in _own(store) if record.source in sources]
     return [rows.to_row(record) for record in sorted(records, key=lambda record: (record.created, record.id))]
 
 
-def import_files(store: Store, files: Sequence[str], *, dry_run: bool = False) -> list[Record]:
-    return _import(store, [(name, *each) for name in files for each in _records(name, _read(store, name))], dry_run)
-
-
 def import_rows(store: Store, given: Sequence[Mapping[str, Any]], *, dry_run: bool = False) -> list[Record]:
-    data = "\n".join(json.dumps(row, default=str) for row in given).encode()
-    return _import(store, [("row", *each) for each in _records("row", data)], dry_run)
-
-
-def _import(store: Store, incoming: list[tuple[str, int, Record]], dry_run: bool) -> list[Record]:
-    """Every line is checked before any is saved. Importing again finishes an interrupted import."""
-    blank = inputs.new_record(store, "", "", "")
-    progress = store.effort.progress or (lambda items, _: items)
+    lines = read_rows(given)
     with store.place.lock():
-        held = _Held(store.read(lambda index: index.select(_RECORDS)))
-        ready = []
-        for name, line, record in progress(incoming, "Checking"):
-            try:
-                if new := held.admit(record):
-                    ready.append(_prepared(store, new, blank))
-            except LoreError as error:
-                raise LoreError(f"{name}:{line}: {error} No line was imported.") from None
-        if dry_run:
-            return [record for record, _ in ready]
-        for record, data in progress(ready, "Importing"):
-            writes.put(store, record, data, expect=None)
-        saved = writes.indexed(store, [record for record, _ in ready])
-        review.mend_hints(store, tuple(old for record in saved for old in record.supersedes))
+        ready = stage(store, lines)
+        return [record for record, _ in ready] if dry_run else save(store, ready)
+
+
+def read_files(store: Store, files: Sequence[str]) -> list[Line]:
+    return [(name, *each) for name in files for each in _records(name, _read(store, name))]
+
+
+def read_rows(given: Sequence[Mapping[str, Any]]) -> list[Line]:
+    data = "\n".join(json.dumps(row, default=str) for row in given).encode()
+    return [("row", *each) for each in _records("row", data)]
+
+
+def stage(store: Store, incoming: Sequence[Line]) -> list[tuple[Record, bytes]]:
+    """Every line is checked before any is saved. The caller holds the lock until it has saved them."""
+    if not incoming:
+        return []
+    blank, own, ready = inputs.new_record(store, "", "", ""), _own(store), []
+    held = _Held(own)
+    last = max((each.rank for each in (*own, *(line[2] for line in incoming)) if rank.is_rank(each.rank)), default="")
+    for name, line, record in (store.effort.progress or (lambda items, _: items))(incoming, "Checking"):
+        try:
+            if not (new := held.admit(record)):
+                continue
+            if new.kind == "task" and (store.actor.agent or not rank.is_rank(new.rank)):
+                new = new._replace(extra={**new.extra, "rank": (last := rank.between(last, ""))})
+            saved, data = _prepared(store, new, blank)
+            ready.append((saved._replace(archived=new.archived and not store.actor.agent), data))
+        except LoreError as error:
+            raise LoreError(f"{name}:{line}: {error} No line was imported.") from None
+    return ready
+
+
+def save(store: Store, ready: Sequence[tuple[Record, bytes]]) -> list[Record]:
+    """Importing again finishes an interrupted import."""
+    if not ready:
+        return []
+    put_away = {}
+    for record, data in (store.effort.progress or (lambda items, _: items))(ready, "Importing"):
+        writes.put(store, record, data, expect=None)
+        if record.archived:
+            put_away[record.id] = record._replace(file=archive.put_away(store, record._replace(archived=False)))
+    live = iter(writes.indexed(store, [record for record, _ in ready if not record.archived]))
+    saved = [put_away[record.id] if record.archived else next(live) for record, _ in ready]
+    review.mend_hints(store, tuple(old for record in saved for old in record.supersedes))
     return saved
+
+
+def _own(store: Store) -> list[Record]:
+    """The records whose files are here. A task's is read again, since a claim or another worktree can mask it."""
+    found = store.with_conversations().with_archive().read(lambda index: index.select(_RECORDS))
+    records = [each for each in found if each.is_here or each.source == "personal"]
+    masked = {each.id for each in records if each.kind == "task" and each.status in ("doing", "blocked")}
+    records = [writes.reread(store, each)[1] if each.id in masked else each for each in records]
+    for each in (each for each in found if each.source in ELSEWHERE and each.source != "link"):
+        with suppress(LoreError):
+            records.append(writes.reread(store, each._replace(**_HERE, file=each.file_in_repository))[1])
+    return records
 
 
 class _Held:
@@ -70,7 +108,9 @@ class _Held:
         """`record` with a free id, or None when it is an exact repeat."""
         content = _content(record)
         by_content = derived_id(content, record.created, repr(record.extra), *record.cues)
-        wanted = record.id or (derived_id(record.kind, str(key)) if (key := record.extra.get("key")) else by_content)
+        wanted = record.id or (
+            derived_id(record.kind, *filter(None, [record.plan]), record.key) if record.key else by_content
+        )
         if self._by_id.get(wanted.lower()) == content or (wanted == by_content and by_content in self._by_id):
             return None
         if wanted == by_content and (content, record.created) in self._said and not (record.cues or record.extra):
@@ -85,7 +125,8 @@ class _Held:
 
 
 def _content(record: Record) -> str:
-    exact = " ".join(f"{record.title} {record.body}".split())
+    # What doing a task adds to it does not make it another task.
+    exact = " ".join(f"{record.title} {spec(record.body) if record.kind == 'task' else record.body}".split())
     return derived_id(record.kind, record.type, record.revisit_on, exact, digest(record._replace(id="", body="")))
 
 
@@ -99,7 +140,9 @@ def _prepared(store: Store, record: Record, blank: Record) -> tuple[Record, byte
         forbid=inputs.bans(record.forbid),
         forbid_commands=inputs.bans(record.forbid_commands),
     )
-    unsigned = {"decision": "proposed", "note": "active"}.get(record.kind, "open")
+    if record.kind == "task":
+        return writes.prepare(store, _task(store, record))
+    unsigned = {"decision": "proposed", "note": "active", "digest": "active"}.get(record.kind, "open")
     if record.status == "superseded" and (store.actor.agent or not record.accepted):
         # With no stamp to show that it ever held, it must not come back as a rule or as a proposal.
         record = record._replace(status="rejected", accepted=None)
@@ -110,6 +153,15 @@ def _prepared(store: Store, record: Record, blank: Record) -> tuple[Record, byte
     if record.status in ("accepted", "answered") and not record.accepted:
         record = record._replace(accepted=review.stamp_for(writes.prepare(store, record)[0], blank.author))
     return writes.prepare(store, record)
+
+
+def _task(store: Store, task: Record) -> Record:
+    """A person who imports a task approves it, unless it brings commands that no person has approved."""
+    status = "todo" if task.status in ("", "doing") else task.status
+    if store.actor.agent or (task.checks and not task.accepted and status not in FINISHED):
+        return task._replace(status="dismissed" if status == "dismissed" else "proposed", accepted=None)
+    is_new_word = not task.accepted and status not in ("proposed", *FINISHED)
+    return tasks.stamped(store, task, status) if is_new_word else task._replace(status=status)
 
 
 def _read(store: Store, name: str) -> bytes:

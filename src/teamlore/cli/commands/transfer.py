@@ -1,23 +1,43 @@
+from collections import Counter
+
 import click
 
 from teamlore.cli.common import dry_run_option, examples, json_option, open_store
 from teamlore.cli.output import hint, print_row, print_rows, say, warn
 from teamlore.formats.json_text import dump
 from teamlore.formats.text import count
-from teamlore.ops import conversations, importing, transfer
+from teamlore.ops import conversations, importing, plan_export, transfer
 
 _LISTED = 20
-_KNOWN = {"key", "muted", "origin", "pinned", "rejected", "tags"}
+_KNOWN = {"key", "muted", "of", "origin", "imported", "pinned", "rejected", "tags"}
 
 
-@click.command(epilog=examples("teamlore export > memory.jsonl"))
+@click.command(
+    epilog=examples("teamlore export > memory.jsonl", "teamlore export --format prd --plan checkout > prd.json")
+)
 @click.option("--private", is_flag=True, help="Include your private records.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(("jsonl", "prd"), case_sensitive=False),
+    default="jsonl",
+    help="jsonl for every record, or prd for one plan's tasks as a prd.json.",
+)
+@click.option("--plan", metavar="NAME", default="", help="With --format prd: which plan, if there are several.")
 @json_option
-def export(private: bool, as_json: bool) -> None:
-    """Print every record as JSON Lines.
+def export(private: bool, form: str, plan: str, as_json: bool) -> None:
+    """Print every record as JSON Lines, or a plan as prd.json.
 
-    ADRs and guides are your own files, and are left out. With or without --json, each line is one record.
+    ADRs and guides are your own files, and are left out, as are other branches' and linked stores' records. With or
+    without --json, each line is one record.
+
+    A prd.json comes back in the dialect that it came in, with its unknown keys, and with progress brought up to date.
     """
+    if form == "prd":
+        click.echo(dump(plan_export.export_prd(open_store(warn=True), plan), indent=2))
+        return
+    if plan:
+        raise click.UsageError("--plan goes with --format prd.")
     for row in transfer.export(open_store(warn=True), private=private):
         click.echo(dump(row))
 
@@ -26,6 +46,7 @@ def export(private: bool, as_json: bool) -> None:
     "import",
     epilog=examples(
         "teamlore import NOTES.md memory-bank/ --dry-run",
+        "teamlore import prd.json progress.txt",
         "teamlore import --host-memory --sessions",
         "teamlore -C ../api export | teamlore import -",
     ),
@@ -35,10 +56,23 @@ def export(private: bool, as_json: bool) -> None:
     "--sessions", is_flag=True, help="This repository's past Claude Code, Codex, Gemini and OpenCode sessions."
 )
 @click.option("--host-memory", is_flag=True, help="Claude Code's and Gemini's private memory of this repository.")
+@click.option("--plan", metavar="NAME", default="", help="Read the file as this plan, new or known.")
+@click.option("--trust-checks", is_flag=True, help="Take the check commands in a plan. They will be run in your shell.")
 @dry_run_option
 @json_option
-def import_files(files: tuple[str, ...], sessions: bool, host_memory: bool, dry_run: bool, as_json: bool) -> None:
-    """Add memory files, records or conversations.
+def import_files(
+    files: tuple[str, ...],
+    sessions: bool,
+    host_memory: bool,
+    plan: str,
+    trust_checks: bool,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    """Add plans, memory files, records or conversations.
+
+    The stories of a prd.json, a Markdown PRD, a tasks.md or a list of beads issues become tasks, and the lessons in
+    a progress.txt become notes. Importing a changed plan updates its tasks, and keeps the progress made here.
 
     MEMORY.md and its topic files, memories.md, notes, daily logs, memory banks and the MCP memory server's file
     arrive as observations or proposals. A host's private memory stays private.
@@ -50,7 +84,9 @@ def import_files(files: tuple[str, ...], sessions: bool, host_memory: bool, dry_
     if not (files or sessions or host_memory):
         raise click.UsageError("Name a file or folder to import, or give --host-memory or --sessions.")
     store = open_store()
-    records = importing.import_files(store, files, host_memory=host_memory, dry_run=dry_run, warn=warn)
+    records = importing.import_files(
+        store, files, host_memory=host_memory, plan=plan, trust_checks=trust_checks, dry_run=dry_run, warn=warn
+    )
     if kept := sorted({key for each in records if each.kind in ("decision", "note") for key in each.extra} - _KNOWN):
         warn(f"These keys are kept in the records' headers, where search does not look: {', '.join(kept[:10])}")
     if sessions:
@@ -66,3 +102,9 @@ def import_files(files: tuple[str, ...], sessions: bool, host_memory: bool, dry_
     if len(records) > _LISTED:
         hint(f"and {len(records) - _LISTED:,} more")
     say(f"{'Would import' if dry_run else 'Imported'} {count(len(records), 'record')}.")
+    for name in dict.fromkeys(each.plan for each in records if each.plan and not dry_run):
+        own = [each for each in records if each.plan == name]
+        states = ", ".join(f"{number} {status}" for status, number in Counter(each.status for each in own).items())
+        waits = any(each.status == "proposed" for each in own)
+        step = f"A person approves them: teamlore plan --approve {name}" if waits else "See them: teamlore task"
+        hint(f"Plan {name}: {states}. {step}")

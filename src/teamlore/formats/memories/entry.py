@@ -1,6 +1,7 @@
 """One thing that a memory file says."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from teamlore.formats.dates import parse_date
@@ -31,6 +32,8 @@ class Entry(NamedTuple):
     date: str = ""  # As it was written.
     cues: tuple[str, ...] = ()
     link: str = ""  # The file that an index's line stands for.
+    story: str = ""  # The key of the story that a progress log tells of.
+    ties: Mapping[str, str] = {}  # Header keys that tie its record to that story's task.
 
 
 def date_in(*texts: str) -> str:
