@@ -20,6 +20,7 @@ from teamlore.formats.text import count, one_line
 from teamlore.model.errors import LoreError
 from teamlore.model.record import Record
 from teamlore.ops import find, questions, review
+from teamlore.ops.inbox import consequences
 from teamlore.ops.similar import similar
 from teamlore.store.store import Store
 
@@ -49,16 +50,7 @@ def inbox(as_json: bool) -> None:
 
 
 def _consequences(store: Store, record: Record) -> Iterator[str]:
-    """What accepting would change, beyond what the record itself says."""
-    for old in store.read(lambda index: index.with_ids(record.supersedes)):
-        yield f'It replaces "{old.title}" [{old.id}].'
-        if set(old.paths) != set(record.paths):
-            before, after = (", ".join(each.paths) or "everywhere" for each in (old, record))
-            yield f"The scope changes from {before} to {after}."
-        if lifted := {*old.forbid, *old.forbid_commands} - {*record.forbid, *record.forbid_commands}:
-            yield f"It lifts the ban on {', '.join(sorted(lifted))}."
-    if record.edited:
-        yield f"To see the edit: git log -p -1 -- {record.file}, or git diff if it is not committed."
+    yield from consequences(store, record)
     yield from map(str, similar(store, record) if record.status == "proposed" else ())
 
 
@@ -86,7 +78,7 @@ def _settle(store: Store, record: Record, position: str) -> bool:
             elif key == "accept":
                 print_outcome(review.accept(store, record.id, seen=record), False, "Accepted")
             elif key == "reject":
-                print_outcome(review.reject(store, record.id), False, "Rejected")
+                print_outcome(review.reject(store, record.id, seen=record), False, "Rejected")
             elif key == "edit":
                 record = in_editor(store, record.id)
             if key != "edit" or not record.attention:
@@ -100,6 +92,6 @@ def _answer(store: Store, question: Record) -> None:
     text = click.prompt("Your answer")
     if click.confirm("Make it a rule, and not just for this job?"):
         why = click.prompt("Why", default="", show_default=False)
-        print_outcome(questions.answer(store, question.id, text, rule=True, why=why), False, "Decided")
+        print_outcome(questions.answer(store, question.id, text, rule=True, why=why, seen=question), False, "Decided")
     else:
-        print_outcome(questions.answer(store, question.id, text), False, "Answered")
+        print_outcome(questions.answer(store, question.id, text, seen=question), False, "Answered")

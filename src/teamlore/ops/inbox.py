@@ -1,0 +1,76 @@
+"""What a person must know to settle an item in the inbox, and the inbox a page at a time."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from teamlore.model.errors import BadUsage
+from teamlore.model.record import Record
+from teamlore.store import pages
+from teamlore.store.index import Index
+from teamlore.store.pages import NEEDS, Page
+from teamlore.store.store import Store
+
+
+class Item(NamedTuple):
+    record: Record
+    need: str  # One of NEEDS, or empty for a record that needs nobody.
+    consequences: list[str]
+    rivals: list[Record]  # For a fork, the other rules that replace the same decision.
+    linked: dict[str, Record]  # The records that it names.
+
+
+class Needs(NamedTuple):
+    items: list[Item]
+    counts: dict[str, int]
+    page: Page
+    unsound: int  # Files to mend.
+
+
+def needs(store: Store, need: str = "", *, page: int = 1, size: int = 10) -> Needs:
+    """The inbox and the rules that are due for another look, most urgent first."""
+    if need and need not in NEEDS:
+        raise BadUsage(f"There is no sort of item named {need!r}. The sorts are: {', '.join(NEEDS)}.")
+
+    def look(index: Index) -> Needs:
+        counts = pages.count_needs(index)
+        shown = Page.of(page, size, counts[need] if need else sum(counts.values()))
+        items = [_item(index, *each) for each in pages.needing(index, need, shown)]
+        return Needs(items, counts, shown, pages.count_unsound(index))
+
+    return store.read(look)
+
+
+def count(store: Store) -> int:
+    return sum(store.read(pages.count_needs).values())
+
+
+def item(store: Store, name: str) -> Item:
+    def look(index: Index) -> Item:
+        record = index.named(name)
+        return _item(index, record, pages.need_of(index, record))
+
+    return store.read(look)
+
+
+def consequences(store: Store, record: Record) -> list[str]:
+    """What accepting would change, beyond what the record itself says."""
+    return store.read(lambda index: list(_consequences(index, record)))
+
+
+def _item(index: Index, record: Record, need: str) -> Item:
+    replaced = index.with_ids(record.supersedes) if need == "fork" else []
+    rivals = {head.id: head for old in replaced for head in index.heads_of(old) if head.id != record.id}
+    effects = list(_consequences(index, record)) if record.attention else []
+    return Item(record, need, effects, list(rivals.values()), pages.linked(index, [record]))
+
+
+def _consequences(index: Index, record: Record) -> Iterator[str]:
+    for old in index.with_ids(record.supersedes) if record.supersedes else ():
+        yield f'It replaces "{old.title}" [{old.id}].'
+        if set(old.paths) != set(record.paths):
+            before, after = (", ".join(each.paths) or "everywhere" for each in (old, record))
+            yield f"The scope changes from {before} to {after}."
+        if lifted := {*old.forbid, *old.forbid_commands} - {*record.forbid, *record.forbid_commands}:
+            yield f"It lifts the ban on {', '.join(sorted(lifted))}."
+    if record.edited:
+        yield f"To see the edit: git log -p -1 -- {record.file}, or git diff if it is not committed."

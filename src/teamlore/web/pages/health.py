@@ -1,0 +1,47 @@
+"""Health and activity. Each part reads the whole repository or its archive, so each is fetched by itself."""
+
+from collections import Counter
+from typing import Any
+
+from starlette.responses import Response
+
+from teamlore.ops import check, log, stats
+from teamlore.store.pages import Page
+from teamlore.web import plot
+from teamlore.web.visit import Visit
+
+_SEVERITIES = ("error", "warning", "note")
+_FINDINGS = 8
+_ENTRIES = 30
+
+
+def page(visit: Visit) -> Response:
+    name = visit.get("part")
+    found = _PARTS[name](visit) if name in _PARTS else {}
+    return visit.page("health.html", lambda _: {"part": name, "whats": log.WHATS, **found})
+
+
+def _findings(visit: Visit) -> dict[str, Any]:
+    found = sorted(check.check(visit.store.folder), key=lambda each: _SEVERITIES.index(each.severity))
+    shown = Page.of(visit.number, _FINDINGS, len(found))
+    return {"findings": found[shown.start : shown.end], "page": shown, "tally": Counter(f.severity for f in found)}
+
+
+def _activity(visit: Visit) -> dict[str, Any]:
+    figures = stats.stats(visit.store, limit=1)
+    series = figures.series
+    return {
+        "stats": figures,
+        "questions": plot.stacked([each.settled for each in series], [each.asked for each in series]),
+        "size": plot.lines([each.live for each in series], [each.written for each in series]),
+        "width": plot.WIDTH,
+        "height": plot.HEIGHT,
+    }
+
+
+def _log(visit: Visit) -> dict[str, Any]:
+    entries = log.log(visit.store, what=[visit.get("what")], limit=_ENTRIES + 1)
+    return {"entries": entries[:_ENTRIES], "older": len(entries) > _ENTRIES}
+
+
+_PARTS = {"findings": _findings, "activity": _activity, "log": _log}

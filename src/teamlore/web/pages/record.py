@@ -1,0 +1,88 @@
+"""One record, and what a person can do with it in one step."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from starlette.responses import Response
+
+from teamlore.model.errors import BadUsage, LoreError
+from teamlore.model.record import Record
+from teamlore.ops import browse, edit, inbox, questions, review, task_states, task_views
+from teamlore.ops.seen import Changed, require_seen
+from teamlore.ops.similar import Similar, similar
+from teamlore.store import clock
+from teamlore.store.store import Store
+from teamlore.web.shown import Line
+from teamlore.web.visit import Visit
+
+_NEXT_LOOK_DAYS = 90
+
+
+class Card(NamedTuple):
+    item: inbox.Item
+    version: str
+    similar: Sequence[Similar] | None  # None until it has been looked for, which is slow in a large store.
+    change: Sequence[Line]
+    typed: Mapping[str, str]
+    error: str = ""
+
+
+def card(visit: Visit, store: Store, item: inbox.Item) -> Card:
+    record = item.record
+    proposal = (record.kind, record.status) == ("decision", "proposed")
+    alike = [] if not proposal else similar(store, record) if visit.get("part") == "similar" else None
+    typed = {"text": "", "rule": "", "why": "", "revisit_on": clock.stamp(days_ago=-_NEXT_LOOK_DAYS)[:10], **visit.form}
+    change = visit.shown.change(visit.get("seen"), record) if visit.get("seen") else []
+    return Card(item, visit.shown.version(record), alike, change, typed)
+
+
+def page(visit: Visit, error: str = "", status: int = 200) -> Response:
+    name = visit.get("id")
+    # A task's commits come from git, which is slow.
+    dossier = task_views.dossier(visit.store, name) if visit.get("part") == "dossier" else None
+
+    def look(store: Store) -> dict[str, Any]:
+        item = inbox.item(store, name)
+        return {
+            "card": card(visit, store, item)._replace(error=error),
+            "chain": browse.chain(store, item.record) if item.record.kind == "decision" else [],
+            "dossier": dossier,
+        }
+
+    with suppress(LoreError):
+        return visit.page("record.html", look, status)
+    # The log leads to archived records too. The archive is read only for them.
+    return visit._replace(store=visit.store.with_archive()).page("record.html", look, status)
+
+
+def settle(visit: Visit) -> Response:
+    try:
+        return visit.done(*_carry_out(visit, visit.shown.seen(visit.get("seen"))))
+    except LoreError as error:
+        again = visit._replace(path="/record", query={"id": visit.get("id")})
+        return page(again, *refused(error))
+
+
+def refused(error: LoreError) -> tuple[str, int]:
+    """What to tell the person, and the HTTP status."""
+    return ("Nothing was done, because this has changed.", 409) if isinstance(error, Changed) else (str(error), 400)
+
+
+def _carry_out(visit: Visit, seen: Record) -> tuple[str, Record]:
+    store = visit.store
+    match visit.get("do"):
+        case "accept":
+            return "Accepted", review.accept(store, seen.id, seen=seen)
+        case "reject":
+            return "Rejected", review.reject(store, seen.id, seen=seen)
+        case "answer":
+            rule = bool(visit.get("rule"))
+            made = questions.answer(store, seen.id, visit.get("text"), rule=rule, why=visit.get("why"), seen=seen)
+            return "Decided" if rule else "Answered", made
+        case "keep":
+            return "Kept", edit.edit(store, seen.id, edit.Changes(revisit_on=visit.get("revisit_on")), seen=seen)
+        case "reopen":
+            require_seen(store, seen)
+            return "Reopened", task_states.reopen(store, seen.id)
+    raise BadUsage("The form did not say what to do. Press one of its buttons.")

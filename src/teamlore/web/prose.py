@@ -1,0 +1,46 @@
+"""Lay out a record's text for reading.
+
+This is on purpose no Markdown renderer. That would hide comments, link targets and definitions, which an agent is
+still given, from the person who accepts them.
+"""
+
+import re
+from itertools import groupby
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from teamlore.formats.text import visible
+
+_HEADING = re.compile(r"#{1,6}[ \t]+(\S.*)")
+_BULLET = re.compile(r"[-*+][ \t]+(\S.*)")
+_FENCE = re.compile(r" {0,3}(?:```|~~~)[^`]*")
+
+
+class Block(NamedTuple):
+    kind: str  # heading, list, code or paragraph
+    lines: list[str]
+
+
+def blocks(text: str) -> list[Block]:
+    read: list[tuple[str, str]] = []
+    in_code = False
+    for line in text.split("\n"):
+        if (fence := _FENCE.fullmatch(line)) or in_code:
+            in_code ^= bool(fence)
+            read.append(("code", line))
+        elif heading := _HEADING.fullmatch(line):
+            read.append(("heading", heading[1]))
+        elif bullet := _BULLET.fullmatch(line):
+            read.append(("list", bullet[1]))
+        elif line.strip() and line[0] in " \t" and read and read[-1][0] == "list":
+            read[-1] = ("list", f"{read[-1][1]}\n{line.strip()}")
+        else:
+            read.append(("paragraph" if line.strip() else "", line))
+    return [Block(kind, [line for _, line in run]) for kind, run in groupby(read, lambda each: each[0]) if kind]
+
+
+def inline(text: str) -> Markup:
+    """Escaped text, with what stands in backticks set as code."""
+    parts = re.split(r"`([^`\n]+)`", visible(text))
+    return Markup().join(Markup("<code>{}</code>").format(each) if at % 2 else each for at, each in enumerate(parts))

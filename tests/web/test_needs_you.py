@@ -1,0 +1,153 @@
+"""The inbox, in real Chromium."""
+
+import pytest
+
+from teamlore.ops import add, edit, find, questions, review, task_states, tasks
+
+expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed").expect
+
+
+def card(page, record):
+    return page.locator(f"#card-{record.id}")
+
+
+def press(page, record, name):
+    card(page, record).get_by_role("button", name=name, exact=True).click()
+
+
+def test_a_person_settles_the_inbox_by_keyboard_alone(page, url, repo, person, codex, monkeypatch):
+    question = questions.ask(codex, "Should archived accounts be imported?").question
+    proposals = []
+    for day, title in enumerate(("Store money as cents", "Log in YAML", "Retry webhooks twice"), 1):
+        monkeypatch.setenv("TEAMLORE_NOW", f"2026-03-0{day}T09:00:00Z")
+        proposals.append(add.decide(codex, title, why="It came up", ruled_out=["Floats: they drift"]))
+    good, bad, vague = proposals
+    page.goto(url)
+    expect(page).to_have_title("(4) Needs you · shop")
+    expect(card(page, good)).to_contain_text("Floats: they drift")
+
+    page.keyboard.press("a")  # Nothing has the focus, so nothing may be accepted.
+    page.keyboard.type("ja")
+    page.keyboard.type("No, reject any that are archived")
+    page.keyboard.press("Control+Enter")
+    expect(card(page, good)).to_be_focused()
+    page.keyboard.press("a")
+    expect(card(page, bad)).to_be_focused()
+    page.keyboard.press("r")
+    expect(card(page, vague)).to_be_focused()
+    page.keyboard.press("e")
+    page.get_by_label("The choice").fill("Retry webhooks three times")
+    page.keyboard.press("Enter")
+    expect(card(page, vague)).to_contain_text("three times")
+    assert find.show(person, vague.id).status == "proposed"
+    page.keyboard.type("ja")
+
+    expect(page.get_by_text("Nothing needs you")).to_be_visible()
+    expect(page).to_have_title("Needs you · shop")
+    assert "## Answer\nNo, reject any that are archived" in repo.read(question.file)
+    assert "status: accepted" in repo.read(good.file) and "by: dev@example.com" in repo.read(good.file)
+    assert "status: rejected" in repo.read(bad.file)
+    assert "status: accepted" in repo.read(vague.file) and "# Retry webhooks three times" in repo.read(vague.file)
+
+
+def test_news_arrives_and_leaves_a_half_typed_answer_alone(page, url, repo, person, codex):
+    question = questions.ask(codex, "Whose time zone should a reminder use?").question
+    settled = add.decide(codex, "Use pnpm", why="Workspaces")
+    page.goto(url)
+    page.get_by_label("Make it a rule").check()
+    page.get_by_label("Why").fill("They need it right")
+    page.get_by_label("Your answer").fill("Use the time zone")
+
+    new = add.decide(codex, "Store money as cents", why="Floats drift")
+    review.accept(person, settled.id)
+    expect(card(page, new)).to_be_visible()
+    expect(card(page, settled).get_by_role("button", name="Reject")).to_be_disabled()
+    page.keyboard.type(" of the attendee")
+    press(page, new, "Accept")
+    expect(card(page, settled)).to_have_count(0)
+    press(page, question, "Answer")
+
+    expect(page.get_by_text("Nothing needs you")).to_be_visible()
+    rule = find.show(person, find.show(person, question.id).extra["decision"])
+    assert (rule.title, rule.why, rule.is_rule) == ("Use the time zone of the attendee", "They need it right", True)
+
+
+def test_accepting_applies_to_the_version_that_was_seen(page, url, repo, codex):
+    proposal = add.decide(codex, "Keep logs for 30 days", why="Audits")
+    page.goto(url)
+    edit.edit(codex, proposal.id, edit.Changes(title="Keep logs for 3 days"))
+    expect(page.get_by_role("button", name="Show the change")).to_be_visible()
+    expect(card(page, proposal).get_by_role("heading")).to_have_text("Keep logs for 30 days")
+
+    press(page, proposal, "Accept")
+    expect(page.locator("del")).to_have_text("# Keep logs for 30 days")
+    expect(page.locator("ins")).to_have_text("# Keep logs for 3 days")
+    assert "status: proposed" in repo.read(proposal.file)
+
+    press(page, proposal, "Accept")
+    expect(page.get_by_text("Nothing needs you")).to_be_visible()
+    assert "status: accepted" in repo.read(proposal.file)
+
+
+def test_a_changed_question_shows_the_change_and_keeps_the_answer(page, url, repo, codex):
+    question = questions.ask(codex, "May I drop the staging table?").question
+    page.goto(url)
+    page.get_by_label("Your answer").fill("Yes")
+    repo.write(question.file, repo.read(question.file).replace("staging", "production"))
+    page.get_by_role("button", name="Show the change").click()
+    expect(page.locator("ins")).to_have_text("# May I drop the production table?")
+    expect(page.get_by_label("Your answer")).to_have_value("Yes")
+
+
+def test_forks_revisits_and_tasks_are_settled_with_a_click(page, url, repo, person, codex):
+    old = add.decide(person, "Use npm", why="It is there")
+    bun = add.decide(person, "Use bun", why="Speed", supersedes=[old.id])
+    yarn = add.decide(person, "Use yarn", why="Plug and play")
+    edit.edit(person, yarn.id, edit.Changes(supersedes=[old.id]))
+    due = add.decide(person, "Stay on Postgres 14", why="Our host", revisit_on="2020-01-01")
+    add.decide(person, "Stay on Node 22", why="It is supported", revisit_on="2999-01-01")
+    opposed = add.decide(codex, "Use Postgres 17, not Postgres 14", why="It is faster")
+    idea = tasks.add(codex, "Cache the feed", evidence="Each view takes 900 ms", checks=["make feed"])
+    built = tasks.add(person, "Send invites")
+    task_states.to_review(codex, built.id, "It has no checks")
+    page.goto(url)
+    expect(page.locator("article")).to_have_count(6)
+    expect(card(page, bun).get_by_role("link", name="Use yarn")).to_be_visible()
+    expect(card(page, opposed)).to_contain_text('the rule "Stay on Postgres 14"')
+    expect(card(page, idea)).to_contain_text("Each view takes 900 ms")
+    expect(card(page, idea)).to_contain_text("make feed")
+
+    page.get_by_label("look again on").fill("2999-05-06")
+    steps = ((yarn, "Withdraw"), (due, "It still holds"), (idea, "Accept"), (built, "Accept as done"))
+    for record, button in steps:
+        press(page, record, button)
+        expect(card(page, record)).to_have_count(0)
+
+    expect(page.locator("article")).to_have_count(1)
+    assert "revisit_on: 2999-05-06" in repo.read(due.file).replace('"', "")
+    statuses = [find.show(person, each.id).status for each in (bun, yarn, due, idea, built)]
+    assert statuses == ["accepted", "rejected", "accepted", "todo", "done"]
+
+
+def test_a_double_click_settles_one_item(page, url, person, codex):
+    for title in ("Use bun", "Log in JSON"):
+        add.decide(codex, title, why="It came up")
+    page.goto(url)
+    box = page.get_by_role("button", name="Accept").first.bounding_box()
+    page.mouse.click(box["x"] + 9, box["y"] + 9)
+    expect(page.locator("article")).to_have_count(1)
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    page.get_by_role("button", name="Reject").click()
+    expect(page.get_by_text("Nothing needs you")).to_be_visible()
+    assert sorted(each.status for each in find.list_records(person, all=True)) == ["accepted", "rejected"]
+
+
+def test_the_page_works_without_its_script(browser, url, repo, codex):
+    proposal = add.decide(codex, "Use bun", why="One lockfile")
+    with browser.new_context(java_script_enabled=False) as context:
+        page = context.new_page()
+        page.goto(url)
+        press(page, proposal, "Accept")
+        expect(page.get_by_text("Nothing needs you")).to_be_visible()
+    assert "status: accepted" in repo.read(proposal.file)
