@@ -104,6 +104,15 @@ def has_personal_server(root: str) -> bool:
     return any(config.table(scope, "mcpServers", "teamlore") for scope in (state, *projects))
 
 
+def has_plugin(root: str) -> bool:
+    """Whether the plugin in this project's `plugin/` folder is turned on for `root`."""
+    from teamlore.hosts import config
+
+    layers = (config.load(_home(), "settings.json"), config.load(root, _SHARED), config.load(root, _LOCAL))
+    plugins = {name: on for layer in layers for name, on in config.table(layer, "enabledPlugins").items()}
+    return any(on is True for name, on in plugins.items() if name.startswith("teamlore@"))
+
+
 def obstacles(root: str) -> list[Obstacle]:
     from teamlore.hosts import config
 

@@ -5,6 +5,7 @@ import shutil
 from typing import NamedTuple
 
 from teamlore import hosts
+from teamlore.hosts import claude
 from teamlore.hosts.protocol import Companion, File, Hook, Host, Server, Setting
 from teamlore.model.errors import Unreadable
 from teamlore.ops.wiring import edit, parts, trial
@@ -62,6 +63,8 @@ def _health(place: Place, host: Host) -> HostHealth:
     ]
     init = f"`teamlore init --agents {host.NAME}`"
     if all(setting in missing for setting in needed if not isinstance(setting, Companion)):
+        if host.NAME == claude.NAME and claude.has_plugin(place.root):
+            return _by_plugin(host, runs)
         return HostHealth(host.NAME, host.TITLE, False, "off", runs, (f"Run {init} to connect it.",))
 
     if host.has_personal_server(place.root):
@@ -79,6 +82,13 @@ def _health(place: Place, host: Host) -> HostHealth:
     else:
         state, advice = "waiting", (f"No hook has run in this checkout yet. {host.TRUST_PROMPTS}",)
     return HostHealth(host.NAME, host.TITLE, not missing, state, runs, advice)
+
+
+def _by_plugin(host: Host, runs: dict[str, str]) -> HostHealth:
+    if not shutil.which("teamlore"):
+        return HostHealth(host.NAME, host.TITLE, True, "blocked", runs, (NOT_ON_PATH,))
+    advice = f"The plugin connects it for you alone. `teamlore init --agents {host.NAME}` connects the team."
+    return HostHealth(host.NAME, host.TITLE, True, "working" if runs.keys() - {"mcp"} else "waiting", runs, (advice,))
 
 
 def _lacking(place: Place, setting: Setting, init: str) -> str:
