@@ -10,6 +10,7 @@ from teamlore.formats.text import decode, one_line
 from teamlore.model.errors import BadUsage, LoreError, Unreadable
 from teamlore.model.record import Record, RuledOut
 from teamlore.ops import conversations, find, inputs, lessons, review, tasks, tuning
+from teamlore.ops.seen import require_seen
 from teamlore.recall import select
 from teamlore.store import writes
 from teamlore.store.index import Where
@@ -44,8 +45,10 @@ _TASKS_ONLY = ("done_when", "checks", "after", "issue")
 _NOT_FOR = {"decision": ("type", *_TASKS_ONLY), "task": ("type", "task", *_DECISIONS_ONLY)}
 
 
-def edit(store: Store, name: str, changes: Changes) -> Record:
+def edit(store: Store, name: str, changes: Changes, *, seen: Record | None = None) -> Record:
+    """Given `seen`, only if the record is still as the person saw it."""
     if changes.cues and changes._replace(cues=None) == Changes():
+        require_seen(store, seen)
         return tuning.add_cues(store, name, changes.cues)
     record = _editable(store, name)
     for key in _NOT_FOR.get(record.kind, (*_DECISIONS_ONLY, "why", *_TASKS_ONLY)):
@@ -58,6 +61,7 @@ def edit(store: Store, name: str, changes: Changes) -> Record:
         raise BadUsage("A decision needs its reason, so it cannot be cleared.")
 
     def change(text: str, current: Record) -> str:
+        require_seen(store, seen)
         cues = {"cues": inputs.lines((*current.cues, *changes.cues))} if changes.cues else {}
         return record_format.change(text, fields | cues, _reworded(current, changes))
 
@@ -86,6 +90,7 @@ def forget(store: Store, name: str) -> Record:
     if record.kind == "session":
         _forget_session(store, record)
         return record._replace(body="")
+    writes.require_writable(record)
     with store.place.lock():
         if record.kind == "task":
             raise LoreError(

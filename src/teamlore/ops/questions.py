@@ -8,6 +8,7 @@ from teamlore.formats.text import one_line
 from teamlore.model.errors import BadUsage, LoreError
 from teamlore.model.record import DRAFT_DAYS, UNMERGED, Record
 from teamlore.ops import add, find, inputs, review
+from teamlore.ops.seen import require_seen
 from teamlore.recall import likeness, select
 from teamlore.store import clock, git, windows, writes
 from teamlore.store.index import Index, Where
@@ -48,7 +49,7 @@ def ask(
         where = Where(kinds=("question",), statuses=("open",), scoped_rows=index.scoped_to(scope) if scope else None)
         same = (r for score, r in likeness.alike(index, text, where) if score >= likeness.SAME)
         exact = index.select(where._replace(title=one_line(text, 200)))
-        return *settling(store, index, text, scope, task), next(iter([*exact, *same]), None)
+        return *settling(store, index, text, scope, task, unmerged=True), next(iter([*exact, *same]), None)
 
     with store.place.lock():
         settled, related, same = store.read(look)
@@ -64,7 +65,7 @@ def ask(
 
 
 def settling(
-    store: Store, index: Index, question: str, paths: Sequence[str] = (), task: str = ""
+    store: Store, index: Index, question: str, paths: Sequence[str] = (), task: str = "", *, unmerged: bool = False
 ) -> tuple[list[Record], list[Record]]:
     """The rules and answers in scope that settle a question, and the rules that only come near it."""
     in_scope = index.scoped_to(paths) if paths else None
@@ -77,8 +78,8 @@ def settling(
     answers = likeness.alike(index, question, Where(("question",), ("answered",), scoped_rows=in_scope))
     found += [(score, record) for score, record in answers if _is_same_job(store, record, task)]
     # What a teammate has decided but not merged speaks only where no rule here does.
-    if all(score < likeness.SAME for score, _ in found):
-        found += likeness.alike(index, question, rules._replace(statuses=(UNMERGED,)))
+    if unmerged and all(score < likeness.SAME for score, _ in found):
+        found += likeness.alike(index, question, rules._replace(statuses=(UNMERGED,), source="branch"))
     found.sort(key=lambda pair: -pair[0])
     best = found[0][0] if found else 0
     settled = select.distinct([record for score, record in found if score >= max(likeness.SAME, best - 0.05)])
@@ -86,12 +87,16 @@ def settling(
     return settled[:3], select.distinct(near, [record.id for record in settled])[:2]
 
 
-def answer(store: Store, name: str, text: str, *, rule: bool = False, **decision: Any) -> Record:
+def answer(
+    store: Store, name: str, text: str, *, rule: bool = False, seen: Record | None = None, **decision: Any
+) -> Record:
     """Answer for the job that asked. With `rule`, also record a decision, which is then what is returned."""
     inputs.require_person(store, "answer", name)
     said = inputs.prose(text)
     inputs.line(said, "The answer")
-    question = find.show(store, name)
+    with store.place.lock():
+        require_seen(store, seen)
+        question = find.show(store, name)
     if question.kind != "question":
         raise LoreError(f"{question.id} is a {question.kind}, not a question. `teamlore inbox` lists the questions.")
     if not rule and (extra := set(decision) - {"why"}):
@@ -107,6 +112,9 @@ def answer(store: Store, name: str, text: str, *, rule: bool = False, **decision
         said += f"\n\n{inputs.prose(decision['why'])}"
 
     with store.place.lock():
+        # The new rule, made from the question as it was seen, may have answered it already.
+        if seen and not (made and find.show(store, question.id).extra.get("decision") == made.id):
+            require_seen(store, seen)
         answered = review.sign_answer(store, question, said, made)
     return made or answered
 

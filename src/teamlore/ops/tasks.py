@@ -183,7 +183,8 @@ def _held_back(task: Record, claim: Claim | None, question: Record | None) -> st
         why = f": {one_line(task.moved.why, 200)}" if task.moved and task.moved.why else ""
         return f"an answer to {question.id}" if question else f"a person to unblock it{why}"
     if claim:
-        return f"{claim.branch} to be merged, where it is done" if claim.finished else f"{claim.by}, who has taken it"
+        taken = f"{claim.by}, who has taken it{f' on {claim.branch}' if claim.branch else ''}"
+        return f"{claim.branch} to be merged, where it is done" if claim.finished else taken
     return ""
 
 

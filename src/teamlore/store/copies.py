@@ -14,8 +14,6 @@ from teamlore.store.index import stored_record
 from teamlore.store.place import ARCHIVE, Place
 from teamlore.store.tables import Tables
 
-_NEARNESS = ("branch", "link", "worktree", "default")  # Between equal verdicts the last wins, after our own.
-
 
 class Copies:
     def __init__(self, db: sqlite3.Connection, place: Place, tables: Tables, *, traceless: bool) -> None:
@@ -63,9 +61,9 @@ class Copies:
             ranked = [(json.loads(precedence), stored_record(text)) for precedence, text in kept]
             ours = [each for each in shown if each.source not in ELSEWHERE]
             ranked += [(self._precedence(each), each) for each in ours]
-            ranked = [pair for pair in ranked if pair[1].source not in ELSEWHERE or not self._is_put_away(pair[1])]
-            best = max(ranked, key=lambda pair: pair[0])[1] if ranked else None
             local = [each for _, each in ranked if each.source not in ELSEWHERE]
+            rivals = [pair for pair in ranked if pair[1] in local or self._is_news(pair[1], local)]
+            best = max(rivals, key=lambda pair: pair[0])[1] if rivals else None
             # Two files here with one id are a fault to report, and not a contest.
             self._show(shown, local if len(local) > 1 else [best] if best else [])
             for _, each in ranked if best and best.source == "store" else ():
@@ -108,14 +106,21 @@ class Copies:
         standing = 0 if record.status == UNMERGED else 1 if record.source == "link" else 2
         # An ADR or a conversation that happens to share an id is never hidden.
         standing += record.source not in (*ELSEWHERE, "store")
-        nearness = _NEARNESS.index(record.source) if record.source in ELSEWHERE else len(_NEARNESS)
-        given = signed.when(self._private, record)
-        return [standing, record.settled, record.status == "rejected", given, nearness, record.file]
+        # Stamps are to the second. Within one, a withdrawal is the later, and so is what the team has merged.
+        latest = (record.settled, record.status == "rejected", record.source == "default")
+        nearest = (record.source not in ELSEWHERE, record.source == "branch", record.file)
+        return [standing, *latest, signed.when(self._private, record), *nearest]
 
-    def _is_put_away(self, copy: Record) -> bool:
-        """An older branch must not bring back what was archived or forgotten here."""
-        if copy.source == "link":
+    def _is_news(self, copy: Record, local: list[Record]) -> bool:
+        """A copy with our own verdict adds nothing, and none may bring back what was archived or forgotten here."""
+        if any(_verdict(copy) == _verdict(each) for each in local):
             return False
+        if copy.source == "link":
+            return True
         name = copy.file_in_repository.removeprefix(".lore/").removeprefix(f"{ARCHIVE}/")
         forgotten = os.path.join(self._private or os.devnull, "forgotten", os.path.basename(name))
-        return os.path.exists(os.path.join(self._place.lore, ARCHIVE, name)) or os.path.exists(forgotten)
+        return not any(map(os.path.exists, (os.path.join(self._place.lore, ARCHIVE, name), forgotten)))
+
+
+def _verdict(record: Record) -> tuple[object, ...]:
+    return record.status, record.accepted, record.settled

@@ -1,0 +1,66 @@
+"""Tasks, plans and the loop."""
+
+from teamlore.api.values import Result, Results, Texts, one_record, parts, result
+from teamlore.ops import task_checks, task_states, task_views, tasks
+from teamlore.store.store import Store
+
+
+class Building:
+    _store: Store
+
+    def task_add(
+        self,
+        title: str,
+        *,
+        why: str = "",
+        evidence: str = "",
+        paths: Texts = (),
+        done_when: Texts = (),
+        checks: Texts = (),
+        after: Texts = (),
+        issue: str = "",
+        cues: Texts = (),
+        top: bool = False,
+    ) -> Result:
+        lists = parts({"paths": paths, "done_when": done_when, "checks": checks, "after": after, "cues": cues})
+        return one_record(tasks.add(self._store, title, why=why, evidence=evidence, issue=issue, top=top, **lists))
+
+    def tasks(self) -> Results:
+        """The unfinished tasks, the top one first, each with whether it is ready."""
+        return [result(each.to_json()) for each in tasks.board(self._store)]
+
+    def task_status(self) -> Result:
+        return result(task_views.status(self._store).to_json())
+
+    def task_next(self) -> Result | None:
+        return one_record(task) if (task := tasks.next_task(self._store)) else None
+
+    def task_show(self, id: str) -> Result:
+        return result(task_views.dossier(self._store, id).to_json())
+
+    def task_rank(
+        self, id: str, *, top: bool = False, bottom: bool = False, before: str = "", after: str = ""
+    ) -> Result:
+        return one_record(tasks.move(self._store, id, top=top, bottom=bottom, before=before, after=after))
+
+    def task_claim(self, id: str = "") -> Result:
+        return one_record(task_states.claim(self._store, id))
+
+    def task_release(self, id: str) -> Result:
+        return one_record(task_states.release(self._store, id))
+
+    def task_done(self, id: str, *, outcome: str = "") -> Result:
+        """Run the checks. If one fails, the status stays as it was, and `checked` has its output."""
+        return result(task_checks.done(self._store, id, outcome).to_json())
+
+    def task_block(self, id: str, why: str) -> Result:
+        return one_record(task_states.block(self._store, id, why))
+
+    def task_dismiss(self, id: str, why: str = "") -> Result:
+        return one_record(task_states.dismiss(self._store, id, why))
+
+    def task_reopen(self, id: str) -> Result:
+        return one_record(task_states.reopen(self._store, id))
+
+    def task_outcome(self, id: str, text: str) -> Result:
+        return one_record(task_states.record_outcome(self._store, id, text))

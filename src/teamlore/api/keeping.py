@@ -1,0 +1,48 @@
+"""Keep memory small and safe, and look back over it."""
+
+import os
+from typing import Any
+
+from teamlore.api.values import (
+    Path,
+    Result,
+    Results,
+    Texts,
+    result,
+    texts,
+)
+from teamlore.ops import backup, log, promote, restore, schedule, stats, tidy
+from teamlore.store.store import Store
+
+
+class Keeping:
+    _store: Store
+
+    def tidy(self, *, dry_run: bool = False, private: bool = False, agent: str = "", agent_command: str = "") -> Result:
+        report = tidy.tidy(self._store, dry_run=dry_run, private=private, agent=agent, agent_command=agent_command)
+        return result(report.to_json())
+
+    def backup(self) -> Result:
+        return result(backup.backup(self._store).to_json())
+
+    def restore(self, id_or_zip: Path, *, dry_run: bool = False) -> Result:
+        return result(restore.restore(self._store, os.fspath(id_or_zip), dry_run=dry_run).to_json())
+
+    def schedule(self, *, build: str = "", follow_up: str = "", install: bool = False, remove: bool = False) -> Result:
+        if remove:
+            return result(schedule.remove(self._store).to_json())
+        return result(schedule.schedule(self._store, build=build, follow_up=follow_up, install=install).to_json())
+
+    def promote(
+        self, id: str, *, skill: bool | None = None, text: str = "", publish: bool = False, dry_run: bool = False
+    ) -> Result:
+        """With `dry_run`, only the diff is returned."""
+        made = promote.promote(self._store, id, skill=skill, text=text, publish=publish, dry_run=dry_run)
+        return result(made.to_json())
+
+    def log(self, *, what: Texts = (), **filters: Any) -> Results:
+        """The filters are `since`, `until`, `by`, `kind`, `path`, `task` and `limit`."""
+        return [result(entry.to_json()) for entry in log.log(self._store, what=texts(what), **filters)]
+
+    def stats(self, *, since: str = "", until: str = "") -> Result:
+        return result(stats.stats(self._store, since=since, until=until).to_json())

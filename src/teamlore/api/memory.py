@@ -1,0 +1,149 @@
+"""Save, find and change records."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from teamlore.api.values import (
+    Options,
+    Result,
+    Results,
+    Texts,
+    all_records,
+    one_record,
+    options,
+    parts,
+    result,
+    texts,
+)
+from teamlore.model.record import Record
+from teamlore.ops import add, brief, edit, find, handoffs, lessons, questions, review, tuning, working
+from teamlore.ops.similar import similar
+from teamlore.store.store import Store
+
+
+class Memory:
+    _store: Store
+
+    def decide(
+        self,
+        choice: str,
+        why: str,
+        *,
+        ruled_out: Options = (),
+        revisit: str = "",
+        revisit_on: str = "",
+        paths: Texts = (),
+        task: str = "",
+        supersedes: Texts = (),
+        forbid: Texts = (),
+        forbid_commands: Texts = (),
+        cues: Texts = (),
+    ) -> Result:
+        record = add.decide(
+            self._store,
+            choice,
+            why=why,
+            ruled_out=options(ruled_out),
+            revisit=revisit,
+            revisit_on=str(revisit_on or ""),
+            paths=texts(paths),
+            task=task,
+            supersedes=texts(supersedes),
+            forbid=texts(forbid),
+            forbid_commands=texts(forbid_commands),
+            cues=texts(cues),
+        )
+        return self._added(record)
+
+    def note(
+        self,
+        text: str,
+        *,
+        type: str = "fact",
+        paths: Texts = (),
+        task: str = "",
+        cues: Texts = (),
+        private: bool = False,
+        personal: bool = False,
+    ) -> Result:
+        scope: dict[str, Any] = {"paths": texts(paths), "task": task, "private": private, "personal": personal}
+        record = add.note(self._store, text, type=type, cues=texts(cues), **scope)
+        lessons.notice(self._store, record)
+        return self._added(record)
+
+    def ask(
+        self, question: str, *, paths: Texts = (), task: str = "", cues: Texts = (), anyway: bool = False
+    ) -> Result:
+        asked = questions.ask(self._store, question, paths=texts(paths), task=task, cues=texts(cues), anyway=anyway)
+        return result(asked.to_json())
+
+    def answer(self, id: str, text: str, *, rule: bool = False, **decision: Any) -> Result:
+        """With `rule`, it takes the keywords of `decide`, and returns the decision."""
+        return one_record(questions.answer(self._store, id, text, rule=rule, **parts(decision)))
+
+    def handoff(
+        self, summary: str, *, next: Texts = (), ruled_out: Options = (), task: str = "", done: bool = False
+    ) -> Result:
+        return one_record(
+            handoffs.handoff(self._store, summary, next=texts(next), ruled_out=options(ruled_out), task=task, done=done)
+        )
+
+    def inbox(self) -> Results:
+        return all_records(review.inbox(self._store))
+
+    def accept(self, id: str) -> Result:
+        return one_record(review.accept(self._store, id))
+
+    def reject(self, id: str) -> Result:
+        return one_record(review.reject(self._store, id))
+
+    def edit(self, id: str, **changes: Any) -> Result:
+        """Change `title`, `text`, `type`, or any part that `decide` or `task_add` takes. Cues are added."""
+        return one_record(edit.edit(self._store, id, edit.Changes(**parts(changes))))
+
+    def mute(self, id: str, *, off: bool = False) -> Result:
+        return one_record(tuning.mute(self._store, id, off=off))
+
+    def forget(self, id: str) -> Result:
+        return one_record(edit.forget(self._store, id))
+
+    def list(self, *, kind: str | None = None, all: bool = False, without_cues: bool = False) -> Results:
+        return all_records(find.list_records(self._store, kind=kind, all=all, without_cues=without_cues))
+
+    def show(self, id: str) -> Result:
+        return one_record(find.read(self._store, id))
+
+    def search(
+        self, query: str, limit: int = 10, *, kind: str | None = None, all: bool = False, explain: bool = False
+    ) -> Results:
+        hits = find.search(self._store, query, kind=kind, limit=limit, all=all)
+        return [result(hit.to_json(explain=explain)) for hit in hits]
+
+    def brief(
+        self,
+        topic: str | None = None,
+        *,
+        paths: Texts = (),
+        task: str = "",
+        budget: int | None = None,
+        explain: bool = False,
+    ) -> Result:
+        made = brief.brief(self._store, topic, paths=texts(paths), task=task, budget=budget)
+        reasons = brief.explain(self._store, made, topic, paths=texts(paths), task=task) if explain else None
+        return result(made.to_json() | ({} if reasons is None else {"explain": [each.to_json() for each in reasons]}))
+
+    def load(self, topic: str | None = None, *, paths: Texts = (), task: str = "", session: str = "") -> Result:
+        """A brief that is also kept in a session's working set, as `brief --load` is."""
+        return result(working.load(self._store, topic, paths=texts(paths), task=task, session=session).to_json())
+
+    def unload(
+        self, topic: str | None = None, *, paths: Texts = (), task: str = "", session: str = ""
+    ) -> Sequence[str]:
+        return working.unload(self._store, topic, paths=texts(paths), task=task, session=session)
+
+    def context(self, session: str = "") -> Result:
+        return result(working.context(self._store, session).to_json())
+
+    def _added(self, record: Record) -> Result:
+        others = [other.to_json() for other in similar(self._store, record)]
+        return result({**record.to_json(body=True), "similar": others})

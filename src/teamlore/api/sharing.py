@@ -1,0 +1,62 @@
+"""Move records in and out, and use those of other repositories."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from teamlore.api.values import (
+    Path,
+    Result,
+    Results,
+    all_records,
+    result,
+)
+from teamlore.ops import conversations, importing, links, links_propose, plan_export, transfer
+from teamlore.store.store import Store
+
+
+class Sharing:
+    _store: Store
+
+    def export(self, *, private: bool = False) -> Results:
+        return [result(row) for row in transfer.export(self._store, private=private)]
+
+    def export_prd(self, plan: str = "") -> Any:
+        """A plan as the value of its prd.json."""
+        return plan_export.export_prd(self._store, plan)
+
+    def import_(
+        self,
+        *sources: Path | Iterable[Path | Mapping[str, Any]],
+        plan: str = "",
+        trust_checks: bool = False,
+        dry_run: bool = False,
+    ) -> Results:
+        """Import files, or rows such as `export` returns."""
+        given = [each for source in sources for each in ([source] if isinstance(source, str | os.PathLike) else source)]
+        files = [os.path.abspath(each) for each in given if not isinstance(each, Mapping)]
+        rows = [each for each in given if isinstance(each, Mapping)]
+        records = importing.import_files(self._store, files, plan=plan, trust_checks=trust_checks, dry_run=dry_run)
+        return all_records(records + (transfer.import_rows(self._store, rows, dry_run=dry_run) if rows else []))
+
+    def import_sessions(self, *, dry_run: bool = False) -> Results:
+        """Import this repository's past agent sessions, as `import --sessions` does."""
+        return all_records(conversations.import_past(self._store, dry_run=dry_run).records)
+
+    def import_host_memory(self, *, dry_run: bool = False) -> Results:
+        """Import each host's private memory of this repository, as `import --host-memory` does."""
+        return all_records(importing.import_files(self._store, (), host_memory=True, dry_run=dry_run))
+
+    def link(self, url: str = "") -> Result:
+        """Use another repository's store. With no URL, list the links."""
+        return result((links.link(self._store, url) if url else links.listed(self._store)).to_json())
+
+    def unlink(self, name: str) -> Result:
+        return result(links.unlink(self._store, name).to_json())
+
+    def sync(self, *, force: bool = False) -> Result:
+        return result(links.sync(self._store, force=force).to_json())
+
+    def propose(self, id: str, *, to: str = "") -> Result:
+        """Push a decision to a linked store as a branch for review, as `link --propose` does."""
+        return result(links_propose.propose(self._store, id, to=to).to_json())
