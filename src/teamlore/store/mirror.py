@@ -178,5 +178,5 @@ def _run(args: Sequence[str], folder: str, env: Mapping[str, str], stdin: bytes 
 def _reason(errors: str) -> str:
     """Git's first lines, which hold the cause. A remote can write there too, so they are made safe to show."""
     lines = [line for line in errors.partition("\n\n")[0].splitlines() if line and not line.startswith("hint:")]
-    said = " ".join(line.removeprefix("fatal: ").removeprefix("error: ") for line in lines[:4])
-    return one_line(secrets.mask(said), 300).rstrip(". ") or "git failed, and gave no reason"
+    said = "; ".join(line.removeprefix("fatal: ").removeprefix("error: ").rstrip(".: ") for line in lines[:4])
+    return one_line(secrets.mask(said), 300) or "git failed, and gave no reason"
