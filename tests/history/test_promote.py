@@ -46,6 +46,15 @@ def test_a_rule_brings_its_reason_and_stays_in_force(repo, store):
     assert (done.record.is_rule, done.record.edited, done.record.is_muted) == (True, False, False)
 
 
+def test_a_rule_from_a_lesson_takes_its_notes_along(repo, store):
+    for session in ("s1", "s2", "s3"):
+        note = gotcha(store._replace(actor=Actor("codex", session)), f"{TWICE}\n\nIt retries after a slow reply.")
+    (rule,) = lessons.propose(store)
+    promote(store, review.accept(store, rule.id).id)
+    assert repo.read("AGENTS.md").startswith(f"- {TWICE}. Why: It retries after a slow reply. (")
+    assert "promoted: AGENTS.md" in repo.read(note.file)
+
+
 @pytest.mark.parametrize(
     ("paths", "file", "scope"),
     [

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from teamlore.formats import record as record_format
+from teamlore.formats.secrets import mask
 from teamlore.formats.text import one_line
 from teamlore.model.errors import LoreError
 from teamlore.model.ids import derived_id
@@ -26,7 +27,7 @@ _NOTES = Where(kinds=("note",), types=("gotcha", "preference", "fact"))
 _DECISIONS = Where(kinds=("decision",))
 _SHORTLIST = 30
 _MOST_CUES = 15
-_WHY = "It came up in three separate sessions or tasks."
+WHY = "It came up in three separate sessions or tasks."
 
 
 def propose(store: Store, *, dry_run: bool = False, private: bool = False) -> list[Record]:
@@ -54,7 +55,7 @@ def notice(store: Store, note: Record) -> list[Record]:
 def drawn_from(index: Index, conversation: str) -> list[Record]:
     """The private drafts that quote a conversation."""
     drafts = index.select(_DECISIONS._replace(source="private"))
-    return [draft for draft in drafts if any(key.partition(":")[0] == conversation for key in _keys(draft))]
+    return [draft for draft in drafts if any(key.partition(":")[0] == conversation for key in sources(draft))]
 
 
 def _propose(
@@ -92,9 +93,9 @@ class _Said:
         self._by_key: dict[str, list[Record]] = {}
         self._by_text: dict[str, list[Record]] = {}
         for decision in decisions:
-            for key in (decision.id, *_keys(decision)):
+            for key in (decision.id, *sources(decision)):
                 self._by_key.setdefault(key, []).append(decision)
-            quotes = re.findall(r'(?m)^[-*+] .*?\]: ["“](.+)["”]$', decision.body) if _keys(decision) else []
+            quotes = re.findall(r'(?m)^[-*+] .*?\]: ["“](.+)["”]$', decision.body) if sources(decision) else []
             title = decision.title.removeprefix(decision.question).strip()
             for text in (decision.title, title, f"{title}: {one_line(decision.why, 200)}", *quotes):
                 self._by_text.setdefault(text, []).append(decision)
@@ -107,8 +108,8 @@ class _Said:
             found += [each for text in self._shelf.like(lesson, SAME) for each in self._by_text[text]]
             # Asking again after a refusal annoys more than a missed lesson does.
             nearly = (each for text in self._shelf.like(lesson, NEARLY) for each in self._by_text[text])
-            found += [each for each in nearly if each.status == "rejected" and _keys(each)]
-        return [each for each in found if _keys(each) or each.id == proposal.id or _reaches(each, proposal)]
+            found += [each for each in nearly if each.status == "rejected" and sources(each)]
+        return [each for each in found if sources(each) or each.id == proposal.id or _reaches(each, proposal)]
 
 
 def _reaches(decision: Record, proposal: Record) -> bool:
@@ -129,6 +130,8 @@ def _proposal(three: Sequence[Sighting]) -> Record:
     title = chosen.text.lstrip("# ")
     if re.match(r"(?:use|we|always|never|don'?t|do|stop|avoid|run|the)\b", title):
         title = title[0].upper() + title[1:]
+    details = (each.record.body.removeprefix(each.record.title) for each in three if each.record.kind == "note")
+    why = one_line(mask(next(filter(str.strip, details), "")[:4000]), 400).lstrip("#~* ").replace("```", "`")
     scopes = [each.record.paths for each in three]
     record = Record(
         id="",
@@ -138,7 +141,7 @@ def _proposal(three: Sequence[Sighting]) -> Record:
         # A draft waits for a fortnight from the day on which it is made.
         created=clock.stamp() if private else three[-1].at,
         author=AUTHOR,
-        body=f"{_WHY}\n\n## Evidence\n" + "\n".join(map(_evidence, three)),
+        body=f"{why or WHY}\n\n## Evidence\n" + "\n".join(map(_evidence, three)),
         paths=tuple(dict.fromkeys(glob for scope in scopes for glob in scope)) if all(scopes) else (),
         cues=tuple(dict.fromkeys(cue for each in three for cue in each.record.cues))[:_MOST_CUES],
         source="private" if private else "store",
@@ -159,7 +162,8 @@ def _evidence(sighting: Sighting) -> str:
     return f'- {", ".join(filter(None, facts))} [{record.id}]: "{sighting.text}"'
 
 
-def _keys(decision: Record) -> tuple[str, ...]:
+def sources(decision: Record) -> tuple[str, ...]:
+    """The notes, and the turns of conversations, that a decision was proposed from."""
     keys = decision.extra.get("lesson") or ()
     return (keys,) if isinstance(keys, str) else tuple(map(str, keys))
 

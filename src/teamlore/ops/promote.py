@@ -12,7 +12,7 @@ from teamlore.formats.memories.choices import own_lines, statements
 from teamlore.formats.text import decode, one_line
 from teamlore.model.errors import LoreError
 from teamlore.model.record import Record
-from teamlore.ops import find, inputs, line_edits, promote_text
+from teamlore.ops import find, inputs, lessons, line_edits, promote_text
 from teamlore.ops.line_edits import LineEdit
 from teamlore.ops.wiring.instructions import agents_file
 from teamlore.store import files, writes
@@ -73,15 +73,22 @@ def apply(store: Store, planned: Promotion) -> Promotion:
     """Write what the person saw. The record is marked last, so after a crash it is said twice and not lost."""
     record, place = planned.record, store.place
     inputs.require_person(store, "promote", record.id)
-    # A decision stays in force as it is: its bans and its warnings need the record.
-    marks = {"promoted": planned.file} | ({"muted": "yes"} if record.kind == "note" else {})
     with place.lock():
         for edit in planned.edits:
             absent = not edit.before and not os.path.exists(place.path(edit.file))
             place.write(edit.file, edit.after, expect=None if absent else edit.before)
-        if record.is_here and not record.archived:
-            record = writes.update(store, record, lambda text, _: record_format.change(text, marks))
+        # A rule that grew from a lesson takes the notes that taught it along.
+        for note in store.read(lambda index: index.with_ids(lessons.sources(planned.record))):
+            _marked(store, note, planned.file)
+        record = _marked(store, record, planned.file)
     return planned._replace(record=record, written=bool(planned.edits))
+
+
+def _marked(store: Store, record: Record, file: str) -> Record:
+    """A note is muted, so that agents are not told twice. A rule stays as it is: its bans need the record."""
+    marks = {"promoted": file} | ({"muted": "yes"} if record.kind == "note" else {})
+    writable = record.is_ours and record.source != "worktree"
+    return writes.update(store, record, lambda text, _: record_format.change(text, marks)) if writable else record
 
 
 def require_consent(record: Record, publish: bool) -> None:
@@ -111,8 +118,8 @@ def _as_line(place: Place, record: Record, wording: str) -> Promotion:
     if not text:
         before = place.read(file)
         edit = _whole(file, before or b"", f"- {line}\n")
-        new = (f"{file} is new. Run `teamlore init` so that each of your agents loads it.",) if before is None else ()
-        return Promotion(record, "line", file, (edit,), new)
+        fresh = (f"{file} is new. Run `teamlore init` so that each of your agents loads it.",) if before is None else ()
+        return Promotion(record, "line", file, (edit,), fresh)
     lines = text.split("\n")
     for last in _places(text, record.kind):
         item = next((each for each in reversed(lines[: last + 1]) if not each.startswith((" ", "\t"))), "")

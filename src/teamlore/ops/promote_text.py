@@ -7,6 +7,7 @@ from teamlore.formats.record import file_name
 from teamlore.formats.text import one_line, visible
 from teamlore.model.limits import size
 from teamlore.model.record import Record
+from teamlore.ops.lessons import WHY
 
 _LONGEST_LINE, _LONGEST_REASON = 400, 160
 _LONGEST_NAME = 50  # Hosts allow a skill's name 64 characters, and an id may have to be added.
@@ -72,7 +73,9 @@ def _subject(record: Record) -> str:
 
 
 def _detail(record: Record) -> str:
-    return record.why if record.kind == "decision" else record.body.removeprefix(record.title).strip()
+    if record.kind == "decision":
+        return "" if record.why == WHY else record.why
+    return record.body.removeprefix(record.title).strip()
 
 
 def _inert(text: str) -> str:

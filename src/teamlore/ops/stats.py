@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, timedelta
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from teamlore.model.record import KINDS, Record
@@ -75,18 +76,18 @@ def stats(store: Store, *, since: str = "", until: str = "", limit: int = _LISTE
     """`since` and `until` narrow the usage and the series. `limit` cuts the list of unused records; 0 is none."""
     start, end = log_times.span(since, until)
     low, high = start.instant if start else "", end.instant if end else "~"
-    events = sorted(
-        (each for each in usage.events(store.place, low) if low <= each.at < high), key=lambda each: each.at
-    )
+    every = sorted(usage.events(store.place), key=lambda each: each.at)
+    events, used = [each for each in every if low <= each.at < high], {one for each in every for one in each.ids}
     settled = [each.at for each in events if each.what == "settled"]
-    used = usage.last_used(store.place)
 
     def look(index: Index) -> Stats:
-        rows = history.unused(index, used)
-        listed = index.at_rows(rows[: limit or None])
-        written, live = history.written(index), history.written(index, live=True)
-        asked = [at for at in history.written(index, kind="question") if low <= at < high]
-        first = start.day if start else log_times.local(min(filter(None, (*written, *settled[:1])), default=""))[:10]
+        held, (unused, unused_count) = history.holdings(index), history.unused(index, used, limit)
+        live = sorted(chain.from_iterable(each.live_since for each in held if each.kind != "guide"))
+        written = sorted(chain(live, *(each.others_since for each in held)))
+        questions = (at for each in held if each.kind == "question" for at in each.live_since + each.others_since)
+        asked = sorted(at for at in questions if low <= at < high)
+        earliest = min((*islice(filter(None, written), 1), *settled[:1]), default="")
+        first = start.day if start else log_times.local(earliest)[:10]
         last = date.fromisoformat(end.day) - timedelta(1) if end else log_times.today()
         days, step = _days(first, min(last, log_times.today()))
         edges = [log_times.midnight(day) for day in days]
@@ -99,16 +100,16 @@ def stats(store: Store, *, since: str = "", until: str = "", limit: int = _LISTE
             )
             for day, a, b in zip(days, edges, edges[1:], strict=False)
         ]
-        sizes = [*map(Size._make, history.sizes(index)), *_unindexed(store.place)]
+        sizes = [*(Size(*each[:5]) for each in held), *_unindexed(store.place)]
         return Stats(
             size=sorted(sizes, key=lambda each: KINDS.index(each.kind)),
             sessions=_sessions(events),
             settled=len(settled),
             asked=len(asked),
             refused=sum(each.what == "refused" for each in events),
-            unused=[listed[row] for row in rows[: limit or None]],
-            unused_count=len(rows),
-            began=usage.began(store.place),
+            unused=unused,
+            unused_count=unused_count,
+            began=every[0].at if every else "",
             series=series,
             step=step,
         )

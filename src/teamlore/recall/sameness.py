@@ -13,7 +13,7 @@ from teamlore.formats.terms import term, words
 from teamlore.recall.likeness import accounted
 from teamlore.recall.query import Query, parse
 from teamlore.recall.stance import Stance, opposed, stance_of
-from teamlore.recall.words import EMPTY, EVERYDAY
+from teamlore.recall.words import EMPTY, EVERYDAY, synonyms
 
 
 class Bar(NamedTuple):
@@ -25,6 +25,7 @@ class Bar(NamedTuple):
 
 SAME, NEARLY = Bar(0.58, 1.05), Bar(0.48, 0.85)
 _PLENTY, _PER_MISSING_WORD = 4, 0.08
+_GLANCE = 0.4  # Most pairs share less than this, which spares them the weighing.
 _BY_A_CUE = 0.5
 _SHORT_PHRASE = 2
 _NUMBERS = {"two": "2", "three": "3", "four": "4", "five": "5", "six": "6", "ten": "10", "thirty": "30", "sixty": "60"}
@@ -47,6 +48,12 @@ class Lesson:
     @cached_property
     def cues(self) -> Query:
         return parse(" , ".join(self._cues))
+
+    @cached_property
+    def reach(self) -> set[str]:
+        """Every term that it could account for."""
+        terms = self.query.with_pairs()
+        return {*terms, *self.cues.weights}.union(*map(synonyms, terms))
 
     @cached_property
     def stance(self) -> Stance:
@@ -93,6 +100,8 @@ class Lesson:
 
 
 def same(a: Lesson, b: Lesson, bar: Bar = SAME) -> bool:
+    if all(len(one.query.weights.keys() & other.reach) < _GLANCE * len(one.units) for one, other in ((a, b), (b, a))):
+        return False
     (share_a, words_a), (share_b, words_b) = _share(a, b), _share(b, a)
     shared, closer = min(words_a, words_b), max(share_a, share_b)
     # Two or three words may be no more than the subject, so they must be nearly all that one of the two says.

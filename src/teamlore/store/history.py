@@ -7,7 +7,7 @@ from typing import NamedTuple
 from teamlore.model.record import Record
 from teamlore.store.index import Index
 
-_OURS = "source IN ('store', 'private', 'personal', 'adr', 'worktree', 'default')"
+_OURS = "source != 'branch' AND source != 'link'"
 _WHEN = "iif(settled != '', settled, created)"
 _STAMP = f"json_extract(json, '$[{Record._fields.index('accepted')}][1]')"
 _REPLACES = "id IN (SELECT new FROM links)"
@@ -29,9 +29,6 @@ _EVENTS = f"""
     SELECT row, {_STAMP}, kind, id, task, iif({_REPLACES}, 'corrected', 'decided')
     FROM records JOIN texts USING (row) WHERE kind = 'decision' AND status = 'rejected' AND {_OURS} AND {_STAMP} != ''
 """
-# A record with only a date is placed at noon, which is that day nearly everywhere.
-_INSTANT = "iif(length(created) = 10, created || 'T12:00:00Z', created)"
-_LIVE = "live AND NOT archived"
 
 
 class Bound(NamedTuple):
@@ -39,6 +36,18 @@ class Bound(NamedTuple):
 
     instant: str
     day: str
+
+
+class Holding(NamedTuple):
+    """The records of one kind."""
+
+    kind: str
+    live: int
+    retired: int
+    archived: int
+    bytes: int  # Of the text of the live ones.
+    live_since: list[str]  # When each live one was made. Empty for one with no date.
+    others_since: list[str]
 
 
 def events(
@@ -72,27 +81,28 @@ def replaced_by(index: Index, new: str) -> list[str]:
     return [old for (old,) in index.db.execute("SELECT DISTINCT old FROM links WHERE new = ?", [new])]
 
 
-def sizes(index: Index) -> list[tuple[str, int, int, int, int]]:
-    """For each kind: how many are live, retired and archived, and the bytes of text in the live ones."""
-    return index.db.execute(
-        f"""SELECT kind, sum({_LIVE}), sum(NOT live AND NOT archived), sum(archived), sum(size * ({_LIVE}))
-        FROM records WHERE ({_OURS} OR source = 'guide') AND kind NOT IN ('session', 'digest') GROUP BY kind"""
-    ).fetchall()
+def holdings(index: Index) -> list[Holding]:
+    """One pass over the records. Sorting them by kind, or fetching a row for each, would cost more than the pass."""
+    query = f"""SELECT kind, sum(live), sum(NOT live AND NOT archived), sum(archived), sum(size * live),
+        group_concat(iif(live, created, NULL), ' '), group_concat(iif(live, NULL, created), ' ')
+        FROM records INDEXED BY records_by_kind WHERE kind NOT IN ('session', 'digest') AND {_OURS} GROUP BY kind"""
+    return [Holding._make((*row[:5], *map(_instants, row[5:]))) for row in index.db.execute(query)]
 
 
-def written(index: Index, *, live: bool = False, kind: str = "") -> list[str]:
-    """When each record was made, in order. One with no date comes first."""
-    query = f"""SELECT {_INSTANT} FROM records WHERE {_OURS} AND kind NOT IN ('session', 'digest')
-        AND ? IN ('', kind) AND {_LIVE if live else 1}"""
-    return sorted(at for (at,) in index.db.execute(query, [kind]))
+def _instants(joined: str | None) -> list[str]:
+    # A record with only a date is placed at noon, which is that day nearly everywhere.
+    return [] if joined is None else [f"{at}T12:00:00Z" if len(at) == 10 else at for at in joined.split(" ")]
 
 
-def unused(index: Index, used: Collection[str]) -> list[int]:
-    """The rows of the rules and notes that agents could be given, less those in `used`. Oldest first."""
-    query = f"""SELECT row FROM records WHERE kind IN ('decision', 'note') AND status IN ('accepted', 'active')
-        AND {_OURS} AND NOT archived AND NOT muted AND id NOT IN (SELECT value FROM json_each(?))
-        ORDER BY created, id"""
-    return [row for (row,) in index.db.execute(query, [json.dumps(list(used))])]
+def unused(index: Index, used: Collection[str], limit: int) -> tuple[list[Record], int]:
+    """The oldest rules and notes that agents could be given and that are not in `used`, and how many there are."""
+    among = f"""FROM records NOT INDEXED WHERE live AND status IN ('accepted', 'active')
+        AND kind IN ('decision', 'note') AND NOT muted AND {_OURS}
+        AND id NOT IN (SELECT value FROM json_each(:used))"""
+    values = {"used": json.dumps(list(used)), "limit": limit or -1}
+    rows = [row for (row,) in index.db.execute(f"SELECT row {among} ORDER BY created, id LIMIT :limit", values)]
+    records = index.at_rows(rows)
+    return [records[row] for row in rows], index.db.execute(f"SELECT count(*) {among}", values).fetchone()[0]
 
 
 def prompts(index: Index, longest: int) -> list[tuple[int, int, str, str]]:
