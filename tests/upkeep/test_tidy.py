@@ -58,6 +58,17 @@ def test_a_late_member_gets_a_new_digest_and_the_old_one_is_kept(clone):
     assert clone.digests("archive/digests") == before
 
 
+def test_a_forgotten_note_leaves_the_live_digests(clone):
+    clone.done("Shipped the ledger")
+    wrong = [clone.on(day).done(f"Shipped the payroll on day {day}") for day in (0, 1)]
+    clone.on(2).tidy()
+    for note in wrong:
+        clone.lore.forget(note.id)
+    clone.tidy()
+    assert days(clone) == {"2031-01-06": ["Shipped the ledger"]}
+    assert is_idle(clone.tidy())
+
+
 def test_one_run_after_months_away_does_it_all_and_the_dry_run_foretells_it(clone):
     notes = [clone.on(day).done(f"Shipped part {day} of the ledger") for day in (0, 1, 40, 100, 195)]
     talk = clone.on(2).talk("ledger", "Why does the ledger round down?", "Because of the bank's rule.")
@@ -125,6 +136,7 @@ def test_a_private_tidy_leaves_git_clean_and_says_what_is_due(clone):
 
 
 def test_the_core_summary_is_small_feeds_the_brief_and_can_be_made_again(clone):
+    clone.lore.decide("Keep amounts in integer cents", "Floats drift")
     for number in range(20):
         clone.on(number / 100).done(f"Shipped part {number} of the ledger, " + "at length " * 40)
     clone.on(1).tidy()

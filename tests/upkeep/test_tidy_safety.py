@@ -11,6 +11,7 @@ import pytest
 from support import TEAMLORE, posix_only
 from upkeep.story import Clone, is_idle
 
+from teamlore.ops import find
 from teamlore.ops.tidy import tidy
 from teamlore.upkeep import backup, backup_zip
 
@@ -65,9 +66,10 @@ def test_killed_at_any_step_it_loses_nothing_and_the_next_run_finishes(clone, ho
         if not tidy_until(step, clone.store):
             break
         assert set(originals.values()) <= set(clone.files().values()), step
-        assert all(clone.lore.show(record.id).title == record.title for record in written), step
+        assert all(find.show(clone.store, record.id).title == record.title for record in written), step
         clone.tidy()
-        assert (clone.files(), clone.repo.status()) == (finished, status), step
+        assert clone.files() == finished, step
+        assert clone.repo.status() == status, step
         with backup_zip.opened(backup.listed(clone.store)[0].file) as contents:
             backup_zip.verify(contents)
     assert step > 20

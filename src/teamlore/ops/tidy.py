@@ -17,7 +17,7 @@ from teamlore.ops import lessons
 from teamlore.store import files, writes
 from teamlore.store import private as private_folder
 from teamlore.store.store import Store
-from teamlore.upkeep import backup, core, digest_text, digests, moves, runs, spent, stock, telling
+from teamlore.upkeep import backup, core, digest_text, digests, moves, spent, stock, telling
 from teamlore.upkeep.stock import Stock
 
 _TOLD_DAYS = 7  # An agent tells of the latest days only, so months away do not cost months of calls.
@@ -97,7 +97,6 @@ def tidy(
         refreshed = core.refresh(found, dry_run=dry_run)
         if not dry_run:
             store.read(lambda _: None)  # So that the next hook has nothing to index.
-            runs.note(store.place)
     away = {each.record.id: each.record for each in archived}
     new = [away.get(digest.id, digest) for digest in new]
     waiting = _due(found) if private else ""

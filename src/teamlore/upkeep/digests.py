@@ -53,7 +53,7 @@ def days_of(stock: Stock, source: str) -> list[Day]:
     days = []
     for day in sorted(found):
         members = digest_text.in_order(found[day], stock.calendar)
-        days.append(Day(source, day, members, _listing(held[day.isoformat()], members)))
+        days.append(Day(source, day, members, _listing(stock, held[day.isoformat()], members)))
     return days
 
 
@@ -71,7 +71,7 @@ def plan(stock: Stock, source: str, accounts: Mapping[tuple[str, ...], Account] 
         quarters[quarter(day.date)].append((day, digest))
     for name, days in quarters.items():
         if name < due:
-            digest = _listing(held[name], [daily for _, daily in days])
+            digest = _listing(stock, held[name], [daily for _, daily in days])
             if not digest:
                 made = digest_text.of_quarter(name, [(day.date, day.members, daily) for day, daily in days])
                 new.append(digest := _placed(stock.store, made, source))
@@ -83,7 +83,9 @@ def plan(stock: Stock, source: str, accounts: Mapping[tuple[str, ...], Account] 
         if day and quarter(day) in current:
             folded.append((digest, f"folded into the digest of {quarter(day)}"))
         elif current.get(period, digest.id) != digest.id:
-            folded.append((digest, f"replaced by a fuller digest, {current[period]}"))
+            folded.append((digest, f"replaced by {current[period]}"))
+        elif digest_text.linked(digest) & stock.forgotten:
+            folded.append((digest, "it tells of a forgotten record"))
     return Plan(new, folded)
 
 
@@ -98,7 +100,7 @@ def write(store: Store, digest: Record) -> Record:
 def period_of(digest: Record) -> str:
     """The day or quarter of a digest that tidy wrote. Nothing, for one that a person wrote."""
     period = str(digest.extra.get("period", ""))
-    return period if _PERIOD.fullmatch(period) and digest.file.endswith(f"{period}-{digest.id}.md") else ""
+    return period if _PERIOD.fullmatch(period) else ""
 
 
 def _by_period(stock: Stock, source: str) -> dict[str, list[Record]]:
@@ -109,10 +111,12 @@ def _by_period(stock: Stock, source: str) -> dict[str, list[Record]]:
     return held
 
 
-def _listing(digests: Iterable[Record], members: Sequence[Record]) -> Record | None:
+def _listing(stock: Stock, digests: Iterable[Record], members: Sequence[Record]) -> Record | None:
     """The digest that lists all these members. After a merge several may, and every clone picks the same."""
     wanted = {member.id for member in members}
-    fitting = [each for each in digests if wanted <= digest_text.linked(each)]
+    fitting = [
+        each for each in digests if wanted <= (links := digest_text.linked(each)) and not links & stock.forgotten
+    ]
     return min(fitting, key=lambda each: (each.archived, not digest_text.is_told(each), each.id), default=None)
 
 

@@ -6,7 +6,7 @@ from functools import cache
 from teamlore.model.record import RETIRED, Record
 from teamlore.store import conversations, git, private
 from teamlore.upkeep import duplicates, fading
-from teamlore.upkeep.stock import Stock, finished_at, last_turn_at
+from teamlore.upkeep.stock import Stock, finished_at, turns_of
 
 SPENT_DAYS = 30
 LINGER_DAYS = 90  # For what someone may yet come back to.
@@ -77,9 +77,7 @@ class _Judge:
 
     def reason(self, record: Record) -> str:
         if record.kind == "session":
-            began = (record.created, self._stock.used.get(record.id, ""))
-            idle = self._is_older(LINGER_DAYS, *began) and self._is_older(LINGER_DAYS, *began, last_turn_at(record))
-            return f"idle for {LINGER_DAYS} days" if idle else ""
+            return self._of_conversation(record)
         if record.kind == "decision":
             return self._of_decision(record)
         if record.status == "rejected":
@@ -93,6 +91,13 @@ class _Judge:
         if task and leftover and self._is_older(SPENT_DAYS, record.created):
             return self._after(SPENT_DAYS, finished_at(task), "its task ended")
         return self._of_open_handoff(record) if record.kind == "handoff" else ""
+
+    def _of_conversation(self, talk: Record) -> str:
+        """It may have been resumed months after it began. One that cannot be parsed has no turns, and stays."""
+        signs = [talk.created, self._stock.used.get(talk.id, "")]
+        turns = turns_of(talk) if self._is_older(LINGER_DAYS, *signs) else []
+        idle = turns and self._is_older(LINGER_DAYS, *signs, *(turn.at for turn in turns))
+        return f"idle for {LINGER_DAYS} days" if idle else ""
 
     def _of_decision(self, decision: Record) -> str:
         """A superseded decision stays: its words lead to its successor, and rejecting that one brings it back."""

@@ -1,7 +1,6 @@
 """All that upkeep looks at, read once: records, conversations and digests, live and archived."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -21,7 +20,6 @@ from teamlore.store.store import Store
 from teamlore.upkeep.days import Calendar, calendar_of
 
 _KINDS = ("decision", "note", "question", "task", "handoff")
-_TAIL_BYTES = 1 << 16
 
 
 class Stock(NamedTuple):
@@ -30,6 +28,7 @@ class Stock(NamedTuple):
     records: list[Record]  # This checkout's and this clone's own. A file that cannot be parsed has none.
     used: dict[str, str]  # When each id was last given, found, read or restored here.
     restored: dict[str, str]
+    forgotten: set[str]  # The ids of records that were removed as wrong.
 
     def of(self, *kinds: str, archived: bool | None = False) -> list[Record]:
         """The records of these kinds that are not in the archive, those that are, or with None both."""
@@ -41,13 +40,15 @@ def take(store: Store, *, private_part: bool = True) -> Stock:
     records = [each for each in indexed if each.is_here and (private_part or each.source == "store")]
     # Conversations and digests are read from their files, so that tidying never has to index the archived ones.
     records += _digests(store, ".lore", "store")
-    if private_part and (folder := private.find(store.place)):
+    if (folder := private.find(store.place)) and private_part:
         records += [*_digests(store, folder, "private"), *_conversations(store, folder)]
     # Files that share an id wait for a person, like those that cannot be parsed.
     holders = Counter(each.id for each in records if not each.archived)
     records = sorted((each for each in records if holders[each.id] == (not each.archived)), key=lambda r: r.file)
     restored = {name: e.at for e in usage.events(store.place) if e.what == "restored" for name in e.ids}
-    return Stock(store, calendar_of(store), records, usage.last_used(store.place), restored)
+    set_aside = scan.listing(os.path.join(folder, "forgotten")).names if folder else []
+    forgotten = {name.removesuffix(".md").rpartition("-")[2] for name in set_aside} - {each.id for each in records}
+    return Stock(store, calendar_of(store), records, usage.last_used(store.place), restored, forgotten)
 
 
 def finished_at(record: Record) -> str:
@@ -62,15 +63,6 @@ def turns_of(conversation: Record) -> list[Turn]:
     with suppress(Unreadable, OSError):
         return session_format.read(decode(files.read(conversation.file) or b"").text, conversation.file)[1]
     return []
-
-
-def last_turn_at(conversation: Record) -> str:
-    """A session may be resumed months after it began."""
-    with suppress(OSError), open(conversation.file, "rb") as file:
-        file.seek(max(file.seek(0, os.SEEK_END) - _TAIL_BYTES, 0))
-        if stamps := re.findall(rb"(?m)^## .* at (\d[\w:.+-]+)\s*$", file.read()):
-            return str(stamps[-1].decode())
-    return next((turn.at for turn in reversed(turns_of(conversation)) if turn.at), "")
 
 
 def read_record(data: bytes, file: str, kind: str) -> Record | None:
