@@ -23,6 +23,18 @@ def last_runs(place: Place, host: str) -> dict[str, str]:
     return runs
 
 
+def leave_word(place: Place, message: str) -> None:
+    """Keep a line for the person, from work that ran while they were away. An empty one withdraws it."""
+    files.replace_disposable(place.local("word"), message.encode("utf-8", "replace"))
+
+
+def take_word(place: Place) -> str:
+    """The line that was left, once."""
+    if message := (files.read(place.local("word"), 600) or b"").decode("utf-8", "replace"):
+        leave_word(place, "")
+    return message
+
+
 def note_fault(place: Place, message: str) -> None:
     lines = [*faults(place), f"{clock.stamp()} {' '.join(message.split())[:600]}"][-_KEPT_FAULTS:]
     files.replace_disposable(place.local("faults.log"), "\n".join([*lines, ""]).encode("utf-8", "replace"))

@@ -12,8 +12,9 @@ SHARED, PRIVATE = "lore", "private"
 # What can be made again, and what is true only of this clone or of a running process.
 _NOT_KEPT = {
     SHARED: ("local",),
-    PRIVATE: ("backups", "links", "claims", "worktrees", "schedule", "clone.json"),
+    PRIVATE: ("backups", "links", "claims", "runs", "worktrees", "schedule", "signed", "clone.json"),
 }
+_LONGEST_NAME = 255
 
 
 class Found(NamedTuple):
@@ -28,6 +29,7 @@ def belongs(name: str) -> bool:
     return (
         name.startswith((f"{SHARED}/", f"{PRIVATE}/"))
         and all(plain)
+        and all(len(part) <= _LONGEST_NAME for part in parts)
         and plain[0] not in _NOT_KEPT[top]
         and ".git" not in plain
         and not any(character < " " or "\ud800" <= character <= "\udfff" for character in name)
@@ -55,7 +57,8 @@ def _below(folder: str, name: str, root: str) -> Iterator[tuple[str, str]]:
     if name not in _NOT_KEPT and any(entry.name == ".git" for entry in entries):
         return  # A checkout, which git looks after.
     for entry in entries:
-        if entry.name in _NOT_KEPT.get(name, ()) or entry.name == "lock" or entry.name.endswith((".lock", ".tmp")):
+        passing = name.startswith(PRIVATE) and entry.name.rpartition(".")[2] in ("lock", "tmp")
+        if passing or entry.name in _NOT_KEPT.get(name, ()):
             continue
         # As for every read, a kind's folder may be a link to another place in the repository.
         if entry.is_dir(follow_symlinks=name == SHARED and files.inside(root, entry.path)):

@@ -1,0 +1,138 @@
+"""Bring back a record or a whole backup, byte for byte, and never over newer work."""
+
+import os
+from contextlib import nullcontext
+from typing import Any, NamedTuple
+
+from teamlore.model.errors import BadUsage, LoreError
+from teamlore.model.ids import is_id
+from teamlore.model.record import Record
+from teamlore.ops import find, inputs
+from teamlore.store import archive, conversations, files, private, usage
+from teamlore.store.place import Place
+from teamlore.store.store import Store
+from teamlore.upkeep import backup, backup_copies, backup_plan, backup_zip
+from teamlore.upkeep.backup_files import SHARED
+from teamlore.upkeep.backup_zip import Member
+
+
+class Skipped(NamedTuple):
+    file: str
+    why: str
+
+
+class Restored(NamedTuple):
+    origin: str  # "archive", or the file that it came from. Empty for a record that was here all along.
+    restored: tuple[str, ...] = ()  # Files, named as a record's is.
+    skipped: tuple[Skipped, ...] = ()
+    unchanged: int = 0
+    record: Record | None = None
+    dry_run: bool = False
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **self._asdict(),
+            "origin": self.origin or None,
+            "restored": list(self.restored),
+            "skipped": [each._asdict() for each in self.skipped],
+            "record": self.record.to_json() if self.record else None,
+        }
+
+
+def restore(store: Store, name: str, *, dry_run: bool = False) -> Restored:
+    """`name` is a record's id, a zip's path, or the name of one of this clone's backups. `.lore` need not exist."""
+    if name.lower().endswith(".zip") or os.path.isfile(name) or not is_id(name.strip().strip("[]")):
+        return _whole(store, _zip(store, name), dry_run)
+    if not os.path.isdir(store.place.lore):
+        raise LoreError(
+            f"{store.place.root} has no store. Restore a whole backup: `teamlore backup --list` shows them."
+        )
+    done = _one(store, name.strip().strip("[]"), dry_run)
+    if done.record and done.origin and not dry_run:
+        usage.note(store.place, "restored", [done.record.id])
+        return done._replace(record=find.show(store, done.record.id))
+    return done
+
+
+def _zip(store: Store, name: str) -> str:
+    places = (os.path.expanduser(name), os.path.join(store.folder, name))
+    known = (each.file for each in backup.listed(store) if os.path.basename(each.file) == name)
+    if found := next(filter(os.path.isfile, places), None) or next(known, None):
+        return os.path.abspath(found)
+    error = LoreError if name.strip() else BadUsage
+    raise error(f"{name!r} is neither a record's id nor a file. `teamlore backup --list` shows the backups.")
+
+
+def _whole(store: Store, path: str, dry_run: bool) -> Restored:
+    place = store.place
+    with backup_zip.opened(path) as contents:
+        backup_zip.verify(contents)
+        if not dry_run:
+            # Anyone can make a zip, and one may hold accepted rules, check commands and settings.
+            inputs.require_person(store, "restore", path)
+            os.makedirs(place.lore, exist_ok=True)
+        with nullcontext() if dry_run else place.lock():
+            steps = backup_plan.plan(place, contents)
+            for step in () if dry_run else steps:
+                if not step.skip:
+                    _put(place, contents.read(step.name), step.over)
+        restored = tuple(_shown(place, step.name) for step in steps if not step.skip)
+        skipped = tuple(Skipped(_shown(place, step.name), step.skip) for step in steps if step.skip)
+        return Restored(path, restored, skipped, len(contents.hashes) - len(steps), None, dry_run)
+
+
+def _one(store: Store, name: str, dry_run: bool) -> Restored:
+    try:
+        record = find.show(store, name)
+        if not record.is_here:
+            raise LoreError(
+                f"{record.id} is read from {record.origin or record.file}, and this store has no copy of it."
+            )
+    except BadUsage:
+        raise
+    except LoreError as error:
+        if copy := backup_copies.find(store, name):
+            return _from_copy(store, copy, dry_run)
+        raise LoreError(f"{error} It is not among the forgotten records, nor in a backup that can be read.") from None
+    if not record.archived:
+        return Restored("", unchanged=1, record=record, dry_run=dry_run)
+    if record.kind == "session" and not dry_run:
+        record = conversations.bring_back(store.place, record)
+    elif not dry_run:
+        with store.place.lock():
+            record = archive.bring_back(store, record)
+    return Restored("archive", (record.file,), record=record, dry_run=dry_run)
+
+
+def _from_copy(store: Store, copy: backup_copies.Copy, dry_run: bool) -> Restored:
+    place, file = store.place, _shown(store.place, copy.member.name)
+    if copy.record.accepted:
+        # Nothing vouches for a stamp in a file that git has never seen.
+        inputs.require_person(store, "restore", copy.record.id)
+    with nullcontext() if dry_run else place.lock():
+        if os.path.lexists(place.path(file)):
+            raise LoreError(f"{file} is there, and is never overwritten. Move it away, and run this again.")
+        if not dry_run:
+            _put(place, copy.member, None)
+            for path in copy.spent:
+                files.replace(path, None, expect=files.read(path), scratch=os.path.dirname(path))
+    return Restored(copy.origin, (file,), record=copy.record._replace(file=file), dry_run=dry_run)
+
+
+def _put(place: Place, member: Member, over: bytes | None) -> None:
+    base = place.lore if member.name.startswith(SHARED) else private.writable(place)
+    path = backup_plan.target(place, base, member.name)
+    if base == place.lore:
+        place.write(f".{member.name}", member.data, expect=over)
+    else:
+        files.replace(path, member.data, expect=over, scratch=base)
+    if member.executable:
+        mode = os.stat(path).st_mode
+        os.chmod(path, mode | (mode & 0o444) >> 2)
+
+
+def _shown(place: Place, name: str) -> str:
+    if name.startswith(SHARED):
+        return f".{name}"
+    base = private.find(place)
+    return backup_plan.target(place, base, name) if base else name
