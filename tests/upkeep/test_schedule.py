@@ -225,6 +225,7 @@ def test_missed_runs_are_made_up_once_and_a_wrong_clock_is_forgotten(ticks):
     assert ticks("UTC", "2026-06-01T15:00Z", 1, **times) == ["tidy 01 15:00"]
     assert ticks("UTC", "2026-06-20T09:00Z", 2, **times) == ["tidy 20 09:00", "build 20 09:00"]
     assert ticks("UTC", "2026-06-20T12:00Z", 1, **times) == ["tidy 20 12:00", "follow-up 20 12:00"]
+    assert ticks("UTC", "2026-06-20T12:50Z", 0.25) == ticks("UTC", "2026-06-20T12:55Z", 0.25, build="09:00") == []
     ticks("UTC", "2031-01-01T09:00Z", 0.25, **times)
     assert ticks("UTC", "2026-06-21T01:45Z", 1, **times) == ["tidy 21 01:45", "tidy 21 02:00", "build 21 02:00"]
 

@@ -1,6 +1,8 @@
 """Bring back a record or a whole backup, byte for byte, and never over newer work."""
 
 import os
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from typing import Any, NamedTuple
 
@@ -12,8 +14,10 @@ from teamlore.store import archive, conversations, files, private, usage
 from teamlore.store.place import Place
 from teamlore.store.store import Store
 from teamlore.upkeep import backup, backup_copies, backup_plan, backup_zip
-from teamlore.upkeep.backup_files import SHARED
+from teamlore.upkeep.backup_files import PRIVATE, SHARED
 from teamlore.upkeep.backup_zip import Member
+
+_WRITERS = 16
 
 
 class Skipped(NamedTuple):
@@ -73,11 +77,17 @@ def _whole(store: Store, path: str, dry_run: bool) -> Restored:
             os.makedirs(place.lore, exist_ok=True)
         with nullcontext() if dry_run else place.lock():
             steps = backup_plan.plan(place, contents)
-            for step in () if dry_run else steps:
-                if not step.skip:
-                    _put(place, contents.read(step.name), step.over)
-        restored = tuple(_shown(place, step.name) for step in steps if not step.skip)
-        skipped = tuple(Skipped(_shown(place, step.name), step.skip) for step in steps if step.skip)
+            wanted = [step for step in steps if not step.skip]
+            base = _private_folder(place, (step.name for step in wanted), dry_run)
+            # Each write waits for the disk, and many can wait together.
+            with ThreadPoolExecutor(_WRITERS) as pool:
+                list(
+                    pool.map(
+                        lambda step: _put(place, base, contents.read(step.name), step.over), () if dry_run else wanted
+                    )
+                )
+        restored = tuple(_shown(place, base, step.name) for step in wanted)
+        skipped = tuple(Skipped(_shown(place, base, step.name), step.skip) for step in steps if step.skip)
         return Restored(path, restored, skipped, len(contents.hashes) - len(steps), None, dry_run)
 
 
@@ -93,7 +103,7 @@ def _one(store: Store, name: str, dry_run: bool) -> Restored:
     except LoreError as error:
         if copy := backup_copies.find(store, name):
             return _from_copy(store, copy, dry_run)
-        raise LoreError(f"{error} It is not among the forgotten records, nor in a backup that can be read.") from None
+        raise LoreError(f"{error} The forgotten records and the backups were searched too.") from None
     if not record.archived:
         return Restored("", unchanged=1, record=record, dry_run=dry_run)
     if record.kind == "session" and not dry_run:
@@ -105,7 +115,8 @@ def _one(store: Store, name: str, dry_run: bool) -> Restored:
 
 
 def _from_copy(store: Store, copy: backup_copies.Copy, dry_run: bool) -> Restored:
-    place, file = store.place, _shown(store.place, copy.member.name)
+    place, name = store.place, copy.member.name
+    file = _shown(place, base := _private_folder(place, [name], dry_run), name)
     if copy.record.accepted:
         # Nothing vouches for a stamp in a file that git has never seen.
         inputs.require_person(store, "restore", copy.record.id)
@@ -113,16 +124,21 @@ def _from_copy(store: Store, copy: backup_copies.Copy, dry_run: bool) -> Restore
         if os.path.lexists(place.path(file)):
             raise LoreError(f"{file} is there, and is never overwritten. Move it away, and run this again.")
         if not dry_run:
-            _put(place, copy.member, None)
+            _put(place, base, copy.member, None)
             for path in copy.spent:
                 files.replace(path, None, expect=files.read(path), scratch=os.path.dirname(path))
     return Restored(copy.origin, (file,), record=copy.record._replace(file=file), dry_run=dry_run)
 
 
-def _put(place: Place, member: Member, over: bytes | None) -> None:
-    base = place.lore if member.name.startswith(SHARED) else private.writable(place)
+def _private_folder(place: Place, names: Iterable[str], dry_run: bool) -> str:
+    """It is made only if something is to go in it."""
+    needed = not dry_run and any(not name.startswith(SHARED) for name in names)
+    return private.writable(place) if needed else private.find(place) or PRIVATE
+
+
+def _put(place: Place, base: str, member: Member, over: bytes | None) -> None:
     path = backup_plan.target(place, base, member.name)
-    if base == place.lore:
+    if member.name.startswith(SHARED):
         place.write(f".{member.name}", member.data, expect=over)
     else:
         files.replace(path, member.data, expect=over, scratch=base)
@@ -131,8 +147,5 @@ def _put(place: Place, member: Member, over: bytes | None) -> None:
         os.chmod(path, mode | (mode & 0o444) >> 2)
 
 
-def _shown(place: Place, name: str) -> str:
-    if name.startswith(SHARED):
-        return f".{name}"
-    base = private.find(place)
-    return backup_plan.target(place, base, name) if base else name
+def _shown(place: Place, base: str, name: str) -> str:
+    return f".{name}" if name.startswith(SHARED) else backup_plan.target(place, base, name)

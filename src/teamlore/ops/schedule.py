@@ -37,7 +37,8 @@ def schedule(
         inputs.require_person(store, "schedule", "install")
         before = schedule_state.load(store.place)
         changed = system.put(entry.root, job)
-        schedule_state.save(store.place, schedule_state.following(schedule_state.load(store.place), entry))
+        state = schedule_state.following(before, entry)
+        schedule_state.save(store.place, state.covering(schedule_state.wall_clock()) if changed else state)
         for name, time in before.entry.times.items() if before.entry else ():
             if name not in entry.times:
                 notices.append(f"The {name} at {time} is gone. To keep it, install again with --{name} {time}.")

@@ -65,7 +65,12 @@ def job_for(store: Store, entry: Entry, *, fit: bool) -> tuple[Job, list[str]]:
     if entry.times:
         from teamlore.hosts.headless import choose
 
-        agent = choose(store.settings.run_agent)
+        try:
+            agent = choose(store.settings.run_agent)
+        except LoreError as error:
+            # Its advice may name a flag of `run`, which a scheduled run does not get.
+            cause = str(error).replace(", or give --agent-command", "")
+            raise LoreError(f"A scheduled build needs an agent. {cause}") from None
         programs += [agent.command, shutil.which("teamlore"), shutil.which("node")]
         notices.append(f"Runs use your saved {agent.title} login. They do not see a key that only your shell sets.")
     needed = {*_SYSTEM, *(os.path.dirname(program) for program in programs if program)}

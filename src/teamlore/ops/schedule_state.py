@@ -29,6 +29,9 @@ class State(NamedTuple):
     covered: str = ""  # The wall-clock time, without a zone, up to which no set time still wants a run.
     runs: tuple[Run, ...] = ()  # The latest of each job.
 
+    def covering(self, moment: datetime) -> "State":
+        return self._replace(covered=max(self.covered, moment.isoformat()))
+
     def with_run(self, run: Run) -> "State":
         return self._replace(runs=(*(each for each in self.runs if each.job != run.job), run))
 
@@ -67,13 +70,12 @@ def wall_clock(stamp: str = "") -> datetime:
 
 
 def following(state: State, entry: Entry, grace: timedelta = timedelta()) -> State:
-    """The state for `entry`. A time that had passed before it was set is not a missed run."""
+    """The state for `entry`. A time that had passed before anything was scheduled is not a missed run."""
     now = wall_clock()
     # Flying west puts the clock back by less than a day. More than that was a wrong clock.
-    known = state.entry and state.entry.times == entry.times and datetime.fromisoformat(state.covered) < now + _DAY
-    return state._replace(
-        entry=entry, seen=clock.stamp(), covered=state.covered if known else (now - grace).isoformat()
-    )
+    known = state.entry and datetime.fromisoformat(state.covered) < now + _DAY
+    covered = state.covered if known else (now - grace).isoformat()
+    return state._replace(entry=entry, seen=clock.stamp(), covered=covered)
 
 
 def tidy_is_due(state: State) -> bool:
@@ -83,12 +85,11 @@ def tidy_is_due(state: State) -> bool:
     return last.failed and clock.now() - datetime.fromisoformat(last.started) >= _RETRY
 
 
-def run_due(state: State) -> str:
+def run_due(state: State, now: datetime) -> str:
     """The job whose time has passed most lately, if it has not been served. One run makes up for all that were missed.
 
     Wall-clock times are compared, so one that daylight saving skips is still passed, and one that it repeats runs once.
     """
-    now = wall_clock()
     passed = []
     for job, time in state.entry.times.items() if state.entry else ():
         today = datetime.fromisoformat(f"{now.date()}T{time}")

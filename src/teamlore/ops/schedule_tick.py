@@ -38,13 +38,14 @@ def tick(store: Store, *, build: str = "", follow_up: str = "") -> Tick:
             return Tick()  # An earlier tick is still at work.
         # A line that was pasted in by hand may first tick at its very time.
         grace = timedelta(minutes=schedule_jobs.TICK_MINUTES)
-        state = schedule_state.save(place, schedule_state.following(schedule_state.load(place), entry, grace))
-        job, runs = schedule_state.run_due(state), []
+        state, now = schedule_state.following(schedule_state.load(place), entry, grace), schedule_state.wall_clock()
+        job, runs = schedule_state.run_due(state, now), []
+        schedule_state.save(place, state if job else state.covering(now))
         if job or schedule_state.tidy_is_due(state):
             runs.append(_recorded(store, "tidy", _tidy))
         if job:
             # Marked first: a run that a person has stopped must not start again at the next tick.
-            _change(store, lambda state: state._replace(covered=schedule_state.wall_clock().isoformat()))
+            _change(store, lambda state: state.covering(now))
             runs.append(_recorded(store, job, _check_and_run))
     done = Tick(tuple(runs))
     if done.news:
