@@ -45,9 +45,3 @@ def test_every_sample_imports_with_no_entry_dropped(repo, pattern, count):
             lines = re.sub(r"(?m)^(?:#|<!--|This file|It is optional|.*Log of updates).*", "", text).splitlines()
             sayings = [re.sub(r"^[-*> ]*(?:\[.*?\](?:\(.*?\))? [-—] )?|:?\*\*$", "", line) for line in lines]
         assert [each for each in sayings if " ".join(each.split()) not in said] == []
-
-
-def test_beads_issues_and_task_plans_are_refused_by_name(repo):
-    corpus = SHARED / "corpus"
-    for path in (*corpus.glob("memory/**/issues.jsonl.sample"), next(corpus.glob("ralph/**/prd.json.sample"))):
-        assert re.search(f"{path.name} is a .*not read yet", repo.lore("import", path, code=1).stderr)

@@ -147,9 +147,6 @@ def test_an_oversized_entry_is_split_and_loses_no_word(repo):
 @pytest.mark.parametrize(
     ("name", "content", "said"),
     [
-        ("prd.json", json.dumps({"project": "Shop", "userStories": []}, indent=2), "a task plan"),
-        ("plan.md", "- [ ] T001 Create the project\n", "a task plan"),
-        ("issues.jsonl", '{"id": "bd-1", "title": "Fix", "issue_type": "bug"}\n', "beads"),
         ("people.csv", "name,age\nAna,3\n", "no known format"),
         ("settings.json", '{"theme": "dark"}', "no known format"),
         ("logo.png", b"\x89PNG\r\n\x1a\n\xff\xfe\xfd", "not UTF-8"),

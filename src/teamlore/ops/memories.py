@@ -72,7 +72,7 @@ def new_rows(store: Store, sources: Sequence[Source], warn: Warn) -> list[dict[s
                 details |= entry.ties
                 found.setdefault(key, {**row, **details, "author": "import", "owner": owner})
                 doubts.setdefault(key, said if not number else [])
-    held = {record.id for record in store.read(lambda index: index.with_ids(found))} | forgotten(store)
+    held = {record.id for record in store.read(lambda index: index.with_ids(found))} | _forgotten(store)
     for key in (new := [key for key in found if key not in held]):
         for doubt in doubts[key]:
             warn(doubt)
@@ -165,7 +165,7 @@ def _parts(body: str) -> Iterator[str]:
     yield body
 
 
-def forgotten(store: Store) -> set[str]:
+def _forgotten(store: Store) -> set[str]:
     """What a person has thrown out does not come back with the next import."""
     folder = os.path.join(private.find(store.place) or private.spool(store.place), "forgotten")
     return (

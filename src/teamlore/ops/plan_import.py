@@ -14,7 +14,7 @@ from teamlore.model.errors import LoreError
 from teamlore.model.ids import derived_id
 from teamlore.model.limits import RECORD_BYTES, head
 from teamlore.model.record import FINISHED, Record
-from teamlore.ops import inputs, memories, plan_merge, plans, review
+from teamlore.ops import inputs, plan_merge, plans, review
 from teamlore.ops.memories import Warn
 from teamlore.ops.plans import Held
 from teamlore.store import git, writes
@@ -47,7 +47,7 @@ class Staged(NamedTuple):
 
 def stage(store: Store, incoming: Sequence[Incoming], *, with_checks: bool, warn: Warn) -> list[Staged]:
     """What an import would write. A caller that goes on to `save` holds the lock throughout."""
-    known, staged = plans.held(store), []
+    known, staged = plans.held(store), list[Staged]()
     for each in incoming:
         if not each.plan.stories:
             warn(f"{each.file} has no stories, so it gives no task. To have some drafted: teamlore plan {each.file}")
@@ -64,70 +64,75 @@ def stage(store: Store, incoming: Sequence[Incoming], *, with_checks: bool, warn
     return staged
 
 
+def replace(store: Store, given: Incoming, *, warn: Warn) -> None:
+    """Save a draft in the place of any plan of its name. The caller holds the lock."""
+    known = plans.held(store)
+    earlier = known.pop(given.name, None)
+    staged = _staged(store, given._replace(plan=_masked(given.plan)), known, True, warn)
+    for record in filter(None, (*earlier.tasks, earlier.spec) if earlier else ()):
+        writes.remove(store, record)
+    plans.keep_document(store, given.name, None)
+    save(store, [staged])
+
+
 def save(store: Store, staged: Sequence[Staged]) -> list[Record]:
     """Returns the tasks that are new or changed. Importing again finishes an interrupted import."""
-    progress, written = store.effort.progress or (lambda items, _: items), []
     for plan in staged:
         if plan.document is not None:
             plans.keep_document(store, plan.held.name, plan.document)
-        for old, new in progress(plan.changes, "Importing"):
-            if old:
-                writes.update(store, old, partial(_rewritten, new))
-            else:
-                writes.put(store, new, writes.prepare(store, new)[1], expect=None)
-            written.append(new)
-    return [each for each in writes.indexed(store, written) if each.kind == "task"]
+    return [each for each in write(store, [c for plan in staged for c in plan.changes]) if each.kind == "task"]
 
 
-def _staged(store: Store, given: Incoming, known: dict[str, Held], with_checks: bool, warn: Warn) -> Staged:
+def write(store: Store, changes: Sequence[Change]) -> list[Record]:
+    for old, new in (store.effort.progress or (lambda items, _: items))(changes, "Saving"):
+        if old:
+            writes.update(store, old, partial(_rewritten, new))
+        else:
+            writes.put(store, new, writes.prepare(store, new)[1], expect=None)
+    return writes.indexed(store, [change.new for change in changes]) if changes else []
+
+
+def _staged(store: Store, given: Incoming, known: Mapping[str, Held], with_checks: bool, warn: Warn) -> Staged:
     before, loose = (known.get(name, Held(name, None, [])) for name in (given.name, ""))
     stories, unknown = story.linked(story.in_order(given.plan.stories))
     ids = plan_merge.ids_of(given.name, stories, before.tasks, loose.tasks)
-    old, forgotten = {task.id: task for task in (*before.tasks, *loose.tasks)}, memories.forgotten(store)
-    own = {task.id: task for task in before.tasks}
+    old, order = {task.id: task for task in (*before.tasks, *loose.tasks)}, [ids[each.key] for each in stories]
     may_change = not store.actor.agent or before.is_proposed
-    order = [ids[each.key] for each in stories]
-    earlier, marks = plans.imported(before.spec).get("order", "").split(), list(map(plans.mark, order))
-    shared = set(earlier) & set(marks)
-    reorder = [each for each in earlier if each in shared] != [each for each in marks if each in shared]
     last = max((t.rank for plan in known.values() for t in plan.tasks if rank.is_rank(t.rank)), default="")
-    ranks = plan_merge.ranks_of(order, own if may_change else {}, last, reorder=reorder)
-    gone = {each.key for each in stories if ids[each.key] in forgotten and ids[each.key] not in old}
+    ranks = plan_merge.ranks_of(order, before if may_change else Held("", None, []), last)
     changes, remarks = [], [f"{fault}; that is ignored" for fault in unknown] + story.circles(stories)
-    for each in (each for each in stories if each.key not in gone):
-        each = each._replace(after=tuple(k for k in each.after if k not in gone), checks=each.checks * with_checks)
+    for each in stories if with_checks else (each._replace(checks=()) for each in stories):
         try:
             fresh = plan_merge.from_story(store, given.name, each, ids, ranks[ids[each.key]])
-            if held := old.get(fresh.id):
-                task, remark = plan_merge.merged(store, held, fresh, with_checks=with_checks)
-            else:
-                task, remark = plan_merge.created(store, fresh), ""
-            if task:
-                saved = writes.prepare(store, task)[0]
+            task, remark = plan_merge.merged(store, held := old.get(fresh.id), fresh, with_checks=with_checks)
+            if saved := task and writes.prepare(store, task)[0]:
                 changes.append(Change(held, saved._replace(file=held.file) if held else saved))
         except LoreError as error:
             raise LoreError(f"{given.file}: story {each.key}: {error} Nothing was imported.") from None
-        remarks += [remark] * bool(remark)
-    left = [task.key for task in before.tasks if task.is_live and task.id not in ids.values() and plans.imported(task)]
-    if left:
-        listed = ", ".join(left[:_NAMED]) + " and more" * (len(left) > _NAMED)
-        remarks.append(f"it no longer has {listed}. To drop a task here too: teamlore task dismiss ID")
-    for remark in remarks:
-        warn(f"{given.file}: {remark}{'' if remark.endswith((' ID', '.')) else '.'}")
-    now = own | {change.new.id: change.new for change in changes if change.new.plan}
-    _show_untaken(given.file, stories, {key: now.get(each) for key, each in ids.items()}, warn)
+        remarks.append(remark)
+    for remark in filter(None, (*remarks, _dropped(before, set(order)))):
+        warn(f"{given.file}: {remark.removesuffix('.')}.")
+    now = {task.id: task for task in (*before.tasks, *(change.new for change in changes)) if task.plan}
+    _show_untaken(given, stories, {key: now.get(each) for key, each in ids.items()}, warn)
     spec = _spec(store, given, before, order) if may_change else None
-    after = Held(given.name, spec or before.spec, list(now.values()))
     # The note goes last, since it says that the order has been taken in.
     changes += [Change(before.spec, spec)] if spec else []
+    after = Held(given.name, spec or before.spec, list(now.values()))
     return Staged(after, changes, given.plan.document if may_change else None)
+
+
+def _dropped(before: Held, ids: set[str]) -> str:
+    left = [task.key for task in before.tasks if task.is_live and task.id not in ids and plans.imported(task)]
+    listed = ", ".join(left[:_NAMED]) + " and more" * (len(left) > _NAMED)
+    return listed and f"it no longer has {listed}, which `teamlore task dismiss` would drop here too"
 
 
 def _spec(store: Store, given: Incoming, before: Held, order: list[str]) -> Record | None:
     """The note that holds all that the file says outside its stories. None when it is up to date."""
     plan, old = given.plan, before.spec
-    title = one_line(plan.title if story.slug(plan.title) == given.name else f"{plan.title} ({given.name})", 200)
-    title = title if plan.title else given.name
+    # A project's name alone would not tell one of its features from another.
+    is_project = plan.name != plan.title and story.slug(plan.name) not in story.slug(plan.title)
+    title = one_line(f"{plan.title}: {plan.name}" if plan.title and is_project else plan.title or given.name, 200)
     body = head(inputs.prose(plan.spec), RECORD_BYTES // 2)
     marks = {"text": derived_id(title, body), "order": " ".join(map(plans.mark, order))}
     if old and (old.archived or not old.is_here):
@@ -153,7 +158,7 @@ def _rewritten(new: Record, text: str, old: Record) -> str:
     return record_format.change(text, keys, new if (new.title, new.body) != (old.title, old.body) else None)
 
 
-def _show_untaken(file: str, stories: Sequence[Story], tasks: Mapping[str, Record | None], warn: Warn) -> None:
+def _show_untaken(given: Incoming, stories: Sequence[Story], tasks: Mapping[str, Record | None], warn: Warn) -> None:
     """Every command is shown whole, since a person decides from this list whether to trust them."""
     untaken = dict.fromkeys(
         command
@@ -165,8 +170,8 @@ def _show_untaken(file: str, stories: Sequence[Story], tasks: Mapping[str, Recor
     if untaken:
         listed = "".join("\n  " + command.replace("\n", "\n    ") for command in untaken)
         warn(
-            f"{file} names {count(len(untaken), 'check command')}, which will not be run:{listed}\n"
-            f"If you trust them: teamlore import {file} --trust-checks"
+            f"{given.file} names {count(len(untaken), 'check command')}, which will not be run:{listed}\n"
+            f"If you trust them: teamlore import {given.file} --trust-checks"
         )
 
 
@@ -180,5 +185,5 @@ def _masked(value: Any, key: str = "") -> Any:
     if isinstance(value, dict):
         return {name: _masked(each, name) for name, each in value.items()}
     if isinstance(value, Plan | Story):
-        return value._make(map(_masked, value))
+        return type(value)(*map(_masked, value))
     return type(value)(map(_masked, value)) if isinstance(value, list | tuple) else value

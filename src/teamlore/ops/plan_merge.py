@@ -12,6 +12,7 @@ from teamlore.model.errors import LoreError
 from teamlore.model.ids import derived_id
 from teamlore.model.record import FINISHED, Record
 from teamlore.ops import plans, tasks
+from teamlore.ops.plans import Held
 from teamlore.store import clock, writes
 from teamlore.store.store import Store
 
@@ -41,10 +42,13 @@ def ids_of(name: str, stories: Sequence[Story], held: Sequence[Record], loose: S
     return found
 
 
-def ranks_of(ids: Sequence[str], held: Mapping[str, Record], last: str, *, reorder: bool) -> dict[str, str]:
-    """New tasks go after the story before them. With `reorder`, the others swap ranks to follow `ids`."""
-    ranks = {each: held[each].rank for each in ids if each in held and rank.is_rank(held[each].rank)}
-    if reorder:
+def ranks_of(ids: Sequence[str], before: Held, last: str) -> dict[str, str]:
+    """A new task goes after the story before it. The others swap ranks only when the file's order has changed."""
+    held = {task.id: task.rank for task in before.tasks if rank.is_rank(task.rank)}
+    ranks = {each: held[each] for each in ids if each in held}
+    earlier, marks = plans.imported(before.spec).get("order", "").split(), list(map(plans.mark, ids))
+    shared = set(earlier) & set(marks)
+    if [each for each in earlier if each in shared] != [each for each in marks if each in shared]:
         ranks = dict(zip(ranks, sorted(ranks.values()), strict=True))
     used = sorted(ranks.values())
     low = "" if used else last
@@ -81,12 +85,15 @@ def from_story(store: Store, name: str, story: Story, ids: Mapping[str, str], pl
     return _with(task._replace(extra={"rank": place, **task.extra}), imported=_filled(marks))
 
 
-def created(store: Store, fresh: Record) -> Record:
-    return fresh if store.actor.agent else _approved(store, fresh, plans.imported(fresh)["state"])
+def approved(store: Store, task: Record) -> Record:
+    """A proposed task as the person's word, in the state that its file gave it."""
+    return _moved(tasks.stamped(store, task), plans.imported(task).get("state", "todo"))
 
 
-def merged(store: Store, old: Record, fresh: Record, *, with_checks: bool) -> Merged:
+def merged(store: Store, old: Record | None, fresh: Record, *, with_checks: bool) -> Merged:
     """`old` with what has changed in the file since the last import."""
+    if not old:
+        return Merged(fresh if store.actor.agent else approved(store, fresh))
     was, now = plans.imported(old), plans.imported(fresh)
     reworded, restated = now["text"] != was.get("text"), now["state"] != was.get("state", "todo")
     if not old.is_here or old.archived or (store.actor.agent and old.status != "proposed"):
@@ -105,7 +112,7 @@ def merged(store: Store, old: Record, fresh: Record, *, with_checks: bool) -> Me
     adopted = old.status == "proposed" and not store.actor.agent
     status = _status(old, was.get("state", "todo"), now["state"]) if restated or adopted else old.status
     task, marks, remark = _with(old, key=fresh.key, rank=fresh.rank), {**was, "state": now["state"]}, ""
-    if adopted or (reworded and old.status not in FINISHED) or (reworded and status not in FINISHED):
+    if adopted or (reworded and not (old.status in FINISHED and status in FINISHED)):
         body = markdown.with_parts(fresh.body, ruled_out=old.ruled_out or None, outcome=old.outcome or None)
         task = _with(task._replace(title=fresh.title, body=body, paths=fresh.paths), after=list(fresh.after))
         task, marks["text"] = _with(task, issue=fresh.issue or old.issue), now["text"]
@@ -130,10 +137,6 @@ def _status(old: Record, before: str, state: str) -> str:
     if untouched or old.status == "proposed" or (state == "done" and old.status != "dismissed"):
         return state
     return old.status
-
-
-def _approved(store: Store, task: Record, status: str) -> Record:
-    return _moved(tasks.stamped(store, task), status)
 
 
 def _moved(task: Record, status: str) -> Record:

@@ -1,10 +1,10 @@
 """The plans that a store holds. Each is its tasks, a note with its specification, and any prd.json it came from."""
 
-import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from teamlore.formats import jsonc
+from teamlore.formats.json_text import dump
 from teamlore.formats.plans.story import Plan, slug, unused
 from teamlore.formats.text import decode, one_line
 from teamlore.model.errors import LoreError, Unreadable
@@ -92,10 +92,10 @@ def document(store: Store, name: str) -> Any:
 
 
 def keep_document(store: Store, name: str, value: Any) -> None:
-    """The caller holds the lock."""
-    data = (json.dumps(value, ensure_ascii=False, indent=2) + "\n").encode("utf-8", "backslashreplace")
+    """None removes it. The caller holds the lock."""
+    data = None if value is None else f"{dump(value, indent=2)}\n".encode()
     before = store.place.read(file := _file(name))
-    if data != (before or b"").replace(b"\r\n", b"\n"):
+    if data != (before and before.replace(b"\r\n", b"\n")):
         store.place.write(file, data, expect=before)
 
 

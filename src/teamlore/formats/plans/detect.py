@@ -22,7 +22,7 @@ def read(path: str, text: str, *, sure: bool = False) -> Plan | None:
     text = text.lstrip("\ufeff")
     if memories.is_json(text) or (text.lstrip().startswith(("//", "/*")) and ".json" in name.lower()):
         plan = _from_json(name, text)
-    elif not progress.recognises(name, text) and (sure or not memories.is_named(path)):
+    elif not progress.recognises(name, text) and (sure or re.match(_PRD, name) or not memories.is_named(path)):
         plan = _from_markdown(name, memories.cleaned(text), sure)
     else:
         return None

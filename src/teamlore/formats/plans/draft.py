@@ -18,9 +18,10 @@ def read(answer: str) -> Plan:
     stories, faults = story.linked([each._replace(state="todo") for each in plan.stories])
     faults += story.circles(stories)
     faults += [f"the id {key} is used twice" for key in dict.fromkeys(given) if key and given.count(key) > 1]
+    faults += [f"{each.key} has no title" for each in stories if each.title == each.key]
     if not 0 < len(stories) <= MOST_TASKS:
         faults.append(f"it has {len(stories)} tasks, and must have from 1 to {MOST_TASKS}")
-    if not plan.spec:
+    if not fields.first(document, prd.SPEC):
         faults.append('it has no "specification"')
     if faults:
         raise Unreadable("; ".join(faults))

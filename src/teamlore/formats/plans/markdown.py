@@ -107,6 +107,8 @@ def _with_field(story: Story, name: str, value: str) -> Story | None:
     if name in ("status", "passes"):
         state = "done" if re.match(r"\[[xX]\]", value) else state_of(value)
         return story._replace(state=state if story.state == "todo" else story.state)
+    if name in ("file", "files") and re.fullmatch(r"(?:`[^`\s]+`[,\s]*)+", value):
+        return story._replace(paths=tuple(dict.fromkeys((*story.paths, *re.findall(r"`([^`]+)`", value)))))
     if re.fullmatch(_CHECKS, name) and re.fullmatch(r"(?:`[^`]+`[,\s]*)+", value):
         return story._replace(checks=story.checks + tuple(re.findall(r"`([^`]+)`", value)))
     return None

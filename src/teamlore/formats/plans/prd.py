@@ -14,7 +14,7 @@ Row = dict[str, Any]
 
 _DEPTH = 4
 _TRUNKS = ("main", "master", "develop", "dev", "trunk")
-_SPEC = ("description", "projectdescription", "overview", "summary", "specification")
+SPEC = ("description", "projectdescription", "overview", "summary", "specification", "spec")
 # A loop's own bookkeeping tells an agent nothing about the work.
 _BOOKKEEPING = re.compile(
     r"priority|skipped|attempts|retries|version|metadata|defaults|branch(?:name)?|\$schema|slug|inprogress"
@@ -49,7 +49,7 @@ def read(document: Any) -> Plan:
     )
     # One project's prd.json is written again for each feature, and only the branch tells them apart.
     branch = text(top, ("branchname", "branch")).rpartition("/")[2]
-    leads = [key for key in spelled(top, _SPEC) if scalar(top[key])]
+    leads = [key for key in spelled(top, SPEC) if scalar(top[key])]
     used = {*leads, fields.text_key(top, fields.PROJECT), *spelled(top, fields.CHECKS)}
     held = {id(each) for each in lists(document)}
     others = {key: value for key, value in top.items() if not _holds(value, held)}
