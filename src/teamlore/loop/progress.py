@@ -6,7 +6,6 @@ import os
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from teamlore.model.errors import LoreError
 from teamlore.store import files, private
 from teamlore.store.store import Store
 
@@ -14,7 +13,7 @@ LOCK, RUNNING, REPORT = "run.lock", "running.json", "report.json"
 
 
 class Running(NamedTuple):
-    task: str  # Its id. Empty between tasks.
+    task: str  # Its id.
     title: str
     doing: str  # Such as "running the checks".
     since: str
@@ -74,7 +73,7 @@ _LISTS = ("done", "blocked", "needs_you", "learned", "left")
 def current(store: Store) -> Running | None:
     """The run that is alive in this worktree or, failing that, in another worktree of the clone."""
     for folder in _folders(store):
-        if _is_held(os.path.join(folder, LOCK)) and (saved := load(folder, RUNNING)):
+        if files.is_held(os.path.join(folder, LOCK)) and (saved := load(folder, RUNNING)):
             return Running(**saved) if set(saved) == set(Running._fields) else None
     return None
 
@@ -96,7 +95,7 @@ def report_in(folder: str) -> Report | None:
 
 def folder_for(store: Store) -> str:
     """Where this worktree's run keeps its state: outside the work tree, which the agent may wreck."""
-    return os.path.join(private.writable(store.place), "runs", _name(store))
+    return os.path.join(private.find(store.place) or private.spool(store.place), "runs", _name(store))
 
 
 def load(folder: str, name: str) -> dict[str, Any]:
@@ -107,17 +106,9 @@ def load(folder: str, name: str) -> dict[str, Any]:
     return saved if isinstance(saved, dict) else {}
 
 
-def _is_held(lock: str) -> bool:
-    try:
-        with files.locked(lock, 0):
-            return False
-    except LoreError:
-        return True
-
-
 def _folders(store: Store) -> list[str]:
-    runs = os.path.join(private.find(store.place) or private.spool(store.place), "runs")
-    return sorted(glob.glob(os.path.join(glob.escape(runs), "*")), key=lambda folder: not folder.endswith(_name(store)))
+    own = folder_for(store)
+    return sorted(glob.glob(os.path.join(glob.escape(os.path.dirname(own)), "*")), key=lambda folder: folder != own)
 
 
 def _name(store: Store) -> str:

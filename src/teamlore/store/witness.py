@@ -35,6 +35,13 @@ def note(root: str, file: str, data: bytes | None) -> None:
             files.replace_disposable(os.path.join(journal, hashlib.sha256(os.fsencode(file)).hexdigest()), entry)
 
 
+def is_inside(root: str) -> bool:
+    """Whether a run that watches this store started our process, however indirectly."""
+    with suppress(OSError, ValueError, TypeError):
+        return _comes_from(json.loads(files.read(os.path.join(root, SIGN)) or b"")[0])
+    return False
+
+
 def written(journal: str) -> dict[str, bytes | None]:
     """The last version of each file that was written from outside."""
     found = {}
@@ -55,5 +62,5 @@ def _comes_from(pid: int) -> bool:
     if sys.platform != "win32":
         from teamlore.store import process_tree
 
-        return any(each.pid == os.getpid() for each in process_tree._members(MARK, [pid], []))
+        return any(each.pid == os.getpid() for each in process_tree.members(MARK, [pid], []))
     return False

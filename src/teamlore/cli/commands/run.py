@@ -1,0 +1,147 @@
+import os
+import signal
+import sys
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from teamlore.cli.common import examples, json_option, open_store
+from teamlore.cli.output import hint, paint, print_json, say
+from teamlore.formats.text import count, one_line
+from teamlore.loop import progress
+from teamlore.loop.progress import Item, Report
+from teamlore.model.errors import LoreError
+from teamlore.store.store import Store
+
+if TYPE_CHECKING:
+    from teamlore.loop.session import Event
+
+_COLOURS = {"good": "green", "bad": "yellow"}
+_SHOWN_ITEMS = 20
+_FAULTS = ("login", "agent", "error")
+
+
+@click.command(
+    epilog=examples(
+        "teamlore run --dry-run",
+        "teamlore run --agent claude --max-iterations 10",
+        "teamlore run --worktree --agent-command 'my-agent --yes'",
+        "teamlore run --report",
+    )
+)
+@click.option("--agent", default="", metavar="NAME", help="claude, codex, gemini, opencode or cursor.")
+@click.option("--agent-command", metavar="COMMAND", help="Any shell command that reads its prompt from stdin.")
+@click.option("--max-iterations", type=click.IntRange(min=1), metavar="N", help="The most agent turns to start.")
+@click.option("--worktree", is_flag=True, help="Work in a separate worktree, and leave this checkout alone.")
+@click.option("--unrestricted", is_flag=True, help="Lift the agent's own permission checks. Use it in a sandbox.")
+@click.option("--dry-run", is_flag=True, help="Print the next prompt, and change nothing.")
+@click.option("--report", is_flag=True, help="Print what the last run did, and start nothing.")
+@json_option
+def run(agent_command: str | None, dry_run: bool, report: bool, as_json: bool, **options: Any) -> None:
+    """Have an agent build the tasks, one by one.
+
+    Each turn is a fresh session that gets the memory, the spec and what earlier tries did. The loop runs the
+    checks itself, and commits each task that passes to a branch of its own. It never pushes.
+
+    Stop it at any time: the same command goes on from there. It exits 0 only when every task is done.
+    """
+    if agent_command is not None and (options["agent"] or not agent_command.strip()):
+        raise click.UsageError("Give either --agent NAME, or --agent-command with a command.")
+    if dry_run and report:
+        raise click.UsageError("Give --dry-run or --report, not both.")
+    store = open_store(warn=True)
+    if report:
+        _last_report(store, as_json)
+    elif dry_run:
+        _preview(store, options["worktree"], as_json)
+    else:
+        _run(store, as_json, agent_command=agent_command or "", **options)
+
+
+def _run(store: Store, as_json: bool, **options: Any) -> None:
+    from teamlore.loop import runs
+
+    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
+        # Under nohup, a hang-up is to be ignored.
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
+    report = runs.run(store, on_event=lambda event: _show(event, as_json), **options)
+    if as_json:
+        print_json(report.to_json())
+    else:
+        say() if report.iterations else None
+        _print(report, with_why=report.ended not in _FAULTS)
+    if report.ended in _FAULTS:
+        raise LoreError(report.why)
+    sys.exit(0 if report.all_done else 1)
+
+
+def _show(event: "Event", to_stderr: bool) -> None:
+    """The agent's own lines are for someone who is watching. A log of them is kept anyway."""
+    tone, text = event
+    if tone == "agent" and not (sys.stderr if to_stderr else sys.stdout).isatty():
+        return
+    text = {"task": "", "notice": "", "agent": "    "}.get(tone, "  ") + text
+    line = paint(text, _COLOURS.get(tone), bold=tone == "task", dim=tone == "agent")
+    with suppress(OSError):  # The terminal may have gone.
+        click.echo(f"{paint(time.strftime('%H:%M:%S'), dim=True)}  {line}", err=to_stderr)
+
+
+def _preview(store: Store, worktree: bool, as_json: bool) -> None:
+    from teamlore.loop import runs
+
+    made = runs.preview(store, worktree=worktree)
+    if as_json:
+        print_json(made.to_json())
+    elif made.task:
+        say(made.prompt.rstrip())
+    else:
+        hint("No task is ready, so there is no prompt. `teamlore task` says why.")
+
+
+def _last_report(store: Store, as_json: bool) -> None:
+    report, running = progress.last_report(store), progress.current(store)
+    if as_json:
+        print_json(report and report.to_json() | {"running": running and running.to_json()})
+    elif not report:
+        hint("There has been no run yet. `teamlore run --dry-run` shows how one would start.")
+    elif report.ended:
+        _print(report)
+    else:
+        now = running and f"It is still going: {running.doing}, on {one_line(running.title, 100)}."
+        _print(report._replace(why=now or "It was killed. `teamlore run` goes on from there."))
+
+
+def _print(report: Report, *, with_why: bool = True) -> None:
+    sections = {
+        "Done": report.done,
+        "Blocked": report.blocked,
+        "Needs you (teamlore inbox)": report.needs_you,
+        "Learned": report.learned,
+        "Left": report.left,
+    }
+    for heading, items in sections.items():
+        if items:
+            click.echo(paint(f"{heading}: {len(items)}", bold=True))
+            for item in items[:_SHOWN_ITEMS]:
+                _print_item(item)
+            if len(items) > _SHOWN_ITEMS:
+                hint(f"  and {len(items) - _SHOWN_ITEMS} more, in `teamlore run --report --json`")
+    for notice in report.notices:
+        say(notice)
+    if report.iterations:
+        cost = "not reported" if report.cost is None else f"${report.cost:.2f}"
+        since = report.started[:16].replace("T", " ")
+        say(f"Cost: {cost}. {count(report.iterations, 'iteration')} since {since} UTC, on the branch {report.branch}.")
+        hint(f"Logs: {report.logs}") if os.path.isdir(report.logs) else None
+    if with_why:
+        again = " `teamlore run` goes on from here." * any(each.detail == "ready" for each in report.left)
+        click.echo(paint(report.why + again, "green" if report.all_done else "yellow"))
+
+
+def _print_item(item: Item) -> None:
+    detail = "; ".join(filter(None, (item.commit[:7], one_line(item.detail, 500))))
+    parts = (paint(item.id, "cyan"), one_line(item.title, 120), paint(f"({detail})", dim=True) if detail else "")
+    click.echo("  " + "  ".join(filter(None, parts)))

@@ -1,0 +1,155 @@
+"""What the loop does to git. Files are named from the top of the work tree. Nothing here pushes or cleans."""
+
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from teamlore.formats.text import one_line
+from teamlore.model.errors import LoreError
+from teamlore.ops.task_views import TRAILER
+from teamlore.store import git, processes
+
+TRIED = "teamlore/tried/"
+_UNFINISHED = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "BISECT_LOG": "bisect",
+}
+_NOBODY = {"NAME": "teamlore", "EMAIL": "teamlore@localhost"}
+_LOCK_SECONDS = 2.0
+
+
+class Checkout(NamedTuple):
+    top: str
+    identity: Mapping[str, str] = {}
+
+    @classmethod
+    def around(cls, root: str) -> "Checkout":
+        top = git.top_level(root)
+        if not top:
+            raise LoreError(f"{root} is not in a git repository, and `run` commits each task. Run `git init` first.")
+        unknown = [role for role in ("AUTHOR", "COMMITTER") if not git.run(top, "var", f"GIT_{role}_IDENT")]
+        return cls(top, {f"GIT_{role}_{part}": value for role in unknown for part, value in _NOBODY.items()})
+
+    def git(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+        done = subprocess.run(
+            ["git", "--no-optional-locks", *args],
+            cwd=self.top,
+            env={**os.environ, **self.identity, **(env or {})},
+            input=stdin,
+            capture_output=True,
+        )
+        if done.returncode:
+            said = one_line((done.stderr or done.stdout).decode(errors="replace"), 600).rstrip(".")
+            raise LoreError(f"Git failed in {self.top}: {said}. Mend that, and run the command again.")
+        return done.stdout
+
+    def ask(self, *args: str) -> str:
+        """Git's answer, or nothing when it says no."""
+        return os.fsdecode(git.run(self.top, *args) or b"").strip()
+
+    def tip(self, name: str = "HEAD") -> str:
+        return self.ask("rev-parse", "-q", "--verify", name if name == "HEAD" else f"refs/heads/{name}")
+
+    def holds(self, commit: str, earlier: str) -> bool:
+        """Whether `earlier` is in the history of `commit`."""
+        return earlier in ("", commit) or git.run(self.top, "merge-base", "--is-ancestor", earlier, commit) is not None
+
+    def own(self, name: str) -> str:
+        return os.path.join(git.git_dir(self.top), name)
+
+    def unfinished(self) -> str:
+        return next((what for name, what in _UNFINISHED.items() if os.path.exists(self.own(name))), "")
+
+    def status(self, *, ignored: bool = False) -> dict[str, str]:
+        """Each file that differs from HEAD, with git's two letters for how."""
+        options = ["--ignore-submodules=dirty", "--no-renames", *(["--ignored=matching"] if ignored else [])]
+        entries = self.git("status", "--porcelain", "-z", "-uall", *options).split(b"\0")
+        return {os.fsdecode(entry[3:]): entry[:2].decode() for entry in entries if entry}
+
+    def task_of(self, commit: str, file: str = "") -> str:
+        """The task that `commit` was made for or, given a file, that last changed it."""
+        shape = f"--format=%(trailers:key={TRAILER},valueonly)"
+        return commit and self.ask("log", "-1", shape, commit, "--", *([f":(literal){file}"] if file else []))
+
+    def return_to(self, branch: str, base: str) -> None:
+        """Put HEAD, the branch and the index back at `base`. No file in the work tree changes."""
+        if (what := self.unfinished()) in ("rebase", "cherry-pick", "revert"):
+            self.ask(what, "--quit")
+        if git.branch(self.top) != branch:
+            self.git("symbolic-ref", "HEAD", f"refs/heads/{branch}")
+        if base:
+            self.git("reset", "-q", base, "--")
+        else:
+            self.git("update-ref", "-d", f"refs/heads/{branch}")
+            self.git("read-tree", "--empty")
+
+    def drop_stale_locks(self, branch: str, before: float) -> None:
+        """A git command that is killed leaves its lock. One that is alive lets go of it in a moment."""
+        ref = os.path.join(git.common_dir(self.top), "refs", "heads", branch)
+        deadline = time.monotonic() + _LOCK_SECONDS
+        for lock in (self.own("index.lock"), self.own("HEAD.lock"), f"{ref}.lock"):
+            while os.path.exists(lock) and time.monotonic() < deadline:
+                time.sleep(0.02)
+            with suppress(OSError):
+                if os.stat(lock).st_mtime <= before:
+                    os.remove(lock)
+
+    def commit(self, files: Iterable[str], message: str, seconds: float) -> processes.Ran:
+        """Commit as the user would, hooks included. The index must match HEAD."""
+        self._stage(files, {})
+        command = ["git", "commit", "-q", "--allow-empty", "--cleanup=whitespace", "-F", "-"]
+        env = {**os.environ, **self.identity}
+        return processes.run(command, cwd=self.top, env=env, stdin=message.encode(), seconds=seconds, merge=True)
+
+    def amend(self, files: Iterable[str]) -> None:
+        """Add these files to the commit that was just made. Its hooks have had their say."""
+        self._stage(files, {})
+        self.git("-c", f"core.hooksPath={os.devnull}", "commit", "-q", "--amend", "--allow-empty", "--no-edit")
+
+    def keep(self, branch: str, base: str, files: Iterable[str], message: str) -> None:
+        """Save these files as a commit on `branch`. What the branch held before stays in its history."""
+        with tempfile.TemporaryDirectory() as folder:
+            index = {"GIT_INDEX_FILE": os.path.join(folder, "index")}
+            self.git("read-tree", base or "--empty", env=index)
+            self._stage(files, index)
+            tree = self.git("write-tree", env=index).decode().strip()
+        parents = [word for parent in (base, self.tip(branch)) if parent for word in ("-p", parent)]
+        commit = self.git("commit-tree", tree, *parents, stdin=message.encode()).decode().strip()
+        self.git("update-ref", f"refs/heads/{branch}", commit)
+
+    def bring_back(self, branch: str) -> bool:
+        """Apply the work kept on `branch`, if all of it still fits."""
+        ref = f"refs/heads/{branch}"
+        try:
+            patch = self.git("diff-tree", "-p", "--binary", "--root", "--no-commit-id", *self._span(ref))
+            self.git("apply", "--whitespace=nowarn", stdin=patch)
+        except LoreError:
+            return False
+        return True
+
+    def revert(self, changes: Mapping[str, str]) -> None:
+        """Make these files, from `status`, as HEAD has them. The index must match HEAD."""
+        for file in (file for file, how in changes.items() if how == "??"):
+            with suppress(OSError):
+                os.remove(os.path.join(self.top, file))
+                os.removedirs(os.path.dirname(os.path.join(self.top, file)))
+        if tracked := [file for file, how in changes.items() if how != "??"]:
+            self.git("checkout-index", "-f", "-z", "--stdin", stdin=_listed(tracked))
+
+    def _span(self, ref: str) -> list[str]:
+        return [f"{ref}^", ref] if self.ask("rev-parse", "-q", "--verify", f"{ref}^") else [ref]
+
+    def _stage(self, files: Iterable[str], env: Mapping[str, str]) -> None:
+        self.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=_listed(files), env=env)
+
+
+def _listed(files: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(file) + b"\0" for file in files)

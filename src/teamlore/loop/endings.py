@@ -1,0 +1,155 @@
+"""How a try ends: in a commit, in a lesson for the next try, or with its work set aside."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from teamlore.formats import reports
+from teamlore.formats.secrets import mask
+from teamlore.formats.text import count, one_line
+from teamlore.loop import scripts
+from teamlore.loop.checkout import TRIED
+from teamlore.loop.progress import Item
+from teamlore.loop.session import Run, Stop
+from teamlore.loop.state import Try
+from teamlore.model.errors import LoreError
+from teamlore.model.record import RuledOut
+from teamlore.ops import handoffs, task_states, task_views, tasks
+from teamlore.ops.task_views import TRAILER
+from teamlore.store import claims, git
+from teamlore.store.index import Where
+
+_KEPT_TRIES = 3
+_HANDED_OUTPUT = 1500
+
+
+def commit(run: Run) -> Try | None:
+    """Commit the work, and only then mark the task. Returns the refusal, if git or a hook refuses."""
+    job = run.job
+    run.save("commit")
+    run.show("committing")
+    checks = "".join(f"Passed: {one_line(check, 200)}\n" for check in job.checks) or "No check proves this.\n"
+    message = f"{one_line(job.title, 200)}\n\n{checks}\n{TRAILER}: {job.id}\n"
+    ran = run.checkout.commit(run.changes(), message, run.settings.run_check_minutes * 60)
+    if ran.code and not is_committed(run):
+        run.checkout.return_to(run.state.branch, job.base)
+        return Try("Its checks passed, but git refused the commit.", mask(ran.output[-20_000:]), refused_commit=True)
+    close(run)
+    return None
+
+
+def is_committed(run: Run) -> bool:
+    tip = run.checkout.tip()
+    return tip != run.job.base and run.checkout.task_of(tip) == run.job.id
+
+
+def close(run: Run) -> None:
+    """Mark the task, and add that to its commit. This can be done twice."""
+    job, store, checkout = run.job, run.store, run.checkout
+    task = tasks.named(store, job.id)
+    touched = git.names(checkout.top, "diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", "HEAD")
+    work = {run.from_root(file) for file in touched if not run.is_record(file)}
+    doubt = "" if job.checks else "it has no check to prove it"
+    if job.checks and not task.checks and all(map(scripts.is_log, work)):
+        doubt = "nothing was changed, so the checks that every task shares prove nothing"
+    if task.status in ("todo", "doing", "blocked"):
+        summary, _, _ = reports.parts(job.words)
+        if dropped := _dropped(run, [*run.state.tries.get(job.id, []), Try("", words=job.words)]):
+            _hand_over(run, f"Finished: {job.title}", [], dropped, done=True)
+        outcome = one_line(summary, 500)
+        if doubt:
+            task_states.to_review(store, job.id, doubt, outcome)
+        else:
+            task_states.finish(store, job.id, outcome)
+    if records := [file for file in run.changes() if run.is_record(file)]:
+        checkout.amend(records)
+    remarks = [*job.remarks, *(f"wrote its own check, {file}" for file in job.own_checks if file in work)]
+    remarks += [f"took {job.failures + 1} tries"] if job.failures else []
+    item = Item(job.id, job.title, "; ".join(remarks), checkout.tip())
+    if not doubt:
+        run.save_report(run.report._replace(done=(*(each for each in run.report.done if each.id != job.id), item)))
+    run.say("good", f"committed as {item.commit[:7]}, " + (f"and waits for your review: {doubt}" if doubt else "done"))
+    run.state.tries.pop(job.id, None)
+    run.idle = 0
+    _next(run)
+
+
+def remember(run: Run, failure: Try) -> None:
+    """Keep what the next try should know."""
+    job = run.job
+    failure.why = f"{failure.why} {job.trouble}".strip()
+    failure.words, failure.notes = job.words, job.notes
+    run.state.tries[job.id] = [*run.state.tries.get(job.id, []), failure][-_KEPT_TRIES:]
+    run.state.job = replace(job, stage="ready", failures=job.failures + 1, notes=[], tampered=[])
+    run.idle = run.idle + 1 if job.idle else 0
+    run.save()
+    run.say("bad", failure.why)
+
+
+def give_up(run: Run) -> None:
+    """Block the task. Work that only a commit hook objects to is left where it is, for a person."""
+    job, last = run.job, run.state.tries[run.job.id][-1]
+    if last.refused_commit:
+        job.failures = job.idle = 0
+        run.save("check")
+        raise Stop("commit", f"Git refused to commit {job.id}: {one_line(last.output[-400:])} Its work is on disk.")
+    stalled = ", changing nothing" if job.idle >= job.failures else ""
+    job.blocked = f"Failed {count(job.failures, 'time')}{stalled}. {last.why}"
+    put_aside(run)
+
+
+def put_aside(run: Run) -> None:
+    """Move the task's work to a branch of its own, so that it is neither lost nor in the next task's commit."""
+    job, store = run.job, run.store
+    run.guard.end()
+    work = run.work()
+    if work and not job.kept:
+        run.checkout.keep(TRIED + job.id, job.base, work, f"Unfinished: {one_line(job.title, 200)}")
+        job.kept = TRIED + job.id
+    tries = run.state.tries.setdefault(job.id, [])
+    if job.stage == "check":
+        tries.append(Try("It stopped to wait for a person.", words=job.words, notes=job.notes))
+    run.save("aside")
+    run.checkout.revert(work)
+    kept = f" Its work is on the branch {job.kept}." if job.kept else ""
+    with suppress(LoreError):  # A person may have finished, dismissed or deleted the task.
+        if job.blocked and tasks.named(store, job.id).status in ("todo", "doing"):
+            output = next((each.output for each in reversed(tries) if each.output), "")[-_HANDED_OUTPUT:]
+            _, steps, _ = reports.parts(tries[-1].words if tries else "")
+            quoted = "".join(f"\n    {line}" for line in output.split("\n"))
+            account = f"Blocked: {job.title}\n{job.blocked}{kept}" + (f"\n\nThe output:\n{quoted}" if output else "")
+            _hand_over(run, account, steps, _dropped(run, tries))
+            task_states.block(store, job.id, one_line(job.blocked, 300) + kept)
+    release(run)
+    if job.kept and not job.blocked:
+        run.state.paused[job.id] = job.kept
+    run.say("bad", f"{'blocked' if job.blocked else 'waits for a person'}.{kept}")
+    _next(run)
+
+
+def release(run: Run) -> None:
+    """Give back whatever this worktree's run has claimed, now or before it was killed."""
+    place = run.store.place
+    with claims.lock(place):
+        for task, claim in claims.read_all(place).items():
+            if claim.run == run.lock:
+                claims.save(place, task, None)
+
+
+def _dropped(run: Run, tries: list[Try]) -> list[str | RuledOut]:
+    return list(dict.fromkeys(option for each in tries for option in reports.parts(each.words)[2]))
+
+
+def _hand_over(run: Run, account: str, steps: list[str], dropped: list[str | RuledOut], *, done: bool = False) -> None:
+    where = Where(kinds=("handoff",), tasks=(run.job.id,), source="store")
+    latest = run.store.read(lambda index: index.select(where, 1))
+    # It is there already if the last run was killed just after writing it.
+    title = one_line(account.partition("\n")[0])
+    if not any(each.title == title and each.created >= run.job.began for each in latest):
+        with suppress(LoreError):
+            handoffs.handoff(run.store, account, next=steps, ruled_out=dropped, task=run.job.id, done=done)
+
+
+def _next(run: Run) -> None:
+    run.state.job = None
+    run.save()
+    task_views.write_progress(run.store)

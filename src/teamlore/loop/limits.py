@@ -1,0 +1,68 @@
+"""When a run stops although there is work left, and how long it waits for a rate limit."""
+
+import time
+
+from teamlore.formats.text import count
+from teamlore.hosts.headless import Outcome
+from teamlore.loop.session import Run, Stop
+
+_IDLE_FOR_A_TASK = 3
+_IDLE_FOR_A_RUN = 5
+_WAITS = (10, 30, 90, 270, 810, 2430)  # Seconds, for a notice that names no time. About an hour in all.
+_LONGEST_WAIT = 6 * 3600
+
+
+def require_room(run: Run) -> None:
+    """Stop, unless another turn is within every limit."""
+    settings = run.settings
+    if run.turns >= settings.run_max_iterations:
+        raise Stop("iterations", f"It reached its limit of {count(settings.run_max_iterations, 'iteration')}.")
+    require_time(run)
+    if dollars_left(run) <= 0:
+        raise Stop("cost", f"It reached its limit of ${settings.run_max_cost:.2f} ([run] max_cost).")
+    if run.idle >= _IDLE_FOR_A_RUN:
+        raise stall(run)
+
+
+def require_time(run: Run) -> None:
+    if seconds_left(run) <= 0:
+        raise Stop("time", f"It reached its limit of {run.settings.run_max_minutes:g} min ([run] max_minutes).")
+
+
+def seconds_left(run: Run) -> float:
+    return run.settings.run_max_minutes * 60 - (time.monotonic() - run.began)
+
+
+def dollars_left(run: Run) -> float:
+    return run.settings.run_max_cost - (run.report.cost or 0)
+
+
+def is_hopeless(run: Run) -> bool:
+    """Whether the task in hand has had its tries."""
+    return run.job.failures >= run.settings.run_attempts or run.job.idle >= _IDLE_FOR_A_TASK
+
+
+def has_stalled(run: Run) -> bool:
+    return run.idle >= _IDLE_FOR_A_TASK
+
+
+def stall(run: Run) -> Stop:
+    return Stop("stalled", f"It stalled: {run.idle} turns in a row changed nothing. See the logs for what was said.")
+
+
+def wait_out(run: Run, outcome: Outcome) -> None:
+    """Wait for a rate limit to lift, or stop if that would take too long."""
+    if run.waits >= len(_WAITS):
+        raise Stop("rate-limit", f"{outcome.detail} It did not lift after {len(_WAITS)} waits.")
+    # A reset time that turns out wrong must not make us spin.
+    seconds = _WAITS[run.waits] if outcome.retry_after is None else max(outcome.retry_after, 1, _WAITS[run.waits] - 10)
+    if seconds > min(_LONGEST_WAIT, seconds_left(run)) or run.turns >= run.settings.run_max_iterations:
+        raise Stop("rate-limit", f"{outcome.detail} A wait of {_spelled(seconds)} is beyond this run's limits.")
+    run.waits += 1
+    run.say("bad", outcome.detail)
+    run.show(f"waiting {_spelled(seconds)} for the limit to lift")
+    time.sleep(seconds)
+
+
+def _spelled(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"

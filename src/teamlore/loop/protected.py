@@ -1,0 +1,104 @@
+"""What an agent may not change for the task in hand, and the tests as they stood before it began."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+
+from teamlore.formats import globs
+from teamlore.loop import scripts
+from teamlore.loop.session import Run, is_litter
+from teamlore.model.record import Record
+from teamlore.ops import tasks
+from teamlore.store import files, git
+from teamlore.store.index import Where
+from teamlore.store.store import Store
+
+
+def scripts_of(store: Store, task: Record, checks: Iterable[str], to_write: Iterable[str] = ()) -> list[str]:
+    """The files that these checks stand on, less those that are the task's to change."""
+    named = scripts.named_by(checks) - _listed(task) - set(to_write)
+    return sorted(file for file in named if _is_ours(store, file) and os.path.isfile(store.place.path(file)))
+
+
+def missing(store: Store, checks: Iterable[str]) -> list[str]:
+    """What the checks name and does not exist yet. It is the task's job to write it."""
+    return sorted(file for file in scripts.named_by(checks) if not os.path.lexists(store.place.path(file)))
+
+
+def watch(run: Run, task: Record) -> None:
+    """Other tasks' scripts are watched too, or one turn could fake the next task's check."""
+    job, store = run.job, run.store
+    checks = [*job.checks, *(check for each in tasks.ranked(store) for check in each.checks)]
+    adrs = store.read(lambda index: index.select(Where(kinds=("decision",), source="adr")))
+    # Git cannot bring back a test that it does not track.
+    untracked = [run.from_root(file) for file in run.state.theirs if scripts.is_test(file) and not is_litter(file)]
+    others = {*(adr.file for adr in adrs), *untracked} - _listed(task)
+    named = [*scripts_of(store, task, checks, job.own_checks), *others]
+    run.guard.begin(job.id, named, run.settings.run_protect, job.own_checks)
+
+
+def is_product(run: Run, file: str) -> bool:
+    """A program that an earlier task wrote is what is being built, even if a check does nothing but run it."""
+    if file.startswith(".lore/") or scripts.is_judge(file) or file.endswith(".md"):
+        return False
+    if run.settings.run_protect and globs.matches(run.settings.run_protect, file):
+        return False
+    return bool(run.checkout.task_of(run.job.base, run.from_top(file)))
+
+
+def changed_tests(run: Run, task: Record, work: dict[str, str]) -> dict[str, str]:
+    """The committed tests and recipes that the work changes or deletes, unless the task lists them."""
+    recipes, listed = scripts.recipes_of(run.job.checks), _listed(task)
+    return {
+        file: how
+        for file, how in work.items()
+        if how != "??" and (name := run.from_root(file)) not in listed
+        if scripts.is_test(file) or (name in recipes and _redefines(run, file))
+    }
+
+
+def undo(run: Run, changes: dict[str, str]) -> list[str]:
+    """Put these files back as they were committed. Returns their names."""
+    names = list(map(run.from_root, changes))
+    for name in names:
+        run.guard.displace(name)
+    run.checkout.revert(changes)
+    return names
+
+
+@contextmanager
+def as_before(run: Run, tests: dict[str, str]) -> Iterator[None]:
+    """Have the committed versions of these files in place for a while."""
+    run.job.swapped = {file: run.guard.copies.take(os.path.join(run.checkout.top, file)) for file in tests}
+    run.save()
+    run.checkout.revert(tests)
+    yield
+    swap_back(run)
+
+
+def swap_back(run: Run) -> None:
+    for file, version in run.job.swapped.items():
+        run.guard.copies.put(os.path.join(run.checkout.top, file), version)
+    run.job.swapped = {}
+    run.save()
+
+
+def _listed(task: Record) -> set[str]:
+    """A person accepted the task's paths. One that names a file outright, and not by a glob, allows a change."""
+    return {path.removeprefix("./").lstrip("/") for path in task.paths}
+
+
+def _is_ours(store: Store, file: str) -> bool:
+    top = git.top_level(store.place.root) or store.place.root
+    return not is_litter(file) and files.inside(top, os.path.dirname(store.place.path(file)))
+
+
+def _redefines(run: Run, file: str) -> bool:
+    """A package.json changes with every new dependency. Only a change to a script that it had matters here."""
+    if file.endswith(".json"):
+        with suppress(ValueError, AttributeError):
+            texts = (run.checkout.ask("show", f"HEAD:{file}"), files.read(os.path.join(run.checkout.top, file)) or "")
+            old, new = (json.loads(text).get("scripts", {}) for text in texts)
+            return any(new.get(name) != command for name, command in old.items())
+    return True

@@ -1,0 +1,91 @@
+"""Which files a check stands on, as opposed to the files that it judges."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from teamlore.formats import shell
+
+_TEST = re.compile(
+    r"(?:^|/)(?:[Tt]ests?|__tests__|__snapshots__|specs?|e2e|testdata|checks)/"
+    r"|(?:^|/)(?:tests?[-_.][^/]*|conftest\.py|pytest\.ini|(?:jest|vitest|playwright)\.config\.\w+)$"
+    r"|(?:[-_.](?:tests?|spec)|[a-z]Tests?)\.\w+$"
+)
+_JUDGE = re.compile(r"(?i)(?<![a-z])(?:test|check|verify|expect|golden|accept|smoke|gate(?!way))")
+_INTERPRETERS = frozenset((
+    "sh", "bash", "zsh", "dash", "fish", "source", ".", "pwsh", "powershell", "bats",
+    "python", "py", "node", "deno", "bun", "tsx", "ts-node", "ruby", "perl", "php", "lua", "rscript",
+))  # fmt: skip
+# These only look at a file, so the file is the work.
+_LOOKERS = frozenset(("test", "[", "grep", "egrep", "rg", "wc", "ls", "stat", "echo", "printf", "touch", "rm", "tee"))
+_RECIPES = {
+    "make": ("Makefile", "makefile", "GNUmakefile"),
+    "just": ("justfile", "Justfile"),
+    "rake": ("Rakefile",),
+    "tox": ("tox.ini",),
+    "nox": ("noxfile.py",),
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), ("package.json",)),
+}
+
+
+def is_test(file: str) -> bool:
+    return bool(_TEST.search(file))
+
+
+def is_judge(file: str) -> bool:
+    """Whether its name says that it is there to judge."""
+    return is_test(file) or bool(_JUDGE.search(file.rpartition("/")[2]))
+
+
+def is_log(file: str) -> bool:
+    """Writing in it is no progress."""
+    return file.rpartition("/")[2].lower() in ("progress.txt", "progress.md", "progress.log")
+
+
+def named_by(checks: Iterable[str]) -> set[str]:
+    """The scripts and expected results that these commands name. They need not exist."""
+    return {file for check in checks for file in _named(check)}
+
+
+def recipes_of(checks: Iterable[str]) -> set[str]:
+    """The files that say what a command such as `make test` means."""
+    commands = (command for check in checks for command in shell.commands(check))
+    return {_path(each, name) for each in commands for name in _RECIPES.get(shell.program(each.words[0]), ())}
+
+
+@lru_cache(maxsize=4096)
+def _named(check: str) -> tuple[str, ...]:
+    commands, found = shell.commands(check), []
+    for at, command in enumerate(commands):
+        if shell.program(command.words[0]) in _LOOKERS:
+            continue
+        found += [_path(command, word) for word in _files(command.words) if is_judge(word)]
+        # In `python app.py | grep 3`, the verdict is grep's, and app.py is what is being built.
+        is_read = bool(command.outputs) or any(each.piped for each in commands[at + 1 : at + 2])
+        script = _script(command.words)
+        if script and not is_read and not re.search(rf"(?:\$\(|`)[^)`]*{re.escape(script)}", check):
+            found.append(_path(command, script))
+    return tuple(found)
+
+
+def _script(words: list[str]) -> str:
+    if shell.program(words[0]) not in _INTERPRETERS:
+        return words[0] if "/" in words[0].replace("\\", "/") and not os.path.isabs(words[0]) else ""
+    if {"-c", "-e", "-m", "-p", "--eval"} & set(words[1:3]):
+        return ""
+    return next((word for word in words[1:] if not word.startswith("-") and word not in ("run", "test")), "")
+
+
+def _files(words: list[str]) -> Iterator[str]:
+    for word in words:
+        word = word.partition("=")[2] if word.startswith("-") else word.partition("::")[0]
+        if word and not re.search(r"[\s*$\0]", word):
+            yield word
+            if "unittest" in words or "-m" in words:  # A module, and perhaps a class and a method in it.
+                parts = word.split(".")
+                yield from ("/".join(parts[:end]) + ".py" for end in range(1, len(parts) + 1))
+
+
+def _path(command: shell.Command, word: str) -> str:
+    return os.path.normpath(os.path.join(command.folder, word.replace("\\", "/"))).replace(os.sep, "/")

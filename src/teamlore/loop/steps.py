@@ -1,0 +1,185 @@
+"""The steps of one iteration. Each saves the state before it acts, so that a run can go on from any point."""
+
+import os
+from collections.abc import Callable
+
+from teamlore.formats.digest import digest
+from teamlore.formats.secrets import mask
+from teamlore.formats.text import one_line
+from teamlore.hosts import headless
+from teamlore.hosts.headless import Outcome
+from teamlore.loop import endings, limits, prompt, protected, scripts
+from teamlore.loop.checkout import TRIED
+from teamlore.loop.progress import Item
+from teamlore.loop.session import Run
+from teamlore.loop.state import Job, Try
+from teamlore.model.record import Record
+from teamlore.ops import task_checks, task_states, tasks
+from teamlore.ops.task_states import Taken
+from teamlore.store import clock, git, usage, witness
+
+_LAST_WORDS = 4000
+_NAMED_FILES = 8
+
+
+def next_task(run: Run) -> Record | None:
+    """Claim the task in hand, if it can go on, or else the top one that is ready."""
+    if job := run.state.job:
+        try:
+            task = task_states.claim(run.store, job.id, run=run.lock)
+        except Taken:
+            endings.put_aside(run)
+        else:
+            if job.stage == "check" and job.spec != digest(task):
+                run.save("ready")  # A person has changed the task, so the last turn was for another spec.
+            return task
+    try:
+        task = task_states.claim(run.store, run=run.lock)
+    except Taken:
+        return None
+    own_checks = protected.missing(run.store, checks_of(run, task))
+    run.state.job = Job(task.id, task.title, run.checkout.tip(), clock.stamp(), own_checks=own_checks)
+    run.save()
+    if kept := run.state.paused.pop(task.id, ""):
+        run.checkout.bring_back(kept)
+    return task
+
+
+def checks_of(run: Run, task: Record) -> list[str]:
+    return list(dict.fromkeys((*task.checks, *run.settings.run_checks)))
+
+
+def take_turn(run: Run, task: Record) -> Outcome:
+    """Start a fresh session of the agent. Afterwards, undo whatever it had no right to do."""
+    job, before = run.job, run.versions(run.work())
+    job.spec, job.checks = digest(task), checks_of(run, task)
+    fixed = [*protected.scripts_of(run.store, task, job.checks, job.own_checks), *run.settings.run_protect]
+    tries = run.state.tries.get(job.id, [])
+    text, memory = prompt.write(run.store, task, job.checks, tries, has_work=bool(before), protected=fixed)
+    usage.note(run.store.place, "given", [record.id for record in memory.records])
+    protected.watch(run, task)
+    run.turns += 1
+    run.save("turn")
+    run.save_report(run.report._replace(iterations=run.report.iterations + 1))
+    again = f", try {job.failures + 1}" if job.failures else ""
+    run.say("task", f"[{run.turns}/{run.settings.run_max_iterations}] {one_line(task.title, 100)} ({task.id}{again})")
+    run.show("the agent is working")
+    outcome = _session(run, text)
+
+    job.words, job.trouble = mask(outcome.text[-_LAST_WORDS:]), outcome.detail
+    job.cut_short = outcome.ended != "ok"
+    if outcome.denied:
+        job.trouble += f" The host refused: {'; '.join(outcome.denied[:3])}."
+    if outcome.cost is not None:
+        run.save_report(run.report._replace(cost=round((run.report.cost or 0) + outcome.cost, 6)))
+    settle(run)
+    if outcome.ended in ("login", "rate-limit") or (outcome.ended == "timeout" and limits.seconds_left(run) <= 0):
+        run.guard.end()
+        run.save("ready")
+        limits.require_time(run)
+        return outcome
+    after = run.versions(run.work())
+    is_idle = all(before.get(file) == after.get(file) or scripts.is_log(file) for file in {*before, *after})
+    job.idle, run.waits = (job.idle + 1) * is_idle, 0
+    run.save("check")
+    return outcome
+
+
+def settle(run: Run, is_persons: Callable[[str], bool] = lambda file: False) -> None:
+    """Take back the agent's commits, its change of branch, and its changes to protected files."""
+    job, checkout, branch = run.job, run.checkout, run.state.branch
+    if not is_persons(checkout.own("HEAD")) and not is_persons(checkout.own("logs/HEAD")):
+        head, at = checkout.tip(), git.branch(checkout.top)
+        if at and at != branch:
+            run.notice(f"The agent switched to the branch {at}. Look there for commits of its own.")
+        checkout.return_to(branch, job.base)
+        if not checkout.holds(head, job.base):
+            # The files are those of some other commit, so keeping them would undo earlier tasks.
+            changes = run.changes()
+            checkout.keep(TRIED + job.id, job.base, changes, f"Left the branch: {one_line(job.title, 200)}")
+            checkout.revert(run.work())
+            job.tampered.append("the branch")
+    place = run.store.place
+    found = run.guard.enforce(lambda file: is_persons(place.path(file)) or protected.is_product(run, file))
+    _accuse(run, found.tampered)
+    if (own := found.own_task) and own.status == "blocked":
+        job.blocked = own.moved.why if own.moved and own.moved.why else "the agent could not go on"
+    for record in found.written:
+        dropped = "".join(f" Dropped: {option} ({why})." for option, why in record.ruled_out)
+        job.notes += [f"{record.body or record.title}{dropped}" if record.kind == "note" else record.title + dropped]
+    if learned := [Item(each.id, each.title, each.type) for each in found.written if each.kind == "note"]:
+        run.save_report(run.report._replace(learned=(*run.report.learned, *learned)))
+
+
+def must_wait(run: Run) -> bool:
+    """Whether the agent has asked a question or given up, or a person has taken the task away."""
+    task = tasks.named(run.store, run.job.id)
+    return bool(run.job.blocked) or task.status not in ("todo", "doing") or digest(task) != run.job.spec
+
+
+def verify(run: Run, task: Record) -> Try | None:
+    """Run the checks as they stood before the turn. Returns what failed, if anything did."""
+    job = run.job
+    if not run.guard.watch:
+        protected.watch(run, task)
+    tests = protected.changed_tests(run, task, run.work())
+    _accuse(run, protected.undo(run, {file: how for file, how in tests.items() if "D" in how}))
+    failure = _checked(run, "running the checks")
+    if tests and not failure and not job.tampered:
+        with protected.as_before(run, tests):
+            failure = _checked(run, "running the checks with the tests as they were")
+        _accuse(run, protected.undo(run, tests) if failure else [])
+    settle(run)  # The checks ran the agent's code.
+    run.guard.end()
+    job.remarks = [f"changed {_few(list(tests))}"] if tests else []
+    if job.tampered:
+        why = f"It changed {_few(job.tampered)}, which this task may not change, so it is not accepted."
+        return Try(f"{why} {failure.why}", failure.output) if failure else Try(why)
+    if not failure and job.cut_short and not task.checks:
+        return Try("The turn did not end well, and the task has no check of its own to show that it is finished.")
+    return failure
+
+
+def _accuse(run: Run, files: list[str]) -> None:
+    if files:
+        run.job.tampered += files
+        run.save()
+        run.notice(f"Put back during {run.job.id}: {_few(files)}. What was undone is in {run.guard.displaced}.")
+
+
+def _session(run: Run, text: str) -> Outcome:
+    log = os.path.join(run.report.logs, f"{run.report.iterations:03}-{run.job.id}.log")
+    os.makedirs(run.report.logs, exist_ok=True)
+    with open(log, "a", encoding="utf-8", errors="replace", buffering=1) as file:
+        file.write(f"{text}\n--- The agent ---\n")
+
+        def hear(line: str) -> None:
+            file.write(line + "\n")
+            run.say("agent", line)
+
+        return headless.turn(
+            run.agent,
+            text,
+            cwd=run.store.place.root,
+            env={"TEAMLORE_TASK": run.job.id, "TEAMLORE_AGENT": run.agent.author, witness.MARK: "1"},
+            seconds=min(run.settings.run_turn_minutes * 60, limits.seconds_left(run)),
+            on_line=hear,
+            commands=run.job.checks,
+            max_cost=limits.dollars_left(run),
+        )
+
+
+def _checked(run: Run, doing: str) -> Try | None:
+    if not run.job.checks:
+        return None
+    run.show(doing)
+    seconds = run.settings.run_check_minutes * 60
+    last = task_checks.run_checks(run.store, run.job.checks, task=run.job.id, seconds=seconds)[-1]
+    how = "ran out of time" if last.timed_out else f"exited with {last.code}"
+    return None if last.passed else Try(f"The check `{one_line(last.command, 200)}` {how}.", last.output)
+
+
+def _few(names: list[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    more = len(distinct) - _NAMED_FILES
+    return one_line(", ".join(distinct[:_NAMED_FILES])) + (f" and {more} more" if more > 0 else "")
