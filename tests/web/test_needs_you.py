@@ -26,8 +26,9 @@ def test_a_person_settles_the_inbox_by_keyboard_alone(page, url, repo, person, c
     expect(page).to_have_title("(4) Needs you · shop")
     expect(card(page, good)).to_contain_text("Floats: they drift")
 
-    page.keyboard.press("a")  # Nothing has the focus, so nothing may be accepted.
-    page.keyboard.type("ja")
+    page.keyboard.press("r")  # Nothing has the focus, so nothing may be rejected.
+    expect(card(page, question)).to_be_focused()
+    page.keyboard.type("jka")
     page.keyboard.type("No, reject any that are archived")
     page.keyboard.press("Control+Enter")
     expect(card(page, good)).to_be_focused()

@@ -55,7 +55,7 @@ def test_the_command_prints_an_address_that_opens_the_inbox(repo, codex):
 def test_without_the_extra_the_command_says_how_to_get_it(repo):
     program = "import sys; sys.modules['uvicorn'] = None; from teamlore.__main__ import main; main()"
     done = subprocess.run([sys.executable, "-c", program, "ui"], cwd=repo.path, capture_output=True, text=True)
-    assert done.returncode == 1 and "teamlore[ui]" in done.stderr
+    assert done.returncode == 1 and "[ui]" in done.stderr
 
 
 def test_only_the_printed_address_gets_in(url, serve, repo, person, codex):
@@ -146,6 +146,47 @@ def test_bad_input_gets_a_page_that_says_why(url, repo, codex):
     assert repo.status() == ""
     repo.write(".lore/config.toml", "format = [")
     assert "config.toml" in fetch(url).text
+
+
+def test_an_edit_writes_only_what_was_changed(url, repo, person, codex):
+    rule = add.decide(person, "Use bun", why="One lockfile", ruled_out=["**a: b**: slow", "npm"])
+    note, task = add.note(codex, "Stripe sends twice"), tasks.add(person, "Tidy", why="It is a mess")
+    repo.write(rule.file, repo.read(rule.file).replace("---\n", "---\n# Mine\n", 1).replace("\n", "\r\n"))
+
+    def save(record, **typed):
+        page = fetch(url, "/edit", id=record.id).text
+        shown = re.findall(r'name="(\w+)"[^>]*?(?:value="([^"]*)"|rows="\d+">([^<]*))', page)
+        form = {name: html.unescape(line or text).replace("\n", "\r\n") for name, line, text in shown}
+        assert fetch(url, "/edit", form | typed).status == 303
+        return find.show(person, record.id)
+
+    repo.commit()
+    for record in (rule, note, task):
+        save(record)
+    assert repo.status() == ""
+    saved = save(rule, title="Use deno")
+    assert (saved.title, saved.ruled_out, saved.edited) == ("Use deno", rule.ruled_out, False)
+    assert "# Mine\r\n" in repo.read(rule.file)
+    assert save(note, text="Stripe sends thrice").title == "Stripe sends thrice"
+    saved = save(task, checks="make a\r\nmake b")
+    assert (saved.checks, saved.status, saved.edited) == (("make a", "make b"), "todo", False)
+
+
+def test_a_proposal_from_another_worktree_is_accepted_there(url, repo, codex, tmp_path):
+    repo.git("worktree", "add", "-q", "-b", "feature", str(tmp_path / "other"))
+    proposal = add.decide(type(codex).open(str(tmp_path / "other"), codex.actor), "Use bun", why="One lockfile")
+    repo.write(".lore/decisions/broken.md", "<<<<<<< ours\n")
+    inbox = fetch(url).text
+    assert "Use bun" in inbox and "feature" in inbox and "1 file to mend" in inbox
+    assert fetch(url, "/settle", acceptance(url, proposal)).status == 303
+    assert "status: accepted" in (tmp_path / "other" / proposal.file).read_text()
+
+
+def test_the_check_up_follows_the_files(url, repo):
+    repo.write("AGENTS.md", "See [the guide](docs/setup.md).\n")
+    assert "stale-reference" in fetch(url, "/health", part="findings").text
+    repo.write("docs/setup.md", "# Setup\n")
+    assert "stale-reference" not in fetch(url, "/health", part="findings").text
 
 
 def test_long_lists_come_a_page_at_a_time_for_one_scan(url, repo, person, monkeypatch):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from teamlore.formats.plans.flags import flags
 from teamlore.model.errors import BadUsage
 from teamlore.model.record import Record
 from teamlore.store import pages
@@ -72,5 +73,7 @@ def _consequences(index: Index, record: Record) -> Iterator[str]:
             yield f"The scope changes from {before} to {after}."
         if lifted := {*old.forbid, *old.forbid_commands} - {*record.forbid, *record.forbid_commands}:
             yield f"It lifts the ban on {', '.join(sorted(lifted))}."
+    if (record.kind, record.status) == ("task", "proposed"):
+        yield from (f"A doubt: {doubt}." for doubt in flags(record))
     if record.edited:
-        yield f"To see the edit: git log -p -1 -- {record.file}, or git diff if it is not committed."
+        yield f"To see the edit: git log -p -1 -- {record.file_in_repository}, or git diff if it is not committed."

@@ -13,6 +13,7 @@ from teamlore.store.store import Store
 from teamlore.web.app import application
 
 _LOOPBACK = "127.0.0.1"
+_LONGEST_HEAD = 1024 * 1024  # A prompt to preview travels in the address.
 
 
 def serve(store: Store, port: int, announce: Callable[[str], None]) -> None:
@@ -48,6 +49,8 @@ def server(store: Store, token: str) -> uvicorn.Server:
         log_level="error",
         lifespan="off",
         ws="none",
+        http="h11",
+        h11_max_incomplete_event_size=_LONGEST_HEAD,
         proxy_headers=False,
         server_header=False,
         timeout_graceful_shutdown=3,

@@ -28,14 +28,15 @@ def new(visit: Visit, error: str = "", status: int = 200) -> Response:
             forbid_commands=_all_of(replaced, "forbid_commands"),
             cues=_all_of(replaced, "cues"),
         )
-        values = _fields(inherited) | {"cues": "\n".join(inherited.cues)}
+        jobs = {each.task for each in replaced}
+        values = _fields(inherited) | {"cues": "\n".join(inherited.cues), "task": jobs.pop() if len(jobs) == 1 else ""}
         return {"record": None, "replaced": replaced, "values": values | _sent(visit, values), "error": error}
 
     return visit.page("form.html", look, status)
 
 
 def decide(visit: Visit) -> Response:
-    given = _arguments({name: visit.get(name) for name in _fields(_BLANK)})
+    given = _arguments({name: visit.get(name) for name in (*_fields(_BLANK), "task")})
     try:
         record = add.decide(visit.store, given.pop("title"), supersedes=visit.get("supersedes").split(), **given)
     except LoreError as error:

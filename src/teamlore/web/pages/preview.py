@@ -14,6 +14,10 @@ def page(visit: Visit) -> Response:
     prompt, task = visit.get("prompt") or None, visit.get("task")
     paths = [path] if (path := visit.get("path")) else []
 
+    if not (prompt or paths or visit.get("part")):
+        # A session's brief weighs every rule, and the form must not wait for it.
+        return visit.page("preview.html", lambda _: {"brief": None, "outside": False})
+
     def look(store: Store) -> dict[str, Any]:
         made = brief.brief(store, prompt, paths=paths, task=task)
         settings = store.settings

@@ -30,8 +30,8 @@ class Card(NamedTuple):
 
 def card(visit: Visit, store: Store, item: inbox.Item) -> Card:
     record = item.record
-    proposal = (record.kind, record.status) == ("decision", "proposed")
-    alike = [] if not proposal else similar(store, record) if visit.get("part") == "similar" else None
+    compared = record.kind == "decision" and record.is_live and (not record.is_rule or visit.path == "/record")
+    alike = [] if not compared else similar(store, record) if visit.get("part") == "similar" else None
     typed = {"text": "", "rule": "", "why": "", "revisit_on": clock.stamp(days_ago=-_NEXT_LOOK_DAYS)[:10], **visit.form}
     change = visit.shown.change(visit.get("seen"), record) if visit.get("seen") else []
     return Card(item, visit.shown.version(record), alike, change, typed)

@@ -2,7 +2,7 @@
 "use strict";
 document.addEventListener("keydown", (event) => {
   const { target, key } = event;
-  const item = target.closest("[data-item]");
+  const item = target.closest("[data-item]") ?? document.querySelector("[data-item]:has(h1)");
   if (event.isComposing) return;
 
   if (target.matches("textarea, input:not([type=checkbox])")) {
@@ -25,10 +25,10 @@ document.addEventListener("keydown", (event) => {
   // A key that is held down must not settle one item after another.
   if (event.repeat) return;
   const wanted = key === "Enter" && target === item ? "o" : key;
-  const control = [...document.querySelectorAll("[data-key]")].find(
-    (each) => each.dataset.key === wanted && [item, null].includes(each.closest("[data-item]")),
-  );
-  if (!control) return;
+  const named = [...document.querySelectorAll("[data-key]")].filter((each) => each.dataset.key === wanted);
+  const control = named.find((each) => [item, null].includes(each.closest("[data-item]")));
+  // With no item in focus, the key shows which one it would act on.
+  if (!control) return void (item || named[0]?.closest("[data-item]").focus());
   event.preventDefault();
   if (control.matches("textarea, input")) control.focus();
   else control.click();

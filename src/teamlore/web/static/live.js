@@ -59,12 +59,6 @@
   function showAfresh(card, page) {
     const fresh = page.getElementById(card.id);
     if (!fresh) return say(page.getElementById("refusal"));
-    const title = fresh.querySelector("h1");
-    if (title && !card.querySelector("h1")) {
-      const smaller = Object.assign(document.createElement("h2"), { id: title.id });
-      smaller.append(...title.childNodes);
-      title.replaceWith(smaller);
-    }
     swap(card, fresh);
     if (!fresh.contains(document.activeElement)) fresh.focus();
     loadParts();
@@ -74,11 +68,12 @@
     if (card.classList.contains("gone") === gone) return;
     card.classList.toggle("gone", gone);
     for (const button of all("form button", card)) button.disabled = gone;
-    setAside(card, gone && "This is no longer waiting here.");
+    setAside(card, gone && "This was settled elsewhere.");
   }
 
   function mergeCards(list, freshList, settled) {
     const fresh = new Map([...freshList.children].map((card) => [card.id, card]));
+    const paged = freshList.ownerDocument.querySelector(".pager"); // A card may only have moved to the next page.
     for (const card of [...list.children]) {
       const twin = fresh.get(card.id);
       fresh.delete(card.id);
@@ -86,8 +81,10 @@
         card.replaceWith(twin);
       } else if (card === settled || (settled && !twin && !fields(card).some(isTyped))) {
         card.remove();
+      } else if (settled && twin?.dataset.version === card.dataset.version && twin.dataset.need !== card.dataset.need) {
+        swap(card, twin);
       } else {
-        setGone(card, !twin);
+        setGone(card, !twin && !paged);
         if (twin && twin.dataset.version !== card.dataset.version) markChanged(card);
       }
     }
