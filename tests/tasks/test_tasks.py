@@ -255,8 +255,8 @@ def test_an_agent_works_through_the_task_tool(repo, lore):
 
 
 def test_a_task_written_by_hand_is_a_proposal_that_reads_in_any_dress(repo, lore):
-    text = "---\r\nStatus: TODO\r\ncheck: exit 0\r\n---\r\n# Invoices\r\n\r\n## Acceptance Criteria\r\n* [ ] Totals match\r\n"
-    repo.write(".lore/tasks/invoices.md", text.encode("utf-16"))
+    text = "---\nStatus: TODO\ncheck: exit 0\n---\n# Invoices\n\n## Acceptance Criteria\n* [ ] Totals match\n"
+    repo.write(".lore/tasks/invoices.md", text.replace("\n", "\r\n").encode("utf-16"))
     (task,) = lore.inbox()
     assert (task.status, task.checks, task.done_when) == ("proposed", ["exit 0"], ["Totals match"])
     assert lore.accept(task.id).status == "todo"

@@ -1,6 +1,9 @@
 """Tasks, plans and the loop."""
 
+from typing import Any
+
 from teamlore.api.values import Result, Results, Texts, one_record, parts, result
+from teamlore.loop import progress, runs
 from teamlore.ops import task_checks, task_states, task_views, tasks
 from teamlore.store.store import Store
 
@@ -64,3 +67,19 @@ class Building:
 
     def task_outcome(self, id: str, text: str) -> Result:
         return one_record(task_states.record_outcome(self._store, id, text))
+
+    def run(
+        self,
+        *,
+        agent: str = "",
+        agent_command: str = "",
+        max_iterations: int | None = None,
+        worktree: bool = False,
+        unrestricted: bool = False,
+    ) -> Result:
+        """Work through the tasks, as `teamlore run` does, and return its summary."""
+        choices: dict[str, Any] = {"max_iterations": max_iterations, "worktree": worktree, "unrestricted": unrestricted}
+        return result(runs.run(self._store, agent=agent, agent_command=agent_command, **choices).to_json())
+
+    def run_report(self) -> Result | None:
+        return result(report.to_json()) if (report := progress.last_report(self._store)) else None

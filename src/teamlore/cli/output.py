@@ -79,7 +79,9 @@ def print_row(record: Record) -> None:
     where = record.file if record.is_existing else ", ".join(record.paths)
     marks = (
         one_line(where, 70),
-        ("private" if record.kind in ("note", "session") else "private draft") if record.source == "private" else "",
+        ("private" if record.kind in ("note", "session", "digest") else "private draft")
+        if record.source == "private"
+        else "",
         whence(record),
         "muted" if record.is_muted else "",
         "binds once committed" if "uncommitted" in record.extra else "",

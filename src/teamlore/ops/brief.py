@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from teamlore.model.errors import BadUsage
 from teamlore.model.limits import QUERY_BYTES, head, size, tokens
 from teamlore.model.record import DRAFT_DAYS, Record, RuledOut
 from teamlore.recall import select
-from teamlore.recall.pack import Brief, pack, with_summary
+from teamlore.recall.pack import Brief, leading, pack, with_summary
 from teamlore.recall.wording import entry
 from teamlore.store import clock, files, git
 from teamlore.store.index import Index
@@ -67,10 +68,9 @@ def opening(
         [*in_view, *records, *(index.select(select.proposals_of(session), most) if session else ())],
         [each.id for each in in_full],
     )
-    entries = [*map(entry, in_full), *(entry(record, title_only=True) for record in by_title)]
-    return with_summary(
-        pack(entries, budget, more=max(more, 0), detail_first=min(len(in_full), 4)), _core(store), budget
-    )
+    entries = leading(chain(map(entry, in_full), (entry(record, title_only=True) for record in by_title)), budget)
+    more = max(more, 0) + len(in_full) + len(by_title) - len(entries)
+    return with_summary(pack(entries, budget, more=more, detail_first=min(len(in_full), 4)), _core(store), budget)
 
 
 def _core(store: Store) -> list[str]:
@@ -108,8 +108,8 @@ def focused(
     # The nearest instruction file is never pushed out by a long list of notes.
     around = [*rules[:3], *notes[:2], *fresh(guides)[:1], *rules, *notes, *guides, *select.for_task(index, task, most)]
     records = select.distinct(fresh([*known.news, *(record for record, _ in on_topic), *around]))
-    entries = [entry(record, warning=warnings.get(record.id)) for record in records]
-    return pack(entries, budget, more=more, detail_first=1 + len(known.news))
+    entries = leading((entry(record, warning=warnings.get(record.id)) for record in records), budget)
+    return pack(entries, budget, more=more + len(records) - len(entries), detail_first=1 + len(known.news))
 
 
 def explain(

@@ -86,7 +86,7 @@ def queue(store: Store, *, finished: bool = False, page: int = 1, size: int = 20
     found, listed = store.read(look)
     if finished:
         return found._replace(standings=[tasks.Standing(task, False) for task in listed])
-    return found._replace(standings=tasks.board(store)[found.page.start : found.page.end])
+    return found._replace(standings=tasks.board(store, listed))
 
 
 def chain(store: Store, record: Record) -> list[list[Record]]:

@@ -78,7 +78,7 @@ def done(store: Store, name: str, outcome: str = "") -> Done:
     checked = run_checks(store, commands, task=task.id)
     if not all(each.passed for each in checked):
         return Done(task, checked)
-    held = claims.read_all(store.place).get(task.id)
+    held = claims.of(store.place, [task.id]).get(task.id)
     if held and held.run and held.stands:
         if not store.actor.agent:
             raise LoreError(

@@ -82,7 +82,7 @@ def record_outcome(store: Store, name: str, text: str) -> Record:
 
 def require_unclaimed(store: Store, task: Record) -> None:
     """An agent leaves alone a task that another is working on."""
-    held = claims.read_all(store.place).get(task.id)
+    held = claims.of(store.place, [task.id]).get(task.id)
     if store.actor.agent and held and held.stands and not _is_own(store, held, held.run):
         raise Taken(
             f"{task.id} was taken by {held.by} at {held.at}. A person can free it: teamlore task release {task.id}"
@@ -118,7 +118,7 @@ def _move(store: Store, name: str, status: str, why: str = "", outcome: str = ""
     with locks(store):
         task = tasks.named(store, name)
         if task.status == status and status in (*FINISHED, "todo") and not outcome:
-            claim = claims.read_all(store.place).get(task.id)
+            claim = claims.of(store.place, [task.id]).get(task.id)
             if status == "todo" and claim:
                 claims.save(store.place, task.id, None)
             return task

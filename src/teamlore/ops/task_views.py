@@ -66,7 +66,12 @@ def dossier(store: Store, name: str) -> Dossier:
 
     def look(index: Index) -> list[Record]:
         asked = [each for each in index.select(Where(kinds=("question",))) if task.id in each.jobs[1:]]
-        return [*asked, *index.select(Where(kinds=("decision", "question", "note", "handoff"), tasks=(task.id,)))]
+        learned = [each for each in index.notes_with("of", task.id) if each.task != task.id]
+        return [
+            *asked,
+            *learned,
+            *index.select(Where(kinds=("decision", "question", "note", "handoff"), tasks=(task.id,))),
+        ]
 
     records = (store if task.is_live else store.with_archive()).read(look)
     found = git.run(store.place.root, "log", "--all", "--format=%h %s", "-F", f"--grep={TRAILER}: {task.id}")

@@ -139,20 +139,22 @@ def move(
         return moved
 
 
-def board(store: Store) -> list[Standing]:
-    """Every unfinished task in order, with whether it can be started here now."""
+def board(store: Store, among: Sequence[Record] | None = None) -> list[Standing]:
+    """Every unfinished task in order, or those `among`, with whether it can be started here now."""
 
     def look(index: Index) -> tuple[list[Record], list[Record], list[Record]]:
-        tasks = index.select(_TASKS._replace(live=True), by_rank=True)
+        tasks = index.select(_TASKS._replace(live=True), by_rank=True) if among is None else list(among)
         needed = {each for task in tasks for each in task.after} - {task.id for task in tasks}
-        return tasks, index.with_ids(needed), index.select(Where(kinds=("question",), statuses=("open",)))
+        blocked = any(task.status == "blocked" for task in tasks)
+        asked = index.select(Where(kinds=("question",), statuses=("open",))) if blocked else []
+        return tasks, [each for name in needed for each in index.tasks_named(name)], asked
 
     tasks, finished, questions = store.read(look)
     known = {each.id: each for each in (*tasks, *finished)}
     if missing := {each for task in tasks for each in task.after} - known.keys():
         known |= {each.id: each for each in store.with_archive().read(lambda index: index.with_ids(missing))}
     asked = {job: question for question in questions for job in question.jobs}
-    taken, here = claims.read_all(store.place), git.branch(store.place.root)
+    taken, here = claims.of(store.place, {task.id for task in tasks}), git.branch(store.place.root)
     standings = []
     for task in tasks:
         claim = taken.get(task.id)

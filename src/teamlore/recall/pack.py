@@ -1,6 +1,6 @@
 """Fit entries into a budget, and say what was left out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from teamlore.model.limits import TOKEN_BYTES, size
@@ -53,6 +53,16 @@ def pack(entries: Sequence[Entry], budget: int, *, more: int = 0, detail_first: 
         tuple(entry.record for entry, level in given if level or entry.record.kind != "decision"),
         tuple((entry.record, entry.warning) for entry, _ in given if entry.warning),
     )
+
+
+def leading(entries: Iterable[Entry], budget: int) -> list[Entry]:
+    """The first entries, up to one that cannot fit however short they all are. The rest are never worded."""
+    taken, room = [], budget * TOKEN_BYTES
+    for entry in entries:
+        taken.append(entry)
+        if (room := room - size(entry.wordings[0])) < 0:
+            break
+    return taken
 
 
 def with_summary(brief: Brief, lines: Sequence[str], budget: int) -> Brief:

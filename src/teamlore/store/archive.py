@@ -57,6 +57,10 @@ def _move(store: Store, record: Record, file: str) -> None:
     source, target = store.place.path(record.file), store.place.path(file)
     if record.source == "store" and not all(files.inside(store.place.root, path) for path in (source, target)):
         raise LoreError(f"{record.file} or {file} leads out of the repository through a link, so it was not moved.")
+    keep = f"{record.file.rpartition('/')[0]}/.gitkeep"
+    if record.source == "store" and not os.path.lexists(store.place.path(keep)):
+        # Git takes a folder whose last file moved for one that was renamed, and moves other branches' new files too.
+        store.place.write(keep, b"", expect=None)
     files.move(source, target)
     if record.source == "store":
         store.place.tell_loop(record.file, None)

@@ -21,6 +21,7 @@ class Blob(NamedTuple):
     branch: str
     file: str
     id: str
+    base: str  # The id of the text that it replaced. Empty for a new file.
 
 
 class _Ref(NamedTuple):
@@ -42,6 +43,7 @@ def on_others(root: str) -> list[Blob]:
     """What each branch that was active lately has, and the default branch lacks."""
     refs = _refs(root)
     default, since = _default(refs), (clock.now() - timedelta(ACTIVE_DAYS)).timestamp()
+    refs = _refs(root, f"--no-merged={default.commit}") if default and len(refs) > 2 else refs
     active = [ref for ref in refs if not ref.target and ref != default and ref.time >= since][:_MOST_BRANCHES]
     return [blob for ref in active for blob in _added(root, default.commit if default else "HEAD", ref, (_DECISIONS,))]
 
@@ -59,10 +61,10 @@ def contents(root: str, ids: Collection[str]) -> dict[str, bytes]:
     return found
 
 
-def _refs(root: str) -> list[_Ref]:
+def _refs(root: str, *filters: str) -> list[_Ref]:
     """The most recently changed first."""
     layout = "--format=%(refname:lstrip=2) %(objectname) %(committerdate:unix) %(symref:lstrip=2)"
-    lines = os.fsdecode(git.run(root, "for-each-ref", "--sort=-committerdate", layout, "refs/remotes") or b"")
+    lines = os.fsdecode(git.run(root, "for-each-ref", "--sort=-committerdate", layout, *filters, "refs/remotes") or b"")
     fields = (line.split(" ") for line in lines.split("\n") if line)
     return [_Ref(name, commit, int(time or 0), target) for name, commit, time, target in fields]
 
@@ -85,4 +87,8 @@ def _added(root: str, base: str, ref: _Ref, folders: tuple[str, ...]) -> list[Bl
         root, *_OFFLINE, "diff", *options, f"{base}...{ref.commit}", "--", *folders, ".lore/config.toml"
     )
     changes = ((about.split(), file) for about, file in zip(entries[::2], entries[1::2], strict=True))
-    return [Blob(ref.name, file, about[3]) for about, file in changes if about[1] in _PLAIN_FILE]
+    return [
+        Blob(ref.name, file, blob, "" if change == "A" else before)
+        for (_, mode, before, blob, change), file in changes
+        if mode in _PLAIN_FILE
+    ]

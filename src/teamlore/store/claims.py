@@ -2,13 +2,15 @@
 
 import json
 import os
+from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager, suppress
 from typing import NamedTuple
 
 from teamlore.store import clock, files, private
 from teamlore.store.place import Place
 
-FOLDER = "claims"
+_FOLDER = "claims"
+_OPEN, _FINISHED = ".json", ".done"
 _LAPSES_AFTER_DAYS = 1
 
 
@@ -34,24 +36,34 @@ def lock(place: Place) -> AbstractContextManager[None]:
     return files.locked(os.path.join(private.writable(place), "claims.lock"))
 
 
-def folders(place: Place) -> list[str]:
-    return [os.path.join(base, FOLDER) for base in (private.find(place), private.spool(place)) if base]
+def of(place: Place, tasks: Collection[str]) -> dict[str, Claim]:
+    """The claims on these tasks, by id, whether or not they still stand."""
+    return _read(place, private.find(place), lambda task, _: task in tasks)
 
 
-def read_all(place: Place) -> dict[str, Claim]:
-    """Each claim, by its task's id."""
-    found = {}
-    for folder in filter(os.path.isdir, folders(place)):
-        for name in os.listdir(folder):
-            with suppress(OSError, ValueError, TypeError):
-                if name.endswith(".json"):
-                    found[name[:-5]] = Claim(**json.loads(files.read(os.path.join(folder, name)) or b""))
-    return found
+def standing(place: Place, private_folder: str | None) -> list[str]:
+    """The tasks that someone is at work on."""
+    found = _read(place, private_folder, lambda _, ending: ending == _OPEN)
+    return sorted(task for task, claim in found.items() if claim.stands)
 
 
-def save(place: Place, task_id: str, claim: Claim | None) -> None:
+def save(place: Place, task: str, claim: Claim | None) -> None:
     """Write a claim, or remove it for None. The caller holds the lock."""
     base = private.writable(place)
-    path = os.path.join(base, FOLDER, f"{task_id}.json")
-    if (before := files.read(path)) is not None or claim:
-        files.replace(path, json.dumps(claim._asdict()).encode() if claim else None, expect=before, scratch=base)
+    wanted = {_FINISHED if claim.finished else _OPEN: json.dumps(claim._asdict()).encode()} if claim else {}
+    for ending in sorted((_OPEN, _FINISHED), key=lambda ending: ending not in wanted):
+        path = os.path.join(base, _FOLDER, task + ending)
+        if (before := files.read(path)) != wanted.get(ending):
+            files.replace(path, wanted.get(ending), expect=before, scratch=base)
+
+
+def _read(place: Place, private_folder: str | None, wanted: Callable[[str, str], bool]) -> dict[str, Claim]:
+    found = {}
+    folders = (os.path.join(base, _FOLDER) for base in (private_folder, private.spool(place)) if base)
+    for folder in filter(os.path.isdir, folders):
+        for name in os.listdir(folder):
+            task, ending = name[: -len(_OPEN)], name[-len(_OPEN) :]
+            if ending in (_OPEN, _FINISHED) and wanted(task, ending):
+                with suppress(OSError, ValueError, TypeError):
+                    found[task] = Claim(**json.loads(files.read(os.path.join(folder, name)) or b""))
+    return found

@@ -9,7 +9,7 @@ from functools import cached_property
 from teamlore.formats.text import decode
 from teamlore.model.errors import Unreadable
 from teamlore.model.record import ELSEWHERE, UNMERGED, Record
-from teamlore.store import private, worktrees
+from teamlore.store import files, git, private, worktrees
 from teamlore.store.index import stored_record
 from teamlore.store.place import ARCHIVE, Place
 from teamlore.store.tables import Tables
@@ -37,8 +37,11 @@ class Copies:
             with suppress(OSError):
                 os.remove(file)
 
-    def take(self, file: str, data: bytes | None, kind: str, source: str, origin: str) -> None:
-        """A file that cannot be read is passed over: it is reported where it lives."""
+    def take(self, file: str, data: bytes | None, kind: str, source: str, origin: str, base: str) -> None:
+        """A file that cannot be read is passed over: it is reported where it lives.
+
+        `base` is git's id for the text that this one has replaced on its branch.
+        """
         from teamlore.formats import record as record_format
 
         self.drop(file)
@@ -48,7 +51,7 @@ class Copies:
         with suppress(Unreadable):
             read = record_format.read(decode(data).text, name, kind)[0]
             if record := self._as_seen_here(read._replace(file=file, source=source, origin=origin)):
-                self._keep(record)
+                self._keep(record, base)
                 self.tables.touched.add(record.id.lower())
 
     def choose(self) -> None:
@@ -64,6 +67,7 @@ class Copies:
             local = [each for _, each in ranked if each.source not in ELSEWHERE]
             rivals = [pair for pair in ranked if pair[1] in local or self._is_news(pair[1], local)]
             best = max(rivals, key=lambda pair: pair[0])[1] if rivals else None
+            best = self._overtaken(best) or best if best and best.source == "store" else best
             # Two files here with one id are a fault to report, and not a contest.
             self._show(shown, local if len(local) > 1 else [best] if best else [])
             for _, each in ranked if best and best.source == "store" else ():
@@ -82,9 +86,19 @@ class Copies:
                 if record.source not in ELSEWHERE:
                     self.tables.forget_copy(record.file)
 
-    def _keep(self, record: Record) -> None:
-        row = (record.file, record.id, json.dumps(self._precedence(record)), json.dumps(record))
-        self._db.execute("REPLACE INTO copies VALUES (?, ?, ?, ?)", row)
+    def _keep(self, record: Record, base: str = "") -> None:
+        row = (record.file, record.id, record.source, base, json.dumps(self._precedence(record)), json.dumps(record))
+        self._db.execute("REPLACE INTO copies VALUES (?, ?, ?, ?, ?, ?)", row)
+
+    def _overtaken(self, ours: Record) -> Record | None:
+        """The default branch's copy, if git shows that it was made from ours. Then no clock need be believed."""
+        query = "SELECT base, json FROM copies WHERE id = ? AND source = 'default' AND base != ''"
+        for base, text in self._db.execute(query, (ours.id,)):
+            copy, data = stored_record(text), files.read(self._place.path(ours.file)) or b""
+            differs = (_verdict(copy), copy.edited) != (_verdict(ours), ours.edited)
+            if differs and git.is_blob(data, base):
+                return copy
+        return None
 
     def _as_seen_here(self, record: Record) -> Record | None:
         from teamlore.store import signed
@@ -92,11 +106,11 @@ class Copies:
         if record.source == "link":
             return record._replace(attention="") if record.is_live and record.status != "proposed" else None
         if record.source == "default":
-            return record._replace(attention="") if signed.verdict(record) else None
+            return record._replace(attention="") if signed.is_decided(record) else None
         if record.source == "worktree":
-            if record.kind not in worktrees.SHARED_KINDS:
-                return record if record.task else None
-            if not signed.verdict(record) or signed.when(self._private, record):
+            if record.kind not in worktrees.SHARED_KINDS and not record.task:
+                return None
+            if not signed.needs_mark(record) or signed.when(self._private, record):
                 return record._replace(attention="") if record.kind == "decision" and record.is_rule else record
         return record._replace(status=UNMERGED, attention="") if record.is_rule and not record.attention else None
 

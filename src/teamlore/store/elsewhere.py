@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from teamlore.store import clock, git, private, scan, worktrees
+from teamlore.store import clock, git, scan, worktrees
 from teamlore.store.place import FOLDERS, Place
 
 UNSURE = "unsure"
@@ -36,8 +36,11 @@ def survey(place: Place, private_folder: str | None, urls: Sequence[str], *, tho
         from teamlore.store import linked
 
         sites += [Site("link", _signature([path]), path) for path in linked.snapshots(private_folder, urls)]
-    claims = [os.path.join(base, CLAIMS) for base in (private_folder, private.spool(place)) if base]
-    return [*sites, Site(CLAIMS, _signature(claims))] if any(map(os.path.isdir, claims)) else sites
+    if not thorough:
+        return [*sites, Site(CLAIMS, None)]
+    from teamlore.store import claims
+
+    return [*sites, Site(CLAIMS, " ".join(claims.standing(place, private_folder)))]
 
 
 def last_seen(db: sqlite3.Connection) -> dict[str, str]:
@@ -51,7 +54,9 @@ def last_seen(db: sqlite3.Connection) -> dict[str, str]:
 def changes(db: sqlite3.Connection, sites: Sequence[Site]) -> tuple[list[Site], set[str]]:
     """The sites that have changed, and the keys of those that have gone."""
     seen = last_seen(db)
-    changed = [site for site in sites if site.signature == UNSURE or site.signature not in (None, seen.get(site.key))]
+    changed = [
+        site for site in sites if site.signature == UNSURE or site.signature not in (None, seen.get(site.key, ""))
+    ]
     return changed, seen.keys() - {site.key for site in sites}
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from teamlore.model.errors import Unreadable
 from teamlore.model.limits import RECORD_BYTES
 from teamlore.model.settings import FORMAT
-from teamlore.store import branches, claims, elsewhere, files, linked, scan
+from teamlore.store import branches, elsewhere, files, linked, scan
 from teamlore.store.copies import Copies
 from teamlore.store.elsewhere import Site
 from teamlore.store.place import FOLDERS, Place
@@ -26,6 +26,7 @@ class _File(NamedTuple):
     kind: str
     origin: str
     read: Callable[[], tuple[bytes | None, bool]]  # Its bytes, and whether its stamp can be trusted yet.
+    base: str = ""
 
 
 def update(db: sqlite3.Connection, place: Place, copies: Copies, sites: Sequence[Site], deadline: float | None) -> bool:
@@ -37,8 +38,8 @@ def update(db: sqlite3.Connection, place: Place, copies: Copies, sites: Sequence
         _replace(db, copies, Site("", None), key, [], None)
         db.execute("DELETE FROM meta WHERE key = ?", (f"trouble {key}",))
         del seen[key]
-    if any(key.startswith(elsewhere.CLAIMS) for key in (*gone, *(site.key for site in changed))):
-        _claims(db, place, copies)
+    for site in (site for site in changed if site.source == elsewhere.CLAIMS):
+        _claims(db, copies, set((site.signature or "").split()))
     for site in changed:
         db.execute("DELETE FROM meta WHERE key = ?", (f"trouble {site.key}",))
         try:
@@ -86,8 +87,8 @@ def _replace(
         same = site.source == "worktree" and ours == (checksum,)
         if same:
             copies.arrived(file.name)
-        elif checksum != before or not copies.holds(file.name):
-            copies.take(file.name, data, file.kind, site.source, file.origin)
+        elif checksum != before or file.base or not copies.holds(file.name):
+            copies.take(file.name, data, file.kind, site.source, file.origin, file.base)
         row = (file.name, key, file.stamp if settled else None, checksum, twin, same)
         db.execute("REPLACE INTO far_files VALUES (?, ?, ?, ?, ?, ?)", row)
         all_settled &= settled
@@ -123,10 +124,10 @@ def _in_git(place: Place, source: str) -> Iterator[_File]:
             if source == "default":
                 raise
             newer.add(blob.branch)
-    for branch, file, blob_id in blobs:
+    for branch, file, blob_id, base in blobs:
         name = f"{branch}:{file}"
         if blob_id in held and branch not in newer and file.lower().endswith(".md") and name.isprintable():
-            yield _File(name, blob_id, "decision", branch, partial(_in_hand, held[blob_id]))
+            yield _File(name, blob_id + base, "decision", branch, partial(_in_hand, held[blob_id]), base)
 
 
 def _on_disk(path: str) -> tuple[bytes | None, bool]:
@@ -146,7 +147,6 @@ def _require_known_format(config: bytes | None, where: str) -> None:
         )
 
 
-def _claims(db: sqlite3.Connection, place: Place, copies: Copies) -> None:
-    now = {task for task, claim in claims.read_all(place).items() if not claim.finished}
+def _claims(db: sqlite3.Connection, copies: Copies, now: set[str]) -> None:
     copies.tables.touched |= now ^ {task for (task,) in db.execute("DELETE FROM claims RETURNING id")}
     db.executemany("REPLACE INTO claims VALUES (?)", ((task,) for task in now))

@@ -61,13 +61,13 @@ def names(folder: str, *args: str) -> list[str]:
     return [os.fsdecode(name) for name in (run(folder, *args) or b"").split(b"\0") if name]
 
 
-def blob_id(data: bytes, like: str) -> str:
-    """The id that git gives these bytes, by the hash that made the id `like`."""
+def is_blob(data: bytes, blob_id: str) -> bool:
+    """Whether git gives these bytes that id, as they are or once it has turned their line endings."""
     import hashlib
 
-    return hashlib.new(
-        "sha256" if len(like) == 64 else "sha1", b"blob %d\0%b" % (len(data), data), usedforsecurity=False
-    ).hexdigest()
+    name = "sha256" if len(blob_id) == 64 else "sha1"
+    blobs = (b"blob %d\0%b" % (len(each), each) for each in (data, data.replace(b"\r\n", b"\n")))
+    return any(hashlib.new(name, blob, usedforsecurity=False).hexdigest() == blob_id for blob in blobs)
 
 
 def person(folder: str) -> str:

@@ -13,7 +13,7 @@ from teamlore.store import clock
 from teamlore.store.refresh import loads
 
 _LOAD = "SELECT row, json, status, attention, successors, overrides FROM records JOIN texts USING (row)"
-_WAITING = "attention != '' AND (source != 'private' OR created > ?)"
+WAITING = "attention != '' AND (source != 'private' OR created > ?)"
 _ANY_OF = "IN (SELECT value FROM json_each(?))"
 
 
@@ -164,10 +164,10 @@ class Index(NamedTuple):
 
     def waiting(self) -> list[Record]:
         """What needs a person, oldest first."""
-        return self._records(f"WHERE {_WAITING} ORDER BY created, file", [clock.stamp(days_ago=DRAFT_DAYS)])
+        return self._records(f"WHERE {WAITING} ORDER BY created, file", [clock.stamp(days_ago=DRAFT_DAYS)])
 
     def count_waiting(self) -> int:
-        query = f"SELECT count(*) FROM records WHERE {_WAITING}"
+        query = f"SELECT count(*) FROM records WHERE {WAITING}"
         return int(self.db.execute(query, [clock.stamp(days_ago=DRAFT_DAYS)]).fetchone()[0])
 
     def answered_since(self, when: str) -> list[Record]:
@@ -252,6 +252,11 @@ class Index(NamedTuple):
         return self._records(
             f"WHERE {tests} AND instr({said}, ?) ORDER BY created DESC LIMIT ?", [*values, text, limit]
         )
+
+    def notes_with(self, key: str, value: str) -> list[Record]:
+        """The notes whose header has this value under one of its other keys."""
+        at = f"$[{Record._fields.index('extra')}].{key}"
+        return self._records("WHERE kind = 'note' AND json_extract(json, ?) = ?", [at, value])
 
     def _records(self, clauses: str, values: Sequence[Any]) -> list[Record]:
         return [_record(*rest) for _, *rest in self.db.execute(f"{_LOAD} {clauses}", values)]

@@ -5,7 +5,7 @@ import sqlite3
 
 from teamlore.model.record import ELSEWHERE, RETIRED
 from teamlore.model.succession import CYCLIC, FORKED, resolve
-from teamlore.store import scan
+from teamlore.store import config, scan
 from teamlore.store.index import Index, Where
 from teamlore.store.place import ARCHIVE, FOLDERS, Place
 
@@ -47,16 +47,12 @@ def _supersessions(db: sqlite3.Connection, place: Place) -> None:
         LEFT JOIN records AS older ON older.id = links.old AND +older.kind = 'decision'"""
     ).fetchall()
     dangling = [(new, old) for new, old, _, older, declared_by_new, *_ in links if older is None and declared_by_new]
-    archived = scan.listing(os.path.join(place.lore, ARCHIVE, FOLDERS["decision"])).names if dangling else []
-    put_away = {name.rpartition(".")[0].rpartition("-")[2] for name in archived}
-    for new, old in dangling:
-        if old not in put_away:
-            _report(db, new, f"it supersedes {old}, but no decision has that id")
-    binding, accepted = set(), set()
+    _report_dangling(db, place, dangling)
+    binding, overreaching, accepted = set(), set(), set()
     for new, old, newer, older, _, new_source, old_source in links:
         # A repository can override the company, but the company cannot reach into a repository's own decisions.
-        if newer in _IN_FORCE and older and (new_source != "link" or old_source == "link"):
-            binding.add((new, old))
+        if newer in _IN_FORCE and older:
+            (overreaching if new_source == "link" != old_source else binding).add((new, old))
         if newer == "accepted":
             accepted.add(new)
         if old_source == "link" and new_source != "link":
@@ -74,6 +70,25 @@ def _supersessions(db: sqlite3.Connection, place: Place) -> None:
             _flag(db, head, f"{FORKED} {rivals}; reject one, or supersede both")
     for member in sorted(succession.cyclic):
         _flag(db, member, f"{CYCLIC}; reject one")
+    for new, old in overreaching:
+        # Ours was taken up by the company, which has since moved on. It stays in force until a person decides.
+        db.execute(
+            """UPDATE records SET attention = ?, derived = 1 WHERE id = ? AND status = 'accepted' AND source = 'store'
+            AND EXISTS (SELECT 1 FROM copies WHERE copies.id = records.id AND copies.source = 'link')
+            AND EXISTS (SELECT 1 FROM records AS new WHERE new.id = ? AND new.status = 'accepted')""",
+            (f"was replaced by {new} in a linked store; reject it, or supersede {new}", old, new),
+        )
+
+
+def _report_dangling(db: sqlite3.Connection, place: Place, dangling: list[tuple[str, str]]) -> None:
+    """The missing decision may be archived, or in a linked store that is not fetched or has withdrawn it."""
+    if not dangling or config.load(place, keep=False).links_urls:
+        return
+    archived = scan.listing(os.path.join(place.lore, ARCHIVE, FOLDERS["decision"])).names
+    put_away = {name.rpartition(".")[0].rpartition("-")[2] for name in archived}
+    for new, old in dangling:
+        if old not in put_away:
+            _report(db, new, f"it supersedes {old}, but no decision has that id")
 
 
 def _flag(db: sqlite3.Connection, record_id: str, reason: str) -> None:

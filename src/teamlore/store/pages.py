@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 from teamlore.model.record import DRAFT_DAYS, Record
 from teamlore.model.succession import CYCLIC, FORKED
 from teamlore.store import clock
-from teamlore.store.index import _WAITING, Index, Where
+from teamlore.store.index import WAITING, Index, Where
 from teamlore.store.store import Store
 
 T = TypeVar("T")
@@ -21,7 +21,7 @@ RANKED = "rank = '', rank, created, id"
 _NEEDED = f"""WITH needed (row, need, created, file) AS (
     SELECT row, CASE WHEN kind = 'question' THEN 0 WHEN kind = 'task' THEN 1
         WHEN instr(attention, ?) OR instr(attention, ?) THEN 2 ELSE 3 END, created, file
-    FROM records INDEXED BY records_waiting WHERE {_WAITING}
+    FROM records INDEXED BY records_waiting WHERE {WAITING}
     UNION ALL
     SELECT row, 4, revisit_on, file FROM records INDEXED BY records_revisited
     WHERE revisit_on != '' AND revisit_on <= ? AND status = 'accepted' AND source = 'store' AND attention = ''

@@ -69,7 +69,7 @@ class Parser:
     def _committed(self, file: str, data: bytes, records: list[Record]) -> dict[str, Record]:
         """The file's records as they stand in HEAD. An agent's edit to an ADR must not make a rule."""
         blob = self._candidates.get(file, "")
-        if blob != NO_GIT and blob not in (git.blob_id(each, blob) for each in (data, data.replace(b"\r\n", b"\n"))):
+        if blob != NO_GIT and not git.is_blob(data, blob):
             with suppress(Unreadable):
                 in_head = git.run(self._place.root, "cat-file", "blob", blob) if blob else None
                 records = self._adrs(file, decode(in_head).text) if in_head else []

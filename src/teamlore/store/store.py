@@ -27,7 +27,13 @@ class Store(NamedTuple):
 
     @classmethod
     def open(cls, folder: str, actor: Actor | None = None) -> "Store":
-        return cls(place.find(folder), actor or actor_in(os.environ), os.path.realpath(folder))
+        found, actor = place.find(folder), actor or actor_in(os.environ)
+        if not actor.agent and os.path.exists(os.path.join(found.lore, "local", "watched")):
+            from teamlore.store import witness
+
+            # Whatever a loop has started is an agent, even if it has cleared its environment.
+            actor = Actor("agent") if witness.is_inside(found.root) else actor
+        return cls(found, actor, os.path.realpath(folder))
 
     @property
     def settings(self) -> Settings:

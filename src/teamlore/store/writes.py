@@ -101,8 +101,12 @@ def put(store: Store, record: Record, data: bytes | None, *, expect: bytes | Non
         files.replace(record.file, data, expect=expect, scratch=os.path.dirname(folder))
         return
     file = record.file_in_repository
-    if data is not None and record.kind in worktrees.SHARED_KINDS:
-        _vouch(store, record, expect)
+    if data is not None and signed.needs_mark(record):
+        # The mark comes first, so that no other worktree reads the file too soon.
+        old = None
+        with suppress(Unreadable):
+            old = _read(decode(expect).text, record) if expect else None
+        signed.vouch(store.place, store.actor, record, old)
     if record.source == "worktree":
         place = Place(record.file.removesuffix(f"/{file}"))
         # Two worktrees may each hold their own lock and want the other's, so this wait is short.
@@ -125,23 +129,6 @@ def indexed(store: Store, written: Sequence[Record]) -> list[Record]:
             index_written(db, store.place, entries)
             return [next(iter(Index(db).in_file(record.file)), record) for record in written]
     return list(written)
-
-
-def _vouch(store: Store, record: Record, before: bytes | None) -> None:
-    """Let a new verdict count in the other worktrees. It is noted first, so that none reads the file too soon."""
-    if not signed.verdict(record):
-        return
-    old = None
-    with suppress(Unreadable):
-        old = _read(decode(before).text, record) if before else None
-    if old and signed.verdict(old) == signed.verdict(record):
-        return
-    # An agent reports where a task stands, but cannot make one that came from elsewhere ready to run.
-    reports = record.kind == "task" and (
-        record.status != "todo" or (old and signed.when(private.find(store.place), old))
-    )
-    if reports or not store.actor.agent:
-        signed.note(store.place, record)
 
 
 def _adopt(store: Store, kept: Record, data: bytes) -> Record:

@@ -1,7 +1,5 @@
 """Carry out one planned move. The lock is held for each alone, so a long tidy keeps no hook waiting."""
 
-import os
-
 from teamlore.formats.digest import digest as wording
 from teamlore.model.errors import LoreError
 from teamlore.model.record import RETIRED, Record
@@ -18,7 +16,6 @@ def put_away(store: Store, record: Record) -> Record:
         data, current = writes.reread(store, record)
         if _judged_by(current) != _judged_by(record):
             raise LoreError(f"{record.file} changed while teamlore was tidying, so it was left for the next tidy.")
-        _keep_folder(store, record)
         if twin := _twin_of(store, current):
             writes.put(store, record, None, expect=data)
         return record._replace(file=twin or archive.put_away(store, record), archived=True)
@@ -26,15 +23,7 @@ def put_away(store: Store, record: Record) -> Record:
 
 def bring_back(store: Store, record: Record) -> Record:
     with store.place.lock():
-        _keep_folder(store, record)
         return archive.bring_back(store, record)
-
-
-def _keep_folder(store: Store, leaving: Record) -> None:
-    """Git takes a folder whose last file moved for one that was renamed, and moves other branches' new files too."""
-    keep = f"{leaving.file.rpartition('/')[0]}/.gitkeep"
-    if leaving.source == "store" and not os.path.lexists(store.place.path(keep)):
-        store.place.write(keep, b"", expect=None)
 
 
 def _twin_of(store: Store, digest: Record) -> str:
