@@ -1,10 +1,11 @@
 """Tasks, plans and the loop."""
 
+import os
 from typing import Any
 
-from teamlore.api.values import Result, Results, Texts, one_record, parts, result
+from teamlore.api.values import Path, Result, Results, Texts, one_record, parts, result
 from teamlore.loop import progress, runs
-from teamlore.ops import task_checks, task_states, task_views, tasks
+from teamlore.ops import plan_draft, task_checks, task_states, task_views, tasks
 from teamlore.store.store import Store
 
 
@@ -67,6 +68,17 @@ class Building:
 
     def task_outcome(self, id: str, text: str) -> Result:
         return one_record(task_states.record_outcome(self._store, id, text))
+
+    def plan(self, prd: Path, *, name: str = "", agent: str = "", agent_command: str = "") -> Result:
+        """Have an agent draft a plan from a PRD. Its tasks are proposals."""
+        made = plan_draft.draft(self._store, os.path.abspath(prd), name=name, agent=agent, agent_command=agent_command)
+        return result(made.to_json())
+
+    def plans(self) -> Results:
+        return [result(each.to_json()) for each in plan_draft.outlines(self._store)]
+
+    def plan_approve(self, name: str) -> Result:
+        return result(plan_draft.approve(self._store, name).to_json())
 
     def run(
         self,

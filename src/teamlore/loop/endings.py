@@ -130,9 +130,8 @@ def release(run: Run) -> None:
     """Give back whatever this worktree's run has claimed, now or before it was killed."""
     place = run.store.place
     with claims.lock(place):
-        for task, claim in claims.read_all(place).items():
-            if claim.run == run.lock:
-                claims.save(place, task, None)
+        for task in claims.of_run(place, run.lock):
+            claims.save(place, task, None)
 
 
 def _dropped(run: Run, tries: list[Try]) -> list[str | RuledOut]:

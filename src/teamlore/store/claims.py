@@ -41,6 +41,12 @@ def of(place: Place, tasks: Collection[str]) -> dict[str, Claim]:
     return _read(place, private.find(place), lambda task, _: task in tasks)
 
 
+def of_run(place: Place, lock: str) -> list[str]:
+    """The tasks that the loop with this lock has taken and not finished."""
+    found = _read(place, private.find(place), lambda _, ending: ending == _OPEN)
+    return [task for task, claim in found.items() if claim.run == lock]
+
+
 def standing(place: Place, private_folder: str | None) -> list[str]:
     """The tasks that someone is at work on."""
     found = _read(place, private_folder, lambda _, ending: ending == _OPEN)
