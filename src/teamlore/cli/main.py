@@ -18,10 +18,11 @@ SECTIONS = {
         "decide": "add",
         "note": "add",
         "inbox": "inbox",
+        "ui": "ui",
         "search": "find",
         "doctor": "doctor",
     },
-    "Read": {"brief": "brief", "list": "find", "show": "find", "log": "log", "context": "context", "ui": "ui"},
+    "Read": {"brief": "brief", "list": "find", "show": "find", "log": "log", "context": "context"},
     "Change": {
         "answer": "questions",
         "accept": "review",
@@ -41,13 +42,11 @@ SECTIONS = {
         "restore": "backup",
         "schedule": "schedule",
     },
-    "Share": {"link": "links", "sync": "links"},
+    "Share": {"link": "links", "sync": "links", "export": "transfer", "import": "transfer"},
     "For agents": {"ask": "questions", "handoff": "handoff"},
     "Other": {
         "demo": "demo",
         "semantic": "semantic",
-        "export": "transfer",
-        "import": "transfer",
         "completion": "completion",
         "uninstall": "setup",
         "mcp": "plumbing",
@@ -78,14 +77,27 @@ class _Group(click.Group):
         return super().resolve_command(ctx, args)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        width = max(map(len, COMMANDS))
-        for heading, names in SECTIONS.items():
-            commands = ((name, self.get_command(ctx, name)) for name in names)
-            with formatter.section(heading):
-                formatter.write_dl(
-                    [(name.ljust(width), each.get_short_help_str(80)) for name, each in commands if each]
-                )
+        """A newcomer needs the first few commands. The rest are only named, so that it all fits on one screen."""
+        first, *others = SECTIONS
+        self.describe(ctx, formatter, first)
+        with formatter.section("More"):
+            formatter.write_dl([(heading, ", ".join(SECTIONS[heading])) for heading in others])
         click.Command.format_options(self, ctx, formatter)
+
+    def describe(self, ctx: click.Context, formatter: click.HelpFormatter, heading: str) -> None:
+        width = max(map(len, COMMANDS))
+        commands = ((name, self.get_command(ctx, name)) for name in SECTIONS[heading])
+        with formatter.section(heading):
+            formatter.write_dl([(name.ljust(width), each.get_short_help_str(80)) for name, each in commands if each])
+
+
+def _describe_all(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted and isinstance(ctx.command, _Group):
+        formatter = ctx.make_formatter()
+        for heading in SECTIONS:
+            ctx.command.describe(ctx, formatter, heading)
+        click.echo(formatter.getvalue().rstrip())
+        ctx.exit()
 
 
 @click.group(
@@ -97,6 +109,9 @@ class _Group(click.Group):
 )
 @click.option("-C", "folder", default=".", metavar="DIR", type=click.Path(file_okay=False), help="Run in DIR.")
 @click.option("--json", "as_json", is_flag=True, hidden=True)
+@click.option(
+    "--commands", is_flag=True, expose_value=False, callback=_describe_all, help="Say what every command does."
+)
 @click.version_option(__version__, prog_name="teamlore", message="%(prog)s %(version)s")
 @click.pass_context
 def cli(ctx: click.Context, folder: str, as_json: bool) -> None:
