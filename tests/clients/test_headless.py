@@ -20,7 +20,7 @@ def work(client, repo, **options):
     return turn(choose(client.NAME), "Build it.", cwd=str(repo.path), seconds=SECONDS, **options)
 
 
-@each(*ALL)
+@each(claude, codex, gemini)
 def test_a_refused_login_is_told_with_the_next_step(client, bare, monkeypatch):
     gemini.trust(bare)
     with on_the_path(client, [Refuse(401, {"code": 401, "message": "No"})], monkeypatch) as model:
@@ -55,11 +55,12 @@ def test_an_agent_runs_the_checks_and_no_other_command(client, repo, monkeypatch
     repo.write("check.py", "open('checked', 'w')")
     repo.write("other.py", "open('strayed', 'w')")
     said, lines = "API Error: 429 rate limit exceeded. 401 Unauthorized.", []
-    with on_the_path(client, [Shell("python check.py"), Shell("python other.py"), Say(said)], monkeypatch):
+    commands = ("python check.py", "python other.py", "teamlore note 'Prices are in cents'")
+    with on_the_path(client, [*map(Shell, commands), Say(said)], monkeypatch):
         outcome = work(client, repo, commands=["python check.py"], on_line=lines.append)
     assert (outcome.ended, outcome.text) == ("ok", said)
     assert [(repo.path / name).exists() for name in ("checked", "strayed")] == [True, False]
-    assert len(outcome.denied) == 1
+    assert (len(outcome.denied), repo.titles("list")) == (1, ["Prices are in cents"])
     assert lines[0].endswith("python check.py")
 
 

@@ -154,6 +154,23 @@ def test_cursor_as_its_documentation_describes_it(install, tmp_path):
         run()
 
 
+@posix_only
+def test_opencode_adds_up_its_cost_and_tells_of_a_limit_only_in_its_log(install, tmp_path):
+    def run(**options):
+        return turn(choose("opencode"), "Build it", cwd=str(tmp_path), **{"seconds": 60, **options})
+
+    step = {"type": "step_finish", "sessionID": "o1", "part": {"cost": 0.25}}
+    error = {"name": "APIError", "data": {"message": "No", "statusCode": 401}}
+    install("opencode", step, step, {"type": "error", "error": error}, then="sys.exit(1)")
+    assert run()[:3] == ("login", "", 0.5)
+
+    os.mkfifo(logged := tmp_path / "logged")
+    line = 'message="stream error" modelID=m small=false mode=primary error.error="Rate limit reached. Retry in 30m."'
+    install("opencode", then=f"print({line!r}, file=sys.stderr)\nopen('logged', 'w').close()\nwhile True: pass")
+    outcome = run(seconds=0, on_start=lambda _: logged.read_text())
+    assert (outcome.ended, outcome.retry_after) == ("rate-limit", 1800)
+
+
 KINDS = ["assistant", "result", "error", "message", "tool_use", "tool_call", "item.completed", "step_finish", "started"]
 KEYS = ["type", "subtype", "message", "content", "error", "item", "part", "cost", "tool_call", "errors", "sessionID"]
 VALUES = st.recursive(

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from teamlore.hosts.headless import notices
 from teamlore.hosts.headless.protocol import (
+    OWN_COMMANDS,
     SERVER,
     Heard,
     Launch,
@@ -18,6 +19,7 @@ from teamlore.hosts.headless.protocol import (
 from teamlore.hosts.payloads import Payload, items, number, table, text
 from teamlore.store import clock
 
+_SERVERS = ("mcp__teamlore", "mcp__plugin_teamlore_teamlore")  # The second is its name in the plugin.
 _LOGIN_TRIES = 3  # It would retry a bad key for minutes. The first retries can renew a token.
 
 PROGRAM = "claude"
@@ -37,7 +39,8 @@ def launch(request: Request) -> Launch:
         arguments += ["--max-budget-usd", f"{max(request.max_cost, 0.01):.2f}"]
     if request.access == "unrestricted":
         return Launch([*arguments, "--dangerously-skip-permissions"])
-    allowed = ["mcp__teamlore", *(f"Bash({command})" for command in plain_commands(request.commands))]
+    commands = [*(f"{command} *" for command in OWN_COMMANDS), *plain_commands(request.commands)]
+    allowed = [*_SERVERS, *(f"Bash({command})" for command in commands)]
     return Launch([*arguments, "--permission-mode", "acceptEdits", "--allowedTools", *allowed])
 
 

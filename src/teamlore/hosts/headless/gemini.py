@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from teamlore.hosts.headless.protocol import Heard, Launch, Request, Trouble, action, plain_commands
+from teamlore.hosts.headless.protocol import OWN_COMMANDS, Heard, Launch, Request, Trouble, action, plain_commands
 from teamlore.hosts.payloads import Payload, table, text
 
 PROGRAM = "gemini"
@@ -20,7 +20,8 @@ def launch(request: Request) -> Launch:
         return Launch([*arguments, "default", "--allowed-mcp-server-names", "none"])
     if request.access == "unrestricted":
         return Launch([*arguments, "yolo"], {"GEMINI_CLI_TRUST_WORKSPACE": "true"})
-    allowed = [f"--allowed-tools=run_shell_command({command})" for command in plain_commands(request.commands)]
+    commands = [*OWN_COMMANDS, *plain_commands(request.commands)]
+    allowed = [f"--allowed-tools=run_shell_command({command})" for command in commands]
     return Launch([*arguments, "auto_edit", *allowed])
 
 

@@ -12,6 +12,9 @@ from teamlore.hosts.payloads import Payload
 # This very teamlore, which under cron may not be on the PATH. With -P, no file in the work tree is imported.
 SERVER = (sys.executable, "-P", "-m", "teamlore", "mcp")
 
+# With any arguments, these do no more than the server's tools. Others, such as `teamlore run`, start commands.
+OWN_COMMANDS = ("teamlore note", "teamlore ask")
+
 _PLAIN = r"\w ./:=@+\-"
 
 Trouble = Literal["", "rate-limit", "login"]
