@@ -33,6 +33,7 @@ ROWS = [{"id": "A-1", "title": "Cart", "passes": True}, {"id": "A-2", "title": "
         {"features": ROWS},
         ROWS,
         {"prd": {"userStories": ROWS}},
+        f"```json\n{json.dumps(ROWS)}\n```\n",
         {"phases": [{"name": "One", "stories": ROWS[:1]}, {"name": "Two", "stories": ROWS[1:]}]},
         {"features": [{"name": "Shop", "userStories": ROWS}]},
         {

@@ -6,7 +6,7 @@ import pytest
 from support import AGENT, Repo
 
 from teamlore.model.errors import LoreError
-from teamlore.ops import brief, edit, plan_draft, task_states, tasks, transfer
+from teamlore.ops import brief, edit, plan_draft, task_states, task_views, tasks, transfer
 from teamlore.ops.plan_export import export_prd
 from teamlore.store import archive
 
@@ -50,7 +50,7 @@ def test_the_same_plan_saved_another_way_or_moved_changes_no_task(desk, encoding
 
 def test_two_clones_give_a_story_the_same_id(desk, desk_in, tmp_path):
     other = desk_in(Repo.create(tmp_path / "other"))
-    assert desk.take(prd(CART))[0].id == other.take(prd(CART))[0].id
+    assert desk.take([CART])[0].id == other.take([CART])[0].id
 
 
 @pytest.mark.parametrize(
@@ -213,6 +213,7 @@ def test_a_finished_storys_lessons_reach_later_work(desk):
     assert (stray.title, stray.type, stray.cues) == ("Webhooks repeat", "gotcha", ("US-077",))
     assert "rounded half up" in brief.brief(desk.store, "change how coupon totals are rounded").text
     assert desk.take_files("progress.txt") == []
+    assert desk.take(task_views.write_progress(desk.store), "copy/progress.txt") == []
 
 
 def test_export_keeps_the_dialect_and_unknown_keys_and_adds_what_happened_here(desk):

@@ -78,8 +78,10 @@ def import_files(
 
 
 def _plan_in(store: Store, path: str, name: str, text: str, plan: str) -> Incoming | None:
+    # The repository's own folder has another name in each clone, so it must not name a plan.
+    parts = (store.relative(path) or path.replace(os.sep, "/")).split("/")
     try:
-        found = plans.read("/".join(path.split(os.sep)[-2:]), text, sure=bool(plan))
+        found = plans.read("/".join(parts[-2:]), text, sure=bool(plan))
     except Unreadable as error:
         raise LoreError(f"{error.at(name) if error.line else f'{name}: {error}'}. Nothing was imported.") from None
     return Incoming(found, name, memories.origin(store, path, ""), plan) if found else None

@@ -20,6 +20,8 @@ def read(path: str, text: str, *, sure: bool = False) -> Plan | None:
     """The plan in a file, or None for any other kind of file. `path` is its name and its folder's."""
     folder, _, name = path.rpartition("/")
     text = text.lstrip("\ufeff")
+    if ".json" in name.lower() and text.lstrip().startswith("```"):  # As a model's answer was pasted.
+        text = re.sub(r"(?m)^```\w* *$", "", text)
     if memories.is_json(text) or (text.lstrip().startswith(("//", "/*")) and ".json" in name.lower()):
         plan = _from_json(name, text)
     elif not progress.recognises(name, text) and (sure or re.match(_PRD, name) or not memories.is_named(path)):

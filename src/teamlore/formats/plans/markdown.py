@@ -62,8 +62,10 @@ def bare(text: str) -> str:
 
 
 def joined(lines: Sequence[Line]) -> str:
-    text = textwrap.dedent("\n".join(line.text for line in lines))
-    return re.sub(r"\A(?:\s*\n|-{3,}\n)+|(?:\n\s*|\n-{3,})+\Z", "", re.sub(r"\n{3,}", "\n\n", text))
+    """As text, without the blank lines and rules at either end."""
+    said = [at for at, line in enumerate(lines) if line.text.strip(" -")]
+    text = "\n".join(line.text for line in lines[said[0] : said[-1] + 1]) if said else ""
+    return re.sub(r"\n{3,}", "\n\n", textwrap.dedent(text))
 
 
 def dependencies(text: str) -> tuple[str, ...]:

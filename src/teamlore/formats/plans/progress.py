@@ -18,16 +18,15 @@ def recognises(name: str, text: str) -> bool:
     """A memory bank has a progress.md too, so that name alone is not enough."""
     if re.search(r"(?i)(?<![a-z])progress[^.]*\.(?:txt|log)(?:\.|$)", name):
         return True
-    if re.search(r"(?im)^#+ +(?:ralph\b.*progress|codebase patterns\s*$)", text) and "progress" in name.lower():
-        return True
-    return (
-        bool(re.search(r"(?im)^[\s*#-]*learnings for future iterations[*:\s]*$", text)) and "progress" in name.lower()
-    )
+    signs = r"(?im)^#+ +(?:ralph\b.*progress|codebase patterns *$)|^[ \t*#-]*learnings for future iterations"
+    return "progress" in name.lower() and bool(re.search(signs, text))
 
 
 def read(text: str) -> list[Entry]:
     """An entry's `story` is the key that its heading names. What a story did has the type `done`."""
     found: list[Entry] = []
+    if "Made by teamlore" in text[:200]:  # It only repeats the store's own records.
+        return found
     for section in outline.sections(text, opener=r"\*\*|\[?\d{4}-|[\w ]+:"):
         headings = section.headings[::-1]
         story, date = next(filter(None, map(_story_in, headings)), ""), date_in(*headings)
