@@ -16,6 +16,7 @@ document.addEventListener("keydown", (event) => {
     return;
   }
   if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (key !== "?" && document.querySelector("#keys:popover-open")) return;
 
   if (key === "j" || key === "k") {
     const items = [...document.querySelectorAll("[data-item]")];
