@@ -18,11 +18,10 @@ SECTIONS = {
         "decide": "add",
         "note": "add",
         "inbox": "inbox",
-        "ui": "ui",
         "search": "find",
         "doctor": "doctor",
     },
-    "Read": {"brief": "brief", "list": "find", "show": "find", "log": "log", "context": "context"},
+    "Read": {"brief": "brief", "list": "find", "show": "find", "log": "log", "context": "context", "ui": "ui"},
     "Change": {
         "answer": "questions",
         "accept": "review",

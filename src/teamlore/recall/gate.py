@@ -14,6 +14,7 @@ _ASSENT = ("y ", "yes ", "yep ", "yeah ", "ok ", "okay ", "sure ", "fine ", "lgt
 _CHORE = 0.8
 _NEARBY = 1.25
 _FEWEST, _USUAL_CROWD, _CROWDING = 5, (30, 100), 0.35
+_USUAL_RULES = (30, 300)  # A year's worth of decisions must not raise the bar for any one of them.
 _COVERAGE, _LEAST_MASS = 0.7, 0.5
 _BESIDE_BEST = 0.5
 _NAMED_OPTION = 0.7  # Naming a ruled-out option is strong evidence, so less else is needed.
@@ -40,7 +41,8 @@ def judge(ranked: list[Scored], query: Query, gate: str = "balanced", nearby: Co
     for each in ranked:
         # The more records there are, the better the best chance match.
         crowd = max(_FEWEST, each.crowd)
-        crowding = 1 + _CROWDING * log10(min(1, crowd / _USUAL_CROWD[0]) * max(1, crowd / _USUAL_CROWD[1]))
+        few, many = _USUAL_RULES if each.shelf == "decisions" else _USUAL_CROWD
+        crowding = 1 + _CROWDING * log10(min(1, crowd / few) * max(1, crowd / many))
         relevance = each.score * scale * (_NEARBY if each.row in nearby else 1) / crowding
         if each.coverage >= _COVERAGE and query.mass >= _LEAST_MASS and scale == 1:
             # Holding most of the prompt is evidence even when every other record holds the same words.

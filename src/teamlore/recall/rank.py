@@ -49,6 +49,7 @@ class Scored(NamedTuple):
     names_option: bool = False  # A term matched something that the record rules out.
     crowd: int = 0  # How many records of its kind could have matched by chance.
     meaning: float | None = None
+    shelf: str = ""
 
 
 def rank(
@@ -81,13 +82,13 @@ def rank(
         for match in index.matching(shelf, telling(worth, frequencies, total), where, _SHORTLIST + limit):
             fields = _BESIDE_CUES if match.cues and not searching else _PLAIN
             found[match.row], heads[match.row] = (
-                _score(match, query, worth, stands_for, fields)._replace(crowd=total),
+                _score(match, query, worth, stands_for, fields)._replace(crowd=total, shelf=shelf),
                 match.heads,
             )
     if meaning:
         nearest = [row for row in sorted(meaning, key=meaning.__getitem__)[-limit:] if row not in found]
         for row, kind, heads[row] in index.lineages(nearest):
-            found[row] = Scored(row, 0, crowd=index.frequencies(shelf_of(kind), ()).get("", 0))
+            found[row] = Scored(row, 0, crowd=index.frequencies(shelf_of(kind), ()).get("", 0), shelf=shelf_of(kind))
         found = {row: _with_meaning(each, meaning.get(row), searching) for row, each in found.items()}
     best: dict[int, Scored] = {}
     for each in sorted(found.values(), key=lambda each: (round(each.score, 9), each.newness), reverse=True):
