@@ -123,6 +123,13 @@ def test_the_readmes_commands_run(bare):
     assert "owners book for people" in context(bare.hook("UserPromptSubmit", prompt="Calendar invites are an hour off"))
 
 
+def test_the_architecture_names_every_layer_and_only_files_that_exist():
+    text, source = (PROJECT / "docs/architecture.md").read_text("utf-8"), PROJECT / "src/teamlore"
+    named = set(re.findall(r"`([\w/]+(?:/|\.py))`", text))
+    assert [name for name in named if not (source / name).exists() and not (PROJECT / name).exists()] == []
+    assert {f"{file.parent.name}/" for file in source.glob("*/__init__.py")} <= named
+
+
 def test_every_page_of_the_manual_is_listed_and_every_link_leads_somewhere():
     pages = sorted((PROJECT / "docs").glob("*.md"))
     readme = PROJECT / "README.md"
