@@ -19,7 +19,7 @@ def run(args: list[str], folder: str | None) -> NoReturn:
         if len(args) < 2:
             raise ValueError("usage: teamlore hook HOST EVENT")
         payload = _payload()
-        if os.environ.get("TEAMLORE_HOOKS", "").strip().lower() in ("0", "off", "no", "false"):
+        if is_off(os.environ.get("TEAMLORE_HOOKS")):
             os._exit(0)
         output = _answer(args[0], args[1], payload, folder, started).encode("utf-8", "replace")
         while output:

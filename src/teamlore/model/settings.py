@@ -40,3 +40,8 @@ class Settings(NamedTuple):
 def is_yes(value: object) -> bool:
     """A header's flag. Values are read as text, so this is what makes one true."""
     return str(value).lower() in ("true", "yes")
+
+
+def is_off(value: str | None) -> bool:
+    """Whether an environment variable switches something off."""
+    return (value or "").strip().lower() in ("0", "off", "no", "false")

@@ -8,7 +8,7 @@ from teamlore.model.record import FINISHED, Record
 from teamlore.ops import find, tasks
 from teamlore.recall.select import reaches
 from teamlore.store import pages
-from teamlore.store.index import Index, Where
+from teamlore.store.index import RANKED, Index, Where
 from teamlore.store.pages import Page
 from teamlore.store.store import Store
 
@@ -77,7 +77,7 @@ def queue(store: Store, *, finished: bool = False, page: int = 1, size: int = 20
         done = sum(each.get(status, 0) for status in FINISHED)
         counts = (sum(each.values()) - done, done)
         shown = Page.of(page, size, counts[finished])
-        where, order = (over, pages.LAST_SETTLED) if finished else (unfinished, pages.RANKED)
+        where, order = (over, pages.LAST_SETTLED) if finished else (unfinished, RANKED)
         found = pages.stretch(index, where, order, max(shown.start - 1, 0), shown.end + 1)
         above = found.pop(0).id if shown.start else ""
         below = found.pop().id if len(found) > size else ""

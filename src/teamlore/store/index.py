@@ -14,6 +14,7 @@ from teamlore.store.refresh import loads
 
 _LOAD = "SELECT row, json, status, attention, successors, overrides FROM records JOIN texts USING (row)"
 WAITING = "attention != '' AND (source != 'private' OR created > ?)"
+RANKED = "rank = '', rank, created, id"
 _ANY_OF = "IN (SELECT value FROM json_each(?))"
 
 
@@ -148,7 +149,7 @@ class Index(NamedTuple):
         """Newest first. With `widest_first`, pinned and then repository-wide records lead. Tasks go `by_rank`."""
         tests, values = where.sql()
         order = f"{'pinned DESC, scoped, ' if widest_first else ''}created DESC, file"
-        order = "rank = '', rank, created, id" if by_rank else order
+        order = RANKED if by_rank else order
         chosen = self.db.execute(f"SELECT row FROM records WHERE {tests} ORDER BY {order} LIMIT ?", [*values, limit])
         rows = [row for (row,) in chosen]
         records = self.at_rows(rows)

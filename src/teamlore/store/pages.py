@@ -16,7 +16,6 @@ NEEDS = ("question", "task", "fork", "proposal", "revisit")
 
 NEWEST = "created DESC, file"
 LAST_SETTLED = "settled DESC, file"
-RANKED = "rank = '', rank, created, id"
 
 _NEEDED = f"""WITH needed (row, need, created, file) AS (
     SELECT row, CASE WHEN kind = 'question' THEN 0 WHEN kind = 'task' THEN 1

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from teamlore.model.actor import Actor, actor_in
 from teamlore.model.record import Problem, Record
-from teamlore.model.settings import Settings
+from teamlore.model.settings import Settings, is_off
 from teamlore.store import cache, config, place, private, usage
 from teamlore.store.index import Index
 from teamlore.store.place import Place
@@ -46,8 +46,7 @@ class Store(NamedTuple):
 
     @property
     def captures(self) -> bool:
-        switched_off = os.environ.get("TEAMLORE_CAPTURE", "").strip().lower() in ("0", "off", "no", "false")
-        return not switched_off and self.settings.capture_enabled
+        return not is_off(os.environ.get("TEAMLORE_CAPTURE")) and self.settings.capture_enabled
 
     def with_conversations(self) -> "Store":
         return self._replace(effort=self.effort._replace(conversations=True))
