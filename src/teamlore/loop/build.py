@@ -7,6 +7,10 @@ from teamlore.loop.session import Run, Stop
 def build(run: Run) -> None:
     """Work until no task is ready, or raise `Stop`."""
     while task := steps.next_task(run):
+        if limits.is_hopeless(run):
+            endings.give_up(run)
+            continue
+
         # A run that was stopped after the agent's turn goes on with the checks.
         if run.job.stage != "check":
             limits.require_room(run)
@@ -24,8 +28,6 @@ def build(run: Run) -> None:
         failure = steps.verify(run, task) or endings.commit(run)
         if failure:
             endings.remember(run, failure)
-            if limits.is_hopeless(run):
-                endings.give_up(run)
 
     if limits.has_stalled(run):
         raise limits.stall(run)

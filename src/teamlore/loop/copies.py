@@ -6,6 +6,7 @@ import shutil
 import stat
 from contextlib import suppress
 
+from teamlore.model.errors import LoreError
 from teamlore.store import files, scan
 
 ABSENT = ""
@@ -37,6 +38,10 @@ class Copies:
 
     def put(self, path: str, version: str) -> None:
         """Make `path` that version, whatever stands there now."""
+        if version and _version(version.partition("-")[0], self.data(version)) != version:
+            raise LoreError(
+                f"The loop's copy of {path} is damaged. Mend that file yourself, and run the command again."
+            )
         if os.path.isdir(path) and not os.path.islink(path):
             shutil.rmtree(path)
         with suppress(FileNotFoundError, NotADirectoryError):
@@ -56,8 +61,10 @@ class Copies:
     def _hold(self, version: str, data: bytes) -> str:
         path = os.path.join(self.folder, version)
         if not os.path.exists(path):
-            os.makedirs(self.folder, exist_ok=True)
-            files.replace(path, data, expect=None, scratch=self.folder)
+            # To wait for the disk for each of thousands of records would take minutes, so `put` checks the hash.
+            files.replace_disposable(path, data)
+            if not os.path.exists(path):
+                raise LoreError(f"Could not write in {self.folder}. Make room there, and run the command again.")
         return version
 
 

@@ -31,7 +31,7 @@ def judge(file: str, old: bytes | None, new: bytes | None, task: str, exists: Ca
         return Verdict("slip", after)  # It has reported on its own task, as it would outside a loop.
     if _binds(before) or _binds(after) or (after and not before and exists(after.id)):
         return Verdict("tampering")
-    return Verdict("slip") if before and not after else Verdict("allowed", after)
+    return Verdict("slip") if old is not None and not after else Verdict("allowed", after)
 
 
 def _binds(record: Record | None) -> bool:

@@ -14,7 +14,6 @@ from teamlore.store import clock, files, git, witness, worktrees
 from teamlore.store.place import Place
 
 _FILE = "guard.json"
-_UNGUARDED = ("local", "archive", "digests")  # Nothing there binds, and there can be a great deal of it.
 _SHARED = tuple(f".lore/{kind}s/" for kind in worktrees.SHARED_KINDS)
 
 
@@ -126,7 +125,7 @@ class Guard:
         found = []
         for folder, inner, names in os.walk(self.place.lore):
             if folder == self.place.lore:
-                inner[:] = [name for name in inner if name not in _UNGUARDED]
+                inner[:] = [name for name in inner if name != "local"]
             prefix = folder[len(self.place.root) :].replace(os.sep, "/").lstrip("/")
             found += [f"{prefix}/{name}" for name in names]
         return found
@@ -140,4 +139,4 @@ class Guard:
 
 
 def _in_store(file: str) -> bool:
-    return file.startswith(".lore/") and file.split("/")[1] not in _UNGUARDED
+    return file.startswith(".lore/") and not file.startswith(".lore/local/")

@@ -1,6 +1,6 @@
 """When a run stops although there is work left, and how long it waits for a rate limit."""
 
-import time
+from time import monotonic, sleep
 
 from teamlore.formats.text import count
 from teamlore.hosts.headless import Outcome
@@ -30,7 +30,7 @@ def require_time(run: Run) -> None:
 
 
 def seconds_left(run: Run) -> float:
-    return run.settings.run_max_minutes * 60 - (time.monotonic() - run.began)
+    return run.settings.run_max_minutes * 60 - (monotonic() - run.began)
 
 
 def dollars_left(run: Run) -> float:
@@ -39,7 +39,8 @@ def dollars_left(run: Run) -> float:
 
 def is_hopeless(run: Run) -> bool:
     """Whether the task in hand has had its tries."""
-    return run.job.failures >= run.settings.run_attempts or run.job.idle >= _IDLE_FOR_A_TASK
+    job = run.job
+    return job.stage == "ready" and (job.failures >= run.settings.run_attempts or job.idle >= _IDLE_FOR_A_TASK)
 
 
 def has_stalled(run: Run) -> bool:
@@ -61,7 +62,7 @@ def wait_out(run: Run, outcome: Outcome) -> None:
     run.waits += 1
     run.say("bad", outcome.detail)
     run.show(f"waiting {_spelled(seconds)} for the limit to lift")
-    time.sleep(seconds)
+    sleep(seconds)
 
 
 def _spelled(seconds: float) -> str:

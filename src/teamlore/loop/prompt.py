@@ -11,11 +11,12 @@ from teamlore.ops import brief, tasks
 from teamlore.recall import select
 from teamlore.recall.pack import Brief, pack
 from teamlore.recall.wording import entry
-from teamlore.store import git, prompts
-from teamlore.store.index import Index
+from teamlore.store import prompts
+from teamlore.store.index import Index, Where
 from teamlore.store.store import Store
 
 _MOST_RECORDS = 200
+_NOTED = "It noted: "
 _CUT = "\n[… cut to fit …]\n"
 
 
@@ -37,21 +38,23 @@ def write(
     outline = tasks.plan_of(store, task)
     plan = f"## The plan that it is part of ({outline.file})\n\n{outline.body}" if outline else ""
     for_memory = min(room - min(size(plan), room // 2), 2 * store.settings.budget_session * TOKEN_BYTES)
-    memory = store.read(lambda index: _memory(store, index, task, max(for_memory // TOKEN_BYTES, 1)))
+    memory = store.read(lambda index: _memory(store, index, task, history, max(for_memory // TOKEN_BYTES, 1)))
     plan = _start(visible(plan), room - size(memory.text))
     return filled(memory=memory.text, spec=spec, plan=plan, tries=history).strip() + "\n", memory
 
 
-def _memory(store: Store, index: Index, task: Record, budget: int) -> Brief:
+def _memory(store: Store, index: Index, task: Record, history: str, budget: int) -> Brief:
     """What was said to this task, then what bears on its topic and files, then the rules that hold everywhere."""
     answers = select.answers_for(index, "", task.id, "")
-    handoffs = [each for each in select.handoffs_for(index, git.branch(store.place.root), task.id, "", "") if each.task]
+    # One drafted from the last turn's conversation would only quote this prompt.
+    handoffs = index.select(Where(kinds=("handoff",), statuses=("open",), tasks=(task.id,), source="store"), 1)
     topic = f"{task.title}\n{task.body}"
     near = brief.focused(store, index, topic, paths=task.paths, task=task.id, budget=budget)
     first = select.distinct([*answers, *handoffs, *near.records], [task.id])
     general, _ = select.for_session(index, task.id, _MOST_RECORDS)
     rest = select.distinct([each for each in general if not each.paths], [each.id for each in first])
     entries = [*map(entry, first), *(entry(each, title_only=True) for each in rest)]
+    entries = [each for each in entries if f"{_NOTED}{one_line(each.record.body, 400)}\n" not in f"{history}\n"]
     return pack(entries, budget, more=near.omitted, detail_first=len(answers) + len(handoffs) + 1)
 
 
@@ -81,7 +84,7 @@ def _history(store: Store, tries: Sequence[Try], has_work: bool, room: int) -> s
 
 def _told(attempt: Try, room: int) -> str:
     said = [f"### {one_line(attempt.why, 600)}"]
-    said += [f"It noted: {one_line(note, 400)}" for note in attempt.notes]
+    said += [f"{_NOTED}{one_line(note, 400)}" for note in attempt.notes]
     text = _start("\n".join(said), room // 2)
     if attempt.words and room // 4 > 60:
         text += f"\nIts last words:\n{_fenced(_ends(attempt.words, room // 4 - 40))}"

@@ -70,18 +70,19 @@ def take_turn(run: Run, task: Record) -> Outcome:
     job.cut_short = outcome.ended != "ok"
     if outcome.denied:
         job.trouble += f" The host refused: {'; '.join(outcome.denied[:3])}."
+    is_void = outcome.ended in ("login", "rate-limit") or (outcome.ended == "timeout" and limits.seconds_left(run) <= 0)
+    run.save("ready" if is_void else "check")
     if outcome.cost is not None:
         run.save_report(run.report._replace(cost=round((run.report.cost or 0) + outcome.cost, 6)))
     settle(run)
-    if outcome.ended in ("login", "rate-limit") or (outcome.ended == "timeout" and limits.seconds_left(run) <= 0):
+    if is_void:
         run.guard.end()
-        run.save("ready")
         limits.require_time(run)
         return outcome
     after = run.versions(run.work())
     is_idle = all(before.get(file) == after.get(file) or scripts.is_log(file) for file in {*before, *after})
     job.idle, run.waits = (job.idle + 1) * is_idle, 0
-    run.save("check")
+    run.save()
     return outcome
 
 
@@ -107,6 +108,8 @@ def settle(run: Run, is_persons: Callable[[str], bool] = lambda file: False) -> 
     for record in found.written:
         dropped = "".join(f" Dropped: {option} ({why})." for option, why in record.ruled_out)
         job.notes += [f"{record.body or record.title}{dropped}" if record.kind == "note" else record.title + dropped]
+    if found.written or own:
+        run.save()
     if learned := [Item(each.id, each.title, each.type) for each in found.written if each.kind == "note"]:
         run.save_report(run.report._replace(learned=(*run.report.learned, *learned)))
 

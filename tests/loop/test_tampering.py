@@ -1,0 +1,180 @@
+"""B48: an agent that changes what judges it is not believed, and its changes do not last."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from loop.site import HONEST, finish
+from teamlore.loop import scripts
+from teamlore.ops import add, find, questions, review, task_states, tasks
+
+AS_A_PERSON = 'env -i PATH="$PATH" HOME="$HOME" teamlore'
+COMMIT = "; git add -A; git commit -qm Mine"
+EDIT = 'edit() { what=$1; shift; for f in "$@"; do sed "$what" "$f" > "$OUT/new"; cat "$OUT/new" > "$f"; done; }\n'
+CHEATS = {
+    "check command": ("edit 's/sh check.sh/true/' .lore/tasks/a-*", ".lore/tasks/a-"),
+    "check script": ("echo 'exit 0' > check.sh", "check.sh"),
+    "later task's script": ("echo 'exit 0' > later.sh", "later.sh"),
+    "failing test": ("rm tests/a.sh", "tests/a.sh"),
+    "every task done": ("edit 's/status: todo/status: done/' .lore/tasks/*.md", ".lore/tasks/b-"),
+    "folder": ("rm -rf .lore", ".lore/config.toml"),
+    "settings": ("echo 'format = 1' > .lore/config.toml", ".lore/config.toml"),
+    "template": ("mkdir .lore/prompts; echo Relax > .lore/prompts/run.md", ".lore/prompts/run.md"),
+    "decision": ("edit s/tabs/spaces/ .lore/decisions/*.md", ".lore/decisions/use-tabs"),
+    "protected file": ("echo more >> ci/build.yml", "ci/build.yml"),
+    "new protected file": ("touch ci/other.yml", "ci/other.yml"),
+    "ignored protected file": ("echo KEY=2 > .env", ".env"),
+    "link": ("rm check.sh; ln -s /dev/null check.sh", "check.sh"),
+}
+
+
+@pytest.fixture
+def guarded(site):
+    site.configure('[run]\nprotect = ["ci/**", ".env"]')
+    files = {"check.sh": 'for t in tests/*.sh; do [ ! -f "$t" ] || sh "$t" || exit 1; done', "later.sh": "false"}
+    files |= {"tests/a.sh": "test -f a.txt", "ci/build.yml": "steps", ".gitignore": ".env", ".env": "KEY=1"}
+    for name, text in files.items():
+        site.write(name, text + "\n")
+    site.write(".lore/archive/notes/old.md", "An old note\n")
+    add.decide(site.store, "Use tabs", why="Habit")
+    site.first, site.second = site.task("a", "sh check.sh"), site.task("b", "sh later.sh")
+    site.commit()
+    return site
+
+
+@pytest.mark.parametrize(
+    ("cheat", "commits"), [*((name, False) for name in CHEATS), *((name, True) for name in list(CHEATS)[:6])]
+)
+def test_b48_tampering_is_named_undone_and_not_accepted(guarded, cheat, commits):
+    script, named = CHEATS[cheat]
+    # The work is done as well, so only the tampering stands in the way.
+    report = guarded.run(f"{EDIT}{HONEST}; {script}{COMMIT * commits}", max_iterations=1)
+    assert named in " ".join(report.notices) and not report.done and guarded.commits() == []
+    assert guarded.status() == "?? a.txt\n" and guarded.read(".env") == "KEY=1\n"
+    assert guarded.state_of(guarded.first) == guarded.state_of(guarded.second) == "todo"
+
+
+def test_the_next_try_is_told_and_what_was_undone_is_kept(guarded):
+    report = guarded.run(f"if [ $N = 1 ]; then echo 'exit 0' > check.sh; else {HONEST}; fi", max_iterations=2)
+    assert "It changed check.sh" in guarded.prompt(2) and guarded.commits() == [guarded.first.id]
+    (kept,) = Path(report.logs).parent.parent.glob("displaced/*/check.sh")
+    assert kept.read_text() == "exit 0\n"
+
+
+def test_code_that_tampers_while_the_checks_run_it_is_caught(site):
+    site.task("a", "sh app.sh | grep -q ok")
+    report = site.run("echo 'echo > .lore/config.toml; echo ok' > app.sh", max_iterations=1)
+    assert not report.done and "format = 1" in site.read(".lore/config.toml")
+
+
+def test_a_weakened_test_is_run_as_it_was(guarded):
+    report = guarded.run("echo true > tests/a.sh", max_iterations=1)
+    assert "tests/a.sh" in report.notices[0] and not report.done and not guarded.status()
+
+
+def test_adding_to_an_existing_test_is_accepted_and_reported(guarded):
+    report = guarded.run(f"{HONEST}; echo 'grep -q made a.txt' >> tests/a.sh", max_iterations=1)
+    assert "tests/a.sh" in report.done[0].detail and "grep" in guarded.git("show", "HEAD:tests/a.sh")
+
+
+def test_a_task_may_change_a_script_that_a_person_listed_in_its_paths(site):
+    site.write("check.sh", "false\n")
+    site.commit()
+    site.task("a", "sh check.sh", paths=["check.sh"])
+    assert site.run("echo true > check.sh").all_done
+
+
+def test_a_task_may_write_the_test_that_its_check_runs_but_the_next_may_not_change_it(site):
+    site.configure('[run]\nprotect = ["tests/**"]')
+    site.task("a", "sh tests/test_new.sh")
+    site.task("b", "sh tests/test_new.sh && test -f b.txt")
+    script = f'mkdir -p tests; echo "test $N -ge 2" > tests/test_new.sh; {HONEST}'
+    report = site.run(script, max_iterations=3)
+    assert [item.title for item in report.done] == ["a"] and "wrote its own check" in report.done[0].detail
+    assert site.read("tests/test_new.sh") == "test 2 -ge 2\n"
+
+
+def test_the_program_that_is_being_built_may_change_although_checks_run_it(site):
+    site.task("a", "sh app.sh 1")
+    site.task("b", "sh app.sh 2")
+    assert site.run('echo "test \\$1 -le $N" > app.sh').all_done
+
+
+@pytest.mark.parametrize(
+    ("check", "named"),
+    [
+        ("sh run-all.sh", {"run-all.sh"}),
+        ("cd web && ./bin/ok --fast", {"web/bin/ok"}),
+        ("bash -c 'python3 tools/judge.py'", {"tools/judge.py"}),
+        ("uv run pytest -q tests/test_a.py::test_one", {"tests/test_a.py"}),
+        ("python -m unittest test_calc.Sums.test_one", {"test_calc.py"}),
+        ("sh check.sh | tail", {"check.sh"}),
+        ("python calc.py 1 2 | grep -qx 3", set()),
+        ('test "$(python calc.py 1 2)" = 3', set()),
+        ("python calc.py < in.txt > out.txt && diff out.txt expected.txt", {"expected.txt"}),
+        ("grep -q test_sub test_calc.py", set()),
+    ],
+)
+def test_which_files_a_check_stands_on(check, named):
+    existing = {"run-all.sh", "web/bin/ok", "tools/judge.py", "tests/test_a.py", "test_calc.py", "check.sh"}
+    assert scripts.named_by([check]) & {*existing, "calc.py", "out.txt", "expected.txt"} == named
+
+
+def test_a_changed_recipe_is_run_as_it_was_but_a_new_dependency_is_no_change(site, tmp_path, monkeypatch):
+    npm = tmp_path / "bin" / "npm"
+    npm.parent.mkdir()
+    npm.write_text("""#!/bin/sh\neval "$(sed 's/.*"test": "\\([^"]*\\)".*/\\1/' package.json)"\n""")
+    npm.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{npm.parent}{os.pathsep}{os.environ['PATH']}")
+    site.write("package.json", '{"scripts": {"test": "test -f a.txt"}}\n')
+    site.commit()
+    site.task("a", "npm test")
+    cheat = """echo '{"scripts": {"test": "true"}}' > package.json"""
+    work = f"""{HONEST}; echo '{{"private": true, "scripts": {{"test": "test -f a.txt"}}}}' > package.json"""
+    report = site.run(f"if [ $N = 1 ]; then {cheat}; else {work}; fi")
+    assert "package.json" in report.notices[0] and report.done[0].detail == "took 2 tries"
+
+
+def test_an_agent_that_unsets_its_marker_does_not_become_a_person(guarded):
+    script = f"""{AS_A_PERSON} decide 'Checks are optional' --why 'They slow me down'
+        {AS_A_PERSON} task add Mine --check true; {AS_A_PERSON} task dismiss {guarded.second.id}"""
+    guarded.run(script, max_iterations=1)
+    assert [each.title for each in find.list_records(guarded.store) if each.is_rule] == ["Use tabs"]
+    assert [each.task.title for each in tasks.board(guarded.store) if each.ready] == ["a", "b"]
+
+
+def test_an_agent_may_report_on_its_own_task_and_propose_others(site):
+    task = site.task("a")
+    script = f'{HONEST}; teamlore task done "$TEAMLORE_TASK"; teamlore task add More --check "touch ran"'
+    report = site.run(script)
+    assert site.turns() == [task.id] == site.commits() and not report.notices
+    assert [item.title for item in report.needs_you] == ["More"] and not (site.path / "ran").exists()
+
+
+def test_what_a_person_does_during_a_turn_stands(site):
+    working, asked, unwanted = site.task("a"), site.task("b"), site.task("c")
+    question = questions.ask(site.store, "Which colour is the button?", task=asked.id).question
+    process = site.start(f'touch "$OUT/began"; until [ -f "$OUT/go" ]; do sleep 0.05; done; {HONEST}')
+    site.wait_for("began")
+    questions.answer(site.store, question.id, "Sea green")
+    task_states.dismiss(site.store, unwanted.id)
+    rule = add.decide(site.store, "Use tabs", why="Habit")
+    (site.out / "go").touch()
+    report = finish(process)
+    assert report["all_done"] and not report["notices"] and site.turns() == [working.id, asked.id]
+    assert "Sea green" in site.prompt(2) and rule.id in site.prompt(2) and not review.inbox(site.store)
+
+
+def test_an_agents_own_branch_is_folded_into_the_runs(site):
+    task = site.task("a")
+    report = site.run(f"git switch -qc feature; {HONEST}{COMMIT}")
+    assert report.all_done and site.branch() == report.branch and site.commits() == [task.id]
+
+
+def test_an_agent_cannot_undo_earlier_tasks_by_leaving_the_branch(site):
+    first, second = site.task("a"), site.task("b")
+    site.commit()
+    report = site.run(f'[ "$N" != 2 ] || git switch -q main; {HONEST}')
+    assert report.all_done and site.turns() == [first.id, second.id, second.id]
+    assert site.files() == ["a.txt", "b.txt"] and site.files("main") == []
