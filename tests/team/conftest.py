@@ -1,19 +1,33 @@
 import os
+import shutil
 
 import pytest
 
 from team.remotes import Checkout, git_daemon
 
 
-@pytest.fixture
-def shop(tmp_path):
-    return Checkout.with_store(tmp_path / "shop")
+@pytest.fixture(scope="session")
+def templates(tmp_path_factory):
+    return tmp_path_factory.mktemp("templates")
 
 
 @pytest.fixture
-def company(tmp_path):
+def new_store(templates, tmp_path):
+    """Makes a repository with a committed, empty store. Copying one is quicker than making it again."""
+    if not (template := templates / "store").exists():
+        Checkout.with_store(template)
+    return lambda name: Checkout(shutil.copytree(template, tmp_path / name, ignore=shutil.ignore_patterns("*.sample")))
+
+
+@pytest.fixture
+def shop(new_store):
+    return new_store("shop")
+
+
+@pytest.fixture
+def company(new_store):
     """Another repository, whose store holds one rule and one note."""
-    company = Checkout.with_store(tmp_path / "company")
+    company = new_store("company")
     company.rule = company.person.decide(
         "Use Postgres for every service", why="One database to run.", forbid=["mongodb"], cues=["database"]
     )

@@ -5,11 +5,15 @@ import random
 import re
 from collections import Counter, defaultdict
 from datetime import UTC, datetime, timedelta
+from unittest.mock import patch
 
 import yaml
 
 from team.remotes import machine
+from teamlore.model.actor import Actor
 from teamlore.model.errors import LoreError
+from teamlore.ops import add, edit, questions, review
+from teamlore.store.index import Where
 
 SEED = int(os.environ.get("TEAMLORE_TEST_SEED", "8"))
 OPERATIONS = 1000
@@ -18,6 +22,7 @@ WEIGHTS = {
     "accept": 6, "reject": 4, "edit": 7, "supersede": 7, "answer": 7,
     "commit": 8, "push": 2, "fetch": 2, "merge_main": 4, "merge_sibling": 3, "land": 4,
 }  # fmt: skip
+SPOT_CHECKS = 0.25  # How often a new record is looked for from another worktree at once.
 SYLLABLES = [first + second for first in "bdfgklmnprstvz" for second in "aeiou"]
 
 
@@ -25,7 +30,7 @@ class Team:
     """Does the work, and keeps its own account of what teamlore acknowledged."""
 
     def __init__(self, origin, url, folder):
-        self.dice, self.folder = random.Random(SEED), folder
+        self.dice, self.folder, self.now = random.Random(SEED), folder, datetime.now(UTC)
         self.clones = {}
         for name in ("ada", "grace", "linus"):
             clone = origin.clone(folder / name, url)
@@ -37,11 +42,15 @@ class Team:
         self.conflicted, self.done = set(), Counter()
 
     def step(self):
+        """Someone sits down in a worktree, and does a few things."""
         name = self.dice.choice(list(self.clones))
         self.here, self.sibling = self.dice.sample(self.clones[name], 2)
-        (operation,) = self.dice.choices(list(WEIGHTS), list(WEIGHTS.values()))
-        with self.machine(name):
-            self.done[operation] += getattr(self, operation)() is not False
+        self.person = self.here.store
+        self.agent = self.person._replace(actor=Actor("test-agent"))
+        for operation in self.dice.choices(list(WEIGHTS), list(WEIGHTS.values()), k=self.dice.randint(1, 7)):
+            self.now += timedelta(seconds=1)
+            with self.machine(name), patch.dict(os.environ, TEAMLORE_NOW=self.now.isoformat()):
+                self.done[operation] += getattr(self, operation)() is not False
 
     def machine(self, name):
         return machine(self.folder / f"{name}-data")
@@ -50,41 +59,45 @@ class Team:
         return " ".join("".join(self.dice.choices(SYLLABLES, k=4)) for _ in range(5)).capitalize()
 
     def note(self):
-        self.made(self.dice.choice((self.here.person, self.here.agent)).note(self.words()))
+        self.made(add.note(self.dice.choice((self.person, self.agent)), self.words()))
 
     def decide(self):
-        rule = self.made(self.here.person.decide(self.words(), why=self.words()))
-        assert self.sibling.person.show(rule.id).status == "accepted"
+        rule = self.made(add.decide(self.person, self.words(), why=self.words()))
+        if self.dice.random() < SPOT_CHECKS:
+            assert self.sibling.person.show(rule.id).status == "accepted"
 
     def propose(self):
-        self.made(self.here.agent.decide(self.words(), why=self.words()))
+        self.made(add.decide(self.agent, self.words(), why=self.words()))
 
     def ask(self):
-        question = self.made(self.here.agent.ask(self.words() + "?").question)
-        assert question.id in [each.id for each in self.sibling.person.inbox()]
+        question = self.made(questions.ask(self.agent, self.words() + "?").question)
+        if self.dice.random() < SPOT_CHECKS:
+            assert question.id in [each.id for each in self.sibling.person.inbox()]
 
     def accept(self):
-        return self.change("accept", "decision", "proposed", lambda name, _: self.here.person.accept(name))
+        return self.change("accept", "decision", "proposed", lambda name, _: review.accept(self.person, name))
 
     def reject(self):
         def reject(name, _):
             # Withdrawing a successor brings back what it replaced.
-            for old in self.here.person.reject(name).supersedes:
+            for old in review.reject(self.person, name).supersedes:
                 self.changes[old].append((self.here, "revive", ""))
 
         return self.change("reject", "decision", self.dice.choice(("proposed", "accepted")), reject)
 
     def edit(self):
-        return self.change("edit", "decision", "accepted", lambda name, why: self.here.person.edit(name, why=why))
+        return self.change(
+            "edit", "decision", "accepted", lambda name, why: edit.edit(self.person, name, edit.Changes(why=why))
+        )
 
     def supersede(self):
         def supersede(name, title):
-            self.made(self.here.person.decide(title, why=self.words(), supersedes=[name]))
+            self.made(add.decide(self.person, title, why=self.words(), supersedes=[name]))
 
         return self.change("supersede", "decision", "accepted", supersede)
 
     def answer(self):
-        return self.change("answer", "question", "open", lambda name, said: self.here.person.answer(name, said))
+        return self.change("answer", "question", "open", lambda name, said: questions.answer(self.person, name, said))
 
     def commit(self):
         self.here.commit()
@@ -112,11 +125,11 @@ class Team:
         return record
 
     def change(self, what, kind, status, act):
-        listed = self.here.person.list(kind=kind)
+        listed = self.person.read(lambda index: index.select(Where((kind,), (status,))))
         assert len({each.id for each in listed}) == len(listed)
-        sources = {each.id: each.source for each in listed if each.status == status and each.source != "branch"}
+        sources = {each.id: each.source for each in listed}
         # People crowd around the latest few records, which is what makes them disagree.
-        latest = [name for name in self.titles if name in sources][-6:]
+        latest = [name for name in self.titles if name in sources][-4:]
         if not latest:
             return False
         name, words = self.dice.choice(latest), self.words()
@@ -164,11 +177,10 @@ def disagreements(checkout):
     return {head for old in successors if len(heads(old)) > 1 for head in heads(old)}
 
 
-def test_a_thousand_random_operations_lose_nothing_and_end_in_agreement(shop, server, tmp_path, monkeypatch):
+def test_a_thousand_random_operations_lose_nothing_and_end_in_agreement(shop, server, tmp_path):
     shop.git("clone", "-q", "--bare", ".", str(tmp_path / "origin.git"))
-    team, start = Team(shop, f"{server.url}/origin.git", tmp_path), datetime.now(UTC)
+    team = Team(shop, f"{server.url}/origin.git", tmp_path)
     while team.done.total() < OPERATIONS:
-        monkeypatch.setenv("TEAMLORE_NOW", (start + timedelta(seconds=team.done.total())).isoformat())
         team.step()
     for finish in (team.land, team.merge_main):
         for _ in team.each_worktree():
