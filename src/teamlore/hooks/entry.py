@@ -7,6 +7,8 @@ import time
 from contextlib import suppress
 from typing import Any, NoReturn
 
+from teamlore.model.settings import is_off
+
 _INPUT_SECONDS = 2.0
 _INDEX_SECONDS = 5.0
 _EMBED_SECONDS = 0.5

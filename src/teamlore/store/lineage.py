@@ -48,7 +48,7 @@ def _supersessions(db: sqlite3.Connection, place: Place) -> None:
     ).fetchall()
     dangling = [(new, old) for new, old, _, older, declared_by_new, *_ in links if older is None and declared_by_new]
     _report_dangling(db, place, dangling)
-    binding, overreaching, accepted = set(), set(), set()
+    binding, overreaching, accepted = set[tuple[str, str]](), set[tuple[str, str]](), set[str]()
     for new, old, newer, older, _, new_source, old_source in links:
         # A repository can override the company, but the company cannot reach into a repository's own decisions.
         if newer in _IN_FORCE and older:
