@@ -47,6 +47,12 @@ class Checkout(Repo):
         """Every listing of a record, retired ones too."""
         return [each for each in self.person.list(all=True) if each.id == record_id]
 
+    def hook(self, *args, **payload):
+        """A hook that fails says nothing, which must not pass for a rule that does not apply."""
+        answer = super().hook(*args, **payload)
+        assert not (self.path / ".lore/local/faults.log").exists(), self.read(".lore/local/faults.log")
+        return answer
+
     def refusal(self, text):
         """What the hook says to an agent that writes `text`. Nothing, if it may."""
         edit = {"file_path": str(self.path / "app.py"), "content": text}

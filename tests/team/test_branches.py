@@ -141,3 +141,16 @@ def test_a_default_branch_of_a_newer_format_keeps_its_last_good_copy(shop, mine,
     mine.git("fetch", "-q")
     assert "format 2" in mine.lore("doctor", code=None).stdout
     assert mine.refusal("float(x)")
+
+
+def test_two_people_who_answer_one_question_with_different_rules_meet_in_the_inbox(shop, mine, tmp_path):
+    question = shop.agent.ask("Should archived accounts be imported?").question
+    shop.commit()
+    mine.git("pull", "-q", "origin", "main")
+    with machine(tmp_path / "theirs", "grace@example.com"):
+        theirs = shop.person.answer(question.id, "Archived accounts are always imported", rule=True)
+    shop.commit()
+    ours = mine.person.answer(question.id, "Archived accounts are never imported", rule=True)
+    mine.commit()
+    mine.git("pull", "-q", "--no-rebase", "--no-edit", "-X", "ours", "origin", "main")
+    assert {each.id for each in mine.person.inbox()} == {ours.id, theirs.id}

@@ -192,8 +192,12 @@ def test_a_removed_worktree_loses_no_conversation_and_no_decision(shop, billing,
     assert "Floats drift" in shop.refusal("float(x)")
     said = " ".join(shop.lore("doctor", code=None).stdout.split())
     assert "billing" in said and "removed" in said and rule.id in said
-    shop.person.reject(rule.id)
-    assert rules(shop) == []
+    if how == "git":
+        shop.person.accept(rule.id)
+        assert shop.status() == f"?? {rule.file}\n" and len(shop.found(rule.id)) == 1
+    else:
+        shop.person.reject(rule.id)
+        assert rules(shop) == []
 
 
 def test_a_worktree_that_cannot_be_read_stops_no_other(shop, billing):
