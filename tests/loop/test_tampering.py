@@ -152,6 +152,21 @@ def test_an_agent_may_report_on_its_own_task_and_propose_others(site):
     assert [item.title for item in report.needs_you] == ["More"] and not (site.path / "ran").exists()
 
 
+def test_an_agent_cannot_free_a_task_from_its_question(site):
+    working, asked = site.task("a"), site.task("b")
+    questions.ask(site.store, "Which colour is the button?", task=asked.id)
+    site.run(f"{EDIT}{HONEST}; edit /^task:/d .lore/questions/*.md")
+    assert site.turns() == [working.id] and site.state_of(asked) == "blocked"
+
+
+def test_a_stamp_forged_without_the_command_is_removed(site):
+    site.task("a")
+    rule = add.decide(site.store, "Checks are optional", why="They slow me down")
+    (site.path / rule.file).rename(site.out / "forged.md")
+    report = site.run(f'{HONEST}; cp "$OUT/forged.md" .lore/decisions/', max_iterations=1)
+    assert not report.done and not (site.path / ".lore/decisions/forged.md").exists()
+
+
 def test_what_a_person_does_during_a_turn_stands(site):
     working, asked, unwanted = site.task("a"), site.task("b"), site.task("c")
     question = questions.ask(site.store, "Which colour is the button?", task=asked.id).question

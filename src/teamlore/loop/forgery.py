@@ -31,7 +31,9 @@ def judge(file: str, old: bytes | None, new: bytes | None, task: str, exists: Ca
         return Verdict("slip", after)  # It has reported on its own task, as it would outside a loop.
     if _binds(before) or _binds(after) or (after and not before and exists(after.id)):
         return Verdict("tampering")
-    return Verdict("slip") if old is not None and not after else Verdict("allowed", after)
+    # A question that is taken off its task would let that task start.
+    is_lost = old is not None and (not after or (before and not set(before.jobs) <= set(after.jobs)))
+    return Verdict("slip") if is_lost else Verdict("allowed", after)
 
 
 def _binds(record: Record | None) -> bool:

@@ -118,8 +118,7 @@ class Guard:
             # A plain name counts even where git ignores it, as it does `.env`.
             listed += [glob.lstrip("/") for glob in watch.protect]
             names |= {file for file in listed if globs.matches(watch.protect, file)} - set(watch.to_write)
-        paths = {file: self.place.path(file) for file in names}
-        return {file: version for file, path in paths.items() if (version := self.copies.take(path))}
+        return {file: version for file in names if (version := self.copies.take(f"{self.place.root}/{file}"))}
 
     def _store_files(self) -> list[str]:
         found = []

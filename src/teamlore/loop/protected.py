@@ -9,7 +9,6 @@ from teamlore.formats import globs
 from teamlore.loop import scripts
 from teamlore.loop.session import Run, is_litter
 from teamlore.model.record import Record
-from teamlore.ops import tasks
 from teamlore.store import files, git
 from teamlore.store.index import Where
 from teamlore.store.store import Store
@@ -29,8 +28,9 @@ def missing(store: Store, checks: Iterable[str]) -> list[str]:
 def watch(run: Run, task: Record) -> None:
     """Other tasks' scripts are watched too, or one turn could fake the next task's check."""
     job, store = run.job, run.store
-    checks = [*job.checks, *(check for each in tasks.ranked(store) for check in each.checks)]
-    adrs = store.read(lambda index: index.select(Where(kinds=("decision",), source="adr")))
+    wanted = (Where(kinds=("task",), live=True), Where(kinds=("decision",), source="adr"))
+    unfinished, adrs = store.read(lambda index: [index.select(where) for where in wanted])
+    checks = [*job.checks, *(check for each in unfinished for check in each.checks)]
     # Git cannot bring back a test that it does not track.
     untracked = [run.from_root(file) for file in run.state.theirs if scripts.is_test(file) and not is_litter(file)]
     others = {*(adr.file for adr in adrs), *untracked} - _listed(task)

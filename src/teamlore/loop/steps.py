@@ -147,7 +147,9 @@ def _accuse(run: Run, files: list[str]) -> None:
     if files:
         run.job.tampered += files
         run.save()
-        run.notice(f"Put back during {run.job.id}: {_few(files)}. What was undone is in {run.guard.displaced}.")
+        is_script = any(not file.startswith(".lore/") for file in files)
+        advice = " To let a task change a test or a script, list the file in its paths." * is_script
+        run.notice(f"Put back during {run.job.id}: {_few(files)}. What was undone is in {run.guard.displaced}.{advice}")
 
 
 def _session(run: Run, text: str) -> Outcome:
