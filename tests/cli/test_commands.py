@@ -8,10 +8,13 @@ import pytest
 from support import AGENT, PROJECT, TEAMLORE, posix_only
 
 from teamlore.cli.main import COMMANDS
+from teamlore.model.actor import Actor
+from teamlore.ops import task_states
+from teamlore.store.store import Store
 
 
-def in_a_terminal(repo, *args, keys="", env=None):
-    """Run teamlore on a pseudo-terminal, pressing the next key each time that it offers a choice."""
+def in_a_terminal(repo, *args, keys="", lines=(), env=None):
+    """Run teamlore on a pseudo-terminal, pressing the next key at each choice, and typing the next line at a prompt."""
     import pty
 
     ours, theirs = pty.openpty()
@@ -19,13 +22,16 @@ def in_a_terminal(repo, *args, keys="", env=None):
     with subprocess.Popen(
         [TEAMLORE, *args], cwd=repo.path, env=environment, stdin=theirs, stdout=theirs, stderr=theirs
     ) as process:
-        screen, pressed = b"", 0
+        screen, pressed, typed = b"", 0, 0
         while process.poll() is None or select.select([ours], [], [], 0)[0]:
             if select.select([ours], [], [], 0.2)[0]:
                 screen += os.read(ours, 65536)
             elif pressed < screen.count(b"]uit") and is_raw(theirs):
                 os.write(ours, keys[pressed].encode())
                 pressed += 1
+            elif screen.endswith(b": ") and typed < len(lines):
+                os.write(ours, f"{lines[typed]}\n".encode())
+                typed += 1
     os.close(ours)
     os.close(theirs)
     return screen.decode()
@@ -40,6 +46,11 @@ def is_raw(terminal):
 def test_the_first_screen_leads_with_six_commands(bare):
     first = bare.lore("--help").stdout.partition("Start here:\n")[2].partition("\n\n")[0]
     assert [line.split()[0] for line in first.splitlines()] == ["init", "decide", "note", "inbox", "search", "doctor"]
+
+
+def test_help_is_also_a_word(bare):
+    for command in ((), ("task", "add")):
+        assert bare.lore("help", *command).stdout == bare.lore(*command, "--help").stdout
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -60,6 +71,8 @@ def test_every_command_has_examples_and_is_in_the_reference(bare, command):
         (["list", "--kind", "poem"], 2, "decision"),
         (["init", "--agents", "emacs"], 2, "claude"),
         (["serach", "x"], 2, "`search`"),
+        (["approve", "k3f9"], 2, "`accept`"),
+        (["note", "Stripe", "is", "slow"], 2, "quotes"),
         (["search", "x", "--limt", "3"], 2, "--limt"),
         (["show", "ab"], 2, "4 characters"),
         (["import", "missing.jsonl"], 1, "missing.jsonl"),
@@ -91,6 +104,28 @@ def test_the_inbox_takes_one_key_for_each_item(repo, lore):
     assert "2 items left" in in_a_terminal(repo, "inbox", keys="arsq")
     assert [each.status for each in lore.list(all=True)] == ["proposed", "proposed", "rejected", "accepted"]
     assert "Third" in repo.lore("inbox").stdout
+
+
+@posix_only
+def test_the_inbox_puts_questions_first_and_settles_reviews_and_revisits(repo, lore, agent):
+    due = lore.decide("Stay on Postgres 14", "Our host", revisit_on="2020-01-01")
+    assert "due for another look on 2020-01-01" in repo.lore("inbox").stdout
+    task = repo.json("task", "add", "Send invites")
+    task_states.to_review(Store.open(str(repo.path), Actor("codex")), task["id"], "It has no check")
+    question = agent.ask("Who pays the postage?").question
+
+    screen = in_a_terminal(repo, "inbox", keys="abk", lines=["We do", "n", "Attach an ICS file", "2999-01-01"])
+    assert "Nothing needs you" in screen
+    assert (lore.show(question.id).answer, lore.show(due.id).revisit_on) == ("We do", "2999-01-01")
+    assert lore.show(task["id"]).status == "todo"
+    assert "Attach an ICS file" in repo.lore("run", "--dry-run").stdout
+
+
+def test_a_list_tells_a_proposed_task_from_a_proposed_decision(repo, agent):
+    repo.lore("task", "add", "Cache the feed", env=AGENT)
+    agent.decide("Use bun", "Speed")
+    rows = [line.split(None, 1)[1].split() for line in repo.lore("list").stdout.splitlines()]
+    assert rows == [["proposed", "Use", "bun"], ["task", "Cache", "the", "feed", "(proposed)"]]
 
 
 @posix_only

@@ -130,6 +130,17 @@ def test_forks_revisits_and_tasks_are_settled_with_a_click(page, url, repo, pers
     assert statuses == ["accepted", "rejected", "accepted", "todo", "done"]
 
 
+def test_work_is_sent_back_with_advice_that_the_next_agent_gets(page, url, repo, person, codex):
+    task = tasks.add(person, "Send invites")
+    task_states.to_review(codex, task.id, "It has no checks")
+    page.goto(url)
+    page.keyboard.type("jsAttach an ICS file\n")
+    expect(page.get_by_text("Nothing needs you")).to_be_visible()
+    assert find.show(person, task.id).status == "todo"
+    assert "Attach an ICS file" in repo.json("brief", "--task", task.id)["text"]
+    assert "ICS" not in repo.json("brief")["text"]
+
+
 def test_a_double_click_settles_one_item(page, url, person, codex):
     for title in ("Use bun", "Log in JSON"):
         add.decide(codex, title, why="It came up")

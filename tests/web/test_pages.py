@@ -88,6 +88,31 @@ def test_an_edit_of_a_changed_file_shows_the_change_and_loses_neither(page, url,
     assert (saved.why, saved.paths, saved.is_rule, saved.edited) == ("It is quick", ("web/**",), True, False)
 
 
+def test_superseding_a_rule_that_has_changed_shows_the_change_and_lifts_no_new_ban(page, url, person):
+    rule = add.decide(person, "Use bun", why="One lockfile")
+    page.goto(url.replace("/?", f"/record?id={rule.id}&"))
+    edit.edit(person, rule.id, edit.Changes(why="It is quick"))
+    expect(page.get_by_role("button", name="Show the change")).to_be_visible()
+    page.keyboard.press("s")
+    expect(page.locator("ins").last).to_have_text("It is quick")
+    page.get_by_label("The choice").fill("Use deno")
+    page.get_by_label("Why", exact=True).fill("It has types")
+    edit.edit(person, rule.id, edit.Changes(forbid_commands=["npm"]))
+    page.get_by_role("button", name="Decide").click()
+    expect(page.locator(".change")).to_contain_text("npm")
+    assert find.show(person, rule.id).is_rule
+
+    page.get_by_role("button", name="Decide").click()
+    expect(page.get_by_role("status")).to_contain_text("Decided")
+    (new,) = find.list_records(person)
+    assert (new.title, new.why, new.supersedes, new.forbid_commands) == (
+        "Use deno",
+        "It has types",
+        (rule.id,),
+        ("npm",),
+    )
+
+
 def test_tasks_are_added_and_reordered_by_button_key_and_drag(page, url, repo, person):
     for title in ("One", "Two"):
         tasks.add(person, title)
@@ -156,7 +181,8 @@ def test_the_brief_is_the_one_that_an_agent_gets(page, url, repo, person, codex)
     assert page.locator("#brief").text_content() == repo.json("brief", "--path", "src/billing/tax.py")["text"]
 
 
-def test_health_has_the_findings_the_log_and_the_plots(page, url, person, codex):
+def test_health_has_the_findings_the_log_and_the_plots(page, url, repo, person, codex):
+    repo.write(".lore/notes/old.md", "---\ncreated: 2021-03-01\n---\nStaging resets nightly\n")
     add.decide(person, "Reminders use the attendee's time zone", why="They need it right", revisit_on="2020-01-01")
     assert questions.ask(codex, "Which time zone do reminders use?").settled_by
     asked = questions.ask(codex, "Who pays the return postage?").question
@@ -169,6 +195,8 @@ def test_health_has_the_findings_the_log_and_the_plots(page, url, person, codex)
     expect(page.locator(".log li")).to_have_count(2)
     page.get_by_role("link", name="Answered").click()
     expect(page.locator(".log .name")).to_have_text(["Who pays the return postage?"])
+    page.get_by_role("link", name="All time").click()
+    expect(page.get_by_role("img", name="Size of the memory")).to_contain_text("2021")
 
 
 def test_markup_stays_text_and_every_page_fits_a_phone(page, url, person, codex):

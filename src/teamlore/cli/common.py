@@ -9,7 +9,7 @@ import click
 from teamlore.cli import output
 from teamlore.formats.text import one_line
 from teamlore.model.errors import LoreError
-from teamlore.model.record import Problem
+from teamlore.model.record import NOTE_TYPES, Problem
 from teamlore.store.index import Where
 from teamlore.store.refresh import Effort
 from teamlore.store.store import Store
@@ -73,6 +73,12 @@ json_option = click.option("--json", "as_json", is_flag=True, callback=_json_wan
 id_argument = click.argument("name", metavar="ID", shell_complete=_complete_id)
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
 kind_option = click.option("--kind", metavar="KIND", help="Only one kind, such as decision, note or guide.")
+type_option = click.option(
+    "--type",
+    type=click.Choice(NOTE_TYPES, case_sensitive=False),
+    metavar="TYPE",
+    help=f"What sort of note: {', '.join(NOTE_TYPES)}.",
+)
 explain_option = click.option("--explain", is_flag=True, help="Say why each record is there, or is not.")
 all_option = click.option("--all", is_flag=True, help="Include superseded, rejected, finished and archived records.")
 scope_options = together(

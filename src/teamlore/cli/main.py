@@ -53,6 +53,19 @@ SECTIONS = {
     },
 }
 COMMANDS = {name: module for section in SECTIONS.values() for name, module in section.items()}
+# What other tools call them. These are only suggested, so that each command has one name.
+_ELSEWHERE = {
+    "add": "`decide`, `note` or `task add`",
+    "remember": "`decide` or `note`",
+    "status": "`inbox`, `task` or `doctor`",
+    "approve": "`accept`",
+    "supersede": "`decide --supersedes ID`",
+    "version": "`--version`",
+    **dict.fromkeys(("delete", "remove", "rm"), "`forget` or `reject`"),
+    **dict.fromkeys(("find", "recall"), "`search`"),
+    **dict.fromkeys(("web", "serve", "open"), "`ui`"),
+    **dict.fromkeys(("install", "setup"), "`init`"),
+}
 
 
 class _Group(click.Group):
@@ -65,14 +78,28 @@ class _Group(click.Group):
         module = import_module(f"teamlore.cli.commands.{COMMANDS[cmd_name]}")
         return next(each for each in vars(module).values() if isinstance(each, click.Command) and each.name == cmd_name)
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        asks_for_help = args[:1] == ["help"] and not ctx.resilient_parsing
+        return super().parse_args(ctx, [*args[1:], "--help"] if asks_for_help else args)
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except click.UsageError as error:
+            takes_text = error.ctx and any(isinstance(each, click.Argument) for each in error.ctx.command.params)
+            if takes_text and error.message.startswith("Got unexpected extra argument"):
+                advice = "Put quotes around text of several words, and around a glob."
+                raise click.UsageError(f"{error.message}. {advice}", error.ctx) from None
+            raise
+
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
             from difflib import get_close_matches
 
-            guess = "".join(f" Did you mean `{name}`?" for name in get_close_matches(args[0], COMMANDS, 1))
-            ctx.fail(f"There is no command {args[0]!r}.{guess}")
+            guess = _ELSEWHERE.get(args[0]) or "".join(f"`{name}`" for name in get_close_matches(args[0], COMMANDS, 1))
+            ctx.fail(f"There is no command {args[0]!r}." + (f" Did you mean {guess}?" if guess else ""))
         return super().resolve_command(ctx, args)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -57,16 +57,12 @@ def label(record: Record) -> str:
     if record.kind == "decision":
         return "rule" if record.is_rule else record.status
     if record.kind == "task":
-        return f"task {record.status}" if len(record.status) < 6 else record.status
+        return f"task {record.status}" if len(record.status) < 6 else "task"
     if record.archived and record.status not in RETIRED:
         return one_line(record.type or record.kind, 12)
-    return (
-        one_line(record.type, 12)
-        if record.kind == "note" and record.is_live
-        else record.kind
-        if record.is_live
-        else record.status
-    )
+    if not record.is_live:
+        return record.status
+    return one_line(record.type, 12) if record.kind == "note" else record.kind
 
 
 def print_row(record: Record) -> None:
@@ -78,6 +74,7 @@ def print_row(record: Record) -> None:
         return
     where = record.file if record.is_existing else ", ".join(record.paths)
     marks = (
+        record.status if label(record) == "task" else "",
         one_line(where, 70),
         ("private" if record.kind in ("note", "session", "digest") else "private draft")
         if record.source == "private"
@@ -128,7 +125,8 @@ def print_record(record: Record) -> None:
     facts = (
         ("Id", record.id),
         ("Kind", ", ".join(filter(None, (record.kind, record.type, record.status)))),
-        ("Needs you", record.attention or ("it binds once it is committed" if "uncommitted" in record.extra else "")),
+        ("Needs you", "" if record.attention in (record.status, "asked") else record.attention),
+        ("Needs you", "it binds once it is committed" if "uncommitted" in record.extra else ""),
         ("Recorded", " by ".join(filter(None, (record.created[:10], record.author)))),
         ("Accepted", f"{accepted.at[:10]} by {accepted.by}" if accepted else ""),
         ("Applies to", ", ".join(record.paths)),

@@ -1,4 +1,4 @@
-"""What a person must know to settle an item in the inbox, and the inbox a page at a time."""
+"""The inbox as a person goes through it: most urgent first, each item with what it takes to settle it."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -6,16 +6,20 @@ from typing import NamedTuple
 from teamlore.formats.plans.flags import flags
 from teamlore.model.errors import BadUsage
 from teamlore.model.record import Record
-from teamlore.store import pages
+from teamlore.ops import add, edit, inputs, task_states
+from teamlore.ops.seen import require_seen
+from teamlore.store import clock, pages
 from teamlore.store.index import Index
 from teamlore.store.pages import NEEDS, Page
 from teamlore.store.store import Store
+
+_NEXT_LOOK_DAYS = 90
 
 
 class Item(NamedTuple):
     record: Record
     need: str  # One of NEEDS, or empty for a record that needs nobody.
-    consequences: list[str]
+    consequences: list[str]  # What accepting would change, beyond what the record itself says.
     rivals: list[Record]  # For a fork, the other rules that replace the same decision.
     linked: dict[str, Record]  # The records that it names.
 
@@ -41,6 +45,10 @@ def needs(store: Store, need: str = "", *, page: int = 1, size: int = 10) -> Nee
     return store.read(look)
 
 
+def everything(store: Store) -> list[Item]:
+    return needs(store, size=10**9).items
+
+
 def count(store: Store) -> int:
     return sum(store.read(pages.count_needs).values())
 
@@ -53,9 +61,23 @@ def item(store: Store, name: str) -> Item:
     return store.read(look)
 
 
-def consequences(store: Store, record: Record) -> list[str]:
-    """What accepting would change, beyond what the record itself says."""
-    return store.read(lambda index: list(_consequences(index, record)))
+def next_look() -> str:
+    """The day that is offered for looking at a rule again."""
+    return clock.stamp(days_ago=-_NEXT_LOOK_DAYS)[:10]
+
+
+def keep(store: Store, seen: Record, until: str) -> Record:
+    """A rule that was due for another look still holds. With no day, it is not brought up again."""
+    return edit.edit(store, seen.id, edit.Changes(revisit_on=until), seen=seen)
+
+
+def send_back(store: Store, seen: Record, advice: str = "") -> Record:
+    """Put a task back on the list. The advice becomes a rule for that job, before any agent can take it."""
+    inputs.require_person(store, "task reopen", seen.id)
+    require_seen(store, seen)
+    if advice.strip():
+        add.decide(store, advice, why="A person sent the last attempt back with this advice.", task=seen.id)
+    return task_states.reopen(store, seen.id)
 
 
 def _item(index: Index, record: Record, need: str) -> Item:
@@ -74,6 +96,11 @@ def _consequences(index: Index, record: Record) -> Iterator[str]:
         if lifted := {*old.forbid, *old.forbid_commands} - {*record.forbid, *record.forbid_commands}:
             yield f"It lifts the ban on {', '.join(sorted(lifted))}."
     if (record.kind, record.status) == ("task", "proposed"):
-        yield from (f"A doubt: {doubt}." for doubt in flags(record))
+        state = task_states.imported_state(record)
+        yield from [f"Its plan says that it is {state}, and so it will be."] if state else []
+        yield from (f"A doubt: {doubt}." for doubt in flags(record) if not state)
+    if (record.kind, record.status) in (("task", "review"), ("task", "blocked")):
+        again = f" To have it tried again: teamlore task reopen {record.id}" * (record.status == "review")
+        yield f"Accepting {'finishes it' if again else 'has it tried again'}, and rejecting drops it.{again}"
     if record.edited:
         yield f"To see the edit: git log -p -1 -- {record.file_in_repository}, or git diff if it is not committed."

@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from teamlore.formats.text import count, one_line, visible
+from teamlore.recall.wording import whence
 from teamlore.store import clock
 from teamlore.web import prose
 
@@ -60,4 +61,5 @@ _TEMPLATES.filters.update(
     number="{:,}".format,
     one_line=one_line,
     sentence=_sentence,
+    whence=whence,
 )

@@ -3,10 +3,10 @@ from typing import Any
 
 import click
 
-from teamlore.cli.common import decision_options, examples, given, json_option, open_store, scope_options
+from teamlore.cli.common import decision_options, examples, given, json_option, open_store, scope_options, type_option
 from teamlore.cli.output import hint, is_interactive, print_json, print_outcome, say
 from teamlore.formats.text import decode
-from teamlore.model.record import NOTE_TYPES, Record
+from teamlore.model.record import Record
 from teamlore.ops import add, edit, lessons
 from teamlore.ops.similar import similar
 from teamlore.store.store import Store
@@ -40,7 +40,7 @@ def decide(choice: str, as_json: bool, **options: Any) -> None:
     )
 )
 @click.argument("text")
-@click.option("--type", type=click.Choice(NOTE_TYPES, case_sensitive=False), default="fact", show_default=True)
+@type_option
 @scope_options
 @click.option("--private", is_flag=True, help="Keep it on this machine, out of git.")
 @click.option("--personal", is_flag=True, help="Keep it for you alone, in all your repositories.")
@@ -48,7 +48,8 @@ def decide(choice: str, as_json: bool, **options: Any) -> None:
 def note(text: str, as_json: bool, **options: Any) -> None:
     """Save something that was learned.
 
-    Agents get a note as an observation, never as a rule. With - as TEXT, it is read from stdin.
+    Agents get a note as an observation, never as a rule. It is a fact, unless --type says otherwise: a gotcha is a
+    trap. With - as TEXT, it is read from stdin.
     """
     if text == "-":
         text = decode(sys.stdin.buffer.read()).text

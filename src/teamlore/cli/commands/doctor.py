@@ -41,11 +41,11 @@ def _print(report: status.Diagnosis) -> None:
     if report.private:
         hint(f"  Private folder: {report.private}")
     for problem in report.problems:
-        click.echo(f"  {paint('mend', 'red')} {paint(str(problem))}")
+        click.echo(f"  {paint('Mend:', 'red')} {paint(str(problem))}")
     for line in report.schedule:
         say(f"  {line}")
     for warning in report.warnings:
-        click.echo(f"  {paint('note', 'yellow')} {paint(warning)}")
+        click.echo(f"  {paint('Note:', 'yellow')} {paint(warning)}")
     for host in (host for host in report.hosts if host.state != "off"):
         click.echo(f"{paint(host.title, bold=True)}  {paint(*_STATES[host.state])}")
         if host.last_runs:

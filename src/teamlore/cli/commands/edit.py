@@ -14,11 +14,12 @@ from teamlore.cli.common import (
     open_store,
     scope_options,
     spec_options,
+    type_option,
 )
 from teamlore.cli.output import is_interactive, print_outcome
 from teamlore.formats.text import decode
 from teamlore.model.errors import BadUsage, LoreError
-from teamlore.model.record import NOTE_TYPES, Record
+from teamlore.model.record import Record
 from teamlore.ops import edit as editing
 from teamlore.ops.tuning import file_of
 from teamlore.store.store import Store
@@ -35,7 +36,7 @@ from teamlore.store.store import Store
 @click.option("--title", help="A new title.")
 @click.option("--text", help="A note's new text, or a decision's whole body.")
 @click.option("--why", help="A new reason.")
-@click.option("--type", type=click.Choice(NOTE_TYPES, case_sensitive=False))
+@type_option
 @scope_options
 @decision_options
 @spec_options

@@ -15,7 +15,7 @@ from teamlore.ops import find
 )
 @click.argument("query", nargs=-1, required=True)
 @kind_option
-@click.option("--limit", type=click.IntRange(min=1), default=10, show_default=True, metavar="N")
+@click.option("--limit", type=click.IntRange(min=1), default=10, show_default=True, metavar="N", help="At most N.")
 @all_option
 @explain_option
 @json_option

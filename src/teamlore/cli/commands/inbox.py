@@ -3,24 +3,25 @@ from collections.abc import Iterator
 import click
 
 from teamlore.cli.commands.edit import in_editor
+from teamlore.cli.commands.review import print_rejection
 from teamlore.cli.common import examples, json_option, open_store
 from teamlore.cli.keys import choose
 from teamlore.cli.output import (
     hint,
     is_interactive,
     paint,
+    print_json,
     print_outcome,
     print_record,
     print_row,
-    print_rows,
     say,
     warn,
 )
 from teamlore.formats.text import count, one_line
 from teamlore.model.errors import LoreError
 from teamlore.model.record import Record
-from teamlore.ops import find, questions, review
-from teamlore.ops.inbox import consequences
+from teamlore.ops import inbox as needs
+from teamlore.ops import questions, review
 from teamlore.ops.similar import similar
 from teamlore.store.store import Store
 
@@ -32,66 +33,114 @@ _EMPTY = "Nothing needs you."
 def inbox(as_json: bool) -> None:
     """Go through what needs you.
 
-    In a terminal, one key settles each item. Anywhere else, the items are listed.
+    That is agents' questions, tasks to accept, review or unblock, rival or proposed decisions, and rules that are due
+    for another look. In a terminal, one key settles each. Anywhere else, they are listed. `teamlore ui` shows them
+    as a web page.
     """
     store = open_store(warn=True)
-    waiting = review.inbox(store)
-    if as_json or not waiting:
-        print_rows(waiting, as_json, _EMPTY)
+    if as_json:
+        print_json([record.to_json() for record in review.inbox(store)])
+    elif not (items := needs.everything(store)):
+        hint(f"{_EMPTY} Agents' questions and proposals will wait here.")
     elif is_interactive() and not store.actor.agent:
-        _walk(store, waiting)
+        _walk(store, items)
     else:
-        for record in waiting:
+        for item in items:
+            record = item.record
             print_row(record)
             by = f" by {record.author}" if record.attention in ("proposed", "asked") and record.author else ""
-            for line in (record.attention + by, *_consequences(store, record)):
+            checks = (f"Its check: {command}" for command in record.checks)
+            for line in filter(None, (record.attention + by, *checks, *_remarks(store, item))):
                 hint(f"{'':12}{one_line(line)}")
-        hint("A person settles each with `teamlore accept ID`, `teamlore reject ID` or `teamlore answer ID TEXT`.")
+        if any(item.need != "revisit" for item in items):
+            hint("A person settles each with `teamlore accept ID`, `teamlore reject ID` or `teamlore answer ID TEXT`.")
+        if any(item.need == "revisit" for item in items):
+            hint("If a rule that is due still holds, a person runs `teamlore edit ID --revisit-on DATE`.")
 
 
-def _consequences(store: Store, record: Record) -> Iterator[str]:
-    yield from consequences(store, record)
-    yield from map(str, similar(store, record) if record.status == "proposed" else ())
+def _remarks(store: Store, item: needs.Item) -> Iterator[str]:
+    if item.need == "revisit":
+        yield f"It was due for another look on {item.record.revisit_on}."
+    yield from (f'Its rival is "{each.title}" [{each.id}].' for each in item.rivals)
+    yield from item.consequences
+    yield from map(str, similar(store, item.record) if item.record.status == "proposed" else ())
 
 
-def _walk(store: Store, waiting: list[Record]) -> None:
-    for number, item in enumerate(waiting, 1):
-        # Settling one item can settle another, such as its rival.
-        record = next((each for each in review.inbox(store) if each.file == item.file), None)
-        if record and not _settle(store, record, f"{number} of {len(waiting)}"):
+def _walk(store: Store, items: list[needs.Item]) -> None:
+    for number, item in enumerate(items, 1):
+        if not _settle(store, item.record.id, f"{number} of {len(items)}"):
             break
-    left = len(review.inbox(store))
+    left = needs.count(store)
     say(f"\n{count(left, 'item')} left in the inbox." if left else f"\n{_EMPTY}")
 
 
-def _settle(store: Store, record: Record, position: str) -> bool:
+def _settle(store: Store, name: str, position: str) -> bool:
     """Returns whether to go on."""
-    while True:
+    # It is read afresh, since settling one item can settle another, such as its rival.
+    while item := _still_waiting(store, name):
         hint(f"\n── {position} " + "─" * 50)
-        print_record(record)
-        for line in _consequences(store, record):
-            click.echo(paint(one_line(line), "yellow"))
-        key = choose("[a]nswer" if record.kind == "question" else "[a]ccept", "[r]eject", "[e]dit", "[s]kip", "[q]uit")
+        print_record(item.record)
+        if remarks := list(_remarks(store, item)):
+            click.echo(paint("\n".join(("", *map(one_line, remarks))), "yellow"))
+        action = choose(*_actions(item), "[e]dit", "[s]kip", "[q]uit")
+        if action in ("skip", "quit"):
+            return action == "skip"
         try:
-            if key == "answer":
-                _answer(store, record)
-            elif key == "accept":
-                print_outcome(review.accept(store, record.id, seen=record), False, "Accepted")
-            elif key == "reject":
-                print_outcome(review.reject(store, record.id, seen=record), False, "Rejected")
-            elif key == "edit":
-                record = in_editor(store, record.id)
-            if key != "edit" or not record.attention:
-                return key != "quit"
+            if action == "edit":
+                in_editor(store, name)
+            else:
+                _carry_out(store, item.record, action)
+                break
         except LoreError as error:
             warn(str(error))
-            record = find.show(store, record.id)
+    return True
+
+
+def _still_waiting(store: Store, name: str) -> needs.Item | None:
+    try:
+        item = needs.item(store, name)
+    except LoreError as error:
+        warn(str(error))
+        return None
+    return item if item.need else None
+
+
+def _actions(item: needs.Item) -> tuple[str, ...]:
+    if item.need == "question":
+        return "[a]nswer", "[r]eject"
+    if item.need == "fork":
+        return ("withd[r]aw",)
+    if item.need == "revisit":
+        return "[k]eep", "withd[r]aw"
+    if item.need == "task" and not item.record.edited and item.record.status == "review":
+        return "[a]ccept as done", "send [b]ack", "d[r]op the task"
+    if item.need == "task" and not item.record.edited and item.record.status == "blocked":
+        return "try [a]gain", "d[r]op the task"
+    return "[a]ccept", "[r]eject"
+
+
+def _carry_out(store: Store, seen: Record, action: str) -> None:
+    if action == "answer":
+        _answer(store, seen)
+    elif action == "keep":
+        day = click.prompt("Look again on (a date, or never)", default=needs.next_look()).strip()
+        print_outcome(needs.keep(store, seen, "" if day.lower() == "never" else day), False, "Kept")
+    elif action in ("send back", "try again"):
+        advice = _typed("What should the next agent do differently? (empty for nothing)")
+        print_outcome(needs.send_back(store, seen, advice), False, "Reopened")
+    elif action.startswith("accept"):
+        print_outcome(review.accept(store, seen.id, seen=seen), False, "Accepted")
+    else:
+        print_rejection(review.reject(store, seen.id, seen=seen), False)
 
 
 def _answer(store: Store, question: Record) -> None:
-    text = click.prompt("Your answer")
-    if click.confirm("Make it a rule, and not just for this job?"):
-        why = click.prompt("Why", default="", show_default=False)
-        print_outcome(questions.answer(store, question.id, text, rule=True, why=why, seen=question), False, "Decided")
-    else:
-        print_outcome(questions.answer(store, question.id, text, seen=question), False, "Answered")
+    if not (text := _typed("Your answer (empty to leave it for now)")):
+        return
+    rule = click.confirm("Make it a rule, and not just for this job?")
+    made = questions.answer(store, question.id, text, rule=rule, why=_typed("Why") if rule else "", seen=question)
+    print_outcome(made, False, "Decided" if rule else "Answered")
+
+
+def _typed(prompt: str) -> str:
+    return str(click.prompt(prompt, default="", show_default=False)).strip()

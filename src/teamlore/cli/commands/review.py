@@ -2,6 +2,7 @@ import click
 
 from teamlore.cli.common import examples, id_argument, json_option, open_store
 from teamlore.cli.output import print_outcome
+from teamlore.model.record import Record
 from teamlore.ops import review, tuning
 
 
@@ -31,12 +32,12 @@ def reject(name: str, as_json: bool) -> None:
     Only a person can reject.
     """
     record = review.reject(open_store(), name)
-    print_outcome(
-        record,
-        as_json,
-        "Rejected",
-        f"To undo: teamlore accept {record.id}" if record.kind in ("decision", "note") else "",
-    )
+    print_rejection(record, as_json)
+
+
+def print_rejection(record: Record, as_json: bool) -> None:
+    undo = f"To undo: teamlore accept {record.id}" if record.kind in ("decision", "note", "task") else ""
+    print_outcome(record, as_json, "Dismissed" if record.kind in ("question", "task") else "Rejected", undo)
 
 
 @click.command(epilog=examples("teamlore mute k3f9", "teamlore mute k3f9 --off"))

@@ -28,7 +28,9 @@ _DRY = {"created": "create", "updated": "update", "removed": "remove", "skipped"
 def init(agents: str | None, local: bool, no_agents_md: bool, here: bool, dry_run: bool, as_json: bool) -> None:
     """Set up this repository and wire its agents.
 
-    It finds the ADRs and instruction files that you have, and changes none of their text. It is safe to run again.
+    It reads the ADRs and instruction files that you have, in place, and adds one short marked section to AGENTS.md.
+    It is safe to run again, and `teamlore uninstall` takes the wiring out.
+
     In a terminal, it ends by offering decisions that your rules files, agents' memory and past corrections state.
     """
     names = None if agents is None else [name for name in agents.lower().replace(",", " ").split() if name != "none"]
@@ -49,19 +51,23 @@ def init(agents: str | None, local: bool, no_agents_md: bool, here: bool, dry_ru
     others = [change for change in report.changes if change not in in_store]
     fresh = any(change.file == ".lore/config.toml" for change in in_store)
     _print_changes([Change(".lore/", "created", "the store"), *others] if fresh else report.changes, dry_run)
-    _print_notices(report.notices)
     if not dry_run and any(change.action in ("created", "updated") for change in report.changes):
-        hint("\nGit does not see this trial. `teamlore init` shares it." if local else "\nCommit these to share them.")
+        hint("Git does not see this trial. `teamlore init` shares it." if local else "Commit these to share them.")
+    _print_notices(report.notices)
     found = report.found
     say(f"\nFound {count(found['adrs'], 'ADR')} and {count(found['guides'], 'guide')} (AGENTS.md, rules, skills).")
     if report.brief.text:
         say("Agents get this at the start of each session:\n")
         say(textwrap.indent(report.brief.text, "  "))
     else:
-        say("There are no rules yet, so agents get no brief. To record one:\n")
-        say('  teamlore decide "CHOICE" --why "REASON" --ruled-out "OPTION: WHY NOT"')
+        say("There are no rules yet, so agents get no brief.")
     if is_interactive() and not dry_run and not (store := Store.open(report.root)).actor.agent:
         _offer(store)
+    if not dry_run:
+        say("\nNext, record something that you keep having to repeat:\n")
+        say('  teamlore decide "CHOICE" --why "REASON" --ruled-out "OPTION: WHY NOT"')
+        if report.agents:
+            say("\nOnce an agent has run here, `teamlore doctor` says whether memory reaches it.")
 
 
 @click.command(epilog=examples("teamlore uninstall --dry-run"))

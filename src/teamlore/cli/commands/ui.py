@@ -25,7 +25,10 @@ def ui(port: int, no_open: bool) -> None:
     """
     store = Store.open(folder())
     if not all(map(find_spec, ("jinja2", "starlette", "uvicorn"))):
-        raise LoreError('The page needs the `ui` extra. Install it, from teamlore\'s folder: pip install ".[ui]"')
+        raise LoreError(
+            "The page needs the `ui` extra. From teamlore's folder, install it as you did before: "
+            'pipx install --force ".[ui]", uv tool install --force ".[ui]" or pip install ".[ui]"'
+        )
     from teamlore.web.server import serve
 
     def announce(url: str) -> None:

@@ -10,6 +10,7 @@ from teamlore.formats.text import visible
 from teamlore.model.errors import LoreError
 from teamlore.model.record import Record
 from teamlore.ops import add, edit, find
+from teamlore.ops.seen import require_seen
 from teamlore.store.store import Store
 from teamlore.web.pages.record import refused
 from teamlore.web.visit import Visit
@@ -18,29 +19,34 @@ _LISTS = ("ruled_out", "paths", "forbid", "forbid_commands", "cues", "checks")
 _BLANK = Record("", "decision", "", "proposed")
 
 
-def new(visit: Visit, error: str = "", status: int = 200) -> Response:
+def new(visit: Visit, typed: Mapping[str, str] | None = None, error: str = "", status: int = 200) -> Response:
     def look(store: Store) -> dict[str, Any]:
         replaced = store.read(lambda index: [index.named(name) for name in visit.get("supersedes").split()])
-        # A successor starts with the scope and the bans of what it replaces, so that none is lifted by oversight.
-        inherited = _BLANK._replace(
-            paths=_all_of(replaced, "paths") if all(each.paths for each in replaced) else (),
-            forbid=_all_of(replaced, "forbid"),
-            forbid_commands=_all_of(replaced, "forbid_commands"),
-            cues=_all_of(replaced, "cues"),
-        )
-        jobs = {each.task for each in replaced}
-        values = _fields(inherited) | {"cues": "\n".join(inherited.cues), "task": jobs.pop() if len(jobs) == 1 else ""}
-        return {"record": None, "replaced": replaced, "values": values | _sent(visit, values), "error": error}
+        versions = visit.get("seen").split()
+        return {
+            "record": None,
+            "replaced": replaced,
+            "values": {**_inherited(replaced), **(typed or {})},
+            "version": " ".join(map(visit.shown.version, replaced)),
+            "change": [line for each in zip(versions, replaced, strict=False) for line in visit.shown.change(*each)],
+            "error": error,
+        }
 
     return visit.page("form.html", look, status)
 
 
 def decide(visit: Visit) -> Response:
-    given = _arguments({name: visit.get(name) for name in (*_fields(_BLANK), "task")})
+    typed = {name: visit.get(name) for name in _inherited([])}
+    given = _arguments(typed)
     try:
+        seen = [visit.shown.seen(version) for version in visit.get("seen").split()]
+        # If the form comes back, the fields that were left alone follow the newer version, which may have a new ban.
+        typed = _altered(visit, _inherited(seen))
+        for each in seen:
+            require_seen(visit.store, each)
         record = add.decide(visit.store, given.pop("title"), supersedes=visit.get("supersedes").split(), **given)
     except LoreError as error:
-        return new(visit, *refused(error))
+        return new(visit, typed, *refused(error))
     return visit._replace(form={"back": f"/record?id={record.id}"}).done("Decided", record)
 
 
@@ -62,8 +68,7 @@ def save(visit: Visit) -> Response:
     typed = dict(visit.form)
     try:
         seen = visit.shown.seen(visit.get("seen"))
-        before = _fields(seen)
-        typed = {name: value for name, value in _sent(visit, before).items() if value != visible(before[name]).strip()}
+        typed = _altered(visit, _fields(seen))
         record = edit.edit(visit.store, seen.id, edit.Changes(**_arguments(typed)), seen=seen) if typed else seen
     except LoreError as error:
         return existing(visit, typed, *refused(error))
@@ -86,8 +91,20 @@ def _fields(record: Record) -> dict[str, str]:
     }
 
 
-def _sent(visit: Visit, fields: Mapping[str, str]) -> dict[str, str]:
-    return {name: visit.get(name) for name in fields if name in visit.form}
+def _inherited(replaced: list[Record]) -> dict[str, str]:
+    """A successor starts with the scope and the bans of what it replaces, so that none is lifted by oversight."""
+    start = _BLANK._replace(
+        paths=_all_of(replaced, "paths") if all(each.paths for each in replaced) else (),
+        forbid=_all_of(replaced, "forbid"),
+        forbid_commands=_all_of(replaced, "forbid_commands"),
+    )
+    jobs = {each.task for each in replaced}
+    return _fields(start) | {"cues": "\n".join(_all_of(replaced, "cues")), "task": jobs.pop() if len(jobs) == 1 else ""}
+
+
+def _altered(visit: Visit, shown: Mapping[str, str]) -> dict[str, str]:
+    sent = {name: visit.get(name) for name in shown if name in visit.form}
+    return {name: value for name, value in sent.items() if value != visible(shown[name]).strip()}
 
 
 def _arguments(values: Mapping[str, str]) -> dict[str, Any]:

@@ -11,6 +11,8 @@ from teamlore.web import plot
 from teamlore.web.visit import Visit
 
 _SEVERITIES = ("error", "warning", "note")
+# A month comes first, since one old ADR would squeeze all that agents have done into the last bar.
+_PERIODS = {"30d": "30 days", "52w": "A year", "all": "All time"}
 _FINDINGS = 8
 _ENTRIES = 30
 
@@ -28,10 +30,13 @@ def _findings(visit: Visit) -> dict[str, Any]:
 
 
 def _activity(visit: Visit) -> dict[str, Any]:
-    figures = stats.stats(visit.store, limit=1)
+    period = visit.get("period") if visit.get("period") in _PERIODS else next(iter(_PERIODS))
+    figures = stats.stats(visit.store, since="" if period == "all" else period, limit=1)
     series = figures.series
     return {
         "stats": figures,
+        "periods": _PERIODS,
+        "period": period,
         "questions": plot.stacked([each.settled for each in series], [each.asked for each in series]),
         "size": plot.lines([each.live for each in series], [each.written for each in series]),
         "width": plot.WIDTH,

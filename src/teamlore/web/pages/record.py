@@ -8,15 +8,12 @@ from starlette.responses import Response
 
 from teamlore.model.errors import BadUsage, LoreError
 from teamlore.model.record import Record
-from teamlore.ops import browse, edit, inbox, questions, review, task_states, task_views
-from teamlore.ops.seen import Changed, require_seen
+from teamlore.ops import browse, inbox, questions, review, task_views
+from teamlore.ops.seen import Changed
 from teamlore.ops.similar import Similar, similar
-from teamlore.store import clock
 from teamlore.store.store import Store
 from teamlore.web.shown import Line
 from teamlore.web.visit import Visit
-
-_NEXT_LOOK_DAYS = 90
 
 
 class Card(NamedTuple):
@@ -32,7 +29,7 @@ def card(visit: Visit, store: Store, item: inbox.Item) -> Card:
     record = item.record
     compared = record.kind == "decision" and record.is_live and (not record.is_rule or visit.path == "/record")
     alike = [] if not compared else similar(store, record) if visit.get("part") == "similar" else None
-    typed = {"text": "", "rule": "", "why": "", "revisit_on": clock.stamp(days_ago=-_NEXT_LOOK_DAYS)[:10], **visit.form}
+    typed = {"text": "", "rule": "", "why": "", "advice": "", "revisit_on": inbox.next_look(), **visit.form}
     change = visit.shown.change(visit.get("seen"), record) if visit.get("seen") else []
     return Card(item, visit.shown.version(record), alike, change, typed)
 
@@ -81,8 +78,7 @@ def _carry_out(visit: Visit, seen: Record) -> tuple[str, Record]:
             made = questions.answer(store, seen.id, visit.get("text"), rule=rule, why=visit.get("why"), seen=seen)
             return "Decided" if rule else "Answered", made
         case "keep":
-            return "Kept", edit.edit(store, seen.id, edit.Changes(revisit_on=visit.get("revisit_on")), seen=seen)
+            return "Kept", inbox.keep(store, seen, visit.get("revisit_on"))
         case "reopen":
-            require_seen(store, seen)
-            return "Reopened", task_states.reopen(store, seen.id)
+            return "Reopened", inbox.send_back(store, seen, visit.get("advice"))
     raise BadUsage("The form did not say what to do. Press one of its buttons.")
