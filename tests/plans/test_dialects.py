@@ -344,3 +344,92 @@ def test_what_is_written_reads_back_with_the_same_order_and_states(dialect, prio
     for document in ({"stories": rows}, write.blank(Plan("shop", "", "", []))):
         read = story.in_order(prd.read(write.updated(document, now)).stories)
         assert [each._replace(priority=None) for each in read] == now
+
+
+def found(text, name="tasks.md", **options):
+    plan = detect.read(f"shop/{name}", text, **options)
+    return [(each.key, each.title, each.state) for each in story.in_order(plan.stories)]
+
+
+@pytest.mark.parametrize("lead", ["/home/dev/shop/prd.json\n", "Here is the plan:\n\n```json\n"])
+def test_what_was_pasted_around_a_prd_is_passed_over(lead):
+    tail = "\n```\nTell me what to change.\n" * ("```" in lead)
+    assert states(lead + json.dumps({"stories": ROWS}, indent=1) + tail, "prd.json") == [
+        ("A-1", "done"),
+        ("A-2", "todo"),
+    ]
+    with pytest.raises(Unreadable) as refusal:
+        stories(lead + '{"stories": [\n{"id" 1}]}')
+    assert refusal.value.line == lead.count("\n") + 2
+
+
+def test_stories_need_no_state_in_a_file_that_is_named_a_prd():
+    text = json.dumps({"phases": [{"name": "One", "tasks": [{"id": "1.1", "name": "Cart", "file": "cart.py"}]}]})
+    assert [(each.key, each.paths) for each in stories(text)] == [("1.1", ("cart.py",))]
+    assert detect.read("shop/data.json", text) is None
+
+
+def test_where_each_list_counts_from_one_a_dependency_is_in_its_own_list():
+    def tag(name):
+        rows = [{"id": 1, "title": f"{name} schema"}, {"id": 2, "title": f"{name} page", "dependencies": [1]}]
+        return {"tasks": rows}
+
+    read = stories({"master": tag("Cart"), "search": tag("Search")}, "tasks.json")
+    assert [(each.key, each.after) for each in read] == [("1", ()), ("2", ("1",)), ("1-2", ()), ("2-2", ("1-2",))]
+
+
+def test_a_box_numbered_point_zero_is_a_heading_only_when_it_holds_the_others():
+    text = "- [x] 1.0 Cart\n  - [x] 1.1 Schema\n- [ ] 2.0 Pay\n  - [ ] 2.1 Form (depends on 1.0)\n- [ ] 3.0 Ship\n"
+    assert [(each.key, each.after) for each in stories(text, "tasks.md")] == [
+        ("1.1", ()),
+        ("2.1", ("1.1",)),
+        ("3.0", ()),
+    ]
+    assert states("- [x] 1.0 Agree\n- [ ] 1.1 Build\n", "tasks.md") == [("1.0", "done"), ("1.1", "todo")]
+
+
+def test_an_optional_box_that_was_passed_over_goes_last():
+    text = "- [x] 1. Cart\n- [x] 1.1 A\n- [ ]* 1.2 B\n- [ ] 2. Pay\n- [ ] 2.1 C\n- [ ]* 2.2 D\n- [ ] 2.3 E\n"
+    assert [key for key, _, _ in found(text)] == ["1.1", "2.1", "2.2", "2.3", "1.2"]
+
+
+def test_a_files_own_key_says_what_its_marks_mean():
+    boxes = "## Work\n- [-] 1. Cart\n- [~] 2. Pay\n- [!] 3. Ship\n"
+    key = "**Status key:** `[~]` in progress · `[!]` blocked · `[-]` deliberately skipped\n\n"
+    assert [state for _, _, state in found(key + boxes)] == ["dismissed", "todo", "blocked"]
+    assert [state for _, _, state in found("## Legend\n- [~] Future\n" + boxes)] == ["todo", "blocked", "todo"]
+    assert [state for _, _, state in found(boxes + "- [-] 4. Dropped frames are counted\n")] == ["todo"] * 4
+
+
+def test_each_phase_may_have_a_letter_of_its_own():
+    text = "- [x] **T0.1 — Set up.**\n- [ ] **B1.1 — Cart.**\n- [ ] **B1.2 — Pay.**\n- [ ] FR-1: Be quick\n"
+    assert states(text, "tasks.md") == [("T0.1", "done"), ("B1.1", "todo"), ("B1.2", "todo")]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "keys"),
+    [
+        ("tasks.md", "Intro.\n## Phase 1\n### ✅ 1. Cart\nText\n### 2. Pay\n- A step\n", "1 2"),
+        ("tasks.md", "# Tasks\n## Done\n- Cart\n## Next\n- Pay\n  - A step\n", "cart pay"),
+        ("tasks.md", "| Task | Status |\n|-|-|\n| Cart | ✅ |\n| Pay | open |\n", "cart pay"),
+        ("prd.md", "| ID | Story | Status |\n|:-|-|-|\n| **S1** | Cart | [x] |\n| S2 | Pay | |\n", "S1 S2"),
+        ("prd.md", "Intro.\n- A goal\n## Stories\n- **US-1:** Cart ✅\n- **US-2:** Pay\n", "US-1 US-2"),
+        ("prd.md", "### US-1：Cart\n**Status**：done\n### US-2：Pay\n", "US-1 US-2"),
+        ("spec.md", "# Feature Specification: Shop\n### User Story 1 - Cart ✅\n### User Story 2 - Pay\n", "1 2"),
+    ],
+)
+def test_stories_without_boxes(name, text, keys):
+    assert found(text, name) == list(zip(keys.split(), ("Cart", "Pay"), ("done", "todo"), strict=True))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("prd.md", "## 1. Cart\n- Holds items\n## 2. Pay\n- Takes cards\n"),
+        ("prd.md", "| ID | Requirement |\n|-|-|\n| FR1 | Be quick |\n\n| # | Test |\n|-|-|\n| T1 | It loads |\n"),
+        ("tasks.md", "## 1. Project Background\nText.\n- A remark\n## 2. Design\n"),
+        ("tasks.md", "## 2026-03-02\nWe met.\n- A remark\n"),
+    ],
+)
+def test_the_sections_lists_and_tables_of_a_document_are_not_tasks(name, text):
+    assert found(text, name) == []

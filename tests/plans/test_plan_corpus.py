@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 from support import SHARED, copy_samples, needs_shared
 
+from teamlore import LoreError
 from teamlore.ops import plan_export, task_states
 
 pytestmark = needs_shared
@@ -22,6 +23,11 @@ def expected():
 def test_a_plan_imports_with_its_count_progress_and_next_story_and_again_changes_nothing(desk, row):
     name = row["sample_path"].split("/", 2)[2].removesuffix(".sample")
     data = (CORPUS / row["sample_path"]).read_bytes()
+    if row["stories"] == "0":
+        with pytest.raises(LoreError, match="has no stories"):
+            desk.take(data, name)
+        assert not desk.states()
+        return
     imported = desk.take(data, name)
     done = sum(task.status == "done" for task in imported)
     assert (len(imported), done, desk.next()) == (int(row["stories"]), int(row["done"]), row["next_id"])

@@ -6,9 +6,9 @@ import pytest
 from support import AGENT, Repo
 
 from teamlore.model.errors import LoreError
-from teamlore.ops import brief, edit, plan_draft, task_states, task_views, tasks, transfer
+from teamlore.ops import brief, edit, inbox, plan_draft, review, task_states, task_views, tasks, transfer
 from teamlore.ops.plan_export import export_prd
-from teamlore.store import archive
+from teamlore.store import archive, git
 
 
 def story(number, title, **more):
@@ -309,3 +309,30 @@ def test_from_the_command_line(repo):
     assert repo.json("task", "next")["key"] == "US-001"
     assert json.loads(repo.lore("export", "--format", "prd").stdout) == prd(CART, PAY)
     assert "The plans are: checkout" in repo.lore("export", "--format", "prd", "--plan", "x", code=1).stderr
+
+
+def test_a_prd_with_no_stories_is_refused_and_stops_the_import(repo):
+    repo.write("prd.md", "# PRD: Shop\n\nPeople buy things.\n")
+    repo.write("NOTES.md", "- Stripe sends each webhook twice\n")
+    assert "teamlore plan prd.md" in repo.lore("import", "prd.md", "NOTES.md", code=1).stderr
+    assert not repo.json("list", "--kind", "note")
+
+
+def test_a_story_accepted_alone_takes_the_state_that_its_file_gave(desk):
+    rows = [{"id": f"S{n}", "title": f"Part {n}", "status": s} for n, s in enumerate(("done", "skipped", "open"))]
+    first, *_ = proposed = desk.take({"stories": rows}, by=desk.agent)
+    assert "Its plan says that it is done" in " ".join(inbox.item(desk.store, first.id).consequences)
+    for task in proposed:
+        review.accept(desk.store, task.id)
+    assert desk.states() == [("S0", "done"), ("S1", "dismissed"), ("S2", "todo")]
+    assert "- S0 Part 0" in (desk.repo.path / ".lore/local/progress.txt").read_text("utf-8")
+    desk.take({"stories": [{**rows[0], "status": "open"}, *rows[1:]]})
+    assert desk.next() == "S0"
+
+
+def test_git_is_not_started_for_each_story(desk, monkeypatch):
+    calls, run = [], git.run
+    monkeypatch.setattr(git, "run", lambda *args, **named: calls.append(args) or run(*args, **named))
+    desk.take({"project": "shop", "stories": [{"id": n, "title": f"Part {n}"} for n in range(30)]}, by=desk.agent)
+    plan_draft.approve(desk.store, "shop")
+    assert len([call for call in calls if "config" in call]) < 10

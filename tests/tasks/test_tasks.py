@@ -181,8 +181,9 @@ def test_of_many_agents_that_claim_at_once_each_gets_another_task(repo, lore):
 def test_a_claim_is_its_holders_until_it_is_released_or_lapses(repo, lore, agent, monkeypatch):
     task, rival = lore.task_add("Invoices", checks="exit 0"), Lore.open(repo.path, agent="rival")
     repo.commit()
-    agent.task_claim(task.id)
     assert agent.task_claim(task.id).status == "doing"
+    with pytest.raises(LoreError, match="test-agent, who has taken it"):
+        Lore.open(repo.path, agent="test-agent").task_claim(task.id)
     assert not repo.status()
     for attempt in (rival.task_claim, rival.task_release, rival.task_done):
         with pytest.raises(LoreError, match="test-agent"):
@@ -261,3 +262,34 @@ def test_a_task_written_by_hand_is_a_proposal_that_reads_in_any_dress(repo, lore
     assert (task.status, task.checks, task.done_when) == ("proposed", ["exit 0"], ["Totals match"])
     assert lore.accept(task.id).status == "todo"
     assert lore.task_done(task.id).checked[0].passed
+
+
+def test_a_task_taken_with_the_tool_is_finished_in_the_same_agents_shell(repo, lore):
+    task = lore.task_add("Invoices", checks="exit 0")
+    with Server(repo.path, client="gemini-cli-mcp-client") as one, Server(repo.path, client="gemini") as other:
+        for _ in range(2):
+            assert "It is yours" in one.call("task", action="claim", id=task.id)
+        assert "was taken" in other.call("task", action="done", id=task.id, fails=True)
+    assert "was taken" in repo.lore("task", "done", task.id, env=AGENT, code=1).stderr
+    assert repo.json("task", "done", task.id, env={"GEMINI_CLI": "1"})["status"] == "done"
+
+
+def test_a_reopened_task_is_no_longer_said_to_have_shipped(lore):
+    task = lore.task_add("Export invoices", paths="src/export/**")
+    lore.task_done(task.id, outcome="It takes two seconds")
+    assert "Shipped: Export invoices. It takes" in lore.brief(paths="src/export/csv.py").text
+    lore.task_reopen(task.id)
+    assert "Reopened: Export invoices. It takes" in lore.brief(paths="src/export/csv.py").text
+
+
+def test_adding_a_task_says_what_is_doubtful_and_progress_follows_every_command(repo):
+    def progress():
+        return (repo.path / ".lore/local/progress.txt").read_text("utf-8")
+
+    said = repo.lore("task", "add", "Polish", "--done-when", "It works well")
+    assert "no verifiable criterion" in said.stdout + said.stderr
+    assert "## Current objective\n- Polish" in progress()
+    with Server(repo.path) as server:
+        assert "cannot fail" in server.call("task", action="add", text="Lint", done_when=["0 errors"], checks=["true"])
+    assert "## Waiting\n- Lint" in progress()
+    assert "Its check: true" in (listed := repo.lore("inbox")).stdout + listed.stderr

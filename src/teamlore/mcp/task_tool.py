@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from teamlore.formats.plans.flags import flags
 from teamlore.formats.text import count
 from teamlore.model.errors import BadUsage, LoreError
 from teamlore.model.record import Record
-from teamlore.ops import brief, task_checks, task_states, tasks
+from teamlore.ops import brief, task_checks, task_states, task_views, tasks
 from teamlore.recall.wording import CLOSING, OPENING, flat, in_full, quoted, quoting
 from teamlore.store.store import Store
 
@@ -16,10 +17,17 @@ _BRIEF_TOKENS = 700
 
 
 def task(store: Store, action: str, id: str = "", text: str = "", **spec: Any) -> str:
+    said = _act(store, action, id, text, spec)
+    task_views.write_progress(store)
+    return said
+
+
+def _act(store: Store, action: str, id: str, text: str, spec: dict[str, Any]) -> str:
     if action == "add":
         added = tasks.add(store, text, **{key: value for key, value in spec.items() if value})
         waits = f" Nobody works on it until a person runs `teamlore accept {added.id}`."
-        return f"Task [{added.id}] is {added.status}.{waits if added.status == 'proposed' else ''}"
+        doubts = "".join(f" A doubt: {flat(doubt, 200)}." for doubt in flags(added))
+        return f"Task [{added.id}] is {added.status}.{waits if added.status == 'proposed' else ''}{doubts}"
     if action == "list":
         return _listed(store)
     if action == "next":
@@ -46,7 +54,7 @@ def task(store: Store, action: str, id: str = "", text: str = "", **spec: Any) -
 def _listed(store: Store) -> str:
     board = tasks.board(store)
     lines = [
-        f"- {each.task.status} [{each.task.id}]: {quoted(each.task.title, 120)}"
+        f"- {each.task.status} [{each.task.id}]: {quoted(f'{each.task.key} {each.task.title}'.strip(), 120)}"
         + (f" (waits for {flat(each.waits_for, 80)})" if each.waits_for else "")
         for each in board[:_LISTED]
     ]
@@ -57,6 +65,8 @@ def _listed(store: Store) -> str:
 def _described(store: Store, record: Record) -> str:
     spec = in_full(record)
     more = [f"Read on with `read`, at offset {_SPEC_CHARACTERS}."] if len(spec) > _SPEC_CHARACTERS else []
+    plan = tasks.plan_of(store, record)
+    more += [f"Its plan's specification: `read` [{plan.id}]."] if plan and plan.body != plan.title else []
     memory = brief.brief(store, record.title, paths=record.paths, task=record.id, budget=_BRIEF_TOKENS).text
     lines = [OPENING, f"task, {record.status} [{record.id}]", quoting(spec[:_SPEC_CHARACTERS]), *more, CLOSING, memory]
     return "\n".join(lines).rstrip()

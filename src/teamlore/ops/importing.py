@@ -12,7 +12,7 @@ from teamlore.formats.text import count
 from teamlore.hosts import memory
 from teamlore.model.errors import BadUsage, LoreError, Unreadable
 from teamlore.model.record import Record
-from teamlore.ops import conversations, inputs, memories, plan_import, plan_lessons, transfer
+from teamlore.ops import conversations, inputs, memories, plan_import, plan_lessons, task_views, transfer
 from teamlore.ops.memories import Source, Warn
 from teamlore.ops.plan_import import Incoming
 from teamlore.store.files import inside
@@ -73,6 +73,8 @@ def import_files(
         ready = transfer.stage(store, given + transfer.read_rows(rows))
         records = [task for each in staged for task in each.tasks] if dry_run else plan_import.save(store, staged)
         records += [record for record, _ in ready] if dry_run else transfer.save(store, ready)
+    if planned and not dry_run:
+        task_views.write_progress(store)
     sessions = (conversations.import_file(store, path, dry_run=dry_run) for path in spoken)
     return records + [session for session in sessions if session]
 
@@ -84,6 +86,8 @@ def _plan_in(store: Store, path: str, name: str, text: str, plan: str) -> Incomi
         found = plans.read("/".join(parts[-2:]), text, sure=bool(plan))
     except Unreadable as error:
         raise LoreError(f"{error.at(name) if error.line else f'{name}: {error}'}. Nothing was imported.") from None
+    if found and not found.stories:
+        raise LoreError(f"{name} has no stories, so nothing was imported. To have some drafted: teamlore plan {name}")
     return Incoming(found, name, memories.origin(store, path, ""), plan) if found else None
 
 

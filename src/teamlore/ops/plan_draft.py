@@ -15,9 +15,9 @@ from teamlore.model.actor import Actor
 from teamlore.model.errors import BadUsage, LoreError, Unreadable
 from teamlore.model.limits import RECORD_BYTES, head
 from teamlore.model.record import Record
-from teamlore.ops import brief, inputs, memories, plan_import, plan_merge, plans, review
+from teamlore.ops import brief, inputs, memories, plan_import, plan_merge, plans, review, task_views
 from teamlore.ops.memories import Warn
-from teamlore.store import files, prompts
+from teamlore.store import files, git, prompts
 from teamlore.store.store import Store
 
 _TRIES = 2
@@ -123,9 +123,12 @@ def approve(store: Store, name: str, *, seen: Outline | None = None) -> Outline:
             raise LoreError(
                 f"{seen.name} has changed since you saw it. Read it again: teamlore plan --show {seen.name}"
             )
-        plan_import.write(store, [plan_import.Change(task, plan_merge.approved(store, task)) for task in seen.proposed])
+        person = git.person(store.place.root)
+        changes = [plan_import.Change(task, plan_merge.approved(store, task, person)) for task in seen.proposed]
+        plan_import.write(store, changes)
         if seen.spec and seen.spec.status == "active" and seen.spec.is_live and seen.spec.is_here:
             review.sign(store, seen.spec)
+    task_views.write_progress(store)
     return outline(store, seen.name)
 
 

@@ -14,7 +14,7 @@ from teamlore.model.errors import LoreError
 from teamlore.model.ids import derived_id
 from teamlore.model.limits import RECORD_BYTES, head
 from teamlore.model.record import FINISHED, Record
-from teamlore.ops import inputs, plan_merge, plans, review
+from teamlore.ops import inputs, plan_merge, plans, review, tasks
 from teamlore.ops.memories import Warn
 from teamlore.ops.plans import Held
 from teamlore.store import git, writes
@@ -49,9 +49,6 @@ def stage(store: Store, incoming: Sequence[Incoming], *, with_checks: bool, warn
     """What an import would write. A caller that goes on to `save` holds the lock throughout."""
     known, staged = plans.held(store), list[Staged]()
     for each in incoming:
-        if not each.plan.stories:
-            warn(f"{each.file} has no stories, so it gives no task. To have some drafted: teamlore plan {each.file}")
-            continue
         if (plan := _masked(each.plan)) != each.plan:
             warn(f"{each.file} holds a secret, which is masked in the store and in what `export` writes.")
         name = story.slug(each.name) or plans.name_for(known, plan, each.origin)
@@ -100,10 +97,11 @@ def _staged(store: Store, given: Incoming, known: Mapping[str, Held], with_check
     may_change = not store.actor.agent or before.is_proposed
     last = max((t.rank for plan in known.values() for t in plan.tasks if rank.is_rank(t.rank)), default="")
     ranks = plan_merge.ranks_of(order, before if may_change else Held("", None, []), last)
+    blank = tasks.new_task(store)
     changes, remarks = [], [f"{fault}; that is ignored" for fault in unknown] + story.circles(stories)
     for each in stories if with_checks else (each._replace(checks=()) for each in stories):
         try:
-            fresh = plan_merge.from_story(store, given.name, each, ids, ranks[ids[each.key]])
+            fresh = plan_merge.from_story(store, blank, given.name, each, ids, ranks[ids[each.key]])
             task, remark = plan_merge.merged(store, held := old.get(fresh.id), fresh, with_checks=with_checks)
             if saved := task and writes.prepare(store, task)[0]:
                 changes.append(Change(held, saved._replace(file=held.file) if held else saved))
@@ -158,12 +156,12 @@ def _rewritten(new: Record, text: str, old: Record) -> str:
     return record_format.change(text, keys, new if (new.title, new.body) != (old.title, old.body) else None)
 
 
-def _show_untaken(given: Incoming, stories: Sequence[Story], tasks: Mapping[str, Record | None], warn: Warn) -> None:
+def _show_untaken(given: Incoming, stories: Sequence[Story], held: Mapping[str, Record | None], warn: Warn) -> None:
     """Every command is shown whole, since a person decides from this list whether to trust them."""
     untaken = dict.fromkeys(
         command
         for each in stories
-        if (task := tasks[each.key]) and task.status not in FINISHED
+        if (task := held[each.key]) and task.status not in FINISHED
         for command in inputs.commands(each.checks)
         if command not in task.checks
     )

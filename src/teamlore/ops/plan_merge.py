@@ -59,7 +59,7 @@ def ranks_of(ids: Sequence[str], before: Held, last: str) -> dict[str, str]:
     return ranks
 
 
-def from_story(store: Store, name: str, story: Story, ids: Mapping[str, str], place: str) -> Record:
+def from_story(store: Store, blank: Record, name: str, story: Story, ids: Mapping[str, str], place: str) -> Record:
     """The task as the file has it, proposed. `place` is its rank."""
     text = paragraphs(story.why, story.details)
     # In a task these headings mean something else, and what stands under them would be replaced.
@@ -78,22 +78,23 @@ def from_story(store: Store, name: str, story: Story, ids: Mapping[str, str], pl
         issue=story.issue,
         key=story.key,
         plan=name,
+        blank=blank,
     )
-    task = task._replace(id=ids[story.key], status="proposed", accepted=None, created=story.created or task.created)
+    task = task._replace(id=ids[story.key], created=story.created or task.created)
     task, _ = writes.prepare(store, task)
     marks = {"text": _fingerprint(task), "state": story.state, "checks": " ".join(map(_short, task.checks))}
     return _with(task._replace(extra={"rank": place, **task.extra}), imported=_filled(marks))
 
 
-def approved(store: Store, task: Record) -> Record:
+def approved(store: Store, task: Record, person: str) -> Record:
     """A proposed task as the person's word, in the state that its file gave it."""
-    return _moved(tasks.stamped(store, task), plans.imported(task).get("state", "todo"))
+    return _moved(tasks.stamped(store, task, person), plans.imported(task).get("state", "todo"))
 
 
 def merged(store: Store, old: Record | None, fresh: Record, *, with_checks: bool) -> Merged:
     """`old` with what has changed in the file since the last import."""
     if not old:
-        return Merged(fresh if store.actor.agent else approved(store, fresh))
+        return Merged(fresh if store.actor.agent else approved(store, fresh, fresh.author))
     was, now = plans.imported(old), plans.imported(fresh)
     reworded, restated = now["text"] != was.get("text"), now["state"] != was.get("state", "todo")
     if not old.is_here or old.archived or (store.actor.agent and old.status != "proposed"):
@@ -126,7 +127,7 @@ def merged(store: Store, old: Record | None, fresh: Record, *, with_checks: bool
     if store.actor.agent:
         return Merged(task if task != old else None)
     if adopted or (not old.edited and digest(task) != digest(old)) or (status != old.status and not old.accepted):
-        task = tasks.stamped(store, task, old.status)
+        task = tasks.stamped(store, task, fresh.author, old.status)
     task = _moved(task, status)
     return Merged(task if task != old else None, remark)
 

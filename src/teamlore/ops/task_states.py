@@ -6,11 +6,12 @@ from contextlib import contextmanager
 from teamlore.formats import body as markdown
 from teamlore.formats import record as record_format
 from teamlore.formats.text import one_line
+from teamlore.model.actor import MARKERS
 from teamlore.model.errors import BadUsage, LoreError
 from teamlore.model.ids import derived_id
 from teamlore.model.record import FINISHED, Move, Record, RuledOut
-from teamlore.ops import inputs, tasks
-from teamlore.store import claims, clock, git, writes
+from teamlore.ops import inputs, plans, tasks
+from teamlore.store import claims, clock, git, windows, writes
 from teamlore.store.claims import Claim
 from teamlore.store.index import Where
 from teamlore.store.store import Store
@@ -33,7 +34,9 @@ def claim(store: Store, name: str = "", *, run: str = "") -> Record:
         task, held = standing.task, standing.claim
         if held and held.run and held.stands and not run and _is_own(store, held, held.run) and store.task == task.id:
             return task
-        if not standing.ready and not (held and task.status == "doing" and _is_own(store, held, run)):
+        # Two callers of one name are told apart only by their sessions, so without one nobody takes a task twice.
+        again = held and task.status == "doing" and _is_own(store, held, run) and _is_one_session(store, held)
+        if not standing.ready and not again:
             raise Taken(f"{task.id} cannot be taken: it waits for {standing.waits_for}.")
         claims.save(store.place, task.id, _new_claim(store)._replace(run=run))
     return task._replace(status="doing")
@@ -89,10 +92,15 @@ def require_unclaimed(store: Store, task: Record) -> None:
         )
 
 
-def set_state(store: Store, task: Record, status: str, why: str = "", outcome: str = "") -> Record:
-    """The caller holds both locks."""
-    by, branch = _who(store), git.branch(store.place.root)
-    moved = Move(by, clock.stamp(), branch, one_line(why, _LONGEST_REASON))
+def imported_state(task: Record) -> str:
+    """What accepting a proposal makes it, where its plan's file says that it is not still to do."""
+    state = plans.imported(task).get("state", "") if task.status == "proposed" else ""
+    return state if state in (*FINISHED, "blocked") else ""
+
+
+def set_state(store: Store, task: Record, status: str, why: str = "", outcome: str = "", *, by: str = "") -> Record:
+    """The caller holds both locks. `by` is for a change that is not the caller's own doing."""
+    moved = Move(by or _who(store), clock.stamp(), git.branch(store.place.root), one_line(why, _LONGEST_REASON))
     header = {"id": task.id, "status": status, "moved": {key: text for key, text in moved._asdict().items() if text}}
     finishing = status in FINISHED
     own = store.read(lambda index: index.select(Where(kinds=("handoff",), tasks=(task.id,)))) if finishing else []
@@ -101,10 +109,9 @@ def set_state(store: Store, task: Record, status: str, why: str = "", outcome: s
     # A finished claim stays, so that a branch without this work does not start it again.
     done_here = _new_claim(store)._replace(finished=True) if status in ("done", "review") else None
     claims.save(store.place, task.id, done_here)
-    if finishing:
-        _leave_note(store, task)
-        for handoff in (each for each in own if each.is_live and each.is_here):
-            writes.update(store, handoff, lambda text, _: record_format.change(text, {"status": "closed"}))
+    _leave_note(store, task)
+    for handoff in (each for each in own if each.is_live and each.is_here):
+        writes.update(store, handoff, lambda text, _: record_format.change(text, {"status": "closed"}))
     return task
 
 
@@ -145,11 +152,14 @@ def _changed(
 def _leave_note(store: Store, task: Record) -> None:
     """A finished task's own memory leaves the briefs. This note carries what later work on its paths should know."""
     reason = task.outcome or (task.moved.why if task.moved and task.status == "dismissed" else "")
-    if task.status not in FINISHED or not (reason or task.ruled_out):
+    earlier = store.read(lambda index: index.with_ids([derived_id("outcome", task.id)]))
+    if not (earlier[0].is_here if earlier else task.status in FINISHED and (reason or task.ruled_out)):
         return
     tried = "; ".join(f"{option} ({why})" if why else option for option, why in task.ruled_out)
-    title = f"{'Shipped' if task.status == 'done' else 'Dismissed'}: {one_line(task.title, 160)}"
-    body = "\n\n".join(filter(None, (title, tried and f"Tried and dropped: {tried}", reason)))
+    verb = {"done": "Shipped", "dismissed": "Dismissed"}.get(task.status, "Reopened")
+    # A brief gives the note on one line, where only the full stops keep its parts apart.
+    title = f"{verb}: {one_line(task.title, 160).rstrip('.')}."
+    body = "\n\n".join(filter(None, (title, tried and f"Tried and dropped: {tried.rstrip('.')}.", reason)))
     note = inputs.new_record(store, "note", title, "active")._replace(
         id=derived_id("outcome", task.id),
         body=body,
@@ -158,7 +168,7 @@ def _leave_note(store: Store, task: Record) -> None:
         cues=task.cues,
         extra={"of": task.id},
     )
-    if earlier := store.read(lambda index: index.with_ids([note.id])):
+    if earlier:
         writes.update(store, earlier[0], lambda text, _: record_format.change(text, {}, note))
     else:
         writes.create(store, note)
@@ -176,4 +186,13 @@ def _is_own(store: Store, held: Claim, run: str) -> bool:
     """Within a loop's worktree, the loop and the agent that it started are one."""
     if held.root != store.place.root or held.run != run:
         return False
-    return bool(run) or (held.by, held.session) == (_who(store), store.actor.session)
+    who, sessions = _who(store), {held.session, store.actor.session}
+    # One agent can take a task with its tool and finish it in its shell, where its host goes by a shorter name.
+    short, long = sorted((held.by, who), key=len)
+    is_namesake = short == long or (short in MARKERS.values() and long.startswith(f"{short}-"))
+    is_tool_and_shell = sum(each.startswith(windows.UNKNOWN) for each in sessions) == 1
+    return bool(run) or (is_namesake and (len(sessions) == 1 or is_tool_and_shell))
+
+
+def _is_one_session(store: Store, held: Claim) -> bool:
+    return bool(held.run) or held.session == store.actor.session != ""

@@ -1,6 +1,8 @@
 """The ranked list of tasks: add one, move one, and see which is ready."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
 from teamlore.formats import body as markdown
@@ -45,8 +47,12 @@ def draft(
     key: str = "",
     plan: str = "",
     cues: Sequence[str] = (),
+    blank: Record | None = None,
 ) -> Record:
-    """A task that is not saved yet, and has no rank. `after` holds ids. A person's is stamped, and so ready."""
+    """A proposed task that is not saved yet, and has no rank. `after` holds ids.
+
+    Many tasks can share one `blank`, which saves asking git for each who is calling.
+    """
     text = "\n\n".join(filter(None, (inputs.prose(why), inputs.prose(body))))
     extra = {
         "key": one_line(key),
@@ -55,7 +61,8 @@ def draft(
         "after": list(inputs.lines(after)),
         "checks": list(inputs.commands(checks)),
     }
-    task = inputs.new_record(store, "task", inputs.line(title, "The title"), "proposed")._replace(
+    return (blank or new_task(store))._replace(
+        title=inputs.line(title, "The title"),
         body=markdown.with_parts(
             text, evidence=inputs.prose(evidence) or None, done_when=inputs.lines(done_when) or None
         ),
@@ -63,19 +70,22 @@ def draft(
         cues=inputs.lines(cues),
         extra={name: value for name, value in extra.items() if value},
     )
-    return task if store.actor.agent else stamped(store, task)
 
 
-def stamped(store: Store, task: Record, status: str = "todo") -> Record:
+def new_task(store: Store) -> Record:
+    return inputs.new_record(store, "task", "", "proposed")
+
+
+def stamped(store: Store, task: Record, person: str, status: str = "todo") -> Record:
     """An unsaved task as a person's word. Do this last: the stamp covers its id, its spec and its checks."""
     as_saved, _ = writes.prepare(store, task)
-    person = git.person(store.place.root) if task.owner else task.author
     return task._replace(status=status, accepted=Stamp(person, clock.stamp(), digest(as_saved)))
 
 
 def add(store: Store, title: str, *, after: Sequence[str] = (), top: bool = False, **spec: Any) -> Record:
     """A new task goes last. An agent's waits for a person."""
     task = draft(store, title, after=dependencies(store, after), **spec)
+    task = task if store.actor.agent else stamped(store, task, task.author)
     with store.place.lock():
         listed = ranked(store)
         for other in listed:
@@ -155,11 +165,11 @@ def board(store: Store, among: Sequence[Record] | None = None) -> list[Standing]
         known |= {each.id: each for each in store.with_archive().read(lambda index: index.with_ids(missing))}
     asked = {job: question for question in questions for job in question.jobs}
     taken, here = claims.of(store.place, {task.id for task in tasks}), git.branch(store.place.root)
-    standings = []
+    standings, knotted = [], _knotted({each.id: each.after for each in known.values() if each.is_live})
     for task in tasks:
         claim = taken.get(task.id)
         claim = claim if claim and (claim.stands or _is_unmerged(store, claim, here)) else None
-        reason = _held_back(task, claim, asked.get(task.id)) or _unmet(task, known, here)
+        reason = _held_back(task, claim, asked.get(task.id)) or _unmet(task, known, knotted, here)
         standings.append(Standing(task, not reason, reason, claim))
     return standings
 
@@ -190,13 +200,13 @@ def _held_back(task: Record, claim: Claim | None, question: Record | None) -> st
     return ""
 
 
-def _unmet(task: Record, known: Mapping[str, Record], here: str) -> str:
+def _unmet(task: Record, known: Mapping[str, Record], knotted: Mapping[str, Sequence[str]], here: str) -> str:
     for name in task.after:
         before = known.get(name) or next((each for each in known.values() if each.key == name), None)
         if not before:
             return f"{one_line(name)}, which is no task here"
         if before.status != "done":
-            circle = task.id in _reached([before.id], {each.id: each.after for each in known.values() if each.is_live})
+            circle = task.id in _reached([before.id], knotted)
             remark = ", which waits for it in turn" if circle else "" if before.is_live else ", which was dismissed"
             return f"{before.key or before.id}{remark}"
         # Its code is on the branch where it was done, and not in this checkout.
@@ -210,6 +220,18 @@ def _is_unmerged(store: Store, claim: Claim, here: str) -> bool:
     if not claim.finished or claim.branch in ("", here):
         return False
     return bool(git.run(store.place.root, "rev-list", "-1", f"HEAD..refs/heads/{claim.branch}", "--"))
+
+
+def _knotted(after: Mapping[str, Sequence[str]]) -> dict[str, Sequence[str]]:
+    """The part of `after` that no order can finish: any circle, and what waits for one."""
+    sorter, left = TopologicalSorter(after), dict(after)
+    with suppress(CycleError):
+        sorter.prepare()
+    while ready := sorter.get_ready():
+        sorter.done(*ready)
+        for each in ready:
+            left.pop(each, None)
+    return left
 
 
 def _reached(ids: Iterable[str], after: Mapping[str, Sequence[str]]) -> set[str]:

@@ -141,7 +141,7 @@ def _prepared(store: Store, record: Record, blank: Record) -> tuple[Record, byte
         forbid_commands=inputs.bans(record.forbid_commands),
     )
     if record.kind == "task":
-        return writes.prepare(store, _task(store, record))
+        return writes.prepare(store, _task(store, record, blank.author))
     unsigned = {"decision": "proposed", "note": "active", "digest": "active"}.get(record.kind, "open")
     if record.status == "superseded" and (store.actor.agent or not record.accepted):
         # With no stamp to show that it ever held, it must not come back as a rule or as a proposal.
@@ -155,13 +155,13 @@ def _prepared(store: Store, record: Record, blank: Record) -> tuple[Record, byte
     return writes.prepare(store, record)
 
 
-def _task(store: Store, task: Record) -> Record:
+def _task(store: Store, task: Record, person: str) -> Record:
     """A person who imports a task approves it, unless it brings commands that no person has approved."""
     status = "todo" if task.status in ("", "doing") else task.status
     if store.actor.agent or (task.checks and not task.accepted and status not in FINISHED):
         return task._replace(status="dismissed" if status == "dismissed" else "proposed", accepted=None)
     is_new_word = not task.accepted and status not in ("proposed", *FINISHED)
-    return tasks.stamped(store, task, status) if is_new_word else task._replace(status=status)
+    return tasks.stamped(store, task, person, status) if is_new_word else task._replace(status=status)
 
 
 def _read(store: Store, name: str) -> bytes:

@@ -6,6 +6,7 @@ import click
 
 from teamlore.cli.common import examples, id_argument, json_option, open_store, spec_options
 from teamlore.cli.output import hint, paint, print_json, print_outcome, print_record, print_row, print_rows, say, warn
+from teamlore.formats.plans.flags import flags
 from teamlore.formats.text import one_line
 from teamlore.model.record import Record
 from teamlore.ops import task_checks, task_states, task_views, tasks
@@ -42,6 +43,13 @@ def task(ctx: click.Context, as_json: bool) -> None:
         ctx.invoke(status, as_json=as_json)
 
 
+@task.result_callback()
+@click.pass_context
+def _refresh_progress(ctx: click.Context, /, *_: object, **__: object) -> None:
+    if ctx.invoked_subcommand not in (None, "status"):
+        task_views.write_progress(open_store())
+
+
 @task.command(
     epilog=examples(
         'teamlore task add "Export invoices as CSV" --why "Accountants retype them" \\',
@@ -61,7 +69,11 @@ def add(title: str, as_json: bool, **spec: Any) -> None:
     record = tasks.add(store, title, **{key: value for key, value in spec.items() if value})
     waits = f"It waits for a person: teamlore accept {record.id}" if record.status == "proposed" else ""
     unchecked = "" if record.checks or store.settings.run_checks else "It has no check, so a person must finish it."
-    print_outcome(record, as_json, "Proposed" if waits else "Added", record.file, waits, unchecked)
+    if as_json:
+        print_json(record.to_json(body=True) | {"flags": flags(record)})
+        return
+    said = (f"A doubt: {doubt}." for doubt in flags(record))
+    print_outcome(record, False, "Proposed" if waits else "Added", record.file, waits, *said, unchecked)
 
 
 @task.command("list", epilog=examples("teamlore task list --all"))
@@ -79,7 +91,7 @@ def list_tasks(all: bool, as_json: bool) -> None:
 
 
 @task.command(epilog=examples("teamlore task status", "teamlore task status --progress"))
-@click.option("--progress", is_flag=True, help="Print .lore/local/progress.txt, which this also refreshes.")
+@click.option("--progress", is_flag=True, help="Print .lore/local/progress.txt.")
 @json_option
 def status(as_json: bool, progress: bool = False) -> None:
     """Show where the build stands."""

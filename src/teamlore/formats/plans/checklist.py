@@ -1,17 +1,18 @@
 """Read a checklist such as tasks.md: spec-kit's `T001`, Kiro's `1.1`, or boxes with no ids."""
 
+import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from teamlore.formats.memories.outline import BULLET
 from teamlore.formats.plans import markdown
 from teamlore.formats.plans.markdown import KEY, Line
-from teamlore.formats.plans.story import Story, paragraphs
+from teamlore.formats.plans.story import Story, paragraphs, state_of
 
 _TAGS = r"(?:(?:\[(?:P\d?|US-?\d+\w?)\]|\(P\))\s*)*"
 _ITEM = re.compile(
-    rf"{_TAGS}(?P<word>(?i:task)\s+)?[\[`]?(?P<key>{KEY})[\]`]?(?P<mark>[.:)]?)\s+(?:[—–:-]\s+)?(?P<title>.*)"
+    rf"{_TAGS}(?P<word>(?i:task)\s+)?[\[`]?(?P<key>{KEY})[\]`]?(?:(?P<mark>[.:)]\s|[：、])|\s)\s*(?:[—–:-]\s+)?(?P<title>.*)"
 )
 _INLINE_AFTER = r"(?i)\b(?:depends(?: on)?|blocked by|deps?):?\s+([^()\[\]]*)"
 _PATH = r"(?<![\w/.:@-])(?:\./)?(\.?[a-z_][\w-]*(?:/[\w.\[\]-]+)+\.[a-z]{1,6})(?![\w/])"
@@ -38,34 +39,56 @@ def boxes(lines: Sequence[Line]) -> list[Item]:
     """The boxes that are tasks. Where tasks have ids, a box without one is a criterion or part of a review."""
     found = list(_items(lines))
     outer = [item for item in found if not item.nested]
-    for families in (("T", "TASK"), ("1",), {item.family for item in found} - {"", "1", "AC", "CHK"}):
+    if any(re.match(r"(?:T|TASK)[-_]?\d{3}", item.key) for item in found):
+        return [item for item in found if item.family in ("T", "TASK")]
+    letters = {item.family for item in found} - {"", "1", "AC", "CHK"}
+    for families in (letters - {"FR", "NFR", "REQ", "SC", "US"} if letters & {"T", "TASK"} else (), ("1",), letters):
         named = [item for item in found if item.family in families]
-        if named and (("T" in families and len(named[0].key) > 3) or 2 * len(named) >= len(_unreviewed(outer))):
+        if named and 2 * len(named) >= len(_unreviewed(outer)):
             return named
     return [item._replace(key="", title=item.words) for item in _unreviewed(outer)]
 
 
 def read(lines: Sequence[Line], items: Sequence[Item]) -> tuple[list[Story], list[Line]]:
-    """The stories, and the lines that belong to none. `1` is only a heading where there is a `1.1`."""
-    parents = {item.key.rpartition(".")[0] for item in items} - {""}
-    stories, groups, taken = [], dict[str, Story](), set[int]()
+    """The stories, and the lines that belong to none. `1` or `1.0` is only a heading where there is a `1.1`."""
+    stories, groups, taken, marks = [], dict[str, Story](), set[int](), _legend(lines)
+    parents = {item.key.rpartition(".")[0] for item in items if not item.key.endswith(".0")} - {""}
+    # Kiro stars what is optional. One that the work has already gone past was left on purpose.
+    reached = max((item.start for item in items if markdown.is_ticked(item.mark)), default=0)
     for item, following in zip(items, [*(each.start for each in items[1:]), len(lines)], strict=False):
         end = min(item.end, following)
-        story = _story(item, lines[item.start + 1 : end])
+        story = _story(item, lines[item.start + 1 : end], marks)
         group = groups.get(item.key.rpartition(".")[0])
+        is_passed = item.start < reached or (group and group.state == "done")
+        if is_passed and story.state == "todo" and re.match(r"[^\]]*\]\*", lines[item.start].text):
+            story = story._replace(priority=math.inf)
         part = f"Part of: {group.title if group else item.heading}" if group or item.heading else ""
         story = story._replace(after=story.after + (group.after if group else ()))
-        if item.key in parents:
-            groups[item.key] = story
+        holds_more = item.key.endswith(".0") and following < item.end
+        if (stem := item.key.removesuffix(".0") if holds_more else item.key) in parents:
+            groups[stem] = groups[item.key] = story
         else:
             stories.append(story._replace(why=paragraphs(part, story.why)))
             taken.update(range(item.start, end))
 
     def leaves(key: str) -> list[str]:
-        return [each.key for each in stories if each.key.startswith(f"{key}.")] if key in groups else [key]
+        stem = key.removesuffix(".0")
+        return [each.key for each in stories if each.key.startswith(f"{stem}.")] if key in groups else [key]
 
     stories = [each._replace(after=tuple(leaf for key in each.after for leaf in leaves(key))) for each in stories]
     return stories, [line for at, line in enumerate(lines) if at not in taken]
+
+
+def _legend(lines: Sequence[Line]) -> dict[str, str]:
+    """The marks that the file's own key says are not to be worked on. `[-]` is "dropped" to some, "begun" to others."""
+    marks, under_key = dict[str, str](), False
+    for line in lines:
+        is_key = bool(re.match(r"(?i)\W*(?:\w+ )?(?:legend|key)\W*(?::|$)", line.text))
+        under_key = is_key or (under_key and not line.heading[0])
+        for mark, words in re.findall(r"\[([^\w\s\]])\]([^\[]*)", line.text) if under_key else ():
+            states = (state_of(word) for word in words.split()[:3])
+            marks.setdefault(mark, next((each for each in states if each in ("dismissed", "blocked")), "todo"))
+    return marks
 
 
 def _unreviewed(items: list[Item]) -> list[Item]:
@@ -106,7 +129,7 @@ def _end(lines: Sequence[Line], start: int) -> int:
     return len(lines)
 
 
-def _story(item: Item, lines: Sequence[Line]) -> Story:
+def _story(item: Item, lines: Sequence[Line], marks: Mapping[str, str]) -> Story:
     title = re.sub(rf"^{_TAGS}|\s*\(P\)$", "", item.title)
     while (
         lines
@@ -119,7 +142,7 @@ def _story(item: Item, lines: Sequence[Line]) -> Story:
     story = Story(
         key=item.key,
         title=title,
-        state="done" if markdown.is_ticked(item.mark) else "todo",
+        state="done" if markdown.is_ticked(item.mark) else marks.get(item.mark, "todo"),
         after=markdown.dependencies(after[1]) if after else (),
         paths=tuple(dict.fromkeys(re.findall(_PATH, title))),
     )

@@ -7,12 +7,15 @@ from typing import Any
 
 from teamlore.formats import jsonc, rows
 from teamlore.formats.memories import detect as memories
-from teamlore.formats.plans import beads, checklist, headings, markdown, prd, progress
-from teamlore.formats.plans.story import Plan, keyed
+from teamlore.formats.plans import beads, checklist, headings, markdown, prd, progress, unboxed
+from teamlore.formats.plans.markdown import Line
+from teamlore.formats.plans.story import Plan, Story, keyed
 from teamlore.model.errors import Unreadable
 
 _PRD = r"(?i)(?<![a-z])(?:prd|stories|product requirements)(?![a-z])"
 _TASKS = r"(?i)(?<![a-z])(?:tasks|task.?list|plan|backlog)(?![a-z])"
+# What comes along when an answer or a terminal is pasted: a sentence, a fence, the file's own path.
+_PASTED = r"\s*(?!/[/*])[^\s{\[].*\n(?:.*\n){0,4}?(?=[{\[])"
 _COMMON_NAMES = r"(?i)(?<![a-z])(?:prd|tasks?|implementation|plan|list|product requirements document|md|json)(?![a-z])"
 
 
@@ -20,10 +23,11 @@ def read(path: str, text: str, *, sure: bool = False) -> Plan | None:
     """The plan in a file, or None for any other kind of file. `path` is its name and its folder's."""
     folder, _, name = path.rpartition("/")
     text = text.lstrip("\ufeff")
-    if ".json" in name.lower() and text.lstrip().startswith("```"):  # As a model's answer was pasted.
-        text = re.sub(r"(?m)^```\w* *$", "", text)
+    if re.search(r"(?i)\.json\b", name) and (lead := re.match(_PASTED, text)):
+        # Its lines stay, so that an error names the right one.
+        text = "\n" * lead[0].count("\n") + re.sub(r"(?ms)^``` *$.*", "", text[lead.end() :])
     if memories.is_json(text) or (text.lstrip().startswith(("//", "/*")) and ".json" in name.lower()):
-        plan = _from_json(name, text)
+        plan = _from_json(name, text, sure or bool(re.search(_PRD, name)))
     elif not progress.recognises(name, text) and (sure or re.match(_PRD, name) or not memories.is_named(path)):
         plan = _from_markdown(name, memories.cleaned(text), sure)
     else:
@@ -35,17 +39,17 @@ def read(path: str, text: str, *, sure: bool = False) -> Plan | None:
     return plan._replace(name=plan.name or next(filter(None, names), "") or folder)
 
 
-def _from_json(name: str, text: str) -> Plan | None:
+def _from_json(name: str, text: str, sure: bool) -> Plan | None:
     if beads.recognises(memories.first_row(text) or {}):
         return beads.read(rows.objects(text))
     try:
         document = _loads(text)
     except Unreadable:
-        is_meant = re.search(_PRD, name) or re.search(r'(?i)"(?:user_?)?stories"\s*:', text)
+        is_meant = sure or re.search(r'(?i)"(?:user_?)?stories"\s*:', text)
         if is_meant and "kind" not in (memories.first_row(text) or {}):
             raise
         return None
-    return prd.read(document) if prd.recognises(document) else None
+    return prd.read(document) if prd.recognises(document, sure=sure) else None
 
 
 def _loads(text: str) -> Any:
@@ -64,7 +68,7 @@ def _depth(value: Any) -> int:
 def _from_markdown(name: str, text: str, sure: bool) -> Plan | None:
     lines = markdown.lines_of(text)
     title = next((markdown.bare(line.heading[1]) for line in lines if line.heading[0] == 1), "")
-    is_prd = bool(re.search(_PRD, name) or re.match(_PRD, title))
+    is_prd = bool(re.search(_PRD, name) or re.match(_PRD, title) or title.lower().startswith("feature specification"))
     is_list = sure or bool(re.search(_TASKS, name) or re.match(r"(?i)tasks\b|implementation plan", title))
     stories, rest = headings.read(lines, sure=is_prd or is_list)
     items = checklist.boxes(lines)
@@ -74,9 +78,26 @@ def _from_markdown(name: str, text: str, sure: bool) -> Plan | None:
         not stories and (is_list or (is_prd and any(i.family == "US" for i in items)))
     ):
         stories, rest = checklist.read(lines, items)
+    if not stories and (is_prd or is_list):
+        stories, rest = _without_boxes(lines, sure=sure, is_tasks=bool(re.match(r"(?i)tasks[.-]", name)))
     if not stories and not (sure or re.match(r"(?i)(?:prd|tasks)[.-]", name)):
         return None
     spec = markdown.joined(
         [line for line in rest if not (line.heading[0] == 1 and markdown.bare(line.heading[1]) == title)]
     )
     return Plan("", title, spec, keyed(stories))
+
+
+def _without_boxes(lines: list[Line], *, sure: bool, is_tasks: bool) -> tuple[list[Story], list[Line]]:
+    """A PRD has numbered sections and lists too, so those are tasks only in a file that is said to hold tasks."""
+    if (found := unboxed.table(lines))[0]:
+        return found
+    boxed = unboxed.boxed(lines)
+    items = checklist.boxes(boxed)
+    named = [item for item in items if item.family in ("US", "T", "TASK")]
+    if not named and (sure or is_tasks) and (found := headings.numbered(lines))[0]:
+        return found
+    is_list = sure or (is_tasks and unboxed.is_only_a_list(lines))
+    stories, rest = checklist.read(boxed, named or (items if is_list else []))
+    plain = {id(each): line for each, line in zip(boxed, lines, strict=True)}
+    return stories, [plain[id(each)] for each in rest]

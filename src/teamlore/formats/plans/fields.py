@@ -18,7 +18,7 @@ CHECKS = (
     "checks", "testcommand", "testcommands", "verifycommand", "verifycommands", "verificationcommand",
     "verificationcommands", "validationcommand", "validationcommands", "qualitygates", "qualitychecks",
 )  # fmt: skip
-PATHS = ("files", "paths", "testfiles", "filestomodify", "filestocreate", "targetfiles", "affectedfiles")
+PATHS = ("files", "file", "paths", "testfiles", "filestomodify", "filestocreate", "targetfiles", "affectedfiles")
 PASSES = ("passes", "passed", "pass", "done", "completed", "complete")
 STATUS = ("status", "state")
 ISSUE = ("issue", "issueurl", "githubissue", "externalref", "ticket")

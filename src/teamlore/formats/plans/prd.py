@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from teamlore.formats.plans import fields
@@ -22,7 +23,8 @@ _BOOKKEEPING = re.compile(
 )
 
 
-def recognises(document: Any) -> bool:
+def recognises(document: Any, *, sure: bool = False) -> bool:
+    """Unless `sure` of a plan, a list of things with names is not enough."""
     if isinstance(document, dict):
         if spelled(document, ("kind",)):
             return False
@@ -32,7 +34,7 @@ def recognises(document: Any) -> bool:
     found = [row for each in lists(document) for row in _members(each) if isinstance(row, dict)]
     if isinstance(document, list) and any(spelled(row, ("kind",)) for row in found):
         return False
-    return any(spelled(row, signs) and spelled(row, fields.TITLE + fields.WHY) for row in found)
+    return any((sure or spelled(row, signs)) and spelled(row, fields.TITLE + fields.WHY) for row in found)
 
 
 def read(document: Any) -> Plan:
@@ -57,7 +59,7 @@ def read(document: Any) -> Plan:
         name=project if branch.lower() in ("", *_TRUNKS) else branch,
         title=project,
         spec=paragraphs(*(scalar(top[key]) for key in leads), _details(others, used)),
-        stories=keyed(each._replace(checks=tuple(dict.fromkeys(each.checks + gates))) for each in stories),
+        stories=[each._replace(checks=tuple(dict.fromkeys(each.checks + gates))) for each in _apart(document, stories)],
         document=document,
     )
 
@@ -114,6 +116,15 @@ def criterion(value: Any) -> str:
         said = (f"{key} {scalar(each)}" for key, each in value.items() if not spelled({key: 0}, fields.CHECKS))
         return one_line(text(value, fields.CRITERION) or ", ".join(each for each in said if not each.endswith(" ")))
     return one_line(re.sub(r"^(?:[-*] +)?(?:\[[ xX]\] +)?", "", scalar(value)))
+
+
+def _apart(document: Any, stories: list[Story]) -> Iterator[Story]:
+    """With keys of their own. Where each list counts from 1 again, a dependency means the story in its own list."""
+    pairs = zip(stories, keyed(stories), strict=True)
+    for held in lists(document):
+        own = list(islice(pairs, len(held)))
+        keys = {before.key: now.key for before, now in reversed(own)}
+        yield from (each._replace(after=tuple(keys.get(key, key) for key in each.after)) for _, each in own)
 
 
 def _state(row: Row) -> str:

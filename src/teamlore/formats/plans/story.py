@@ -1,6 +1,7 @@
 """A plan and its stories, whatever file they came from, and the words that every dialect shares."""
 
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
 from graphlib import CycleError, TopologicalSorter
@@ -13,7 +14,7 @@ _TITLE_BYTES, _KEY_BYTES, _SLUG = 200, 80, 40
 _STATES = {
     "done": "done|completed?|closed|finished|pass(?:ed|es|ing)?|implemented|shipped|merged|resolved|verified|true|yes",
     "dismissed": "skip(?:ped)?|cancell?ed|dropped|won.?t.?(?:do|fix)|obsolete|tombstone|deleted|abandoned|superseded",
-    "blocked": "blocked|deferred|on.?hold|paused",
+    "blocked": "blocked|deferred|on.?hold|paused|postponed|future|out.of.scope",
 }
 _URGENCY = ("critical|urgent|blocker|highest", "high|must", "medium|normal|should", "low|could|nice")
 
@@ -89,8 +90,8 @@ def unused(name: str, taken: set[str]) -> str:
 
 
 def in_order(stories: Sequence[Story]) -> list[Story]:
-    """By priority, and then as in the file. Where only some have a priority, the others come last."""
-    return sorted(stories, key=lambda story: (story.priority is None, story.priority or 0))
+    """By priority, and then as in the file. Where only some have a priority, the others come after them."""
+    return sorted(stories, key=lambda story: sys.float_info.max if story.priority is None else story.priority)
 
 
 def linked(stories: Sequence[Story]) -> tuple[list[Story], list[str]]:
