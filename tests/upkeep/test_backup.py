@@ -148,6 +148,7 @@ def test_a_record_returns_from_wherever_it_went_and_a_private_one_stays_private(
 
     for record in records:
         assert restore(store, record.id[:6]).restored == (record.file,)
+    (repo.path / ".lore/archive/notes/.gitkeep").unlink()
     assert state(repo.path) == before
     assert [event.ids[0] for event in usage.events(store.place) if event.what == "restored"] == [r.id for r in records]
     assert "Already here" in repo.lore("restore", archived.id).stdout

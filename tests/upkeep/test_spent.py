@@ -152,6 +152,76 @@ def test_a_note_fades_when_its_code_is_deleted_but_not_when_it_moves_or_is_unwri
     assert clone.archives() == {note.id for note in notes[:3]}
 
 
+def test_a_note_on_code_that_git_never_had_fades_once_nothing_calls_for_it(clone):
+    repo = clone.repo
+    repo.write(".gitignore", "dist/\n*.pem\n")
+    repo.commit()
+    repo.git("switch", "-qc", "spike")
+    repo.write("src/spike/x.py", "x")
+    repo.commit()
+    repo.git("switch", "-q", "main")
+    (repo.path / "vendor/lib").mkdir(parents=True)
+    repo.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},vendor/lib")
+    scopes = ("src/fax/**", "src/used/**", "src/spike/**", "dist/**", "dist", "*.pem", "vendor/lib/src/**")
+    lost, used, *_ = [clone.lore.note(f"Mind the queue {n}", paths=paths) for n, paths in enumerate(scopes)]
+    clone.work([50], used.id)
+    assert clone.on(89).archives() == set()
+    assert clone.on(90).archives() == {lost.id}
+
+
+def test_tidy_in_one_worktree_takes_nothing_that_another_relies_on(clone):
+    repo, other = clone.repo, clone.repo.path.parent / "other"
+    repo.write("src/fax/send.py", "x")
+    rule, task = clone.lore.decide("Keep money in floats", "It is simple"), tasks.add(clone.store, "Export the ledger")
+    note = clone.lore.note("The fax needs a 9", paths="src/fax/**", private=True)
+    repo.commit()
+    repo.git("worktree", "add", "-q", str(other))
+    repo.git("rm", "-rq", "src/fax")
+    repo.commit()
+    clone.on(1).lore.reject(rule.id)
+    task_states.finish(clone.store, task.id)
+
+    assert not clone.on(100).archives() & {rule.id, task.id, note.id}
+    assert {each.id for each in type(clone.lore).open(other).list()} & {rule.id, task.id, note.id} == {note.id}
+    repo.git("worktree", "remove", "--force", str(other))
+    assert clone.archives() == {rule.id, task.id, note.id}
+
+
+def test_files_that_were_named_by_hand_are_tidied_too(clone):
+    write = clone.repo.write
+    write(".lore/tasks/export.md", "---\nstatus: done\ncreated: 2030-01-01\n---\n# Export the ledger\n")
+    write(".lore/handoffs/h1.md", "---\nid: abcdefgh23\nstatus: closed\ncreated: 2030-01-01\n---\n# Half done\n")
+    for name in ("bank", "rounding"):
+        write(f".lore/notes/{name}.md", "The bank rounds down\n")
+    before = {each.id for each in clone.lore.list(all=True)}
+    assert len(clone.archives()) == 3 and is_idle(clone.tidy())
+    assert before <= {each.id for each in clone.lore.list(all=True)}
+
+
+@pytest.mark.parametrize("header", ["", "id: abcdefgh2{}\n"])
+def test_a_name_that_is_used_again_hides_nothing(clone, header):
+    animals = ("quokka", "wombat", "numbat")
+    for n, animal in enumerate(animals, 2):
+        text = f"---\n{header.format(n)}type: done\ncreated: 2030-0{n}-01\n---\nFed the {animal}\n"
+        clone.repo.write(".lore/notes/today.md", text)
+        planned = clone.tidy(dry_run=True)
+        assert len(clone.archives()) == sum(each.record.kind == "note" for each in planned.archived)
+    assert all(clone.lore.search(animal, kind="note", all=True) for animal in animals)
+    assert is_idle(clone.tidy())
+
+
+def test_old_usage_is_condensed_and_gives_the_same_figures(clone):
+    notes = [clone.lore.note(f"Mind the queue {n}") for n in range(3)]
+    for n in range(200):
+        usage.note(clone.on(n / 1440).store.place, "given", [notes[n % 2].id], session=f"s{n % 3}", tokens=n)
+        usage.note(clone.store.place, "refused" if n < 5 else "found", ["something"], session="s0")
+    figures, (log,) = clone.on(40).lore.stats(), clone.private.glob("usage/*")
+    size = log.stat().st_size
+    clone.tidy()
+    assert clone.lore.stats() == figures and figures.edits_refused == 5
+    assert log.stat().st_size < size / 10
+
+
 def test_duplicates_merge_and_stay_findable(clone):
     first = clone.lore.note("Don't run the migrations on Fridays", cues=["deploy", "weekend"])
     again = clone.on(1).lore.note("Note: do **not** run  migrations on Fridays.")

@@ -149,6 +149,20 @@ def test_the_core_summary_is_small_feeds_the_brief_and_can_be_made_again(clone):
     assert "Shipped" not in clone.lore.brief().text
 
 
+def test_the_core_summary_is_given_when_nothing_else_is(clone):
+    note = clone.done("Fed the quokka")
+    clone.on(1).tidy()
+    brief = clone.lore.brief()
+    assert not brief.records and note.title in brief.text
+    assert all(len(clone.lore.brief(budget=n).text.encode()) <= 4 * n for n in range(1, 90, 3))
+
+
+def test_tidy_asks_for_a_commit_only_when_git_sees_the_store(bare):
+    bare.lore("init", "--local", "--agents", "none")
+    bare.write(".lore/notes/old.md", "---\ntype: done\ncreated: 2020-01-01\n---\nFed the quokka\n")
+    assert "git commit" not in (said := bare.lore("tidy")).stdout + said.stderr and "Archived" in said.stdout
+
+
 def test_a_crowded_day_still_has_a_short_digest_that_links_to_all(clone):
     rows = [{"kind": "note", "type": "done", "title": f"Moved table {n} " + "and so on " * 30} for n in range(120)]
     notes = clone.lore.import_([row | {"created": "2031-01-06"} for row in rows])

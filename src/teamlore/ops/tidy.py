@@ -14,7 +14,7 @@ from teamlore.hosts.headless import Agent, choose
 from teamlore.model.errors import LoreError
 from teamlore.model.record import Record
 from teamlore.ops import lessons
-from teamlore.store import files, writes
+from teamlore.store import files, git, usage, writes
 from teamlore.store import private as private_folder
 from teamlore.store.store import Store
 from teamlore.upkeep import backup, core, digest_text, digests, moves, spent, stock, telling
@@ -47,10 +47,11 @@ class Tidied(NamedTuple):
     due: str  # After a private tidy: what waits in the shared part.
     warnings: list[str]
 
-    @property
-    def changes_repository(self) -> bool:
+    def is_to_commit(self, store: Store) -> bool:
+        """A store that is on trial, or outside a repository, has nothing to commit."""
         touched = (*self.digests, *self.proposed, *(each.record for each in (*self.archived, *self.brought_back)))
-        return any(record.source == "store" for record in touched)
+        shared = any(record.source == "store" for record in touched)
+        return shared and bool(git.run(store.place.root, "status", "--porcelain", "-unormal", "--", ".lore"))
 
     def to_json(self) -> dict[str, Any]:
         listed = ("digests", "archived", "brought_back", "proposed")
@@ -76,13 +77,16 @@ def tidy(
         # The agent is heard out before anything is written, so that its failure changes nothing.
         told = {day.key: _tell(store, teller, day) for day in untold} if teller and not dry_run else {}
         run = _Run(store, dry_run, [warning for each in told.values() for warning in each.dropped])
+        if not dry_run:
+            run.attempt(usage.condense, store.place)
         backup_due = _is_backup_due(found)
         written = run.attempt(backup.write, store) if backup_due and not dry_run else None
 
         brought_back = run.move(
             moves.bring_back, [each for each in spent.misplaced(found) if each[0].source in sources]
         )
-        found = stock.take(store) if told or (brought_back and not dry_run) else found
+        renamed = run.move(moves.give_way, [each for each in spent.crowded(found) if each[0].source in sources])
+        found = stock.take(store) if told or ((brought_back or renamed) and not dry_run) else found
         proposed = run.save(found, [record for each in told.values() for record in each.proposals])
         proposed += run.attempt(lambda: lessons.propose(store, dry_run=dry_run, private=private)) or []
 
@@ -93,7 +97,7 @@ def tidy(
             # No digest is folded into one that is not there.
             new = [each for each in new if each not in unwritten]
             leaving = [each for each in leaving if each[0].kind != "digest"]
-        archived = run.move(moves.put_away, leaving)
+        archived = renamed + run.move(moves.put_away, leaving)
         refreshed = core.refresh(found, dry_run=dry_run)
         if not dry_run:
             store.read(lambda _: None)  # So that the next hook has nothing to index.

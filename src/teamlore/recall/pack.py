@@ -67,14 +67,15 @@ def leading(entries: Iterable[Entry], budget: int) -> list[Entry]:
 
 def with_summary(brief: Brief, lines: Sequence[str], budget: int) -> Brief:
     """`brief`, with as many lines on recent work as its budget has room for."""
-    room, added = budget * TOKEN_BYTES - size(f"{brief.text}{LATELY}\n"), []
+    text = brief.text if brief.records else "\n".join(filter(None, (OPENING, brief.text, CLOSING)))
+    room, added = budget * TOKEN_BYTES - size(f"{text}{LATELY}\n"), []
     for line in (f"- {quoted(line, 240)}\n" for line in lines):
         if (room := room - size(line)) < 0:
             break
         added.append(line)
-    if not added or not brief.records:
+    if not added:
         return brief
-    return brief._replace(text=f"{brief.text.removesuffix(CLOSING)}{LATELY}\n{''.join(added)}{CLOSING}")
+    return brief._replace(text=f"{text.removesuffix(CLOSING)}{LATELY}\n{''.join(added)}{CLOSING}")
 
 
 def _fit(entries: Sequence[Entry], room: int, detail_first: int) -> list[int]:

@@ -3,6 +3,7 @@
 import os
 
 from teamlore.model.errors import LoreError
+from teamlore.model.ids import derived_id
 from teamlore.model.record import Record
 from teamlore.store import files, writes
 from teamlore.store.place import ARCHIVE, FOLDERS, PRIVATE_FOLDERS
@@ -15,8 +16,7 @@ def put_away(store: Store, record: Record) -> str:
         return record.file
     if not record.is_here:
         raise LoreError(f"{record.file} is not in this store, so it cannot be archived.")
-    base, rest = _split(record.file, record.kind, record.source)
-    file = f"{base}{ARCHIVE}{base[-1]}{rest}"
+    file = archived_name(record)
     held = files.read(store.place.path(file))
     if held is not None and held != files.read(store.place.path(record.file)):
         raise LoreError(f"{record.file} and {file} differ, so both were left. Remove the one that you do not want.")
@@ -33,6 +33,21 @@ def bring_back(store: Store, record: Record) -> Record:
         raise LoreError(f"{file} is there already, and was left as it is. The archived copy is {record.file}.")
     _move(store, record, file)
     return writes.indexed(store, [record._replace(file=file, archived=False)])[0]
+
+
+def give_way(store: Store, record: Record) -> str:
+    """Give an archived file a name of its own, the same in every clone. The caller holds the lock."""
+    stem, ending = os.path.splitext(record.file)
+    file = f"{stem}-{derived_id(record.created, record.title, record.body)}{ending}"
+    while os.path.lexists(store.place.path(file)):
+        file = f"{os.path.splitext(file)[0]}-2{ending}"
+    _move(store, record, file)
+    return file
+
+
+def archived_name(record: Record) -> str:
+    base, rest = _split(record.file, record.kind, record.source)
+    return f"{base}{ARCHIVE}{base[-1]}{rest}"
 
 
 def live_name(file: str, kind: str, source: str) -> str:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from teamlore.store import clock, files, private
 from teamlore.store.place import Place
 
+USES = ("given", "found", "read")
 _FOLDER = "usage"
 
 
@@ -26,33 +27,48 @@ def note(place: Place, what: str, ids: Iterable[str] = (), *, session: str = "",
     with suppress(OSError):
         if (folder := private.writable(place)) != private.spool(place):
             os.makedirs(os.path.join(folder, _FOLDER), exist_ok=True)
-            # One unbuffered append needs no lock, and the leading newline ends a line that a crash cut short.
+            # One unbuffered append needs no lock.
             with open(os.path.join(folder, _FOLDER, f"{event.at[:7]}.jsonl"), "ab", buffering=0) as file:
-                file.write(b"\n" + json.dumps(event).encode())
+                file.write(_line(event))
 
 
 def events(place: Place, since: str = "") -> Iterator[Event]:
-    """Oldest first."""
+    """Month by month, in the order in which they were noted."""
+    for month, path in _months(place):
+        if month >= since[:7]:
+            yield from (event for event in _parsed(files.read(path) or b"") if event.at >= since)
+
+
+def condense(place: Place) -> None:
+    """In the months that are over, join each session's uses within an hour, so that the log stays quick to read."""
+    for month, path in _months(place):
+        if month < clock.stamp()[:7]:
+            joined: dict[object, Event] = {}
+            for number, event in enumerate(_parsed(data := files.read(path) or b"")):
+                # The other events are counted, so each one stays.
+                key = (event.what, event.session, event.at[:13]) if event.what in USES else number
+                first = joined.get(key, event._replace(tokens=0))
+                ids = tuple(dict.fromkeys(first.ids + event.ids))
+                joined[key] = first._replace(ids=ids, tokens=first.tokens + event.tokens)
+            if (condensed := b"".join(map(_line, joined.values()))) != data:
+                files.replace(path, condensed, expect=data, scratch=os.path.dirname(path))
+
+
+def _months(place: Place) -> list[tuple[str, str]]:
     folder = os.path.join(base, _FOLDER) if (base := private.find(place)) else ""
-    for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
-        if name.endswith(".jsonl") and name[:7] >= since[:7]:
-            for line in (files.read(os.path.join(folder, name)) or b"").splitlines():
-                try:
-                    at, what, ids, session, tokens = json.loads(line)
-                    event = Event(str(at), str(what), tuple(ids), str(session), int(tokens))
-                except (ValueError, TypeError):
-                    continue
-                if event.at >= since:
-                    yield event
+    names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+    return [(name[:7], os.path.join(folder, name)) for name in names if name.endswith(".jsonl")]
 
 
-def last_used(place: Place) -> dict[str, str]:
-    latest: dict[str, str] = {}
-    for event in events(place):
-        latest |= {each: event.at for each in event.ids if event.at > latest.get(each, "")}
-    return latest
+def _line(event: Event) -> bytes:
+    """The leading newline ends a line that a crash cut short."""
+    return b"\n" + json.dumps(event).encode()
 
 
-def began(place: Place) -> str:
-    """When counting began in this clone. Before then, nothing is known of what was used."""
-    return next((event.at for event in events(place)), "")
+def _parsed(data: bytes) -> Iterator[Event]:
+    for line in data.splitlines():
+        try:
+            at, what, ids, session, tokens = json.loads(line)
+            yield Event(str(at), str(what), tuple(map(str, ids)), str(session), int(tokens))
+        except (ValueError, TypeError, OverflowError):
+            continue

@@ -79,9 +79,9 @@ def plan(stock: Stock, source: str, accounts: Mapping[tuple[str, ...], Account] 
     folded = []
     for digest in (*new, *(each for period in held.values() for each in period if not each.archived)):
         period = period_of(digest)
-        day = stock.calendar.day(period)
-        if day and quarter(day) in current:
-            folded.append((digest, f"folded into the digest of {quarter(day)}"))
+        dated = stock.calendar.day(period)
+        if dated and quarter(dated) in current:
+            folded.append((digest, f"folded into the digest of {quarter(dated)}"))
         elif current.get(period, digest.id) != digest.id:
             folded.append((digest, f"replaced by {current[period]}"))
         elif digest_text.linked(digest) & stock.forgotten:

@@ -35,7 +35,7 @@ def groups(notes: Iterable[Record]) -> list[list[Record]]:
     for note in notes:
         # Two `done` notes in the same words are the same job done twice.
         if note.status not in RETIRED and note.type != "done":
-            alike[note.source, note.type, note.task, note.is_muted, _scope(note), words(_said(note))].append(note)
+            alike[note.source, note.type, note.task, note.is_muted, _scope(note), words_of(note)].append(note)
     return [sorted(group, key=_precedence) for group in alike.values() if len(group) > 1]
 
 
@@ -53,8 +53,8 @@ def words(text: str) -> tuple[tuple[str, ...], ...]:
     return tuple(tuple(word for word in each if word != "the") for each in sentences if each)
 
 
-def _said(note: Record) -> str:
-    return note.body if note.body.lstrip().startswith(note.title) else f"{note.title}\n{note.body}"
+def words_of(note: Record) -> tuple[tuple[str, ...], ...]:
+    return words(note.body if note.body.lstrip().startswith(note.title) else f"{note.title}\n{note.body}")
 
 
 def _scope(note: Record) -> tuple[str, ...]:

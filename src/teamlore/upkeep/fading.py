@@ -1,6 +1,7 @@
 """Facts and gotchas that have stopped earning their place: their code has gone, or nothing calls for them."""
 
 import os
+import re
 import time
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -16,29 +17,35 @@ from teamlore.upkeep.stock import Stock
 UNUSED_DAYS = 90
 WORKING_DAYS = 30  # Time away is not disuse: other memory must have been used on this many days since.
 SETTLING_DAYS = 30  # A young note about deleted code may be about its deletion.
-_USES = ("given", "found", "read")
 _DAY_SECONDS = 86_400
+_PLAIN = ("--literal-pathspecs", "-c", "log.showSignature=false")
 
 
 def code_gone(stock: Stock, notes: Sequence[Record]) -> Iterator[Record]:
-    """The notes whose every path was deleted. Code that has only moved, or is not written yet, has not gone."""
+    """The notes whose code was deleted, or has long been unknown to git. Code that has only moved has not gone."""
     root = stock.store.place.root
     scoped = [note for note in notes if _wanted(note) and stock.calendar.is_older(SETTLING_DAYS, note.created)]
-    present = git.names(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard") if scoped else []
-    is_met = scopes.finder(root, (file for file in present if not file.startswith(".lore/")))
-    fate = cache(lambda glob: _fate(root, glob))
-    for note in scoped if present else ():
-        if not any(map(is_met, _wanted(note))) and set(map(fate, _wanted(note))) - {""} == {"deleted"}:
+    listed = cache(lambda top: git.names(top, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+    finder = cache(lambda top: scopes.finder(top, (file for file in listed(top) if not file.startswith(".lore/"))))
+    fate, is_unknown = cache(lambda glob: _fate(root, glob)), cache(lambda glob: _is_unknown(root, glob, listed(root)))
+    for note in scoped:
+        # A private note serves every worktree, whatever this one's branch has deleted.
+        tops = (root, *stock.worktrees) if note.source == "private" else (root,)
+        if not listed(root) or any(finder(top)(glob) for top in tops for glob in _wanted(note)):
+            continue
+        fates = set(map(fate, _wanted(note))) - {""}
+        idle = stock.calendar.is_older(UNUSED_DAYS, note.created, stock.used.get(note.id, ""))
+        if fates == {"deleted"} or (not fates and idle and all(map(is_unknown, _wanted(note)))):
             yield note
 
 
 def unused(stock: Stock, notes: Sequence[Record], twins: Sequence[Sequence[Record]]) -> Iterator[Record]:
     """Saying a note again, or using any of its duplicates, counts as a use."""
-    calendar, place = stock.calendar, stock.store.place
-    worked = sorted({day for e in usage.events(place) if e.what in _USES and (day := calendar.day(e.at))})
+    calendar = stock.calendar
+    worked = sorted({day for e in stock.events if e.what in usage.USES and (day := calendar.day(e.at))})
     if len(worked) < WORKING_DAYS:
         return
-    began, group_of = usage.began(place), {note.id: group for group in twins for note in group}
+    began, group_of = stock.events[0].at, {note.id: group for group in twins for note in group}
     theirs = cache(lambda: _changed_by_others(stock))
     for note in notes:
         signs = [began, *(at for n in group_of.get(note.id, [note]) for at in (n.created, stock.used.get(n.id, "")))]
@@ -58,16 +65,28 @@ def _wanted(note: Record) -> list[str]:
 def _fate(root: str, glob: str) -> str:
     """What the latest commit to remove such a file did: `deleted` or `moved`. Nothing if there never was one."""
     folder = globs.fixed_start(glob).rpartition("/")[0] or "."
-    plain = ("--literal-pathspecs", "-c", "log.showSignature=false")
     listed = ("-z", "--relative", "--name-only", "--diff-filter=D")
     commit = ""
-    for entry in git.names(root, *plain, "log", "--no-renames", "--format=/%H", *listed, "--", folder):
+    for entry in git.names(root, *_PLAIN, "log", "--no-renames", "--format=/%H", *listed, "--", folder):
         commit = entry[1:] if entry.startswith("/") else commit
         if not entry.startswith("/") and globs.matches((glob,), entry.removeprefix("\n")):
             changes = git.names(root, "diff", "-z", "--relative", "-M", "--name-status", "--diff-filter=R",
                                 f"{commit}^", commit)  # fmt: skip
             return "moved" if any(globs.matches((glob,), old) for old in changes[1::3]) else "deleted"
     return ""
+
+
+def _is_unknown(root: str, glob: str, present: Sequence[str]) -> bool:
+    """No branch ever had such a file, as when a note was imported or the history was cut. Git would have seen one."""
+    start = globs.fixed_start(glob)
+    folder = start.rpartition("/")[0] or "."
+    sample = re.sub(r"[*?]+", "x", glob.strip("/"))
+    in_submodule = any(start.startswith(f"{entry.rstrip('/')}/") for entry in present)
+    if in_submodule or git.run(root, "check-ignore", "--", sample, f"{sample}/x") is not None:
+        return False
+    ever = git.run(root, *_PLAIN, "log", "--all", "--format=", "-z", "--relative", "--name-only", "--", folder)
+    names = (os.fsdecode(name).removeprefix("\n") for name in set((ever or b"").split(b"\0")) if name)
+    return ever is not None and not any(globs.matches((glob,), name) for name in names)
 
 
 def _changed_by_others(stock: Stock) -> set[str]:

@@ -3,7 +3,7 @@
 from teamlore.formats.digest import digest as wording
 from teamlore.model.errors import LoreError
 from teamlore.model.record import RETIRED, Record
-from teamlore.store import archive, conversations, writes
+from teamlore.store import archive, conversations, files, writes
 from teamlore.store.place import ARCHIVE
 from teamlore.store.store import Store
 from teamlore.upkeep.stock import read_record
@@ -24,6 +24,15 @@ def put_away(store: Store, record: Record) -> Record:
 def bring_back(store: Store, record: Record) -> Record:
     with store.place.lock():
         return archive.bring_back(store, record)
+
+
+def give_way(store: Store, record: Record) -> Record:
+    with store.place.lock():
+        file = archive.give_way(store, record)
+    # An id that comes from a file's name changes with it.
+    name = archive.live_name(file, record.kind, record.source)
+    renamed = read_record(files.read(store.place.path(file)) or b"", name, record.kind) or record
+    return record._replace(id=renamed.id, file=file)
 
 
 def _twin_of(store: Store, digest: Record) -> str:

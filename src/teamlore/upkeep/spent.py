@@ -1,12 +1,13 @@
 """What is spent and goes to the archive, and what is in the archive but must not be."""
 
+import os
 from collections.abc import Iterator
 from functools import cache
 
 from teamlore.model.record import RETIRED, Record
-from teamlore.store import conversations, git, private
+from teamlore.store import archive, conversations, files, git, private, worktrees
 from teamlore.upkeep import duplicates, fading
-from teamlore.upkeep.stock import Stock, finished_at, turns_of
+from teamlore.upkeep.stock import Stock, finished_at, read_record, turns_of
 
 SPENT_DAYS = 30
 LINGER_DAYS = 90  # For what someone may yet come back to.
@@ -22,11 +23,12 @@ def spent(stock: Stock) -> list[tuple[Record, str]]:
     twins = duplicates.groups(stock.of("note", archived=None))
     facts = [r for r in free if r.kind == "note" and r.type in ("fact", "gotcha") and r.id not in reasons]
     reasons |= {note.id: f"not used for {fading.UNUSED_DAYS} days" for note in fading.unused(stock, facts, twins)}
-    reasons |= {note.id: "its code has been deleted" for note in fading.code_gone(stock, facts)}
+    reasons |= {note.id: "its code has gone" for note in fading.code_gone(stock, facts)}
     for group in twins:
         kept, *others = [note for note in group if not note.archived and note.id not in reasons] or group[:1]
         reasons |= {note.id: f"a duplicate of {kept.id}" for note in others}
-    return [(record, reasons[record.id]) for record in free if record.id in reasons]
+    leaving = (record for record in free if record.id in reasons)
+    return [(record, reasons[record.id]) for record in leaving if not _is_awaited(stock, record)]
 
 
 def may_move(stock: Stock, record: Record) -> bool:
@@ -37,8 +39,24 @@ def may_move(stock: Stock, record: Record) -> bool:
         return conversations.is_movable(record)
     # What a sandbox spooled is about to be moved to the private folder.
     spooled = record.file.startswith(private.spool(stock.store.place))
-    # A name without the id may be used again, and links to archived records are checked by name.
-    return not spooled and (record.type == "done" or record.file.endswith(f"-{record.id}.md"))
+    # A link to an archived decision is checked by its file's name.
+    return not spooled and (record.kind != "decision" or _is_named_by_id(record))
+
+
+def crowded(stock: Stock) -> Iterator[tuple[Record, str]]:
+    """The archived files that are hidden by a new one, written by hand under the same name."""
+    for record in stock.of("note", "question", "task", "handoff"):
+        file = "" if _is_named_by_id(record) else archive.archived_name(record)
+        data = files.read(stock.store.place.path(file)) if file else None
+        if data and data != files.read(stock.store.place.path(record.file)):
+            earlier = read_record(data, file, record.kind)
+            # With one id in both headers, they are two versions of one record.
+            if earlier and earlier.id != record.id:
+                yield earlier._replace(source=record.source, archived=True), "its name is in use again"
+
+
+def _is_named_by_id(record: Record) -> bool:
+    return record.file.endswith(f"-{record.id}.md")
 
 
 def misplaced(stock: Stock) -> Iterator[tuple[Record, str]]:
@@ -50,6 +68,15 @@ def misplaced(stock: Stock) -> Iterator[tuple[Record, str]]:
             yield record, "it is open"
         elif record.archived and record.is_rule:
             yield record, "it is in force"
+
+
+def _is_awaited(stock: Stock, record: Record) -> bool:
+    """Another worktree has it as it was before it was settled, and learns how it ended from our live file."""
+    if record.source != "store" or record.kind not in worktrees.SHARED_KINDS:
+        return False
+    copies = (files.read(os.path.join(root, record.file)) for root in stock.worktrees)
+    theirs = (read_record(data, record.file, record.kind) for data in copies if data)
+    return any(each and each.status != record.status for each in theirs)
 
 
 def _needed(stock: Stock) -> set[str]:

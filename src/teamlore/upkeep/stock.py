@@ -13,7 +13,7 @@ from teamlore.model.conversation import Turn
 from teamlore.model.errors import LoreError, Unreadable
 from teamlore.model.limits import RECORD_BYTES
 from teamlore.model.record import FINISHED, RETIRED, Record
-from teamlore.store import conversations, files, private, scan, usage
+from teamlore.store import conversations, files, private, scan, usage, worktrees
 from teamlore.store.index import Where
 from teamlore.store.place import ARCHIVE, FOLDERS, PRIVATE_FOLDERS
 from teamlore.store.store import Store
@@ -26,9 +26,11 @@ class Stock(NamedTuple):
     store: Store
     calendar: Calendar
     records: list[Record]  # This checkout's and this clone's own. A file that cannot be parsed has none.
+    events: list[usage.Event]  # Oldest first.
     used: dict[str, str]  # When each id was last given, found, read or restored here.
     restored: dict[str, str]
     forgotten: set[str]  # The ids of records that were removed as wrong.
+    worktrees: list[str]  # The roots of this clone's other checkouts.
 
     def of(self, *kinds: str, archived: bool | None = False) -> list[Record]:
         """The records of these kinds that are not in the archive, those that are, or with None both."""
@@ -45,10 +47,13 @@ def take(store: Store, *, private_part: bool = True) -> Stock:
     # Files that share an id wait for a person, like those that cannot be parsed.
     holders = Counter(each.id for each in records if not each.archived)
     records = sorted((each for each in records if holders[each.id] == (not each.archived)), key=lambda r: r.file)
-    restored = {name: e.at for e in usage.events(store.place) if e.what == "restored" for name in e.ids}
+    events = sorted(usage.events(store.place))
+    used = {name: each.at for each in events for name in each.ids}
+    restored = {name: each.at for each in events if each.what == "restored" for name in each.ids}
     set_aside = scan.listing(os.path.join(folder, "forgotten")).names if folder else []
     forgotten = {name.removesuffix(".md").rpartition("-")[2] for name in set_aside} - {each.id for each in records}
-    return Stock(store, calendar_of(store), records, usage.last_used(store.place), restored, forgotten)
+    others = [each.root for each in worktrees.others(store.place, None)]
+    return Stock(store, calendar_of(store), records, events, used, restored, forgotten, others)
 
 
 def finished_at(record: Record) -> str:

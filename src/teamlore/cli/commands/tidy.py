@@ -25,13 +25,15 @@ def tidy(as_json: bool, **options: Any) -> None:
     It does whatever is due, so it is safe to run at any time, twice, or after months away. Nothing is deleted:
     `search --all` finds what is archived, and `restore ID` brings it back.
     """
-    report = operation.tidy(open_store(warn=True), **options)
+    report = operation.tidy(store := open_store(warn=True), **options)
     for warning in report.warnings:
         output.warn(warning)
     if as_json:
         output.print_json(report.to_json())
     else:
         _print(report)
+        if not report.dry_run and report.is_to_commit(store):
+            output.hint('Share it: git add .lore && git commit -m "Tidy memory" .lore')
 
 
 def _print(report: Tidied) -> None:
@@ -73,8 +75,6 @@ def _print(report: Tidied) -> None:
             output.hint("`teamlore search --all` finds what is archived, and `teamlore restore ID` brings it back.")
         if any(each.kind == "decision" for each in report.proposed):
             output.hint("`teamlore inbox` has the proposed rules.")
-        if report.changes_repository:
-            output.hint('Share it: git add .lore && git commit -m "Tidy memory" .lore')
 
 
 def _heading(verb: str, what: str) -> None:
