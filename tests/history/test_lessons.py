@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import Server
 
+from teamlore import Lore
 from teamlore.model.actor import Actor
-from teamlore.ops import add, edit, importing, lessons, review, transfer
+from teamlore.ops import add, brief, edit, find, importing, lessons, review, transfer
 from teamlore.ops.lessons_seen import corrections
 from teamlore.recall.sameness import Lesson, same
 from teamlore.store import archive
@@ -123,6 +124,30 @@ def test_imported_and_archived_notes_count_but_rejected_ones_do_not(store):
     assert lessons.propose(store) == []
     review.accept(store, notes[1].id)
     assert len(lessons.propose(store)) == 1
+
+
+def test_an_accepted_rule_is_given_in_place_of_its_notes(repo, store):
+    notes = [hit(store, f"s{n}", task=f"T{n}") for n in range(4)]
+    other = hit(store, "s9", "Stripe webhooks can arrive out of order", task="T3")
+    (rule,) = lessons.propose(store)
+    review.accept(store, rule.id)
+    assert {each.id for each in brief.brief(store, task="T3").records} == {rule.id, other.id}
+    assert all(find.show(store, note.id).is_muted for note in notes)
+    assert "duplicate" not in [each.code for each in Lore.open(repo.path).check()]
+
+
+def test_a_rule_that_was_narrowed_leaves_the_notes_outside_it(repo, store):
+    notes = [hit(store, f"s{n}", paths=[f"src/{n}/**"]) for n in range(3)]
+    (rule,) = lessons.propose(store)
+    repo.write(rule.file, repo.read(rule.file).replace("src/2/**", "src/3/**"))
+    review.accept(store, rule.id)
+    assert [find.show(store, note.id).is_muted for note in notes] == [True, True, False]
+
+
+def test_a_private_draft_is_accepted_in_the_persons_name(store, tmp_path):
+    converse(store, tmp_path, PNPM)
+    (draft,) = lessons.propose(store)
+    assert review.accept(store, draft.id).accepted.by == "dev@example.com"
 
 
 def test_a_rejected_proposal_never_comes_back(store):

@@ -21,6 +21,7 @@ from teamlore.store import clock, writes
 from teamlore.store import private as private_folder
 from teamlore.store.index import Index, Where
 from teamlore.store.store import Store
+from teamlore.upkeep import duplicates
 
 AUTHOR = "teamlore"
 _NOTES = Where(kinds=("note",), types=("gotcha", "preference", "fact"))
@@ -56,6 +57,18 @@ def drawn_from(index: Index, conversation: str) -> list[Record]:
     """The private drafts that quote a conversation."""
     drafts = index.select(_DECISIONS._replace(source="private"))
     return [draft for draft in drafts if any(key.partition(":")[0] == conversation for key in sources(draft))]
+
+
+def mute_sources(store: Store, rule: Record) -> None:
+    """Once a lesson is a rule, its notes would tell agents the same twice. The caller holds the lock."""
+    notes = store.read(lambda index: index.select(_NOTES._replace(live=True)))
+    said = {duplicates.words_of(note) for note in notes if note.id in sources(rule)}
+    for note in notes:
+        # A person may have narrowed the rule before accepting it.
+        covered = rule.task in ("", note.task) and (not rule.paths or set() < set(note.paths) <= set(rule.paths))
+        if note.is_here and covered and not note.is_pinned and duplicates.words_of(note) in said:
+            with suppress(LoreError):
+                writes.update(store, note, lambda text, _: record_format.change(text, {"muted": "yes"}))
 
 
 def _propose(

@@ -90,10 +90,10 @@ def signed(store: Store, text: str, record: Record) -> str:
     return record_format.change(text, changes)
 
 
-def create_signed(store: Store, record: Record) -> Record:
-    """Save a person's own decision. The caller holds the lock."""
+def create_signed(store: Store, record: Record, *, drafted: bool = False) -> Record:
+    """Save a person's own decision, or one that was `drafted` for them. The caller holds the lock."""
     as_saved, _ = writes.prepare(store, record)
-    stamp = stamp_for(as_saved, git.person(store.place.root) if record.owner else record.author)
+    stamp = stamp_for(as_saved, git.person(store.place.root) if record.owner or drafted else record.author)
     record = writes.create(store, record._replace(status="accepted", accepted=stamp))
     _follow_up(store, record)
     return record
@@ -127,6 +127,10 @@ def sign_answer(store: Store, question: Record, said: str, decision: Record | No
 def _follow_up(store: Store, record: Record) -> None:
     """A new rule replaces what it supersedes, and answers the open questions that plainly ask for it."""
     mend_hints(store, record.supersedes)
+    if record.is_rule and "lesson" in record.extra:
+        from teamlore.ops import lessons  # Hooks load this module, and seldom come here.
+
+        lessons.mute_sources(store, record)
     waiting = Where(kinds=("question",), statuses=("open",))
     for question in store.read(lambda index: index.select(waiting)) if record.is_rule else ():
         in_scope = reaches(record, question.paths, question.task)
@@ -140,7 +144,7 @@ def _publish(store: Store, draft: Record) -> Record:
     _, current = writes.reread(store, draft)
     _require_unchanged(current, draft)
     extra = {key: value for key, value in current.extra.items() if key != "rejected"}
-    record = create_signed(store, current._replace(source="store", extra=extra))
+    record = create_signed(store, current._replace(source="store", extra=extra), drafted=True)
     writes.remove(store, draft)
     return record
 

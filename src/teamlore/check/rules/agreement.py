@@ -45,7 +45,8 @@ def _statements(survey: Survey) -> Iterator[_Statement]:
                 if not passage.level and not passage.text.startswith("|"):
                     yield _Statement(document.file, passage.line, passage.text, scope, is_literal(passage))
     for record in survey.records:
-        if record.is_rule or (record.kind == "note" and record.is_live and record.type not in ("done", "pending")):
+        is_served_note = record.kind == "note" and record.is_live and not record.is_muted
+        if record.is_rule or (is_served_note and record.type not in ("done", "pending")):
             scope = "\0" + ascii((record.paths, record.task)).replace("/", " ") if record.paths or record.task else ""
             # An ADR's title is often only its subject.
             if record.is_ours:
