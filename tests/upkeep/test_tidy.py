@@ -163,6 +163,21 @@ def test_tidy_asks_for_a_commit_only_when_git_sees_the_store(bare):
     assert "git commit" not in (said := bare.lore("tidy")).stdout + said.stderr and "Archived" in said.stdout
 
 
+def test_a_session_starts_with_the_core_summary_less_what_was_taken_back(clone):
+    kept, forgotten, rejected = (clone.done(f"Fed the {animal}") for animal in ("quokka", "wombat", "numbat"))
+    clone.on(1).tidy()
+    clone.lore.forget(forgotten.id)
+    clone.lore.reject(rejected.id)
+    given = str(clone.repo.hook("SessionStart", source="startup"))
+    assert kept.title in given and forgotten.title not in given and rejected.title not in given
+
+
+def test_the_same_words_imported_from_three_sessions_are_a_lesson(clone):
+    rows = [{"kind": "note", "type": "gotcha", "title": "Flush Redis between suites", "session": s} for s in "abc"]
+    assert len(clone.lore.import_(rows)) == 3 and clone.lore.import_(rows[::-1]) == []
+    assert len(clone.tidy().proposed) == 1
+
+
 def test_a_crowded_day_still_has_a_short_digest_that_links_to_all(clone):
     rows = [{"kind": "note", "type": "done", "title": f"Moved table {n} " + "and so on " * 30} for n in range(120)]
     notes = clone.lore.import_([row | {"created": "2031-01-06"} for row in rows])

@@ -8,7 +8,7 @@ from teamlore.model.events import Event, Reply
 from teamlore.model.limits import INJECTED_BYTES, TOKEN_BYTES, size, tokens
 from teamlore.model.record import Record
 from teamlore.recall.pack import Brief
-from teamlore.recall.wording import aside
+from teamlore.recall.wording import CLOSING, aside
 from teamlore.store.store import Store
 from teamlore.store.windows import Window
 
@@ -35,7 +35,7 @@ class Exchange:
             self.remark(f"Tell the person, in these words: teamlore: {one_line(line)}")
 
     def give(self, brief: Brief) -> None:
-        if brief.records:
+        if brief.records or brief.text.endswith(CLOSING):
             self._briefs.append(brief.text)
             self.window.note_given(self.event.moment, brief.text, brief.records, brief.whole)
             self.store.count_use("given", brief.records, tokens(brief.text))

@@ -70,13 +70,17 @@ def opening(
     )
     entries = leading(chain(map(entry, in_full), (entry(record, title_only=True) for record in by_title)), budget)
     more = max(more, 0) + len(in_full) + len(by_title) - len(entries)
-    return with_summary(pack(entries, budget, more=more, detail_first=min(len(in_full), 4)), _core(store), budget)
+    made = pack(entries, budget, more=more, detail_first=min(len(in_full), 4))
+    return with_summary(made, _core(store, index, made.records), budget)
 
 
-def _core(store: Store) -> list[str]:
-    """The lines of the summary that `tidy` keeps."""
+def _core(store: Store, index: Index, given: Sequence[Record]) -> list[str]:
+    """The lines of the summary that `tidy` keeps, less those whose record is given already, or is gone since."""
     text = (files.read(store.place.path(".lore/local/core.md"), _CORE_BYTES) or b"").decode("utf-8", "ignore")
-    return [line.removeprefix("- ") for line in text.splitlines() if line.strip() and not line.startswith("#")]
+    lines = {line.rpartition("[")[2].rstrip("] "): line for line in text.splitlines()}
+    held = (each for each in (index.with_ids(lines) if lines else ()) if each.status != "rejected")
+    wanted = {each.id for each in held if not each.is_muted} - {each.id for each in given}
+    return [line for named, line in lines.items() if named in wanted]
 
 
 def focused(

@@ -102,18 +102,22 @@ class _Held:
 
     def __init__(self, records: list[Record]) -> None:
         self._by_id = {record.id.lower(): _content(record) for record in records}
-        self._said = {(_content(record), when) for record in records for when in (record.created, "")}
+        self._said = {(_content(r), when, by) for r in records for when in (r.created, "") for by in (r.session, "")}
+        self._sessions = {record.id.lower(): record.session for record in records}
 
     def admit(self, record: Record) -> Record | None:
         """`record` with a free id, or None when it is an exact repeat."""
         content = _content(record)
         by_content = derived_id(content, record.created, repr(record.extra), *record.cues)
+        if record.session and self._sessions.setdefault(by_content, record.session) != record.session:
+            by_content = derived_id(by_content, record.session)  # The same words from another session are no repeat.
         wanted = record.id or (
             derived_id(record.kind, *filter(None, [record.plan]), record.key) if record.key else by_content
         )
         if self._by_id.get(wanted.lower()) == content or (wanted == by_content and by_content in self._by_id):
             return None
-        if wanted == by_content and (content, record.created) in self._said and not (record.cues or record.extra):
+        is_said = (content, record.created, record.session) in self._said
+        if wanted == by_content and is_said and not (record.cues or record.extra):
             return None
         if wanted.lower() in self._by_id:
             if by_content in self._by_id:
