@@ -99,8 +99,5 @@ def _consequences(index: Index, record: Record) -> Iterator[str]:
         state = task_states.imported_state(record)
         yield from [f"Its plan says that it is {state}, and so it will be."] if state else []
         yield from (f"A doubt: {doubt}." for doubt in flags(record) if not state)
-    if (record.kind, record.status) in (("task", "review"), ("task", "blocked")):
-        again = f" To have it tried again: teamlore task reopen {record.id}" * (record.status == "review")
-        yield f"Accepting {'finishes it' if again else 'has it tried again'}, and rejecting drops it.{again}"
     if record.edited:
         yield f"To see the edit: git log -p -1 -- {record.file_in_repository}, or git diff if it is not committed."

@@ -45,17 +45,34 @@ def inbox(as_json: bool) -> None:
     elif is_interactive() and not store.actor.agent:
         _walk(store, items)
     else:
-        for item in items:
-            record = item.record
-            print_row(record)
-            by = f" by {record.author}" if record.attention in ("proposed", "asked") and record.author else ""
-            checks = (f"Its check: {command}" for command in record.checks)
-            for line in filter(None, (record.attention + by, *checks, *_remarks(store, item))):
-                hint(f"{'':12}{one_line(line)}")
-        if any(item.need != "revisit" for item in items):
-            hint("A person settles each with `teamlore accept ID`, `teamlore reject ID` or `teamlore answer ID TEXT`.")
-        if any(item.need == "revisit" for item in items):
-            hint("If a rule that is due still holds, a person runs `teamlore edit ID --revisit-on DATE`.")
+        _list(store, items)
+
+
+def _list(store: Store, items: list[needs.Item]) -> None:
+    for item in items:
+        record = item.record
+        print_row(record)
+        by = f" by {record.author}" if record.attention in ("proposed", "asked") and record.author else ""
+        checks = (f"Its check: {command}" for command in record.checks)
+        for line in filter(None, (record.attention + by, *checks, *_remarks(store, item), _how(item))):
+            hint(f"{'':12}{one_line(line)}")
+    if any(item.need != "revisit" for item in items):
+        hint("A person settles each with `teamlore accept ID`, `teamlore reject ID` or `teamlore answer ID TEXT`.")
+
+
+def _how(item: needs.Item) -> str:
+    """What to run, where accepting and rejecting do not say it."""
+    name = item.record.id
+    return {
+        "revisit": f"If it still holds: teamlore edit {name} --revisit-on DATE",
+        "review": f"Accepting finishes it, and rejecting drops it. To have it tried again: teamlore task reopen {name}",
+        "blocked": "Accepting has it tried again, and rejecting drops it.",
+    }.get(_case(item), "")
+
+
+def _case(item: needs.Item) -> str:
+    """A task is told apart by its state, unless it is its changed spec that waits."""
+    return item.record.status if item.need == "task" and not item.record.edited else item.need
 
 
 def _remarks(store: Store, item: needs.Item) -> Iterator[str]:
@@ -106,17 +123,13 @@ def _still_waiting(store: Store, name: str) -> needs.Item | None:
 
 
 def _actions(item: needs.Item) -> tuple[str, ...]:
-    if item.need == "question":
-        return "[a]nswer", "[r]eject"
-    if item.need == "fork":
-        return ("withd[r]aw",)
-    if item.need == "revisit":
-        return "[k]eep", "withd[r]aw"
-    if item.need == "task" and not item.record.edited and item.record.status == "review":
-        return "[a]ccept as done", "send [b]ack", "d[r]op the task"
-    if item.need == "task" and not item.record.edited and item.record.status == "blocked":
-        return "try [a]gain", "d[r]op the task"
-    return "[a]ccept", "[r]eject"
+    return {
+        "question": ("[a]nswer", "[r]eject"),
+        "fork": ("withd[r]aw",),
+        "revisit": ("[k]eep", "withd[r]aw"),
+        "review": ("[a]ccept as done", "send [b]ack", "d[r]op the task"),
+        "blocked": ("try [a]gain", "d[r]op the task"),
+    }.get(_case(item), ("[a]ccept", "[r]eject"))
 
 
 def _carry_out(store: Store, seen: Record, action: str) -> None:

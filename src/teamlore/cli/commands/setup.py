@@ -63,7 +63,7 @@ def init(agents: str | None, local: bool, no_agents_md: bool, here: bool, dry_ru
         say("There are no rules yet, so agents get no brief.")
     if is_interactive() and not dry_run and not (store := Store.open(report.root)).actor.agent:
         _offer(store)
-    if not dry_run:
+    if not dry_run and (fresh or not report.brief.text):
         say("\nNext, record something that you keep having to repeat:\n")
         say('  teamlore decide "CHOICE" --why "REASON" --ruled-out "OPTION: WHY NOT"')
         if report.agents:
