@@ -38,7 +38,7 @@ def bare(tmp_path):
 @pytest.fixture
 def repo(bare):
     """A git repository with a committed, empty store and no agent wired."""
-    bare.lore("init", "--agents", "none")
+    Lore.init(bare.path, agents=[])
     bare.commit("Add teamlore")
     return bare
 

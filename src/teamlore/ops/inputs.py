@@ -34,7 +34,7 @@ def new_record(store: Store, kind: str, title: str, status: str) -> Record:
 def require_person(store: Store, verb: str, name: str) -> None:
     if store.actor.agent:
         raise LoreError(
-            f"Only a person can {verb} this, and this call comes from an agent ({one_line(store.actor.agent)}). "
+            f"Only a person can do that, and this call comes from an agent ({one_line(store.actor.agent)}). "
             f"Ask them to run `teamlore {verb} {one_line(name)}` in their own terminal."
         )
 

@@ -91,7 +91,7 @@ def answer(
     store: Store, name: str, text: str, *, rule: bool = False, seen: Record | None = None, **decision: Any
 ) -> Record:
     """Answer for the job that asked. With `rule`, also record a decision, which is then what is returned."""
-    inputs.require_person(store, "answer", name)
+    inputs.require_person(store, "answer", f"{name} TEXT")
     said = inputs.prose(text)
     inputs.line(said, "The answer")
     with store.place.lock():
