@@ -312,7 +312,11 @@ VALUES = st.recursive(
 )
 
 
-@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=12), max_size=25))
+@given(
+    st.lists(
+        st.sampled_from([*PIECES, "| ID | Task |\n|-|-|", "| T1 | Pay |", "|"]) | st.text(max_size=12), max_size=25
+    )
+)
 def test_any_markdown_gives_stories_with_titles_and_keys_of_their_own(lines):
     progress.read("\n".join(lines))
     with suppress(Unreadable):

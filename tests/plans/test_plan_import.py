@@ -336,3 +336,8 @@ def test_git_is_not_started_for_each_story(desk, monkeypatch):
     desk.take({"project": "shop", "stories": [{"id": n, "title": f"Part {n}"} for n in range(30)]}, by=desk.agent)
     plan_draft.approve(desk.store, "shop")
     assert len([call for call in calls if "config" in call]) < 10
+
+
+def test_the_objective_is_what_the_current_plan_is_for(desk):
+    desk.take("# Shop\n\n## Overview\nSell tea\nonline.\n\n## Stories\n### US-1: Cart\n", "prd.md")
+    assert task_views.status(desk.store).objective == "Shop. Sell tea online."

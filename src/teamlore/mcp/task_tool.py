@@ -34,7 +34,9 @@ def _act(store: Store, action: str, id: str, text: str, spec: dict[str, Any]) ->
         found = tasks.next_task(store)
         return _described(store, found) if found else "No task is ready."
     if action == "claim":
-        return f"It is yours.\n{_described(store, task_states.claim(store, id or store.task))}"
+        taken = task_states.claim(store, id or store.task)
+        trailer = f"If you commit, end the message with `{task_views.TRAILER}: {taken.id}`."
+        return f"It is yours. {trailer}\n{_described(store, taken)}"
     if not (name := id or store.task):
         raise BadUsage("`id` is required.")
     if action == "show":

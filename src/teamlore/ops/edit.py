@@ -137,9 +137,10 @@ def _save(store: Store, record: Record, change: Callable[[str, Record], str]) ->
                 current.status,
                 current.accepted,
             ):
+                how = "task add" if current.kind == "task" else "decide … --supersedes ID"
                 raise LoreError(
                     f"{current.id} is a person's word, and only a person can change it. Propose what should replace "
-                    "it with `teamlore decide … --supersedes ID`, or add a note."
+                    f"it with `teamlore {how}`, or add a note."
                 )
             return text
         if current.kind == "task":

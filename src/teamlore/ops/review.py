@@ -7,7 +7,8 @@ from teamlore.formats import record as record_format
 from teamlore.formats.digest import digest
 from teamlore.model.errors import LoreError
 from teamlore.model.record import Record, Stamp
-from teamlore.ops import find, inputs, task_states
+from teamlore.ops import find, inputs, task_states, task_views
+from teamlore.ops.seen import Changed, require_seen
 from teamlore.recall.likeness import likeness
 from teamlore.recall.query import parse
 from teamlore.recall.select import reaches
@@ -26,8 +27,9 @@ def accept(store: Store, name: str, *, seen: Record | None = None) -> Record:
     """Accept a record. Given `seen`, only if it still says what the person saw."""
     inputs.require_person(store, "accept", name)
     if (task := _ours(store, name)).kind == "task":
-        return _accept_task(store, seen or task)
+        return _in_progress(store, _accept_task(store, seen or task))
     with store.place.lock():
+        require_seen(store, seen)
         record = _ours(store, name)
         if record.superseded_by:
             raise LoreError(
@@ -41,10 +43,11 @@ def accept(store: Store, name: str, *, seen: Record | None = None) -> Record:
         return sign(store, seen or record)
 
 
-def reject(store: Store, name: str) -> Record:
+def reject(store: Store, name: str, *, seen: Record | None = None) -> Record:
     inputs.require_person(store, "reject", name)
     if (task := _ours(store, name)).kind == "task":
-        return task_states.dismiss(store, task.id)
+        require_seen(store, seen)
+        return _in_progress(store, task_states.dismiss(store, task.id))
     verdict = {"by": git.person(store.place.root), "at": clock.stamp()}
 
     def change(text: str, current: Record) -> str:
@@ -52,18 +55,27 @@ def reject(store: Store, name: str) -> Record:
         return text if done else record_format.change(text, {"status": "rejected", "rejected": verdict})
 
     with store.place.lock():
+        require_seen(store, seen)
         record = writes.update(store, _ours(store, name), change)
         mend_hints(store, record.supersedes)
     return record
 
 
+def _in_progress(store: Store, task: Record) -> Record:
+    task_views.write_progress(store)
+    return task
+
+
 def _accept_task(store: Store, seen: Record) -> Record:
     """A new or changed spec is approved, finished work is approved, and a blocked task is tried again."""
     with task_states.locks(store):
+        require_seen(store, seen)
         _, task = writes.reread(store, seen)
         _require_unchanged(task, seen)
         if task.status == "proposed" or task.edited or (task.origin and task.status == "todo"):
-            return writes.update(store, task, lambda text, now: signed(store, text, now))
+            state = task_states.imported_state(task)
+            task = writes.update(store, task, lambda text, now: signed(store, text, now))
+            return task_states.set_state(store, task, state, by="import") if state else task
         following = {"review": "done", "blocked": "todo", "dismissed": "todo"}.get(task.status)
         if following == "todo" and not task.accepted:
             return writes.update(store, task, lambda text, now: signed(store, text, now._replace(status="proposed")))
@@ -78,6 +90,7 @@ def sign(store: Store, seen: Record) -> Record:
         return text if current.status == "accepted" and not current.attention else signed(store, text, current)
 
     record = writes.update(store, seen, change)
+    writes.endorse(store, record)
     _follow_up(store, record)
     return record
 
@@ -151,7 +164,7 @@ def _publish(store: Store, draft: Record) -> Record:
 
 def _require_unchanged(current: Record, seen: Record) -> None:
     if digest(current) != digest(seen):
-        raise LoreError(f"{seen.file} has changed since you saw it. Read it again: teamlore show {seen.id}")
+        raise Changed(seen)
 
 
 def _hint(store: Store, old: Record) -> None:

@@ -1,6 +1,7 @@
 """The state of the build, always made from the records: one task with all its memory, and the whole list."""
 
 import os
+import re
 from collections import Counter
 from typing import Any, NamedTuple
 
@@ -95,7 +96,14 @@ def status(store: Store) -> Build:
     build = store.read(look)
     about = build.current or next((each.task for each in board), None)
     plan = tasks.plan_of(store, about) if about else None
-    return build._replace(objective=plan.title if plan else about.title if about else "")
+    return build._replace(objective=_aim(plan) if plan else about.title if about else "")
+
+
+def _aim(plan: Record) -> str:
+    """A plan's title is often only a project's name, so its first paragraph of prose goes with it."""
+    prose = re.search(r"(?m)^[^\W\d].*(?:\n[^\W\d].*)*", plan.body)
+    said = one_line(prose[0], 300) if prose else ""
+    return f"{plan.title}. {said}" if said and said != plan.title else plan.title
 
 
 def write_progress(store: Store, build: Build | None = None) -> str:

@@ -165,7 +165,8 @@ def claim(name: str, as_json: bool) -> None:
     With no ID, it takes the top one that is ready.
     """
     record = task_states.claim(open_store(), name)
-    print_outcome(record, as_json, "Claimed", f"Its spec and memory: teamlore task show {record.id}")
+    trailer = f"To link a commit, end its message with: {task_views.TRAILER}: {record.id}"
+    print_outcome(record, as_json, "Claimed", f"Its spec and memory: teamlore task show {record.id}", trailer)
 
 
 @task.command(epilog=examples("teamlore task release k3f9"))

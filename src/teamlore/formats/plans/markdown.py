@@ -10,7 +10,7 @@ from teamlore.formats.plans.story import Story, priority_of, state_of
 from teamlore.formats.text import one_line
 
 KEY = r"(?:[A-Za-z]{1,12}[-_]){0,3}[A-Za-z]{0,4}\d+[a-z]?(?:[.-]\d+[a-z]?)*"
-DONE = r"\s*(?:✅|✔️?|\[[xX]\]|[(\[](?i:done|completed?)[)\]]|[—–-] (?:DONE|COMPLETED?)$)"
+DONE = r" ?(?:✅|✔️?|\[[xX]\]|[(\[](?i:done|completed?)[)\]]|[—–-] (?:DONE|COMPLETED?)$)"
 _BOX = re.compile(rf"\s*(?:{BULLET})\[(.?)\](?!\()\*?\s*(\S.*)")
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(\S.*)")
 _LABEL = re.compile(rf"\s*(?:{BULLET}|(#+\s+))?[*_]*([A-Za-z][A-Za-z' -]{{1,40}}?)[*_]*\s*(?:([:：])[*_]*\s*(.*)|$)")

@@ -71,12 +71,15 @@ def paragraphs(*texts: str) -> str:
 
 def keyed(stories: Iterable[Story]) -> list[Story]:
     """Each story with a title that fits a line and a key of its own. A key that repeats is numbered."""
-    found, taken = [], set[str]()
+    found, taken, numbers = [], set[str](), dict[str, int]()
     for story in stories:
         title = one_line(story.title or story.why or story.key) or "Untitled"
         if size(title) > _TITLE_BYTES and story.title:
             story = story._replace(why=paragraphs(title, story.why))
-        key = unused(one_line(story.key, _KEY_BYTES) or slug(title) or "story", taken)
+        key = name = one_line(story.key, _KEY_BYTES) or slug(title) or "story"
+        while key.lower() in taken:
+            numbers[name] = numbers.get(name, 1) + 1
+            key = f"{name}-{numbers[name]}"
         taken.add(key.lower())
         why = "" if one_line(story.why) == title and size(title) <= _TITLE_BYTES else story.why
         found.append(story._replace(key=key, title=one_line(title, _TITLE_BYTES), why=why))

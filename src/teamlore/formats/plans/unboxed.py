@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from teamlore.formats.memories.outline import BULLET
 from teamlore.formats.plans import fields, markdown, prd
@@ -56,10 +57,12 @@ def _row(row: dict[str, str], key: str) -> Story:
 
 
 def _tables(lines: Sequence[Line]) -> Iterator[tuple[int, int]]:
-    for at, line in enumerate(lines[1:], 1):
-        if not line.code and "|" in lines[at - 1].text and re.fullmatch(r"(?=.*\|)(?=.*-)[\s|:-]+", line.text):
-            end = next((n for n in range(at, len(lines)) if "|" not in lines[n].text), len(lines))
-            yield from [(at - 1, end)] if end > at + 1 else []
+    start = 0
+    for has_cells, run in groupby(lines, lambda line: "|" in line.text and not line.code):
+        end = start + len(list(run))
+        if has_cells and end > start + 2 and re.fullmatch(r"[\s|:-]+", lines[start + 1].text):
+            yield start, end
+        start = end
 
 
 def _cells(line: Line) -> list[str]:
