@@ -209,6 +209,7 @@ def test_when_a_task_ships_its_own_memory_leaves_and_its_lessons_stay(repo, lore
     assert "deny" not in json.dumps(repo.hook("PreToolUse", env={"TEAMLORE_TASK": task.id}, **edit))
     lore.task_outcome(task.id, "Tickets about exports halved")
     assert "halved" in lore.brief(paths="src/export/csv.py").text
+    assert lore.show(task.id).outcome == "Tickets about exports halved\n\nExports stream, and take two seconds"
     assert "Leave the header row out for now" in titles(lore.task_show(task.id).records)
 
 
@@ -293,3 +294,10 @@ def test_adding_a_task_says_what_is_doubtful_and_progress_follows_every_command(
         assert "cannot fail" in server.call("task", action="add", text="Lint", done_when=["0 errors"], checks=["true"])
     assert "## Waiting\n- Lint" in progress()
     assert "Its check: true" in (listed := repo.lore("inbox")).stdout + listed.stderr
+
+
+def test_the_inbox_lists_proposed_tasks_in_their_order(lore, agent, monkeypatch):
+    monkeypatch.setenv("TEAMLORE_NOW", "2030-01-01T09:00:00Z")
+    for title in ("Store", "CLI"):
+        agent.task_add(title)
+    assert titles(lore.inbox()) == ["Store", "CLI"]

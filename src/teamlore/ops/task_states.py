@@ -75,10 +75,14 @@ def finish(store: Store, name: str, outcome: str = "") -> Record:
 
 
 def record_outcome(store: Store, name: str, text: str) -> Record:
-    """What came of a task. It can be added long after the task shipped."""
+    """What came of a task. It can be added long after the task shipped, above what was recorded before."""
     inputs.line(text, "The outcome")
+
+    def change(old: str, now: Record) -> str:
+        return old if text.strip() in now.outcome else _changed(old, now, {}, f"{text}\n\n{now.outcome}")
+
     with store.place.lock():
-        task = writes.update(store, tasks.named(store, name), lambda old, now: _changed(old, now, {}, text))
+        task = writes.update(store, tasks.named(store, name), change)
         _leave_note(store, task)
     return task
 

@@ -165,7 +165,7 @@ class Index(NamedTuple):
 
     def waiting(self) -> list[Record]:
         """What needs a person, oldest first."""
-        return self._records(f"WHERE {WAITING} ORDER BY created, file", [clock.stamp(days_ago=DRAFT_DAYS)])
+        return self._records(f"WHERE {WAITING} ORDER BY created, rank, file", [clock.stamp(days_ago=DRAFT_DAYS)])
 
     def count_waiting(self) -> int:
         query = f"SELECT count(*) FROM records WHERE {WAITING}"

@@ -17,12 +17,12 @@ NEEDS = ("question", "task", "fork", "proposal", "revisit")
 NEWEST = "created DESC, file"
 LAST_SETTLED = "settled DESC, file"
 
-_NEEDED = f"""WITH needed (row, need, created, file) AS (
+_NEEDED = f"""WITH needed (row, need, created, rank, file) AS (
     SELECT row, CASE WHEN kind = 'question' THEN 0 WHEN kind = 'task' THEN 1
-        WHEN instr(attention, ?) OR instr(attention, ?) THEN 2 ELSE 3 END, created, file
+        WHEN instr(attention, ?) OR instr(attention, ?) THEN 2 ELSE 3 END, created, rank, file
     FROM records INDEXED BY records_waiting WHERE {WAITING}
     UNION ALL
-    SELECT row, 4, revisit_on, file FROM records INDEXED BY records_revisited
+    SELECT row, 4, revisit_on, rank, file FROM records INDEXED BY records_revisited
     WHERE revisit_on != '' AND revisit_on <= ? AND status = 'accepted' AND source = 'store' AND attention = ''
         AND kind = 'decision' AND live
 )"""
@@ -68,7 +68,7 @@ def count_needs(index: Index) -> dict[str, int]:
 def needing(index: Index, need: str, page: Page) -> list[tuple[Record, str]]:
     """What needs a person, each with its need: of one sort, or all. The oldest of each sort comes first."""
     test = f"need = {NEEDS.index(need)}" if need else "1"
-    query = f"{_NEEDED} SELECT row, need FROM needed WHERE {test} ORDER BY need, created, file LIMIT ? OFFSET ?"
+    query = f"{_NEEDED} SELECT row, need FROM needed WHERE {test} ORDER BY need, created, rank, file LIMIT ? OFFSET ?"
     found = dict(index.db.execute(query, [*_needed_now(), page.size, page.start]))
     return list(zip(_in_order(index, list(found)), (NEEDS[number] for number in found.values()), strict=True))
 
