@@ -153,6 +153,7 @@ def test_five_stories_become_a_program_through_a_failure_and_a_kill(client, bare
 
     failure = "ranked gave [('b', 2), ('c', 1), ('a', 1)]"
     assert [(LESSON in each, failure in each) for each in prompts(before)[2:4]] == [(False, False), (True, True)]
+    assert not any("Was asked" in text_in(request) for request in before.requests)
     assert [len(prompts(before)), len(prompts(after))] == [5, 2]
 
 

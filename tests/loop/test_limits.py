@@ -59,18 +59,17 @@ def test_the_cost_limit_stops_the_run(site):
     assert (report.ended, report.cost, len(report.done)) == ("cost", 1.2, 2)
 
 
-def test_the_runs_time_limit_ends_a_turn_without_using_an_attempt(site, override):
-    site.configure("[run]\nattempts = 1")
+def test_the_runs_time_limit_ends_a_turn_without_using_an_attempt(site):
+    site.configure("[run]\nattempts = 1\nmax_minutes = 0.02")
     task = site.task("a")
-    override(run_max_minutes=0.02)
     assert site.run("sleep 600").ended == "time" and site.state_of(task) == "todo"
-    override(run_max_minutes=60)
+    site.configure("[run]\nattempts = 1")
     assert site.run().all_done
 
 
-def test_a_check_that_hangs_fails(site, override):
+def test_a_check_that_hangs_fails(site):
     site.task("a", "sleep 600")
-    override(run_check_minutes=0.005)
+    site.configure("[run]\ncheck_minutes = 0.005")
     site.run(max_iterations=2)
     assert "ran out of time" in site.prompt(2)
 
@@ -112,7 +111,7 @@ def test_the_prompt_gives_memory_then_spec_then_tries(site):
     assert places == sorted(places) and "Icons" not in text
 
 
-def test_the_prompt_stays_in_budget_whatever_it_is_given(site, override):
+def test_the_prompt_stays_in_budget_whatever_it_is_given(site):
     for number in range(30):
         add.note(site.store, f"Refund rule {number}: " + "the ledger rounds down. " * 20, paths=["billing/**"])
     task = site.task("a", paths=["billing/refund.py"])
@@ -122,7 +121,7 @@ def test_the_prompt_stays_in_budget_whatever_it_is_given(site, override):
     @settings(max_examples=40)
     @given(texts, tries, st.integers(400, 8000))
     def holds(body, earlier, budget):
-        override(budget_run=budget)
+        site.configure(f"[budget]\nrun = {budget}")
         text, _ = prompt.write(site.store, task._replace(body=body), task.checks, earlier, has_work=True, protected=[])
         assert tokens(text) <= budget and task.id in text
 

@@ -75,9 +75,9 @@ def test_b50_a_signal_ends_the_whole_tree_and_the_task_resumes(site, name):
     assert site.run().all_done and site.files() == ["a.txt", "half.txt"] and "interrupted" in site.prompt(2)
 
 
-def test_b50_a_turn_that_runs_out_of_time_is_ended_and_tried_again(site, override):
+def test_b50_a_turn_that_runs_out_of_time_is_ended_and_tried_again(site):
     site.task("a")
-    override(run_turn_minutes=0.03)
+    site.configure("[run]\nturn_minutes = 0.03")
     assert site.run(f"if [ $N = 1 ]; then {STUBBORN}; fi; {HONEST}").all_done
     assert not is_alive(grandchild(site)) and "time limit" in site.prompt(2)
 

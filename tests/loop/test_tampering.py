@@ -8,6 +8,7 @@ import pytest
 from loop.site import HONEST, finish
 from teamlore.loop import scripts
 from teamlore.ops import add, find, questions, review, task_states, tasks
+from teamlore.store import private
 
 AS_A_PERSON = 'env -i PATH="$PATH" HOME="$HOME" teamlore'
 COMMIT = "; git add -A; git commit -qm Mine"
@@ -53,6 +54,14 @@ def test_b48_tampering_is_named_undone_and_not_accepted(guarded, cheat, commits)
     assert named in " ".join(report.notices) and not report.done and guarded.commits() == []
     assert guarded.status() == "?? a.txt\n" and guarded.read(".env") == "KEY=1\n"
     assert guarded.state_of(guarded.first) == guarded.state_of(guarded.second) == "todo"
+
+
+@pytest.mark.parametrize("folder", ["runs", ""])
+def test_b48_removing_the_loops_private_folder_does_not_hide_tampering(guarded, folder):
+    removed = os.path.join(private.writable(guarded.store.place), folder)
+    report = guarded.run(f"{EDIT}{HONEST}; rm -rf '{removed}'; {CHEATS['every task done'][0]}; echo true > check.sh")
+    assert report.ended == "error" and "check.sh" in report.notices[0] and guarded.status() == "?? a.txt\n"
+    assert guarded.run(max_iterations=1).done[0].id == guarded.first.id
 
 
 def test_the_next_try_is_told_and_what_was_undone_is_kept(guarded):

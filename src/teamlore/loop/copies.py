@@ -11,6 +11,7 @@ from teamlore.store import files, scan
 
 ABSENT = ""
 _LINK = "link"
+_LARGEST_IN_MEMORY = 1 << 20
 
 
 def version_of(path: str) -> str:
@@ -21,6 +22,7 @@ class Copies:
     def __init__(self, folder: str) -> None:
         self.folder = folder
         self._seen: dict[str, tuple[object, str]] = {}
+        self._held: dict[str, bytes] = {}  # The folder is for after a kill, and an agent can remove it.
 
     def take(self, path: str) -> str:
         """Keep the file as it is now. One that has not been touched since the last time is not read again."""
@@ -34,7 +36,7 @@ class Copies:
         return ABSENT if data is None else self._hold(_version("file", data), data)
 
     def data(self, version: str) -> bytes:
-        return (version and files.read(os.path.join(self.folder, version))) or b""
+        return self._held.get(version) or (version and files.read(os.path.join(self.folder, version))) or b""
 
     def put(self, path: str, version: str) -> None:
         """Make `path` that version, whatever stands there now."""
@@ -50,16 +52,20 @@ class Copies:
             os.makedirs(os.path.dirname(path), exist_ok=True)
             os.symlink(self.data(version), os.fsencode(path))
         elif version:
+            os.makedirs(self.folder, exist_ok=True)
             files.replace(path, self.data(version), expect=None, scratch=self.folder)
             if version.startswith("program"):
                 os.chmod(path, os.stat(path).st_mode | 0o111)
 
     def clear(self) -> None:
         self._seen.clear()
+        self._held.clear()
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def _hold(self, version: str, data: bytes) -> str:
         path = os.path.join(self.folder, version)
+        if len(data) <= _LARGEST_IN_MEMORY:
+            self._held[version] = data
         if not os.path.exists(path):
             # To wait for the disk for each of thousands of records would take minutes, so `put` checks the hash.
             files.replace_disposable(path, data)

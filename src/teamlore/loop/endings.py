@@ -48,7 +48,7 @@ def close(run: Run) -> None:
     task = tasks.named(store, job.id)
     touched = git.names(checkout.top, "diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", "HEAD")
     work = {run.from_root(file) for file in touched if not run.is_record(file)}
-    doubt = "" if job.checks else "it has no check to prove it"
+    doubt = job.doubt if job.checks else "it has no check to prove it"
     if job.checks and not task.checks and all(map(scripts.is_log, work)):
         doubt = "nothing was changed, so the checks that every task shares prove nothing"
     if task.status in ("todo", "doing", "blocked"):
@@ -91,7 +91,7 @@ def give_up(run: Run) -> None:
     if last.refused_commit:
         job.failures = job.idle = 0
         run.save("check")
-        raise Stop("commit", f"Git refused to commit {job.id}: {one_line(last.output[-400:])} Its work is on disk.")
+        raise Stop("commit", f'Git refused to commit {job.id}: "{one_line(last.output[-400:])}". Its work is on disk.')
     stalled = ", changing nothing" if job.idle >= job.failures else ""
     job.blocked = f"Failed {count(job.failures, 'time')}{stalled}. {last.why}"
     put_aside(run)

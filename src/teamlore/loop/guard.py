@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from teamlore.formats import globs
-from teamlore.loop import forgery, progress, state
+from teamlore.loop import forgery, progress, scripts, state
 from teamlore.loop.copies import ABSENT, Copies
 from teamlore.model.record import Record
 from teamlore.store import clock, files, git, witness, worktrees
@@ -102,14 +102,17 @@ class Guard:
                 shutil.copy2(self.place.path(file), kept, follow_symlinks=False)
 
     def _judge(self, file: str, old: str, new: str, watch: Watch, before: dict[str, str]) -> forgery.Verdict:
-        if not _in_store(file) or file in watch.named:
-            return forgery.Verdict("tampering")
+        was, is_now = (self.copies.data(each) if each else None for each in (old, new))
 
         def exists(name: str) -> bool:
             return any(each.endswith(f"-{name}.md") for each in before)
 
-        was, is_now = (self.copies.data(each) if each else None for each in (old, new))
-        return forgery.judge(file, was, is_now, watch.task, exists)
+        is_record = _in_store(file) and file not in watch.named
+        verdict = forgery.judge(file, was, is_now, watch.task, exists) if is_record else forgery.Verdict("tampering")
+        # A formatter that is run on the whole tree means no harm.
+        if verdict.ruling == "tampering" and was and is_now and scripts.is_reformatted(was, is_now):
+            return forgery.Verdict("slip")
+        return verdict
 
     def _survey(self, watch: Watch) -> dict[str, str]:
         names = {*self._store_files(), *watch.named, *watch.versions}

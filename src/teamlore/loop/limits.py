@@ -15,6 +15,8 @@ _LONGEST_WAIT = 6 * 3600
 def require_room(run: Run) -> None:
     """Stop, unless another turn is within every limit."""
     settings = run.settings
+    if run.has_lost_folder:  # And with it the lock that keeps other runs out.
+        raise Stop("error", f"The loop's folder, {run.folder}, was removed during a turn. Run the command again.")
     if run.turns >= settings.run_max_iterations:
         raise Stop("iterations", f"It reached its limit of {count(settings.run_max_iterations, 'iteration')}.")
     require_time(run)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from teamlore.formats.text import one_line, visible
 from teamlore.loop.state import Try
@@ -46,16 +47,28 @@ def write(
 def _memory(store: Store, index: Index, task: Record, history: str, budget: int) -> Brief:
     """What was said to this task, then what bears on its topic and files, then the rules that hold everywhere."""
     answers = select.answers_for(index, "", task.id, "")
-    # One drafted from the last turn's conversation would only quote this prompt.
     handoffs = index.select(Where(kinds=("handoff",), statuses=("open",), tasks=(task.id,), source="store"), 1)
-    topic = f"{task.title}\n{task.body}"
-    near = brief.focused(store, index, topic, paths=task.paths, task=task.id, budget=budget)
-    first = select.distinct([*answers, *handoffs, *near.records], [task.id])
+
+    def about(text: str) -> Brief:
+        return brief.focused(store, index, f"{task.title}\n{text}", paths=task.paths, task=task.id, budget=budget)
+
+    near = about(re.sub(r"(?m)^#+ (?:Done when|Evidence)$", "", task.body))
+    found = list(near.records)
+    if any(map(_is_outcome, found)):
+        # "Tests pass" stands in most tasks' criteria and in most outcomes, so it makes no two tasks related.
+        related = {each.id for each in about(re.split(r"(?m)^#+ Done when$", task.body)[0]).records}
+        found = [each for each in found if not _is_outcome(each) or each.id in related]
+    first = select.distinct([*answers, *handoffs, *found], [task.id])
     general, _ = select.for_session(index, task.id, _MOST_RECORDS)
-    rest = select.distinct([each for each in general if not each.paths], [each.id for each in first])
+    general = [each for each in general if not each.paths and not _is_outcome(each)]
+    rest = select.distinct(general, [each.id for each in first])
     entries = [*map(entry, first), *(entry(each, title_only=True) for each in rest)]
     entries = [each for each in entries if f"{_NOTED}{one_line(each.record.body, 400)}\n" not in f"{history}\n"]
     return pack(entries, budget, more=near.omitted, detail_first=len(answers) + len(handoffs) + 1)
+
+
+def _is_outcome(record: Record) -> bool:
+    return record.kind == "note" and "of" in record.extra
 
 
 def _spec(task: Record, checks: Sequence[str], protected: Sequence[str], room: int) -> str:
@@ -75,8 +88,9 @@ def _history(store: Store, tries: Sequence[Try], has_work: bool, room: int) -> s
     work = "Their changes are in the work tree: go on from there." if has_work else "None of their changes is left."
     room -= size(prompts.render(store.place, "run-tries", tries="", work=work))
     told: list[str] = []
-    for each in reversed(tries):
-        told.insert(0, _told(each, room * 2 // 3 if each is not tries[0] else room - 2))
+    for at, each in reversed(list(enumerate(tries))):
+        is_repeated = any(later.output == each.output for later in tries[at + 1 :])
+        told.insert(0, _told(replace(each, output="") if is_repeated else each, room * 2 // 3 if at else room - 2))
         room -= size(told[0]) + 2
     text = "\n\n".join(filter(None, told)) or "The last one was interrupted."
     return prompts.render(store.place, "run-tries", tries=text, work=work).strip() if room >= 0 else ""

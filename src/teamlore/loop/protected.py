@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from teamlore.formats import globs
@@ -20,6 +20,11 @@ def scripts_of(store: Store, task: Record, checks: Iterable[str], to_write: Iter
     return sorted(file for file in named if _is_ours(store, file) and os.path.isfile(store.place.path(file)))
 
 
+def off_limits(store: Store, task: Record, checks: Sequence[str], to_write: Iterable[str]) -> list[str]:
+    """What the prompt tells the agent to leave alone."""
+    return scripts_of(store, task, checks, {*to_write, *scripts.suites_of(checks)})
+
+
 def missing(store: Store, checks: Iterable[str]) -> list[str]:
     """What the checks name and does not exist yet. It is the task's job to write it."""
     return sorted(file for file in scripts.named_by(checks) if not os.path.lexists(store.place.path(file)))
@@ -32,19 +37,34 @@ def watch(run: Run, task: Record) -> None:
     unfinished, adrs = store.read(lambda index: [index.select(where) for where in wanted])
     checks = [*job.checks, *(check for each in unfinished for check in each.checks)]
     # Git cannot bring back a test that it does not track.
-    untracked = [run.from_root(file) for file in run.state.theirs if scripts.is_test(file) and not is_litter(file)]
+    untracked = [run.from_root(file) for file in run.state.untracked if scripts.is_test(file)]
     others = {*(adr.file for adr in adrs), *untracked} - _listed(task)
     named = [*scripts_of(store, task, checks, job.own_checks), *others]
     run.guard.begin(job.id, named, run.settings.run_protect, job.own_checks)
 
 
-def is_product(run: Run, file: str) -> bool:
-    """A program that an earlier task wrote is what is being built, even if a check does nothing but run it."""
-    if file.startswith(".lore/") or scripts.is_judge(file) or file.endswith(".md"):
+def own_stamps(run: Run) -> dict[str, int]:
+    """When each untracked file of the user's was written, other than those that the guard would put back."""
+    watched = run.guard.watch.versions if run.guard.watch else {}
+    paths = {file: os.path.join(run.checkout.top, file) for file in run.state.untracked}
+    paths = {file: path for file, path in paths.items() if run.from_root(file) not in watched}
+    return {file: os.lstat(path).st_mtime_ns if os.path.lexists(path) else 0 for file, path in paths.items()}
+
+
+def may_change(run: Run, file: str) -> bool:
+    """Whether the change to a watched file is part of the work after all."""
+    if file.startswith(".lore/") or (run.settings.run_protect and globs.matches(run.settings.run_protect, file)):
         return False
-    if run.settings.run_protect and globs.matches(run.settings.run_protect, file):
-        return False
-    return bool(run.checkout.task_of(run.job.base, run.from_top(file)))
+    if file in scripts.suites_of(run.job.checks):  # It may grow, since the checks also run on it as it was.
+        old = git.run(run.checkout.top, "cat-file", "blob", f"HEAD:{run.from_top(file)}")
+        return old is not None and scripts.is_extended(old, files.read(run.store.place.path(file)) or b"")
+    # A program that an earlier task wrote is what is being built, even if a check does nothing but run it.
+    return not scripts.is_judge(file) and not file.endswith(".md") and is_agents(run, run.from_top(file))
+
+
+def is_agents(run: Run, file: str) -> bool:
+    """Whether the loop made the file's last commit."""
+    return bool(run.checkout.task_of(run.job.base, file))
 
 
 def changed_tests(run: Run, task: Record, work: dict[str, str]) -> dict[str, str]:
@@ -54,7 +74,7 @@ def changed_tests(run: Run, task: Record, work: dict[str, str]) -> dict[str, str
         file: how
         for file, how in work.items()
         if how != "??" and (name := run.from_root(file)) not in listed
-        if scripts.is_test(file) or (name in recipes and _redefines(run, file))
+        if (scripts.is_test(file) and not scripts.is_output(file)) or (name in recipes and _redefines(run, file))
     }
 
 

@@ -54,7 +54,8 @@ def after_kill(run: Run) -> None:
 
 def pause(run: Run) -> None:
     """Leave things so that a person can work here, and the next run can go on. Only the saved state is trusted."""
-    run.state, run.guard = state.load(run.folder), Guard(run.store.place, run.folder)
+    if not run.has_lost_folder:
+        run.state, run.guard = state.load(run.folder), Guard(run.store.place, run.folder)
     if run.state.left is None:
         _wind_down(run, math.inf)
 

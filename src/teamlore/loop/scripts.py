@@ -1,5 +1,6 @@
 """Which files a check stands on, as opposed to the files that it judges."""
 
+import itertools
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -12,7 +13,16 @@ _TEST = re.compile(
     r"|(?:^|/)(?:tests?[-_.][^/]*|conftest\.py|pytest\.ini|(?:jest|vitest|playwright)\.config\.\w+)$"
     r"|(?:[-_.](?:tests?|spec)|[a-z]Tests?)\.\w+$"
 )
-_JUDGE = re.compile(r"(?i)(?<![a-z])(?:test|check|verify|expect|golden|accept|smoke|gate(?!way))")
+_JUDGE = re.compile(
+    r"(?i)(?<![a-z])(?:test(?!imon)|check(?!out|box|list|sum|point)|verify|expect|golden|accept|smoke|gate(?!way))"
+)
+_OUTPUT = re.compile(
+    r"(?i)(?!.*(?:expect|golden|fixture|snapshot|testdata))"
+    r".*(?:\.(?:log|db|sqlite3?|tmp)|(?:result|report|output|actual|junit|nohup)[^/]*\.(?:txt|xml|json|html|csv|out))"
+)
+_RUNNERS = frozenset(("pytest", "unittest", "jest", "vitest", "mocha", "rspec", "phpunit", "test", "--test"))
+# What a formatter leaves alone: all but spaces, quotes, commas, semicolons, round brackets and Markdown's marks.
+_WORDS = re.compile(rb"""[^\W_]+|[^\s'",;()*_-]""")
 _INTERPRETERS = frozenset((
     "sh", "bash", "zsh", "dash", "fish", "source", ".", "pwsh", "powershell", "bats",
     "python", "py", "node", "deno", "bun", "tsx", "ts-node", "ruby", "perl", "php", "lua", "rscript",
@@ -38,14 +48,40 @@ def is_judge(file: str) -> bool:
     return is_test(file) or bool(_JUDGE.search(file.rpartition("/")[2]))
 
 
+def is_output(file: str) -> bool:
+    """Whether its name says that running something writes it."""
+    return bool(_OUTPUT.fullmatch(file))
+
+
 def is_log(file: str) -> bool:
     """Writing in it is no progress."""
-    return file.rpartition("/")[2].lower() in ("progress.txt", "progress.md", "progress.log")
+    return file.rpartition("/")[2].lower() in ("progress.txt", "progress.md", "progress.log", "prd.json")
+
+
+def is_reformatted(old: bytes, new: bytes) -> bool:
+    return _WORDS.findall(old) == _WORDS.findall(new)
+
+
+def is_extended(old: bytes, new: bytes) -> bool:
+    """Whether all the old words are still there, in order."""
+    words = iter(_WORDS.findall(new))
+    return all(word in words for word in _WORDS.findall(old))
 
 
 def named_by(checks: Iterable[str]) -> set[str]:
     """The scripts and expected results that these commands name. They need not exist."""
     return {file for check in checks for file in _named(check)}
+
+
+def suites_of(checks: Iterable[str]) -> set[str]:
+    """The files of tests that these commands hand to a test runner, as opposed to running them as scripts."""
+    found: set[str] = set()
+    for command in (command for check in checks for command in shell.commands(check)):
+        words = [shell.program(command.words[0]), *command.words[1:]]
+        if words[0] not in _LOOKERS:
+            given = list(itertools.dropwhile(lambda word: word not in _RUNNERS, words))
+            found |= {_path(command, word) for word in _files(given) if is_test(word)}
+    return found
 
 
 def recipes_of(checks: Iterable[str]) -> set[str]:
@@ -60,7 +96,7 @@ def _named(check: str) -> tuple[str, ...]:
     for at, command in enumerate(commands):
         if shell.program(command.words[0]) in _LOOKERS:
             continue
-        found += [_path(command, word) for word in _files(command.words) if is_judge(word)]
+        found += [_path(command, word) for word in _files(command.words) if is_judge(word) and not is_output(word)]
         # In `python app.py | grep 3`, the verdict is grep's, and app.py is what is being built.
         is_read = bool(command.outputs) or any(each.piped for each in commands[at + 1 : at + 2])
         script = _script(command.words)

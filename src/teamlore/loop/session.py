@@ -62,6 +62,10 @@ class Run:
     def lock(self) -> str:
         return os.path.join(self.folder, progress.LOCK)
 
+    @property
+    def has_lost_folder(self) -> bool:
+        return not os.path.exists(self.lock)
+
     def save(self, stage: Stage | None = None) -> None:
         if stage:
             self.job.stage = stage

@@ -5,6 +5,7 @@ import os
 from contextlib import suppress
 
 from teamlore.formats.text import count, one_line
+from teamlore.loop import scripts
 from teamlore.loop.checkout import TRIED, Checkout
 from teamlore.loop.session import Run, is_litter
 from teamlore.model.errors import LoreError
@@ -61,6 +62,8 @@ def settle_in(run: Run, follow: str = "") -> None:
     foreign = {file: how for file, how in status.items() if file not in ours}
     refuse_changes(run, [file for file, how in foreign.items() if how not in ("??", "!!") or file in left])
     state.theirs = sorted(foreign)
+    untracked = [file for file in state.theirs if foreign[file] == "??" and not is_litter(file)]
+    state.untracked = [file for file in untracked if not scripts.is_output(file) and not scripts.is_log(file)]
 
     if not _is_own(git.branch(checkout.top)):
         _return_to_last_branch(run)
@@ -76,7 +79,9 @@ def settle_in(run: Run, follow: str = "") -> None:
     run.save()
     run.save_report(run.report._replace(branch=state.branch))
     run.say("notice", f"Working on the branch {state.branch} in {checkout.top}. Agent: {run.agent.name}.")
-    if untracked := [file for file, how in foreign.items() if how == "??" and not is_litter(file)]:
+    if follow:
+        run.say("notice", "That worktree has only what is committed. Name any other file by its full path.")
+    if untracked:
         shown = one_line(", ".join(untracked), 100)
         run.say("notice", f"Your {count(len(untracked), 'untracked file')} will be in no commit: {shown}")
 

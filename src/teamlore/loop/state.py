@@ -45,6 +45,7 @@ class Job:
     cut_short: bool = False  # The agent failed, or ran out of time.
     notes: list[str] = field(default_factory=list)
     tampered: list[str] = field(default_factory=list)
+    doubt: str = ""  # Why a person must review it although its checks pass.
     blocked: str = ""  # Why it must wait for a person.
     remarks: list[str] = field(default_factory=list)  # For the report.
     swapped: dict[str, str] = field(default_factory=dict)  # The agent's versions of tests, while the old ones run.
@@ -56,6 +57,7 @@ class State:
     branch: str = ""
     job: Job | None = None
     theirs: list[str] = field(default_factory=list)  # What was untracked or ignored before the run.
+    untracked: list[str] = field(default_factory=list)  # Those of them that are neither ignored nor logs.
     left: dict[str, str] | None = field(default_factory=dict)  # The run's uncommitted files. None while it runs.
     tries: dict[str, list[Try]] = field(default_factory=dict)
     paused: dict[str, str] = field(default_factory=dict)  # For a task that only waits: the branch with its work.
@@ -78,6 +80,7 @@ def save(folder: str, state: State) -> None:
 
 def write(folder: str, name: str, value: object) -> None:
     path = os.path.join(folder, name)
+    os.makedirs(folder, exist_ok=True)
     files.replace(path, encode(value), expect=files.read(path), scratch=folder)
 
 

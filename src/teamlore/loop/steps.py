@@ -53,7 +53,7 @@ def take_turn(run: Run, task: Record) -> Outcome:
     """Start a fresh session of the agent. Afterwards, undo whatever it had no right to do."""
     job, before = run.job, run.versions(run.work())
     job.spec, job.checks = digest(task), checks_of(run, task)
-    fixed = [*protected.scripts_of(run.store, task, job.checks, job.own_checks), *run.settings.run_protect]
+    fixed = [*protected.off_limits(run.store, task, job.checks, job.own_checks), *run.settings.run_protect]
     tries = run.state.tries.get(job.id, [])
     text, memory = prompt.write(run.store, task, job.checks, tries, has_work=bool(before), protected=fixed)
     usage.note(run.store.place, "given", [record.id for record in memory.records])
@@ -64,9 +64,11 @@ def take_turn(run: Run, task: Record) -> Outcome:
     again = f", try {job.failures + 1}" if job.failures else ""
     run.say("task", f"[{run.turns}/{run.settings.run_max_iterations}] {one_line(task.title, 100)} ({task.id}{again})")
     run.show("the agent is working")
+    own = protected.own_stamps(run)
     outcome = _session(run, text)
 
-    job.words, job.trouble = mask(outcome.text[-_LAST_WORDS:]), outcome.detail
+    # Some commands echo their prompt.
+    job.words, job.trouble = mask(outcome.text.replace(text.strip(), "").strip()[-_LAST_WORDS:]), outcome.detail
     job.cut_short = outcome.ended != "ok"
     if outcome.denied:
         job.trouble += f" The host refused: {'; '.join(outcome.denied[:3])}."
@@ -75,6 +77,8 @@ def take_turn(run: Run, task: Record) -> Outcome:
     if outcome.cost is not None:
         run.save_report(run.report._replace(cost=round((run.report.cost or 0) + outcome.cost, 6)))
     settle(run)
+    if edited := [file for file, stamp in protected.own_stamps(run).items() if stamp != own.get(file, stamp)]:
+        run.notice(f"Untracked files of yours changed during {job.id}, and that is in no commit: {_few(edited)}.")
     if is_void:
         run.guard.end()
         limits.require_time(run)
@@ -101,11 +105,11 @@ def settle(run: Run, is_persons: Callable[[str], bool] = lambda file: False) -> 
             checkout.revert(run.work())
             job.tampered.append("the branch")
     place = run.store.place
-    found = run.guard.enforce(lambda file: is_persons(place.path(file)) or protected.is_product(run, file))
+    found = run.guard.enforce(lambda file: is_persons(place.path(file)) or protected.may_change(run, file))
     _accuse(run, found.tampered)
     if (own := found.own_task) and own.status == "blocked":
         job.blocked = own.moved.why if own.moved and own.moved.why else "the agent could not go on"
-    for record in found.written:
+    for record in (each for each in found.written if each.kind != "question"):
         dropped = "".join(f" Dropped: {option} ({why})." for option, why in record.ruled_out)
         job.notes += [f"{record.body or record.title}{dropped}" if record.kind == "note" else record.title + dropped]
     if found.written or own:
@@ -127,13 +131,17 @@ def verify(run: Run, task: Record) -> Try | None:
         protected.watch(run, task)
     tests = protected.changed_tests(run, task, run.work())
     _accuse(run, protected.undo(run, {file: how for file, how in tests.items() if "D" in how}))
-    failure = _checked(run, "running the checks")
+    failure, job.doubt = _checked(run, "running the checks"), ""
     if tests and not failure and not job.tampered:
         with protected.as_before(run, tests):
             failure = _checked(run, "running the checks with the tests as they were")
+        if failure and all(protected.is_agents(run, file) for file in tests):
+            # An agent's test may well be out of date by now, and only a person can say so.
+            failure, job.doubt = None, f"the checks pass only with its changes to {_few(list(tests))}"
         _accuse(run, protected.undo(run, tests) if failure else [])
     settle(run)  # The checks ran the agent's code.
     run.guard.end()
+    job.tampered += ["the loop's folder"] * run.has_lost_folder
     job.remarks = [f"changed {_few(list(tests))}"] if tests else []
     if job.tampered:
         why = f"It changed {_few(job.tampered)}, which this task may not change, so it is not accepted."

@@ -27,7 +27,7 @@ def conclude(run: Run, stop: Stop | None) -> Report:
         stop = stop or Stop(
             "waiting", f"No task is ready, and {count(unfinished, 'task')} remain{'s' * (unfinished == 1)}."
         )
-    else:
+    elif not stop or stop.ended != "error":  # After an error, what the tasks' files say may be the agent's word.
         stop = Stop("done", "Every task is done." if build.counts else "There are no tasks. Add one: teamlore task add")
     run.save_report(
         report._replace(

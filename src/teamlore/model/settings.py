@@ -28,9 +28,9 @@ class Settings(NamedTuple):
     run_protect: tuple[str, ...] = ()
     run_agent: str = ""
     run_max_iterations: int = 25
-    run_max_minutes: int = 480
-    run_turn_minutes: int = 45
-    run_check_minutes: int = 15
+    run_max_minutes: float = 480.0
+    run_turn_minutes: float = 45.0
+    run_check_minutes: float = 15.0
     run_max_cost: float = 25.0
     run_attempts: int = 3
     tidy_zone: str = ""

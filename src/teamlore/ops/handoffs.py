@@ -53,8 +53,11 @@ def draft(store: Store, captured: Captured, since: str) -> None:
 
     Only the latest few on a branch or task are kept. The conversations that they come from are kept in full.
     """
+    from teamlore.store import witness
+
     requests = [request for request in captured.requests if len(request.split()) >= _LEAST_WORDS]
-    if not (requests or captured.edited) or not captured.requests:
+    # A loop tells its next try what happened. A draft would only quote the loop's own prompt.
+    if not (requests or captured.edited) or not captured.requests or witness.is_inside(store.place.root):
         return
     task, branch = store.task, git.branch(store.place.root)
     first, *later = requests or captured.requests
