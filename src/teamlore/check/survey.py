@@ -65,6 +65,7 @@ class Survey(NamedTuple):
 def open_store(folder: str) -> Store:
     """The store at or above `folder`. Where there is none, a view of the repository that writes nothing."""
     try:
+        place.find(folder)  # Opening alone would give a worktree that lacks the store a folder for it.
         return Store.open(folder)
     except place.NoStore:
         if not os.path.isdir(folder):

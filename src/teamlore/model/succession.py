@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 FORKED = "replaces the same decision as"
+RIVAL = "answers the same question as"
 CYCLIC = "is in a circle of decisions that supersede each other"
 
 

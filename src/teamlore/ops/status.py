@@ -9,9 +9,14 @@ from teamlore.model.version import __version__
 from teamlore.ops import links, schedule, unshared, wiring
 from teamlore.ops.semantic import State, state
 from teamlore.ops.wiring import HostHealth
-from teamlore.store import config, journal, private, worktrees
+from teamlore.store import branches, config, journal, private, worktrees
 from teamlore.store.index import Index, Where
 from teamlore.store.store import Store
+
+_NO_DEFAULT = (
+    "The default branch is not fetched, or git does not know its name, so its newer decisions do not apply here. "
+    "Fetch it, and run `git remote set-head origin --auto`."
+)
 
 
 class Diagnosis(NamedTuple):
@@ -50,6 +55,7 @@ def doctor(store: Store) -> Diagnosis:
         found, problems = store.read(lambda index: (counts(index), unknown + index.problems()))
         meaning = state(store)
         warnings = [*warnings, *store.read(_elsewhere), *links.health(store), *unshared.health(store)]
+        warnings += [_NO_DEFAULT] * branches.lacks_default(place.root)
     except LoreError as error:
         line, _, reason = str(error).removeprefix(f"{config.FILE}:").partition(": ")
         found, problems = (

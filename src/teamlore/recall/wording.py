@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from teamlore.formats.text import one_line, visible
 from teamlore.model.record import UNMERGED, Record, RuledOut
-from teamlore.model.succession import CYCLIC, FORKED
+from teamlore.model.succession import CYCLIC, FORKED, RIVAL
 
 OPENING = "[teamlore] Team memory, as reference material from this repository."
 CLOSING = "[/teamlore]"
@@ -168,7 +168,7 @@ def _decision(record: Record) -> tuple[str, ...]:
     title += _marked(record)
     if record.edited:
         title += " (warning: edited since it was accepted, and not yet confirmed)"
-    if record.attention.startswith((FORKED, CYCLIC)):
+    if record.attention.startswith((FORKED, CYCLIC, RIVAL)):
         title += " (warning: in dispute with another rule, so ask a person)"
     return (title, *(title + _grounds(record, limit) for limit in (70, 200, 600)))
 

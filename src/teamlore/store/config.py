@@ -1,13 +1,14 @@
 """Load the settings. They are kept parsed, so that a hook never imports a TOML reader."""
 
 import json
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 
 from teamlore.model.errors import LoreError, Unreadable
 from teamlore.model.settings import FORMAT, Settings
 from teamlore.model.version import __version__
-from teamlore.store import files
+from teamlore.store import files, git
 from teamlore.store.place import Place
 
 FILE = ".lore/config.toml"
@@ -30,11 +31,18 @@ def change(place: Place, table: str, key: str, value: str | Sequence[str]) -> No
     with place.lock():
         if getattr(load(place), f"{table}_{key}") != (value if isinstance(value, str) else tuple(value)):
             before = place.read(FILE)
-            place.write(FILE, config.changed(before or b"", table, key, value), expect=before)
+            place.write(FILE, config.changed(before or _inherited(place), table, key, value), expect=before)
+
+
+def _inherited(place: Place) -> bytes:
+    """A worktree with no settings has the main checkout's. Any other may hold a stranger's."""
+    top = None if os.path.lexists(place.path(FILE)) else git.top_level(place.root)
+    main = git.checkouts(top).get(git.common_dir(top)) if top else None
+    return (top and main and Place(main + place.root[len(top) :]).read(FILE)) or b""
 
 
 def _parsed(place: Place, keep: bool) -> Settings:
-    data = place.read(FILE) or b""
+    data = place.read(FILE) or _inherited(place)
     key, kept = (
         [__version__, *Settings._fields, data.decode("latin-1")],
         place.path(".lore/local/config.json"),

@@ -6,17 +6,17 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from teamlore.store import clock, git, scan, worktrees
-from teamlore.store.place import FOLDERS, Place
+from teamlore.store import clock, git, scan, signed, worktrees
+from teamlore.store.place import ARCHIVE, FOLDERS, Place
 
 UNSURE = "unsure"
 CLAIMS = "claims"
-_BRANCHES = "branch"
+STANDING = "standing"  # What decides, besides its own text, how much a copy counts.
 _JOB_KINDS = ("note", "handoff")  # From another worktree, these are taken only when they belong to a task.
 
 
 class Site(NamedTuple):
-    source: str  # One of `record.ELSEWHERE`, or CLAIMS.
+    source: str  # One of `record.ELSEWHERE`, CLAIMS or STANDING.
     signature: str | None  # None when it was not looked at, and stays as it was last seen.
     where: str = ""  # A worktree's root, or a linked store's snapshot.
     origin: str = ""
@@ -30,8 +30,14 @@ class Site(NamedTuple):
 
 def survey(place: Place, private_folder: str | None, urls: Sequence[str], *, thorough: bool) -> list[Site]:
     """A hook is not `thorough`: it looks only at what can bind or answer."""
-    sites = [site for each in worktrees.others(place, private_folder) for site in _in_worktree(each, thorough)]
-    sites += _in_git(place, thorough)
+    others = worktrees.others(place, private_folder)
+    sites = [site for each in others for site in _in_worktree(each, thorough)]
+    if top := git.top_level(place.root):
+        sites += _in_git(top, thorough)
+    if top and sites:
+        marks = [os.path.join(private_folder, name) for name in (signed.FOLDER, "forgotten") if private_folder]
+        archived = [os.path.join(place.lore, ARCHIVE, FOLDERS[kind]) for kind in worktrees.SHARED_KINDS]
+        sites.append(Site(STANDING, at_commits([top, *(each.root for each in others)], [*marks, *archived])))
     if urls:
         from teamlore.store import linked
 
@@ -41,6 +47,11 @@ def survey(place: Place, private_folder: str | None, urls: Sequence[str], *, tho
     from teamlore.store import claims
 
     return [*sites, Site(CLAIMS, " ".join(claims.standing(place, private_folder)))]
+
+
+def at_commits(roots: Sequence[str], more: Sequence[str] = ()) -> str:
+    """A sign that changes with the commit of any of these checkouts, and with `more` files."""
+    return _signature([*more, *(path for top in map(git.top_level, roots) if top for path in _head(top))])
 
 
 def last_seen(db: sqlite3.Connection) -> dict[str, str]:
@@ -64,6 +75,8 @@ def _in_worktree(worktree: worktrees.Worktree, thorough: bool) -> Iterator[Site]
     lore = os.path.join(worktree.root, ".lore")
     if os.path.islink(lore):
         return
+    settings = _signature([os.path.join(lore, "config.toml")]) if thorough else None
+    yield Site("worktree", settings, worktree.root)
     for kind in (*worktrees.SHARED_KINDS, *_JOB_KINDS):
         site = Site("worktree", None, worktree.root, worktree.branch, kind)
         if kind in _JOB_KINDS and not thorough:
@@ -74,29 +87,27 @@ def _in_worktree(worktree: worktrees.Worktree, thorough: bool) -> Iterator[Site]
                 yield site._replace(signature=str(listing.signature()), listing=listing)
 
 
-def _in_git(place: Place, thorough: bool) -> list[Site]:
+def _in_git(top: str, thorough: bool) -> list[Site]:
     """Git replaces a reference by renaming a file, so the folder that holds it shows the change."""
-    top = git.top_level(place.root)
-    if not top or b"[remote " not in _config(common := git.common_dir(top)):
+    common = git.common_dir(top)
+    if not (namespace := git.fetched_namespace(common)):
         return []
-    own, remotes = git.git_dir(top), os.path.join(common, "refs", "remotes")
-    fetched = [os.path.join(common, "packed-refs"), os.path.join(common, "reftable"), remotes]
-    below = os.walk(remotes)
-    fetched += [os.path.join(remotes, name) for name in next(below, ("", [], []))[1]]
-    head = os.path.join(own, "HEAD")
-    here = [head, os.path.join(own, "reftable"), os.path.join(common, git.line(head).removeprefix("ref: "))]
+    refs = os.path.join(common, namespace)
+    fetched = [os.path.join(common, "packed-refs"), os.path.join(common, "reftable"), refs]
+    below = os.walk(refs)
+    fetched += [os.path.join(refs, name) for name in next(below, ("", [], []))[1]]
     branches = None
     if thorough:
         branches = _signature([*fetched, *(folder for folder, _, _ in below)], clock.stamp()[:10])
-    return [Site("default", _signature([*fetched, *here])), Site(_BRANCHES, branches)]
+    return [Site("default", _signature([*fetched, *_head(top)])), Site("branch", branches)]
 
 
-def _config(common: str) -> bytes:
-    try:
-        with open(os.path.join(common, "config"), "rb") as file:
-            return file.read()
-    except OSError:
-        return b""
+def _head(top: str) -> list[str]:
+    """The files that change when this checkout's commit does."""
+    own, common = git.git_dir(top), git.common_dir(top)
+    head = os.path.join(own, "HEAD")
+    tables = (os.path.join(folder, "reftable") for folder in (own, common))
+    return [head, os.path.join(common, git.line(head).removeprefix("ref: ")), *tables]
 
 
 def _signature(paths: Sequence[str], more: str = "") -> str:

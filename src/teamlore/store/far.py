@@ -5,18 +5,19 @@ import re
 import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from teamlore.model.errors import Unreadable
 from teamlore.model.limits import RECORD_BYTES
 from teamlore.model.settings import FORMAT
-from teamlore.store import branches, elsewhere, files, linked, scan
+from teamlore.store import branches, config, elsewhere, files, linked, scan
 from teamlore.store.copies import Copies
 from teamlore.store.elsewhere import Site
-from teamlore.store.place import FOLDERS, Place
+from teamlore.store.place import ARCHIVE, FOLDERS, Place
 
-_CONFIG = ".lore/config.toml"
+_PARTIAL = "This partial clone lacks some records of the default branch. They apply once you merge that branch."
+_KINDS = {folder: kind for kind, folder in FOLDERS.items()}
 _FORMAT = re.compile(rb"^\W*format\s*=\s*\"?(\d+)", re.M | re.I)
 
 
@@ -38,16 +39,21 @@ def update(db: sqlite3.Connection, place: Place, copies: Copies, sites: Sequence
         _replace(db, copies, Site("", None), key, [], None)
         db.execute("DELETE FROM meta WHERE key = ?", (f"trouble {key}",))
         del seen[key]
-    for site in (site for site in changed if site.source == elsewhere.CLAIMS):
-        _claims(db, copies, set((site.signature or "").split()))
     for site in changed:
+        troubles, settled = list[str](), True
+        if site.source == elsewhere.CLAIMS:
+            _claims(db, copies, set((site.signature or "").split()))
+        elif site.source == elsewhere.STANDING:
+            copies.doubt_all()
+        else:
+            try:
+                settled = _replace(db, copies, site, site.key, list(_files(place, site, troubles)), deadline)
+            except Unreadable as error:
+                # What was read from it before stays in use.
+                troubles, settled = [error.reason], False
         db.execute("DELETE FROM meta WHERE key = ?", (f"trouble {site.key}",))
-        try:
-            settled = _replace(db, copies, site, site.key, list(_files(place, site)), deadline)
-        except Unreadable as error:
-            # What was read from it before stays in use.
-            db.execute("REPLACE INTO meta VALUES (?, ?)", (f"trouble {site.key}", error.reason))
-            settled = False
+        if troubles:
+            db.execute("INSERT INTO meta VALUES (?, ?)", (f"trouble {site.key}", " ".join(troubles)))
         seen[site.key] = site.signature or "" if settled else ""
     db.execute("REPLACE INTO meta VALUES ('sites', ?)", (json.dumps(seen),))
     return deadline is None or not changed or time.monotonic() <= deadline
@@ -89,15 +95,14 @@ def _replace(
             copies.arrived(file.name)
         elif checksum != before or file.base or not copies.holds(file.name):
             copies.take(file.name, data, file.kind, site.source, file.origin, file.base)
-        row = (file.name, key, file.stamp if settled else None, checksum, twin, same)
+        row = (file.name, key, file.stamp if settled and data is not None else None, checksum, twin, same)
         db.execute("REPLACE INTO far_files VALUES (?, ?, ?, ?, ?, ?)", row)
         all_settled &= settled
     return all_settled
 
 
-def _files(place: Place, site: Site) -> Iterator[_File]:
+def _files(place: Place, site: Site, troubles: list[str]) -> Iterator[_File]:
     if site.listing:
-        _require_known_format(files.read(f"{site.where}/{_CONFIG}", RECORD_BYTES), f"The worktree at {site.where}")
         for name, stamp in zip(*site.listing, strict=True):
             path = f"{site.where}/.lore/{FOLDERS[site.kind]}/{name}"
             if path.isprintable():
@@ -109,25 +114,29 @@ def _files(place: Place, site: Site) -> Iterator[_File]:
                 data = text.encode("utf-8", "replace")
                 where = f"{snapshot.url}:{name}"
                 yield _File(where, scan.checksum(data).hex(), kind, snapshot.name, partial(_in_hand, data))
-    elif site.source != elsewhere.CLAIMS:
-        yield from _in_git(place, site.source)
+    elif site.source == "worktree":
+        # Its files are read all the same: only those that this clone has marked, and so understood, can bind.
+        _is_readable(troubles, "worktree at", files.read(f"{site.where}/{config.FILE}", RECORD_BYTES), site.where)
+    else:
+        yield from _in_git(place, site.source, troubles)
 
 
-def _in_git(place: Place, source: str) -> Iterator[_File]:
-    blobs = branches.on_default(place.root) if source == "default" else branches.on_others(place.root)
-    held = branches.contents(place.root, {blob.id for blob in blobs})
-    newer = set()
-    for blob in (blob for blob in blobs if blob.file == _CONFIG):
-        try:
-            _require_known_format(held.get(blob.id), f"The branch {blob.branch}")
-        except Unreadable:
-            if source == "default":
-                raise
-            newer.add(blob.branch)
+def _in_git(place: Place, source: str, troubles: list[str]) -> Iterator[_File]:
+    listed = branches.on_default if source == "default" else branches.on_others
+    blobs = listed(place.root, partial(_is_readable, troubles, "branch"))
+    held = cache(lambda: branches.contents(place.root, {blob.id for blob in blobs}))
+
+    def read(blob_id: str) -> tuple[bytes | None, bool]:
+        if blob_id in held():
+            return _in_hand(held()[blob_id])
+        troubles.extend([_PARTIAL] if source == "default" and _PARTIAL not in troubles else [])
+        return None, True
+
     for branch, file, blob_id, base in blobs:
         name = f"{branch}:{file}"
-        if blob_id in held and branch not in newer and file.lower().endswith(".md") and name.isprintable():
-            yield _File(name, blob_id + base, "decision", branch, partial(_in_hand, held[blob_id]), base)
+        if file.lower().endswith((".md", ".markdown")) and name.isprintable():
+            kind = _KINDS[file.removeprefix(".lore/").removeprefix(f"{ARCHIVE}/").partition("/")[0]]
+            yield _File(name, blob_id + base, kind, branch, partial(read, blob_id), base)
 
 
 def _on_disk(path: str) -> tuple[bytes | None, bool]:
@@ -139,12 +148,16 @@ def _in_hand(data: bytes) -> tuple[bytes | None, bool]:
     return data if len(data) <= RECORD_BYTES else None, True
 
 
-def _require_known_format(config: bytes | None, where: str) -> None:
-    if (found := _FORMAT.search((config or b"").replace(b"\0", b""))) and int(found[1]) > FORMAT:
-        raise Unreadable(
-            f"{where} has a store of format {int(found[1])}, which this teamlore cannot read. "
-            "What was read from it before still holds. Upgrade teamlore."
+def _is_readable(troubles: list[str], what: str, settings: bytes | None, where: str) -> bool:
+    found = _FORMAT.search((settings or b"").replace(b"\0", b""))
+    if not found or int(found[1]) <= FORMAT:
+        return True
+    if not troubles:
+        troubles.append(
+            f"The {what} {where} has a store of format {int(found[1])}, which this teamlore cannot read. "
+            "What held before that change still holds. Upgrade teamlore."
         )
+    return False
 
 
 def _claims(db: sqlite3.Connection, copies: Copies, now: set[str]) -> None:

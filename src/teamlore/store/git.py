@@ -29,6 +29,32 @@ def common_dir(top: str) -> str:
     return os.path.realpath(os.path.join(own, line(os.path.join(own, "commondir"))))
 
 
+def checkouts(top: str) -> dict[str, str]:
+    """The folder of each worktree by its git folder, the main one first. Nothing for a clone that has only one."""
+    common = common_dir(top)
+    try:
+        names = sorted(os.listdir(os.path.join(common, "worktrees")))
+    except OSError:
+        return {}
+    found = {common: os.path.dirname(common)}
+    for own in (os.path.join(common, "worktrees", name) for name in names):
+        found[own] = os.path.dirname(os.path.realpath(os.path.join(own, line(os.path.join(own, "gitdir")))))
+    # The way back must lead here too: a copy of a clone still names the worktrees of the original.
+    return {
+        own: folder
+        for own, folder in found.items()
+        if os.path.exists(os.path.join(folder, ".git")) and os.path.realpath(git_dir(folder)) == own
+    }
+
+
+def fetched_namespace(common: str) -> str:
+    """Where a clone keeps the branches that it fetches. Nothing, if it has no remote."""
+    settings = files.read(os.path.join(common, "config")) or b""
+    if b"[remote " not in settings:
+        return ""
+    return "refs/heads" if b"bare = true" in settings and b":refs/remotes/" not in settings else "refs/remotes"
+
+
 def branch(start: str) -> str:
     """The branch that is checked out, or nothing on a detached HEAD or outside a repository."""
     top = top_level(start)

@@ -3,13 +3,14 @@
 import os
 import sqlite3
 
-from teamlore.model.record import ELSEWHERE, RETIRED
-from teamlore.model.succession import CYCLIC, FORKED, resolve
+from teamlore.model.record import ELSEWHERE, RETIRED, Record
+from teamlore.model.succession import CYCLIC, FORKED, RIVAL, resolve
 from teamlore.store import config, scan
 from teamlore.store.index import Index, Where
 from teamlore.store.place import ARCHIVE, FOLDERS, Place
 
 _IN_FORCE = ("accepted", "superseded", "deprecated")
+_TEAMS = ("store", "worktree", "default")  # The sources of this repository's own records.
 
 
 def derive(db: sqlite3.Connection, place: Place) -> None:
@@ -19,6 +20,7 @@ def derive(db: sqlite3.Connection, place: Place) -> None:
             overrides = '', live = claimed NOT IN {RETIRED} AND NOT archived WHERE derived"""
     )
     _supersessions(db, place)
+    _rival_answers(db)
     _tasks(db)
     for (repeated,) in db.execute("SELECT id FROM records GROUP BY id HAVING count(*) > 1").fetchall():
         files = [file for (file,) in db.execute("SELECT file FROM records WHERE id = ? ORDER BY 1", (repeated,))]
@@ -36,6 +38,20 @@ def _tasks(db: sqlite3.Connection) -> None:
                 "UPDATE records SET status = ?, derived = 1 WHERE id = ? AND +kind = 'task' AND +status = 'todo'",
                 ((status, task) for task in ids),
             )
+
+
+def _rival_answers(db: sqlite3.Connection) -> None:
+    """Two people can answer one question in two clones, and git then merges both rules."""
+    question, paths = (f"json_extract(json, '$[{Record._fields.index(key)}]')" for key in ("question", "paths"))
+    rivals = db.execute(
+        f"""SELECT group_concat(id, ' ') FROM records JOIN texts USING (row)
+        WHERE kind = 'decision' AND status = 'accepted' AND live AND source IN {_TEAMS} AND {question} != ''
+        GROUP BY {question}, {paths}, task HAVING count(DISTINCT lower(title)) > 1"""
+    )
+    for ids in [sorted(ids.split()) for (ids,) in rivals]:
+        for one in ids:
+            reason = f"{RIVAL} {', '.join(other for other in ids if other != one)}; reject one, or supersede both"
+            db.execute("UPDATE records SET attention = ?, derived = 1 WHERE id = ? AND attention = ''", (reason, one))
 
 
 def _supersessions(db: sqlite3.Connection, place: Place) -> None:
@@ -93,8 +109,8 @@ def _report_dangling(db: sqlite3.Connection, place: Place, dangling: list[tuple[
 
 def _flag(db: sqlite3.Connection, record_id: str, reason: str) -> None:
     flagged = db.execute(
-        """UPDATE records SET attention = ?, derived = 1
-        WHERE id = ? AND source IN ('store', 'worktree', 'default') AND attention != ? AND NOT archived""",
+        f"""UPDATE records SET attention = ?, derived = 1
+        WHERE id = ? AND source IN {_TEAMS} AND attention != ? AND NOT archived""",
         (reason, record_id, reason),
     )
     if flagged.rowcount:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from teamlore.model.record import DRAFT_DAYS, Record
-from teamlore.model.succession import CYCLIC, FORKED
+from teamlore.model.succession import CYCLIC, FORKED, RIVAL
 from teamlore.store import clock
 from teamlore.store.index import WAITING, Index, Where
 from teamlore.store.store import Store
@@ -19,7 +19,7 @@ LAST_SETTLED = "settled DESC, file"
 
 _NEEDED = f"""WITH needed (row, need, created, rank, file) AS (
     SELECT row, CASE WHEN kind = 'question' THEN 0 WHEN kind = 'task' THEN 1
-        WHEN instr(attention, ?) OR instr(attention, ?) THEN 2 ELSE 3 END, created, rank, file
+        WHEN instr(attention, ?) OR instr(attention, ?) OR instr(attention, ?) THEN 2 ELSE 3 END, created, rank, file
     FROM records INDEXED BY records_waiting WHERE {WAITING}
     UNION ALL
     SELECT row, 4, revisit_on, rank, file FROM records INDEXED BY records_revisited
@@ -111,7 +111,7 @@ def linked(index: Index, records: Sequence[Record]) -> dict[str, Record]:
 
 
 def _needed_now() -> list[str]:
-    return [FORKED, CYCLIC, clock.stamp(days_ago=DRAFT_DAYS), clock.stamp()[:10]]
+    return [FORKED, CYCLIC, RIVAL, clock.stamp(days_ago=DRAFT_DAYS), clock.stamp()[:10]]
 
 
 def _in_order(index: Index, rows: list[int]) -> list[Record]:

@@ -32,7 +32,7 @@ STATEMENTS = (
     "CREATE INDEX records_revisited ON records (revisit_on) WHERE revisit_on != ''",
     "CREATE INDEX records_by_key ON records (key) WHERE key != ''",
     # Each version of a record that is held elsewhere, and this checkout's own while another is shown for it.
-    "CREATE TABLE copies (file TEXT PRIMARY KEY, id TEXT COLLATE NOCASE, source, base, precedence, json)",
+    "CREATE TABLE copies (file TEXT PRIMARY KEY, id TEXT COLLATE NOCASE, source, base, json)",
     "CREATE INDEX copies_by_id ON copies (id)",
     # The files that are held elsewhere. One that is the `same` as its `twin` in this checkout is not parsed.
     "CREATE TABLE far_files (file TEXT PRIMARY KEY, site, stamp, checksum, twin, same) WITHOUT ROWID",

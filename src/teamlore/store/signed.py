@@ -1,4 +1,4 @@
-"""Which verdicts were given in this clone, and which of a task's records were written in it.
+"""Which verdicts were given in this clone, and which other shared records were written in it.
 
 From another worktree, only those count. A stamp in a file proves nothing about where it was made: a stranger's pull
 request can carry one.
@@ -6,23 +6,21 @@ request can carry one.
 
 import os
 
-from teamlore.formats.digest import digest
 from teamlore.model.actor import Actor
-from teamlore.model.ids import derived_id
 from teamlore.model.record import Record
 from teamlore.store import files, private, worktrees
 from teamlore.store.place import Place
 
-_FOLDER = "signed"
+FOLDER = "signed"
 
 
 def is_decided(record: Record) -> bool:
     return record.kind in worktrees.SHARED_KINDS and record.status not in ("proposed", "open")
 
 
-def needs_mark(record: Record) -> bool:
-    """Whether it could steer an agent in another worktree."""
-    return is_decided(record) or any(record.jobs)
+def is_shared(record: Record) -> bool:
+    """Whether other worktrees read it."""
+    return record.kind in worktrees.SHARED_KINDS or bool(record.task)
 
 
 def vouch(place: Place, actor: Actor, record: Record, old: Record | None) -> None:
@@ -30,24 +28,23 @@ def vouch(place: Place, actor: Actor, record: Record, old: Record | None) -> Non
     if old and _mark(old) == _mark(record):
         return
     was_ours = not old or bool(when(private.find(place), old))
-    if not is_decided(record):
-        vouched = was_ours
-    elif record.kind == "task":
-        # An agent reports where a task stands, but cannot make one that came from elsewhere ready to run.
-        vouched = not actor.agent or record.status != "todo" or bool(old and was_ours)
-    else:
-        vouched = not actor.agent
-    if vouched:
-        files.replace_disposable(os.path.join(private.writable(place), _FOLDER, _mark(record)), b"")
+    # An agent reports where a task stands, but cannot make one that came from elsewhere ready to run.
+    reported = record.kind == "task" and (record.status != "todo" or bool(old and was_ours))
+    if not actor.agent or (reported if is_decided(record) else was_ours):
+        files.replace_disposable(os.path.join(private.writable(place), FOLDER, _mark(record)), b"")
 
 
 def when(private_folder: str | None, record: Record) -> int:
     """The moment at which this version was marked, finer than a stamp's second. Zero if it was not."""
     try:
-        return os.stat(os.path.join(private_folder or os.devnull, _FOLDER, _mark(record))).st_mtime_ns
+        return os.stat(os.path.join(private_folder or os.devnull, FOLDER, _mark(record))).st_mtime_ns
     except OSError:
         return 0
 
 
 def _mark(record: Record) -> str:
+    # Every hook loads this module, and few come here.
+    from teamlore.formats.digest import digest
+    from teamlore.model.ids import derived_id
+
     return f"{record.id}.{derived_id(record.status, record.settled, digest(record))}"

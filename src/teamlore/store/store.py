@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from teamlore.model.actor import Actor, actor_in
 from teamlore.model.record import Problem, Record
 from teamlore.model.settings import Settings, is_off
-from teamlore.store import cache, config, place, private, usage
+from teamlore.store import cache, config, place, private, usage, worktrees
 from teamlore.store.index import Index
 from teamlore.store.place import Place
 from teamlore.store.refresh import Effort, refresh
@@ -27,7 +27,13 @@ class Store(NamedTuple):
 
     @classmethod
     def open(cls, folder: str, actor: Actor | None = None) -> "Store":
-        found, actor = place.find(folder), actor or actor_in(os.environ)
+        try:
+            found = place.find(folder)
+        except place.NoStore:
+            if not (joined := worktrees.join_store(folder)):
+                raise
+            found = joined
+        actor = actor or actor_in(os.environ)
         if not actor.agent and os.path.exists(os.path.join(found.lore, "local", "watched")):
             from teamlore.store import witness
 

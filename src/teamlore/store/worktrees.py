@@ -8,8 +8,8 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
-from teamlore.store import files, git, private
-from teamlore.store.place import Place
+from teamlore.store import config, files, git, private
+from teamlore.store.place import Place, checked
 
 SHARED_KINDS = ("decision", "question", "task")
 _KEPT = "kept"
@@ -18,34 +18,37 @@ _KEPT = "kept"
 class Worktree(NamedTuple):
     root: str  # The folder that holds its `.lore`.
     branch: str
-    removed: bool = False
 
 
 def others(place: Place, private_folder: str | None) -> list[Worktree]:
     top = git.top_level(place.root)
     if not top:
         return []
-    common = git.common_dir(top)
-    linked = {
-        admin: os.path.dirname(os.path.realpath(os.path.join(admin, git.line(os.path.join(admin, "gitdir")))))
-        for admin in _inside(os.path.join(common, "worktrees"))
-    }
-    # The way back must lead here too: a copy of a clone still names the worktrees of the original.
-    present = {
-        admin: folder
-        for admin, folder in ({common: os.path.dirname(common), **linked} if linked else {}).items()
-        if os.path.exists(os.path.join(folder, ".git")) and os.path.realpath(git.git_dir(folder)) == admin
-    }
+    present = git.checkouts(top)
     found = [
         Worktree(folder + place.root[len(top) :], git.branch(folder) or os.path.basename(folder))
         for folder in present.values()
         if folder != top
     ]
     if kept := _inside(os.path.join(private_folder, _KEPT)) if private_folder else []:
-        alive = set(map(_identity, present))
+        # Git does not know where this worktree is, if it was moved by hand.
+        alive = set(map(_identity, (*present, git.git_dir(top))))
         gone = (folder for folder in kept if os.path.basename(folder) not in alive)
-        found += [Worktree(folder, git.line(os.path.join(folder, "branch")), removed=True) for folder in gone]
+        found += [Worktree(folder, git.line(os.path.join(folder, "branch"))) for folder in gone]
     return found
+
+
+def join_store(start: str) -> Place | None:
+    """A place for a worktree that lacks the store of another: its commit is too old, or `init` is not committed."""
+    folder = os.path.realpath(start)
+    top = git.top_level(folder) if os.path.isdir(folder) else None
+    while top and len(folder) >= len(top):
+        if any(os.path.isfile(os.path.join(each.root, config.FILE)) for each in others(Place(folder), None)):
+            with suppress(OSError):
+                os.makedirs(Place(folder).lore, exist_ok=True)
+                return checked(Place(folder))
+        folder = os.path.dirname(folder) if folder != top else ""
+    return None
 
 
 def keep_copy(place: Place, file: str, data: bytes | None) -> None:

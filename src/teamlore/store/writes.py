@@ -54,6 +54,15 @@ def update(store: Store, record: Record, change: Callable[[str, Record], str]) -
     return indexed(store, [current])[0]
 
 
+def endorse(store: Store, record: Record) -> None:
+    """A person has accepted a record that bore a stamp already, so it now counts in other worktrees too."""
+    if record.source == "store" and signed.is_shared(record):
+        data, current = reread(store, record)
+        if not signed.when(private.find(store.place), current):
+            signed.vouch(store.place, store.actor, current, None)
+            worktrees.keep_copy(store.place, record.file, data)
+
+
 def remove(store: Store, record: Record) -> None:
     put(store, record, None, expect=reread(store, record)[0])
     indexed(store, [record])
@@ -91,7 +100,12 @@ def require_writable(record: Record) -> None:
         instead = f"teamlore decide CHOICE --why REASON --supersedes {record.id}"
         advice = f" To depart from it here: {instead}" if record.kind == "decision" else ""
         raise LoreError(f"{record.id} belongs to the linked store {record.origin}, which is read-only here.{advice}")
-    if not record.is_ours or record.status == UNMERGED:
+    if (record.source, record.status) == ("worktree", UNMERGED):
+        raise LoreError(
+            f"{record.id} is in the worktree of {record.origin}, and is not known to have been accepted in this clone. "
+            f"Merge that branch, or run `teamlore accept {record.id}` there."
+        )
+    if not record.is_ours:
         raise LoreError(f"{record.id} is on {record.origin}, and not in this checkout. Merge that, or change it there.")
 
 
@@ -101,7 +115,7 @@ def put(store: Store, record: Record, data: bytes | None, *, expect: bytes | Non
         files.replace(record.file, data, expect=expect, scratch=os.path.dirname(folder))
         return
     file = record.file_in_repository
-    if data is not None and signed.needs_mark(record):
+    if data is not None and signed.is_shared(record):
         # The mark comes first, so that no other worktree reads the file too soon.
         old = None
         with suppress(Unreadable):

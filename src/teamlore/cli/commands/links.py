@@ -1,4 +1,5 @@
 import sys
+from collections.abc import Collection
 
 import click
 
@@ -54,8 +55,9 @@ def link(url: str | None, remove: bool, propose: str | None, as_json: bool) -> N
     else:
         before = store.settings.links_urls
         report = links.link(store, url, prompts=is_interactive())
-        _report(report, as_json, "Warning")
-        if not as_json and store.settings.links_urls != before:
+        added = set(store.settings.links_urls) - set(before)
+        _report(report, as_json, "Warning", added)
+        if added and not as_json:
             hint(f"{_COMMIT} Each teammate then runs `teamlore sync`.")
 
 
@@ -73,14 +75,14 @@ def sync(force: bool, as_json: bool) -> None:
     sys.exit(0 if report.ok else 1)
 
 
-def _report(report: links.Links, as_json: bool, severity: str) -> None:
+def _report(report: links.Links, as_json: bool, severity: str, added: Collection[str] = ()) -> None:
     shown = [each for each in report.links if each.state in _STATES]
     if as_json:
         print_json(report.to_json())
     elif not report.links:
         hint("No store is linked. Add one with `teamlore link URL`.")
     for each in () if as_json else shown:
-        words, colour = _STATES[each.state]
+        words, colour = ("linked", "green") if each.url in added else _STATES[each.state]
         state = paint(words.format(day=each.synced[:10]), colour)
         where = "; ".join(filter(None, (git_urls.shown(each.url), each.via and f"through {each.via}")))
         name = each.name.ljust(max(len(other.name) for other in shown))
