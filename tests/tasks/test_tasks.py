@@ -237,10 +237,12 @@ def test_a_session_starts_with_the_top_task(repo, lore, agent):
     agent.task_add("Rewrite everything")
     lore.task_add("Export invoices")
     lore.task_add("Import payments")
+    lore.task_done(lore.task_add("Rename the tables").id, outcome="All twelve")
     given = context(repo.hook("SessionStart", source="startup"))
     assert "Export invoices" in given
     assert "Import payments" not in given
     assert "Rewrite everything" not in given
+    assert "Rename the tables" not in given
 
 
 def test_an_agent_works_through_the_task_tool(repo, lore):

@@ -20,10 +20,12 @@ def for_session(index: Index, task: str, most: int) -> tuple[list[Record], int]:
     tasks = ("", task)
     rules = index.select(_RULES._replace(tasks=tasks), most, widest_first=True)
     general = _NOTES._replace(tasks=tasks, scoped_rows=())
+    recent = index.select(general._replace(types=("gotcha", "fact", "pending")), 8 * _RECENT_NOTES)
     notes = [
         *index.select(_NOTES._replace(tasks=tasks, pinned=True), most),
         *index.select(general._replace(types=("preference",)), most),
-        *index.select(general._replace(types=("gotcha", "fact", "pending")), _RECENT_NOTES),
+        # What a finished task left behind comes up with its topic, and would otherwise crowd out all else here.
+        *[note for note in recent if "of" not in note.extra][:_RECENT_NOTES],
     ]
     chosen = distinct([*rules, *notes])
     return chosen, index.count(SERVED._replace(tasks=tasks)) - len(chosen)
