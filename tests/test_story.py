@@ -1,9 +1,7 @@
 """A decision made in one agent reaches the next."""
 
-import json
 import re
 import shlex
-import shutil
 
 import pytest
 from support import AGENT, PROJECT, Repo, Server, context
@@ -76,24 +74,6 @@ def test_a_proposal_shows_only_to_its_own_session_or_task(repo):
     assert re.search(r"not in force.*\n- Use bun", context(repo.hook("SessionStart", session_id="s1")))
     assert context(repo.hook("SessionStart", session_id="s2")) == ""
     assert "Skip the cache" in repo.json("brief", "--task", "t1")["text"]
-
-
-def test_a_store_written_in_format_1_opens_whole(bare):
-    fixture = PROJECT / "tests" / "fixtures" / "format-1"
-    shutil.copytree(fixture / "lore", bare.path / ".lore")
-    expected = [json.loads(line) for line in (fixture / "export.jsonl").read_text("utf-8").splitlines()]
-    lore = Lore.open(bare.path)
-    found = lore.export()
-    assert [{key: now[key] for key in then} for now, then in zip(found, expected, strict=True)] == expected
-    assert not any(record.edited for record in found)
-
-    bare.write("docs/adr/0001-jobs.md", (fixture / "adr.txt").read_bytes())
-    assert [(hit.title, hit.muted) for hit in lore.search("sidekiq")] == [("Queue jobs in Postgres", True)]
-    lore.note("This makes the private folder", private=True)
-    shutil.copytree(fixture / "private", lore.doctor().private, dirs_exist_ok=True)
-    assert lore.search("vpn")[0].title == "My laptop needs the VPN"
-    assert [(hit.turn, hit.text) for hit in lore.search("frankfurt")] == [(2, "Frankfurt.\n\n## Not a turn")]
-    assert lore.doctor().problems == []
 
 
 def test_the_python_interface_gives_what_json_prints(repo, lore):

@@ -1,0 +1,48 @@
+"""What a released teamlore wrote still opens, whole. The fixtures are never written again."""
+
+import json
+import shutil
+
+from support import PROJECT
+
+from teamlore import Lore
+
+FIXTURES = PROJECT / "tests" / "fixtures"
+
+
+def opened(repo, fixture):
+    shutil.copytree(fixture / "lore", repo.path / ".lore")
+    expected = [json.loads(line) for line in (fixture / "export.jsonl").read_text("utf-8").splitlines()]
+    lore = Lore.open(repo.path)
+    found = lore.export()
+    assert [{key: now[key] for key in then} for now, then in zip(found, expected, strict=True)] == expected
+    assert not any(record.edited for record in found)
+    return lore
+
+
+def test_a_store_written_in_format_1_opens_whole(bare):
+    lore = opened(bare, fixture := FIXTURES / "format-1")
+    bare.write("docs/adr/0001-jobs.md", (fixture / "adr.txt").read_bytes())
+    assert [(hit.title, hit.muted) for hit in lore.search("sidekiq")] == [("Queue jobs in Postgres", True)]
+    lore.note("This makes the private folder", private=True)
+    shutil.copytree(fixture / "private", lore.doctor().private, dirs_exist_ok=True)
+    assert lore.search("vpn")[0].title == "My laptop needs the VPN"
+    assert [(hit.turn, hit.text) for hit in lore.search("frankfurt")] == [(2, "Frankfurt.\n\n## Not a turn")]
+    assert lore.doctor().problems == []
+
+
+def test_format_1_tasks_plans_digests_and_archives_open_whole(bare):
+    lore = opened(bare, fixture := FIXTURES / "format-1-tasks")
+    assert [task.status for task in lore.tasks()] == ["todo", "blocked", "proposed"]
+    assert lore.task_next().key == "US-002"
+    assert lore.export_prd() == json.loads((fixture / "prd.json").read_bytes())
+    lore.note("This makes the private folder", private=True)
+    shutil.copytree(fixture / "private", lore.doctor().private, dirs_exist_ok=True)
+    assert {hit.kind for hit in lore.search("staging login", all=True)} == {"note", "digest"}
+    assert lore.doctor().problems == []
+
+
+def test_a_format_1_backup_restores(repo, lore):
+    lore.restore(FIXTURES / "format-1-tasks" / "backup.zip")
+    assert lore.show("ymvbvwcr0c").outcome == "Exports take two seconds"
+    assert lore.search("staging login")[0].source == "private"
