@@ -33,6 +33,8 @@ from year_team import Team, Written
 import teamlore
 from teamlore import Lore
 from teamlore.model.limits import SESSION_TOKENS
+from teamlore.store.pages import at_once
+from teamlore.store.store import Store
 
 EARLY_DAY = 60
 MOST_GROWTH, MOST_FALL = 1.2, 0.03
@@ -162,12 +164,18 @@ def timed(team: Team, snapshots: list[Snapshot], rounds: int) -> Iterator[tuple[
 
 def found(written: list[Written], snapshot: Snapshot) -> tuple[Any, ...]:
     """Each is listed under its id, and a search for its own words gives it."""
-    with snapshot.opened() as lore:
+
+    def search(store: Store) -> int:
+        lore = Lore(store)
         listed = {record.id for record in lore.list(all=True)}
-        number = sum(
+        return sum(
             each.id in listed and each.id in (hit.id for hit in lore.search(each.words, kind=each.kind, all=True))
             for each in written
         )
+
+    with snapshot.opened():
+        # Nothing changes meanwhile, so one scan of the store serves every search.
+        number = at_once(Store.open(str(snapshot.root)).with_archive().with_conversations(), search)
     return "Records found by `search --all`", "", f"{number:,} of {len(written):,}", "", "all", number == len(written)
 
 
