@@ -158,7 +158,9 @@ def test_a_filed_question_is_shown_at_the_turns_end_and_can_be_answered_or_dismi
         ("Which font?", "reject {}", "dismissed"),
     ):
         asked = repo.json("ask", question, env={"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "s1"})["question"]["id"]
-        assert f"answer {asked}" in stop(repo, "I have asked.")["systemMessage"]
+        # The turn's end may be the first hook of this session to run, and come long after the question.
+        later = {"TEAMLORE_NOW": "2099-01-01T00:00:00Z"}
+        assert f"answer {asked}" in stop(repo, "I have asked.", env=later)["systemMessage"]
         assert told in context(say(repo, word.format(asked)))
 
 

@@ -51,8 +51,8 @@ def _show_new(exchange: Exchange) -> None:
         record
         for record in exchange.store.read(lambda index: index.select(where, 20))
         if record.id not in window.ever_offered
-        and record.created >= (window.prompted or window.started)
-        and (record.session == window.session or (record.author == window.author and _is_unclaimed(exchange, record)))
+        and record.created >= window.prompted
+        and (record.session == window.session or _is_unclaimed(exchange, record))
     ]
     if proposals := [record for record in new if record.kind == "decision"]:
         exchange.offer(proposals, f"{exchange.host.TITLE} proposes a rule:")
@@ -80,4 +80,6 @@ def _capture(exchange: Exchange) -> Captured | None:
 
 def _is_unclaimed(exchange: Exchange, record: Record) -> bool:
     """Some hosts do not tell the MCP server which session is calling."""
-    return not windows.known(exchange.store.place, record.session)
+    window = exchange.window
+    may_be_ours = record.author == window.author and record.created >= window.started
+    return may_be_ours and not windows.known(exchange.store.place, record.session)
