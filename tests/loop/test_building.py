@@ -4,7 +4,7 @@ import pytest
 
 from loop.site import HONEST, Site
 from teamlore.loop import progress, runs
-from teamlore.ops import questions, review, setup, task_views, tasks
+from teamlore.ops import add, questions, review, setup, task_views, tasks
 
 
 def test_each_task_is_one_commit_in_order_on_a_branch_of_its_own(site):
@@ -210,3 +210,17 @@ def test_a_dry_run_prints_the_prompt_that_is_then_sent_and_changes_nothing(site,
     assert everything() == before
     site.run()
     assert printed == site.prompt(1) and runs.preview(site.store).task is None
+
+
+def test_a_persons_uncommitted_rules_stay_theirs_and_a_return_to_the_branch_is_told(site):
+    old = add.decide(site.store, "Indent with tabs", why="Habit")
+    site.commit()
+    new, task = add.decide(site.store, "Indent with spaces", why="Diffs", supersedes=[old.id]), site.task("a")
+
+    assert site.run().all_done and "Indent with spaces" in site.prompt(1)
+    assert sorted(site.status().splitlines()) == [f" M {old.file}", f"?? {new.file}"]
+    assert "status: done" in site.git("show", f"HEAD:{task.file}")
+
+    site.git("switch", "-q", "main")
+    assert (site.path / new.file).exists()
+    assert site.run().all_done and any("Switched back" in str(event) for event in site.events)

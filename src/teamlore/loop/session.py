@@ -112,7 +112,8 @@ class Run:
             # A name that ends in a slash is another repository.
             return file in theirs or file.startswith(folders) or file.endswith("/") or is_litter(file)
 
-        return {file: how for file, how in self.checkout.status().items() if how != "??" or not is_foreign(file)}
+        changed = self.checkout.status().items()
+        return {file: how for file, how in changed if not (is_foreign(file) and (how == "??" or self.is_record(file)))}
 
     def work(self) -> dict[str, str]:
         """The changes, less those to records."""

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 
 from teamlore.formats.text import count, one_line
@@ -9,6 +10,7 @@ from teamlore.loop import scripts
 from teamlore.loop.checkout import TRIED, Checkout
 from teamlore.loop.session import Run, is_litter
 from teamlore.model.errors import LoreError
+from teamlore.model.record import Record
 from teamlore.ops import tasks
 from teamlore.store import clock, config, git, private
 from teamlore.store.place import Place
@@ -56,13 +58,14 @@ def settle_in(run: Run, follow: str = "") -> None:
     checkout, state = run.checkout, run.state
     if what := checkout.unfinished():
         raise LoreError(f"A {what} is in progress in {checkout.top}. Finish or abort it, or run with --worktree.")
-    status = {file: how for file, how in checkout.status(ignored=True).items() if not run.is_record(file)}
+    changed = checkout.status(ignored=True)
+    status = {file: how for file, how in changed.items() if not run.is_record(file)}
     left = {file: version for file, version in (state.left or {}).items() if status.get(file, "!!") != "!!"}
     ours = {file for file, version in run.versions(left).items() if version == left[file]}
     foreign = {file: how for file, how in status.items() if file not in ours}
     refuse_changes(run, [file for file, how in foreign.items() if how not in ("??", "!!") or file in left])
-    state.theirs = sorted(foreign)
-    untracked = [file for file in state.theirs if foreign[file] == "??" and not is_litter(file)]
+    state.theirs = sorted([*foreign, *_persons_records(run, changed.keys() - status.keys())])
+    untracked = [file for file in sorted(foreign) if foreign[file] == "??" and not is_litter(file)]
     state.untracked = [file for file in untracked if not scripts.is_output(file) and not scripts.is_log(file)]
 
     if not _is_own(git.branch(checkout.top)):
@@ -86,6 +89,18 @@ def settle_in(run: Run, follow: str = "") -> None:
         run.say("notice", f"Your {count(len(untracked), 'untracked file')} will be in no commit: {shown}")
 
 
+def _persons_records(run: Run, changed: Iterable[str]) -> list[str]:
+    """Rules and notes that are no part of any task. In the run's commits, they would leave the user's own branch."""
+
+    def is_persons(record: Record) -> bool:
+        general = record.kind in ("decision", "note") and not record.task and "of" not in record.extra
+        return general and bool(record.accepted or not record.owner)
+
+    return run.store.read(
+        lambda index: [file for file in changed if any(map(is_persons, index.in_file(run.from_root(file))))]
+    )
+
+
 def _is_own(branch: str) -> bool:
     return branch.startswith(_PREFIX) and not branch.startswith(TRIED)
 
@@ -97,6 +112,7 @@ def _return_to_last_branch(run: Run) -> None:
     if tip and (tip != here or run.state.job) and checkout.holds(tip, here):
         with suppress(LoreError):
             checkout.git("switch", "-q", last)
+            run.say("notice", f"Switched back to {last}, which has the last run's work and is not merged yet.")
 
 
 def _merge(run: Run, commit: str) -> None:

@@ -56,7 +56,9 @@ class Job:
 class State:
     branch: str = ""
     job: Job | None = None
-    theirs: list[str] = field(default_factory=list)  # What was untracked or ignored before the run.
+    theirs: list[str] = field(
+        default_factory=list
+    )  # What was untracked or ignored, and a person's uncommitted records.
     untracked: list[str] = field(default_factory=list)  # Those of them that are neither ignored nor logs.
     left: dict[str, str] | None = field(default_factory=dict)  # The run's uncommitted files. None while it runs.
     tries: dict[str, list[Try]] = field(default_factory=dict)
