@@ -1,4 +1,5 @@
 import json
+import os
 
 from support import Server, context
 
@@ -159,3 +160,12 @@ def test_a_host_that_says_nothing_after_compaction_gets_the_brief_with_its_next_
     assert tool() == {}
     repo.hook("preCompact", "cursor", **session)
     assert "Refunds go back" in tool()["additional_context"]
+
+
+def test_the_state_of_old_sessions_is_dropped_once_a_day(repo):
+    repo.hook("SessionStart", env={"TEAMLORE_NOW": "2030-01-01T09:00:00Z"})
+    old = repo.write(".lore/local/windows/0123456789abcdef", "{}")
+    os.utime(old, (0, 0))
+    for day, kept in (("2030-01-01", True), ("2030-01-02", False)):
+        repo.hook("SessionStart", env={"TEAMLORE_NOW": f"{day}T10:00:00Z"})
+        assert old.exists() is kept

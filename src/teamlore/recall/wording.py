@@ -40,7 +40,7 @@ def entry(record: Record, *, title_only: bool = False, warning: RuledOut | None 
     if record.kind == "guide":
         section, wordings = GUIDES, _guide(record)
     elif record.kind == "decision":
-        section, wordings = RULES if record.is_rule else PROPOSALS, _decision(record)
+        section, wordings = RULES if record.is_rule else PROPOSALS, _decision(record, title_only)
         section = UNMERGED_DECISIONS if record.status == UNMERGED else section
     elif record.kind == "task":
         section, wordings = TASKS, _task(record)
@@ -161,7 +161,7 @@ def _task(record: Record) -> tuple[str, ...]:
     )
 
 
-def _decision(record: Record) -> tuple[str, ...]:
+def _decision(record: Record, title_only: bool) -> tuple[str, ...]:
     title = f"- {flat(record.title, 240)} [{record.id}]"
     if record.paths:
         title += f" (in {flat(', '.join(record.paths), 100)})"
@@ -170,7 +170,7 @@ def _decision(record: Record) -> tuple[str, ...]:
         title += " (warning: edited since it was accepted, and not yet confirmed)"
     if record.attention.startswith((FORKED, CYCLIC, RIVAL)):
         title += " (warning: in dispute with another rule, so ask a person)"
-    return (title, *(title + _grounds(record, limit) for limit in (70, 200, 600)))
+    return (title, *(title + _grounds(record, limit) for limit in (70, 200, 600) if not title_only))
 
 
 def _grounds(record: Record, limit: int) -> str:

@@ -101,7 +101,12 @@ def recent(place: Place) -> list[Window]:
 
 
 def prune(place: Place) -> None:
+    """Forget old windows. That looks at each of them, so it is done once a day."""
+    today, last = clock.stamp()[:10].encode(), place.local("pruned")
     with suppress(OSError):
+        if files.read(last) == today:
+            return
+        files.replace_disposable(last, today)
         for entry in os.scandir(place.local("windows")):
             if entry.stat().st_mtime < time.time() - _KEPT_SECONDS:
                 os.remove(entry.path)
