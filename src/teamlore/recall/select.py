@@ -65,8 +65,9 @@ def for_paths(index: Index, paths: Sequence[str], task: str, most: int) -> tuple
     """The rules and then the notes that name these paths. Also returns how many more there are."""
     where = Where(tasks=("", task), rows=index.scoped_to(paths), unmuted=True)
     rules = index.select(where._replace(kinds=_RULES.kinds, statuses=_RULES.statuses), most)
-    notes = index.select(where._replace(kinds=("note",), live=True, types=("gotcha",)), most)
-    notes += index.select(where._replace(kinds=("note",), live=True), most)
+    room = max(most - len(rules), _RECENT_NOTES)
+    notes = index.select(where._replace(kinds=("note",), live=True, types=("gotcha",)), room)
+    notes += index.select(where._replace(kinds=("note",), live=True), room) if len(notes) < room else []
     chosen = distinct([*sorted(rules, key=_depth, reverse=True), *notes])
     return chosen, index.count(where._replace(kinds=SERVED.kinds, statuses=SERVED.statuses)) - len(chosen)
 
