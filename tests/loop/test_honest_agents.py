@@ -114,3 +114,12 @@ def test_the_next_try_gets_neither_an_echo_of_the_prompt_nor_one_output_twice(si
     site.run('cat "$OUT/prompt-$N"; echo "Try $N" | tee work')
     third = site.prompt(3)
     assert third.count("# How to work") == third.count("42nd") == 1 and "Try 1" in third
+
+
+@pytest.mark.parametrize("report", ['done "$TEAMLORE_TASK" --outcome', 'outcome "$TEAMLORE_TASK"'])
+def test_the_outcome_that_an_agent_records_is_kept_from_the_try_that_passes(site, report):
+    task = site.task("a", "grep 2 a.txt")
+    site.commit()
+    ran = site.run(f'echo $N > a.txt; teamlore task {report} "Exports take $N s"; echo Bye')
+    assert ran.all_done and not ran.notices and not site.status()
+    assert site.json("task", "show", task.id)["outcome"] == "Exports take 2 s"

@@ -55,7 +55,7 @@ def close(run: Run) -> None:
         summary, _, _ = reports.parts(job.words)
         if dropped := _dropped(run, [*run.state.tries.get(job.id, []), Try("", words=job.words)]):
             _hand_over(run, f"Finished: {job.title}", [], dropped, done=True)
-        outcome = one_line(summary, 500)
+        outcome = one_line(mask(job.outcome) or summary, 500)
         if doubt:
             task_states.to_review(store, job.id, doubt, outcome)
         else:
@@ -79,7 +79,7 @@ def remember(run: Run, failure: Try) -> None:
     failure.why = f"{failure.why} {job.trouble}".strip()
     failure.words, failure.notes = job.words, job.notes
     run.state.tries[job.id] = [*run.state.tries.get(job.id, []), failure][-_KEPT_TRIES:]
-    run.state.job = replace(job, stage="ready", failures=job.failures + 1, notes=[], tampered=[])
+    run.state.job = replace(job, stage="ready", failures=job.failures + 1, notes=[], tampered=[], outcome="")
     run.idle = run.idle + 1 if job.idle else 0
     run.save()
     run.say("bad", failure.why)

@@ -41,6 +41,7 @@ class Job:
     checks: list[str] = field(default_factory=list)
     # What came of the turn:
     words: str = ""
+    outcome: str = ""  # What the agent recorded as the task's outcome.
     trouble: str = ""
     cut_short: bool = False  # The agent failed, or ran out of time.
     notes: list[str] = field(default_factory=list)

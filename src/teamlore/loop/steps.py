@@ -107,7 +107,9 @@ def settle(run: Run, is_persons: Callable[[str], bool] = lambda file: False) -> 
     place = run.store.place
     found = run.guard.enforce(lambda file: is_persons(place.path(file)) or protected.may_change(run, file))
     _accuse(run, found.tampered)
-    if (own := found.own_task) and own.status == "blocked":
+    if (own := found.own_task) and own.outcome != (before := tasks.named(run.store, job.id).outcome):
+        job.outcome = own.outcome.removesuffix(before).strip()
+    if own and own.status == "blocked":
         job.blocked = own.moved.why if own.moved and own.moved.why else "the agent could not go on"
     for record in (each for each in found.written if each.kind != "question"):
         dropped = "".join(f" Dropped: {option} ({why})." for option, why in record.ruled_out)

@@ -84,7 +84,7 @@ def done(store: Store, name: str, outcome: str = "") -> Done:
             raise LoreError(
                 f"A loop is working on {task.id}, and finishes it when its checks pass. Stop the loop first."
             )
-        return Done(task, checked)
+        return Done(task_states.record_outcome(store, task.id, outcome) if outcome.strip() else task, checked)
     if store.actor.agent and not commands:
         return Done(task_states.to_review(store, task.id, "it has no check to prove it", outcome), checked)
     return Done(task_states.finish(store, task.id, outcome), checked)
