@@ -296,6 +296,11 @@ def test_adding_a_task_says_what_is_doubtful_and_progress_follows_every_command(
         assert "cannot fail" in server.call("task", action="add", text="Lint", done_when=["0 errors"], checks=["true"])
     assert "## Waiting\n- Lint" in progress()
     assert "Its check: true" in (listed := repo.lore("inbox")).stdout + listed.stderr
+    lore = Lore.open(repo.path)
+    urgent = lore.task_add("Mend", top=True)
+    assert "## Current objective\n- Mend" in progress()
+    lore.task_done(urgent.id)
+    assert "## Completed stories\n- Mend" in progress()
 
 
 def test_the_inbox_lists_proposed_tasks_in_their_order(lore, agent, monkeypatch):

@@ -5,6 +5,7 @@ from typing import Any
 
 from teamlore.api.values import Path, Result, Results, Texts, one_record, parts, result
 from teamlore.loop import progress, runs
+from teamlore.model.record import Record
 from teamlore.ops import plan_draft, task_checks, task_states, task_views, tasks
 from teamlore.store.store import Store
 
@@ -27,7 +28,7 @@ class Building:
         top: bool = False,
     ) -> Result:
         lists = parts({"paths": paths, "done_when": done_when, "checks": checks, "after": after, "cues": cues})
-        return one_record(tasks.add(self._store, title, why=why, evidence=evidence, issue=issue, top=top, **lists))
+        return self._moved(tasks.add(self._store, title, why=why, evidence=evidence, issue=issue, top=top, **lists))
 
     def tasks(self) -> Results:
         """The unfinished tasks, the top one first, each with whether it is ready."""
@@ -45,29 +46,31 @@ class Building:
     def task_rank(
         self, id: str, *, top: bool = False, bottom: bool = False, before: str = "", after: str = ""
     ) -> Result:
-        return one_record(tasks.move(self._store, id, top=top, bottom=bottom, before=before, after=after))
+        return self._moved(tasks.move(self._store, id, top=top, bottom=bottom, before=before, after=after))
 
     def task_claim(self, id: str = "") -> Result:
-        return one_record(task_states.claim(self._store, id))
+        return self._moved(task_states.claim(self._store, id))
 
     def task_release(self, id: str) -> Result:
-        return one_record(task_states.release(self._store, id))
+        return self._moved(task_states.release(self._store, id))
 
     def task_done(self, id: str, *, outcome: str = "") -> Result:
         """Run the checks. If one fails, the status stays as it was, and `checked` has its output."""
-        return result(task_checks.done(self._store, id, outcome).to_json())
+        done = task_checks.done(self._store, id, outcome)
+        task_views.write_progress(self._store)
+        return result(done.to_json())
 
     def task_block(self, id: str, why: str) -> Result:
-        return one_record(task_states.block(self._store, id, why))
+        return self._moved(task_states.block(self._store, id, why))
 
     def task_dismiss(self, id: str, why: str = "") -> Result:
-        return one_record(task_states.dismiss(self._store, id, why))
+        return self._moved(task_states.dismiss(self._store, id, why))
 
     def task_reopen(self, id: str) -> Result:
-        return one_record(task_states.reopen(self._store, id))
+        return self._moved(task_states.reopen(self._store, id))
 
     def task_outcome(self, id: str, text: str) -> Result:
-        return one_record(task_states.record_outcome(self._store, id, text))
+        return self._moved(task_states.record_outcome(self._store, id, text))
 
     def plan(self, prd: Path, *, name: str = "", agent: str = "", agent_command: str = "") -> Result:
         """Have an agent draft a plan from a PRD. Its tasks are proposals."""
@@ -95,3 +98,7 @@ class Building:
 
     def run_report(self) -> Result | None:
         return result(report.to_json()) if (report := progress.last_report(self._store)) else None
+
+    def _moved(self, task: Record) -> Result:
+        task_views.write_progress(self._store)
+        return one_record(task)
