@@ -341,3 +341,12 @@ def test_git_is_not_started_for_each_story(desk, monkeypatch):
 def test_the_objective_is_what_the_current_plan_is_for(desk):
     desk.take("# Shop\n\n## Overview\nSell tea\nonline.\n\n## Stories\n### US-1: Cart\n", "prd.md")
     assert task_views.status(desk.store).objective == "Shop. Sell tea online."
+
+
+def test_a_plan_can_be_piped_in(repo):
+    plan = prd(CART, PAY)
+    assert [task["key"] for task in repo.json("import", "-", stdin=json.dumps(plan, indent=2))] == ["US-001", "US-002"]
+    assert repo.json("import", "-", stdin=json.dumps(plan)) == []
+    assert json.loads(repo.lore("export", "--format", "prd").stdout) == plan
+    listed = repo.json("import", "-", "--plan", "chores", stdin="- [x] Sweep\n- [ ] Dust\n")
+    assert [(task["title"], task["status"]) for task in listed] == [("Sweep", "done"), ("Dust", "todo")]

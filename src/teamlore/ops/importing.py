@@ -8,7 +8,7 @@ from teamlore.formats.adr import names as adr_names
 from teamlore.formats.memories import detect
 from teamlore.formats.plans import detect as plans
 from teamlore.formats.plans.story import slug
-from teamlore.formats.text import count
+from teamlore.formats.text import count, decode
 from teamlore.hosts import memory
 from teamlore.model.errors import BadUsage, LoreError, Unreadable
 from teamlore.model.record import Record
@@ -42,14 +42,18 @@ def import_files(
         inputs.require_person(store, "import --trust-checks", " ".join(files))
     if plan and not slug(plan):
         raise BadUsage("A plan's name needs a letter or a digit.")
-    spoken, exported, sources, planned = [], [], list[Source](), list[Incoming]()
+    spoken, exported, sources, planned = [], dict[str, bytes](), list[Source](), list[Incoming]()
     for name in dict.fromkeys(files):
         path = os.path.abspath(os.path.join(store.folder, name))
         if name != "-" and os.path.isdir(path):
             for each in _in_folder(store, path, name, plan, warn):
                 planned.append(each) if isinstance(each, Incoming) else sources.append(each)
         elif name == "-" or not os.path.isfile(path):
-            exported.append(name)
+            data = transfer.read_file(store, name)  # A pipe can be read only once.
+            if found := _piped_plan(store, path, name, data, plan):
+                planned.append(found)
+            else:
+                exported[name] = data
         elif conversations.is_conversation(path):
             spoken.append(path)
         elif _is_read_in_place(store, path):
@@ -57,12 +61,12 @@ def import_files(
         elif found := _plan_in(store, path, name, text := memories.text_of(path, name), plan):
             planned.append(found)
         elif detect.is_records(text):
-            exported.append(name)
+            exported[name] = transfer.read_file(store, name)
         else:
             sources.append(memories.source(path, name, text))
     if host_memory:
         sources += _of_hosts(store, warn)
-    given = transfer.read_files(store, exported)
+    given = [line for name, data in exported.items() for line in transfer.read_lines(name, data)]
     # A file that is refused stops the import before any other is saved.
     for path in spoken if len(spoken) > 1 or given or sources or planned else ():
         conversations.import_file(store, path, dry_run=True)
@@ -89,6 +93,13 @@ def _plan_in(store: Store, path: str, name: str, text: str, plan: str) -> Incomi
     if found and not found.stories:
         raise LoreError(f"{name} has no stories, so nothing was imported. To have some drafted: teamlore plan {name}")
     return Incoming(found, name, memories.origin(store, path, ""), plan) if found else None
+
+
+def _piped_plan(store: Store, path: str, name: str, data: bytes, plan: str) -> Incoming | None:
+    try:
+        return _plan_in(store, path, name, decode(data).text, plan)
+    except Unreadable:
+        return None  # The reader of records names the fault.
 
 
 def _of_hosts(store: Store, warn: Warn) -> Iterator[Source]:

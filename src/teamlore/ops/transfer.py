@@ -41,13 +41,12 @@ def import_rows(store: Store, given: Sequence[Mapping[str, Any]], *, dry_run: bo
         return [record for record, _ in ready] if dry_run else save(store, ready)
 
 
-def read_files(store: Store, files: Sequence[str]) -> list[Line]:
-    return [(name, *each) for name in files for each in _records(name, _read(store, name))]
+def read_lines(name: str, data: bytes) -> list[Line]:
+    return [(name, *each) for each in _records(name, data)]
 
 
 def read_rows(given: Sequence[Mapping[str, Any]]) -> list[Line]:
-    data = "\n".join(json.dumps(row, default=str) for row in given).encode()
-    return [("row", *each) for each in _records("row", data)]
+    return read_lines("row", "\n".join(json.dumps(row, default=str) for row in given).encode())
 
 
 def stage(store: Store, incoming: Sequence[Line]) -> list[tuple[Record, bytes]]:
@@ -168,7 +167,7 @@ def _task(store: Store, task: Record, person: str) -> Record:
     return tasks.stamped(store, task, person, status) if is_new_word else task._replace(status=status)
 
 
-def _read(store: Store, name: str) -> bytes:
+def read_file(store: Store, name: str) -> bytes:
     try:
         if name == "-":
             return sys.stdin.buffer.read()
