@@ -102,8 +102,9 @@ def focused(
     touched = subject.paths if subject else named
     on_topic = _bearing(store, index, subject) if subject else []
     warnings = {rule.id: option for rule, option in on_topic if option and warning_key(rule, option) not in known.said}
-    on_path, more = select.for_paths(index, touched, task, most) if touched else ([], 0)
-    guides = list(filter(known.lacks_guide, select.guides_for(index, named))) if named else []
+    scoped = index.scoped_to(touched)
+    on_path, more = select.for_paths(index, scoped, task, most) if touched else ([], 0)
+    guides = list(filter(known.lacks_guide, select.guides_for(index, scoped))) if named else []
 
     def fresh(records: Iterable[Record]) -> list[Record]:
         return [each for each in records if each.id in warnings or known.given.get(each.id) != each.version]

@@ -61,9 +61,9 @@ def answers_for(index: Index, session: str, task: str, since: str) -> list[Recor
     return found
 
 
-def for_paths(index: Index, paths: Sequence[str], task: str, most: int) -> tuple[list[Record], int]:
-    """The rules and then the notes that name these paths. Also returns how many more there are."""
-    where = Where(tasks=("", task), rows=index.scoped_to(paths), unmuted=True)
+def for_paths(index: Index, scoped: Collection[int], task: str, most: int) -> tuple[list[Record], int]:
+    """The rules and then the notes among the rows `scoped` to some paths. Also returns how many more there are."""
+    where = Where(tasks=("", task), rows=scoped, unmuted=True)
     rules = index.select(where._replace(kinds=_RULES.kinds, statuses=_RULES.statuses), most)
     room = max(most - len(rules), _RECENT_NOTES)
     notes = index.select(where._replace(kinds=("note",), live=True, types=("gotcha",)), room)
@@ -72,9 +72,9 @@ def for_paths(index: Index, paths: Sequence[str], task: str, most: int) -> tuple
     return chosen, index.count(where._replace(kinds=SERVED.kinds, statuses=SERVED.statuses)) - len(chosen)
 
 
-def guides_for(index: Index, paths: Sequence[str]) -> list[Record]:
-    """The instruction files above these paths and the rules files that name them, nearest first."""
-    guides = index.select(Where(kinds=("guide",), types=("instructions", "rule"), scoped_rows=index.scoped_to(paths)))
+def guides_for(index: Index, scoped: Collection[int]) -> list[Record]:
+    """The instruction files above some paths and the rules files that name them, nearest first."""
+    guides = index.select(Where(kinds=("guide",), types=("instructions", "rule"), scoped_rows=scoped))
     applying = [guide for guide in guides if (guide.paths or guide.type == "instructions") and not guide.is_muted]
     return sorted(applying, key=lambda guide: (-_depth(guide), guide.type, guide.file.count("/"), guide.file.lower()))
 

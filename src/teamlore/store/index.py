@@ -40,6 +40,8 @@ class Where(NamedTuple):
 
     def sql(self) -> tuple[str, list[Any]]:
         tests, values = ["1"], list[Any]()
+        # Given rows, SQLite would still walk every record of the kind. The sign keeps it off that index.
+        sign = "" if self.rows is None else "+"
         for column, wanted in (
             ("status", self.statuses),
             ("kind", self.kinds),
@@ -47,7 +49,7 @@ class Where(NamedTuple):
             ("task", self.tasks),
         ):
             if wanted:
-                test = f"{column} IN ({', '.join('?' * len(wanted))})"
+                test = f"{sign}{column} IN ({', '.join('?' * len(wanted))})"
                 tests.append(f"({test} OR heads != '')" if column == "status" and self.replaced else test)
                 values += wanted
         if self.live:
