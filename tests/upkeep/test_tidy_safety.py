@@ -120,6 +120,17 @@ def test_two_clones_that_each_tidy_merge_without_a_conflict(clone, days):
     assert sum(each.title.startswith("The bank") for each in clone.lore.list()) == 1
 
 
+@pytest.mark.parametrize("change", [lambda lore, id: lore.edit(id, cues=["retry"]), lambda lore, id: lore.accept(id)])
+def test_two_clones_never_each_archive_the_duplicate_that_the_other_kept(clone, change):
+    first, second = (clone.on(day).lore.note(f"Stripe sends each webhook twice{'.' * day}") for day in (0, 1))
+    clone.repo.commit()
+    other = clone.another("laptop")
+    change(other.lore, second.id)
+    assert [each.record.id for each in clone.tidy().archived] == [second.id] and not other.tidy().archived
+    merge(clone, other)
+    assert [each.id for each in clone.lore.list(kind="note")] == [first.id]
+
+
 def test_the_same_work_gives_the_same_bytes_whoever_tidies_and_when(clone):
     for day in (0, 0.2, 1):
         clone.on(day).done(f"Shipped part {day}")

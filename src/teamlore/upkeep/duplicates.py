@@ -29,7 +29,8 @@ _TYPOGRAPHY = str.maketrans("‘’“”", "''\"\"")
 def groups(notes: Iterable[Record]) -> list[list[Record]]:
     """Each set of two or more that are alike, with the one to keep first.
 
-    The order depends on nothing but the notes, so two clones never each archive the one that the other kept.
+    The order depends on nothing that a clone can change, so two never each archive the one that the other kept.
+    A pin is the exception: tidy brings a pinned note back.
     """
     alike = defaultdict[object, list[Record]](list)
     for note in notes:
@@ -37,6 +38,11 @@ def groups(notes: Iterable[Record]) -> list[list[Record]]:
         if note.status not in RETIRED and note.type != "done":
             alike[note.source, note.type, note.task, note.is_muted, _scope(note), words_of(note)].append(note)
     return [sorted(group, key=_precedence) for group in alike.values() if len(group) > 1]
+
+
+def adds_to(kept: Record, other: Record) -> bool:
+    """Whether a duplicate has something that agents would miss: a person's confirmation, or the only cues."""
+    return (other.status == "accepted" != kept.status) or bool(other.cues and not kept.cues)
 
 
 def words(text: str) -> tuple[tuple[str, ...], ...]:
@@ -63,4 +69,4 @@ def _scope(note: Record) -> tuple[str, ...]:
 
 
 def _precedence(note: Record) -> tuple[object, ...]:
-    return not note.is_pinned, note.status != "accepted", bool(note.owner), -len(note.cues), note.created, note.id
+    return not note.is_pinned, bool(note.owner), note.created, note.id

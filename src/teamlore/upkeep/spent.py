@@ -26,7 +26,7 @@ def spent(stock: Stock) -> list[tuple[Record, str]]:
     reasons |= {note.id: "its code has gone" for note in fading.code_gone(stock, facts)}
     for group in twins:
         kept, *others = [note for note in group if not note.archived and note.id not in reasons] or group[:1]
-        reasons |= {note.id: f"a duplicate of {kept.id}" for note in others}
+        reasons |= {note.id: f"a duplicate of {kept.id}" for note in others if not duplicates.adds_to(kept, note)}
     leaving = (record for record in free if record.id in reasons)
     return [(record, reasons[record.id]) for record in leaving if not _is_awaited(stock, record)]
 
