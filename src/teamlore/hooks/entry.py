@@ -53,6 +53,7 @@ def _answer(host_name: str, name: str, payload: dict[str, Any], folder: str | No
         store = Store.open(
             folder or (event.folder if os.path.isdir(event.folder) else "."),
             Actor(host.AUTHOR, event.session),
+            quickly=event.moment != "start",
         )
     except NoStore:
         return ""

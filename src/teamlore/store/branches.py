@@ -63,6 +63,12 @@ def on_others(root: str, is_readable: Readable) -> list[Blob]:
     return [blob for blob in blobs if blob.branch not in newer]
 
 
+def brings_store(root: str) -> bool:
+    """Whether the default branch has added a store in this folder since the checkout left it."""
+    default = _default(root, _refs(root))
+    return bool(default and any(not blob.base for blob in _added(root, "HEAD", default, [_CONFIG])))
+
+
 def lacks_default(root: str) -> bool:
     """Whether branches were fetched, and none is known to be the default."""
     return bool(refs := _refs(root)) and not _default(root, refs)

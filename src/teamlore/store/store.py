@@ -26,11 +26,12 @@ class Store(NamedTuple):
     on_problems: Callable[[list[Problem]], None] | None = None  # Told of unreadable files at each read.
 
     @classmethod
-    def open(cls, folder: str, actor: Actor | None = None) -> "Store":
+    def open(cls, folder: str, actor: Actor | None = None, *, quickly: bool = False) -> "Store":
+        """`quickly` is for a hook that also runs in repositories with no store, and must not start git there."""
         try:
             found = place.find(folder)
         except place.NoStore:
-            if not (joined := worktrees.join_store(folder)):
+            if not (joined := worktrees.join_store(folder, ask_git=not quickly)):
                 raise
             found = joined
         actor = actor or actor_in(os.environ)

@@ -38,17 +38,24 @@ def others(place: Place, private_folder: str | None) -> list[Worktree]:
     return found
 
 
-def join_store(start: str) -> Place | None:
-    """A place for a worktree that lacks the store of another: its commit is too old, or `init` is not committed."""
+def join_store(start: str, *, ask_git: bool) -> Place | None:
+    """A place for a checkout whose commit is older than the store, or that was made before `init` was committed."""
     folder = os.path.realpath(start)
     top = git.top_level(folder) if os.path.isdir(folder) else None
     while top and len(folder) >= len(top):
-        if any(os.path.isfile(os.path.join(each.root, config.FILE)) for each in others(Place(folder), None)):
+        is_beside = any(os.path.isfile(os.path.join(each.root, config.FILE)) for each in others(Place(folder), None))
+        if is_beside or (ask_git and _is_fetched(folder)):
             with suppress(OSError):
                 os.makedirs(Place(folder).lore, exist_ok=True)
                 return checked(Place(folder))
         folder = os.path.dirname(folder) if folder != top else ""
     return None
+
+
+def _is_fetched(root: str) -> bool:
+    from teamlore.store import branches
+
+    return branches.brings_store(root)
 
 
 def keep_copy(place: Place, file: str, data: bytes | None) -> None:
