@@ -13,6 +13,7 @@ FINISHED = ("done", "dismissed")
 # Sources of a record that is not in this checkout: another worktree, the default branch, any other, a linked store.
 ELSEWHERE = ("worktree", "default", "branch", "link")
 UNMERGED = "unmerged"  # Accepted somewhere that gives it no force here.
+EDITED_THERE = "was edited in its worktree, and holds here as it was accepted; settle it there"
 DRAFT_DAYS = 14  # How long something drafted from a conversation waits for a person.
 
 

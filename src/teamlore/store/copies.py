@@ -8,7 +8,7 @@ from functools import cache, cached_property
 
 from teamlore.formats.text import decode
 from teamlore.model.errors import Unreadable
-from teamlore.model.record import ELSEWHERE, FINISHED, UNMERGED, Record
+from teamlore.model.record import EDITED_THERE, ELSEWHERE, FINISHED, UNMERGED, Record
 from teamlore.store import branches, elsewhere, files, git, private, signed, worktrees
 from teamlore.store.index import stored_record
 from teamlore.store.place import ARCHIVE, Place
@@ -95,7 +95,8 @@ class Copies:
 
     def _latest(self, rivals: list[Record]) -> Record:
         # Stamps are to the second, but the order of this clone's own verdicts is known exactly.
-        marks = {each.file: (each.settled, at) for each in rivals if (at := signed.when(self._private, each))}
+        accepted = (signed.before_edit(self._private, each) or each for each in rivals)
+        marks = {each.file: (each.settled, at) for each in accepted if (at := signed.when(self._private, each))}
         last = max(marks.values(), default=None)
         current = (each for each in rivals if marks.get(each.file, last) == last)
         return max(current, key=lambda each: _precedence(each, each.file in marks))
@@ -149,6 +150,8 @@ class Copies:
             return copy
         if signed.when(self._private, copy):
             return copy._replace(attention="") if copy.is_rule else copy
+        if accepted := signed.before_edit(self._private, copy):
+            return accepted._replace(attention=EDITED_THERE)
         if signed.is_decided(copy):
             return _unmerged(copy)
         if copy.kind == "question":

@@ -10,7 +10,7 @@ from teamlore.formats import secrets
 from teamlore.formats.text import decode
 from teamlore.model.errors import LoreError, Unreadable
 from teamlore.model.limits import RECORD_BYTES, size
-from teamlore.model.record import UNMERGED, Record
+from teamlore.model.record import EDITED_THERE, UNMERGED, Record
 from teamlore.store import files, private, scan, schema, signed, worktrees
 from teamlore.store.index import Index
 from teamlore.store.place import ARCHIVE, FOLDERS, PRIVATE_FOLDERS, Place
@@ -59,7 +59,7 @@ def endorse(store: Store, record: Record) -> None:
     if record.source == "store" and signed.is_shared(record):
         data, current = reread(store, record)
         if not signed.when(private.find(store.place), current):
-            signed.vouch(store.place, store.actor, current, None)
+            signed.vouch(store.place, store.actor, current, data, None)
             worktrees.keep_copy(store.place, record.file, data)
 
 
@@ -105,8 +105,14 @@ def require_writable(record: Record) -> None:
             f"{record.id} is in the worktree of {record.origin}, and is not known to have been accepted in this clone. "
             f"Merge that branch, or run `teamlore accept {record.id}` there."
         )
+    if record.attention == EDITED_THERE:
+        there = record.file.removesuffix(f"/{record.file_in_repository}")
+        raise LoreError(f"{record.id} has been edited in the worktree at {there}. Read it and settle it there.")
     if not record.is_ours:
-        raise LoreError(f"{record.id} is on {record.origin}, and not in this checkout. Merge that, or change it there.")
+        raise LoreError(
+            f"{record.id}, as it now stands, is on {record.origin} and not in this checkout. "
+            "Merge that, or change it there."
+        )
 
 
 def put(store: Store, record: Record, data: bytes | None, *, expect: bytes | None) -> None:
@@ -120,7 +126,7 @@ def put(store: Store, record: Record, data: bytes | None, *, expect: bytes | Non
         old = None
         with suppress(Unreadable):
             old = _read(decode(expect).text, record) if expect else None
-        signed.vouch(store.place, store.actor, record, old)
+        signed.vouch(store.place, store.actor, record, data, old)
     if record.source == "worktree":
         place = Place(record.file.removesuffix(f"/{file}"))
         # Two worktrees may each hold their own lock and want the other's, so this wait is short.
