@@ -5,8 +5,10 @@ from datetime import UTC, datetime, timedelta
 from unittest.mock import patch
 
 import pytest
+from support import context
 
-from team.remotes import machine
+from team.remotes import Checkout, machine
+from teamlore import Lore
 
 CENTS = "Money is stored in whole cents"
 
@@ -44,6 +46,30 @@ def test_the_fetched_default_branch_applies_on_a_branch_that_is_behind(mine, tea
     assert mine.status() == ""
     mine.git("merge", "-q", "origin/main")
     assert [each.source for each in mine.found(rule.id)] == ["store"]
+
+
+def test_a_branch_from_before_init_gets_the_default_branchs_rules(bare, tmp_path):
+    origin = Checkout(bare.path)
+    origin.write("app.py", "")
+    origin.commit()
+    mine = origin.clone(tmp_path / "old")
+    mine.lore("list", code=1)
+    Lore.init(origin.path, agents=[])
+    origin.person.decide(CENTS, why="Floats drift.", forbid=["float"])
+    origin.commit()
+    mine.git("fetch", "-q")
+    assert CENTS in context(mine.hook("SessionStart", source="startup"))
+    assert mine.refusal("float(x)") and mine.status() == ""
+    mine.git("pull", "-q")
+    assert [each.source for each in mine.person.list()] == ["store"]
+
+
+def test_ask_gives_the_rule_in_force_before_the_unmerged_one_that_would_replace_it(mine, teammate):
+    old = teammate("main", "Queues use SQS")
+    new = teammate("rabbit", "Queues use RabbitMQ", supersedes=[old.id])
+    mine.git("fetch", "-q")
+    settled = mine.agent.ask("Should queues use RabbitMQ?").settled_by
+    assert [(each.id, each.status) for each in settled] == [(old.id, "accepted"), (new.id, "unmerged")]
 
 
 def test_a_supersession_on_the_default_branch_lifts_the_old_rule_here(mine, teammate):

@@ -101,6 +101,14 @@ def test_a_question_asked_in_two_worktrees_is_asked_once_and_both_hear_the_answe
     assert "archived ones out" in search.told("Carry on", session_id="s2")
 
 
+def test_an_answer_settles_its_question_in_every_worktree_while_its_branch_is_checked_out(shop, billing):
+    question = billing.agent.ask(ASKED).question
+    shop.person.answer(question.id, "No")
+    assert [each.id for each in shop.agent.ask(ASKED).settled_by] == [question.id]
+    billing.git("switch", "-qc", "other")
+    assert not shop.agent.ask(ASKED).settled_by
+
+
 def test_a_question_that_every_worktree_holds_is_answered_once(shop):
     question = shop.agent.ask(ASKED).question
     shop.commit()
@@ -173,6 +181,25 @@ def test_a_rule_edited_by_an_agent_in_another_worktree_binds_only_as_it_was_acce
     rule = cents(billing)
     billing.write(rule.file, billing.read(rule.file).replace("float", "integer").replace(CENTS, "Anything goes"))
     assert not shop.refusal("integer") and "Anything goes" not in shop.person.brief().text
+    assert shop.refusal("float(x)") and [each.id for each in shop.person.inbox()] == [rule.id]
+    with pytest.raises(LoreError, match="settle it there"):
+        shop.person.accept(rule.id)
+    billing.person.accept(rule.id)
+    assert shop.refusal("integer") and not shop.refusal("float(x)") and shop.person.inbox() == []
+
+
+def test_a_typo_mended_by_hand_brings_back_neither_an_older_text_nor_a_replaced_rule(shop, monkeypatch):
+    monkeypatch.setenv("TEAMLORE_NOW", "2030-01-01T09:00:00Z")
+    rule, npm = cents(shop), shop.person.decide("Use npm", why="Usual.", forbid=["bun"])
+    shop.commit()
+    behind = shop.worktree("behind")
+    shop.person.edit(rule.id, why="Floats lose penies.", forbid=["double"])
+    bun = shop.person.decide("Use bun", why="Quik.", supersedes=[npm.id])
+    for each, typo, word in ((rule, "penies", "pennies"), (bun, "Quik", "Quick")):
+        shop.write(each.file, shop.read(each.file).replace(typo, word))
+    assert "pennies" in shop.refusal("double x") and "penies" in behind.refusal("double x")
+    assert rules(shop) == rules(behind) == [CENTS, "Use bun"] and not behind.refusal("bun")
+    assert {each.id for each in shop.person.inbox()} == {each.id for each in behind.person.inbox()} == {rule.id, bun.id}
 
 
 @pytest.mark.parametrize("how", ["git", "by hand"])

@@ -10,7 +10,7 @@ from teamlore.model.record import DRAFT_DAYS, UNMERGED, Record
 from teamlore.ops import add, find, inputs, review
 from teamlore.ops.seen import require_seen
 from teamlore.recall import likeness, select
-from teamlore.store import clock, git, windows, writes
+from teamlore.store import clock, git, windows, worktrees, writes
 from teamlore.store.index import Index, Where
 from teamlore.store.store import Store
 
@@ -55,7 +55,8 @@ def ask(
         settled, related, same = store.read(look)
         if settled and not anyway:
             store.count_use("settled", settled)
-            return Asked(settled, None, [])
+            binds = any(each.status != UNMERGED for each in settled)
+            return Asked(settled, None, [] if binds else related)
         filed = (
             _join(store, same, text, asker, task)
             if same
@@ -79,7 +80,10 @@ def settling(
     found += [(score, record) for score, record in answers if _is_same_job(store, record, task)]
     # What a teammate has decided but not merged speaks only where no rule here does.
     if unmerged and all(score < likeness.SAME for score, _ in found):
-        found += likeness.alike(index, question, rules._replace(statuses=(UNMERGED,), source="branch"))
+        for score, new in likeness.alike(index, question, rules._replace(statuses=(UNMERGED,), source="branch")):
+            # The rule that it would replace still holds, and comes first.
+            standing = (old for old in index.with_ids(new.supersedes) if old.is_rule)
+            found += [(score, each) for each in (*standing, new) if select.reaches(each, paths, task)]
     found.sort(key=lambda pair: -pair[0])
     best = found[0][0] if found else 0
     settled = select.distinct([record for score, record in found if score >= max(likeness.SAME, best - 0.05)])
@@ -144,10 +148,11 @@ def _join(store: Store, question: Record, wording: str, asker: str, task: str) -
 
 
 def _is_same_job(store: Store, answered: Record, task: str) -> bool:
-    """Without a task, the job is the work on this branch in the last two weeks."""
+    """Without a task, the job is the last two weeks' work on the branches that this clone has checked out."""
     if answered.extra.get("decision"):
         return False
     if task or answered.task:
         return task in answered.jobs
     recent = bool(answered.accepted and answered.accepted.at > clock.stamp(days_ago=DRAFT_DAYS))
-    return recent and answered.branch == git.branch(store.place.root)
+    beside = (each.branch for each in worktrees.others(store.place, None))
+    return recent and answered.branch in (git.branch(store.place.root), *beside)

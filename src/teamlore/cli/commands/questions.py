@@ -40,6 +40,10 @@ def ask(question: str, as_json: bool, **options: Any) -> None:
         for record in asked.settled_by:
             click.echo(paint("Settled already:", "green"))
             print_record(record)
+        if asked.related:
+            hint("\nThat is not merged yet, and these may bear on it:")
+        for record in asked.related:
+            print_row(record)
         hint("\nIf that does not answer it, ask again with --anyway.")
 
 
