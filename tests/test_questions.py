@@ -93,3 +93,21 @@ def test_questions_and_handoffs_survive_export_and_import(repo, lore, agent, tmp
     repo.git("clean", "-qfd")
     assert len(lore.import_(rows)) == 4
     assert lore.export() == rows
+
+
+def test_a_second_answer_keeps_the_first(lore, agent):
+    question = agent.ask("Which font do invoices use?").question
+    for said in ("Inter", "Arial", "Arial"):
+        answered = lore.answer(question.id, said)
+    assert answered.answer == "Arial" and not lore.inbox()
+    assert answered.body.count("Inter") == answered.body.count("Replaced answer") == answered.body.count("Arial") == 1
+
+
+def test_superseding_says_which_bans_it_lifts(repo, lore):
+    old = lore.decide("Use bun", "One lockfile", forbid_commands=["npm"])
+    said = repo.lore("decide", "Use pnpm", "--why", "Workspaces", "--supersedes", old.id)
+    assert "It lifts the ban on npm." in said.stdout + said.stderr
+
+
+def test_a_clock_that_no_date_can_be_counted_from_is_refused(repo):
+    assert "TEAMLORE_NOW" in repo.lore("tidy", env={"TEAMLORE_NOW": "0001-01-01T00:00:00Z"}, code=2).stderr

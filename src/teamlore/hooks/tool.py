@@ -82,8 +82,9 @@ def _refuses(exchange: Exchange, verdict: "Verdict") -> bool:
         act = f"This edit adds {quoted(found, 80)} to {flat(path, 200)}" if path else f"This runs {quoted(found, 120)}"
         lines += [f"Refused. {act}, which a rule forbids:", entry(rule).wordings[2]]
     first = binding[0]
+    way = f"type `reject {first.rule.id}`, or supersede it" if first.rule.is_ours else "supersede it"
     lines.append(
-        f"Find another way. Only a person can overrule this: they can type `reject {first.rule.id}`, or supersede it. "
+        f"Find another way. Only a person can overrule this: they can {way}. "
         f"If they allow it just here, end the line with a comment that says `teamlore:allow {first.rule.id}`."
     )
     exchange.refuse(aside(lines))

@@ -80,6 +80,10 @@ def send_back(store: Store, seen: Record, advice: str = "") -> Record:
     return task_states.reopen(store, seen.id)
 
 
+def consequences(store: Store, record: Record) -> list[str]:
+    return store.read(lambda index: list(_consequences(index, record)))
+
+
 def _item(index: Index, record: Record, need: str) -> Item:
     replaced = index.with_ids(record.supersedes) if need == "fork" else []
     rivals = {head.id: head for old in replaced for head in index.heads_of(old) if head.id != record.id}

@@ -71,7 +71,7 @@ def contents(mirror: Mirror, commit: str, url: str, before: Snapshot | None) -> 
     if not entries:
         raise LoreError(
             f"{git_urls.shown(url)} has no .lore folder at the top of its default branch. "
-            "Run `teamlore init` there, then commit and push."
+            "A store in a subfolder cannot be linked. Run `teamlore init` at the top, then commit and push."
         )
     onward, warnings = _onward(mirror.url, _links_named(mirror, entries, name))
     wanted = [entry for entry in entries if linked.kind_of(entry.path)]

@@ -11,7 +11,8 @@ def now() -> datetime:
     if not chosen:
         return datetime.now(UTC)
     try:
-        moment = datetime.fromisoformat(chosen)
+        if not 1970 < (moment := datetime.fromisoformat(chosen)).year < 3000:
+            raise ValueError
     except ValueError:
         raise BadUsage(f"TEAMLORE_NOW is {chosen!r}. Set it like 2026-03-02T09:14:00Z, or unset it.") from None
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)

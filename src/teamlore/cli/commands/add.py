@@ -7,7 +7,7 @@ from teamlore.cli.common import decision_options, examples, given, json_option, 
 from teamlore.cli.output import hint, is_interactive, print_json, print_outcome, say
 from teamlore.formats.text import decode
 from teamlore.model.record import Record
-from teamlore.ops import add, edit, lessons
+from teamlore.ops import add, edit, inbox, lessons
 from teamlore.ops.similar import similar
 from teamlore.store.store import Store
 
@@ -73,9 +73,9 @@ def report_decision(store: Store, record: Record, as_json: bool) -> None:
         print_json({**record.to_json(body=True), "similar": [other.to_json() for other in others]})
         return
     if record.is_rule:
-        replaced = f"It replaces {', '.join(record.supersedes)}." if record.supersedes else ""
+        replaced = inbox.consequences(store, record) if record.supersedes else []
         job = f"It holds for task {record.task} only." if record.task else ""
-        print_outcome(record, False, "Decided", replaced, job, record.file)
+        print_outcome(record, False, "Decided", *replaced, job, record.file)
     else:
         waits = f"It is not in force until a person runs `teamlore accept {record.id}`."
         print_outcome(record, False, "Proposed", record.file, waits)

@@ -80,7 +80,7 @@ def _report(report: links.Links, as_json: bool, severity: str, added: Collection
     if as_json:
         print_json(report.to_json())
     elif not report.links:
-        hint("No store is linked. Add one with `teamlore link URL`.")
+        hint("No store is linked in this branch's .lore/config.toml. Add one with `teamlore link URL`.")
     for each in () if as_json else shown:
         words, colour = ("linked", "green") if each.url in added else _STATES[each.state]
         state = paint(words.format(day=each.synced[:10]), colour)
