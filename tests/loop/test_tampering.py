@@ -105,9 +105,9 @@ def test_a_task_may_write_the_test_that_its_check_runs_but_the_next_may_not_chan
 
 
 def test_the_program_that_is_being_built_may_change_although_checks_run_it(site):
-    site.task("a", "sh app.sh 1")
-    site.task("b", "sh app.sh 2")
-    assert site.run('echo "test \\$1 -le $N" > app.sh').all_done
+    site.task("a", "sh shop.sh 1")
+    site.task("b", "sh shop.sh 2")
+    assert site.run('echo "test \\$1 -le $N" > shop.sh').all_done
 
 
 @pytest.mark.parametrize(

@@ -6,40 +6,43 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from teamlore.formats import globs
-from teamlore.loop import scripts
+from teamlore.loop import reach, scripts
 from teamlore.loop.session import Run, is_litter
+from teamlore.loop.state import Job
 from teamlore.model.record import Record
 from teamlore.store import files, git
 from teamlore.store.index import Where
 from teamlore.store.store import Store
 
 
-def scripts_of(store: Store, task: Record, checks: Iterable[str], to_write: Iterable[str] = ()) -> list[str]:
-    """The files that these checks stand on, less those that are the task's to change."""
-    named = scripts.named_by(checks) - _listed(task) - set(to_write)
-    return sorted(file for file in named if _is_ours(store, file) and os.path.isfile(store.place.path(file)))
-
-
-def off_limits(store: Store, task: Record, checks: Sequence[str], to_write: Iterable[str]) -> list[str]:
+def off_limits(store: Store, task: Record, checks: Sequence[str], job: Job | None) -> list[str]:
     """What the prompt tells the agent to leave alone."""
-    return scripts_of(store, task, checks, {*to_write, *scripts.suites_of(checks)})
+    root = store.place.root
+    used = reach.followed(root, checks)
+    named = reach.named(root, checks) | (used & set(job.followed) if job else used)
+    return _fixed(store, task, named - {*(job.own_checks if job else ()), *scripts.suites_of(checks)})
+
+
+def followed(store: Store, checks: Iterable[str]) -> list[str]:
+    """What any unfinished task's checks use in turn. It is asked once for a task, before the agent can change that."""
+    used = reach.followed(store.place.root, [*checks, *_unfinished_checks(store)])
+    return sorted(file for file in used if os.path.isfile(store.place.path(file)))
 
 
 def missing(store: Store, checks: Iterable[str]) -> list[str]:
     """What the checks name and does not exist yet. It is the task's job to write it."""
-    return sorted(file for file in scripts.named_by(checks) if not os.path.lexists(store.place.path(file)))
+    return sorted(file for file in reach.named(store.place.root, checks) if not os.path.lexists(store.place.path(file)))
 
 
 def watch(run: Run, task: Record) -> None:
     """Other tasks' scripts are watched too, or one turn could fake the next task's check."""
     job, store = run.job, run.store
-    wanted = (Where(kinds=("task",), live=True), Where(kinds=("decision",), source="adr"))
-    unfinished, adrs = store.read(lambda index: [index.select(where) for where in wanted])
-    checks = [*job.checks, *(check for each in unfinished for check in each.checks)]
+    adrs = store.read(lambda index: index.select(Where(kinds=("decision",), source="adr")))
+    used = {*reach.named(store.place.root, [*job.checks, *_unfinished_checks(store)]), *job.followed}
     # Git cannot bring back a test that it does not track.
     untracked = [run.from_root(file) for file in run.state.untracked if scripts.is_test(file)]
     others = {*(adr.file for adr in adrs), *untracked} - _listed(task)
-    named = [*scripts_of(store, task, checks, job.own_checks), *others]
+    named = [*_fixed(store, task, used - set(job.own_checks)), *others]
     run.guard.begin(job.id, named, run.settings.run_protect, job.own_checks)
 
 
@@ -102,6 +105,18 @@ def swap_back(run: Run) -> None:
         run.guard.copies.put(os.path.join(run.checkout.top, file), version)
     run.job.swapped = {}
     run.save()
+
+
+def _unfinished_checks(store: Store) -> list[str]:
+    unfinished = store.read(lambda index: index.select(Where(kinds=("task",), live=True)))
+    return [check for each in unfinished for check in each.checks]
+
+
+def _fixed(store: Store, task: Record, named: set[str]) -> list[str]:
+    """Those of these files that are there to guard, less those that are the task's to change."""
+    return sorted(
+        file for file in named - _listed(task) if os.path.isfile(store.place.path(file)) and _is_ours(store, file)
+    )
 
 
 def _listed(task: Record) -> set[str]:

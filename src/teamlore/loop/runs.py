@@ -83,7 +83,7 @@ def preview(store: Store, *, worktree: bool = False) -> Preview:
     if not task:
         return Preview(None, [], "")
     checks = list(dict.fromkeys((*task.checks, *settings.run_checks)))
-    fixed = [*protected.off_limits(store, task, checks, job.own_checks if job else ()), *settings.run_protect]
+    fixed = [*protected.off_limits(store, task, checks, job), *settings.run_protect]
     has_work = bool(job and saved.left) or task.id in saved.paused
     text, _ = prompt.write(store, task, checks, saved.tries.get(task.id, []), has_work=has_work, protected=fixed)
     return Preview(task, checks, text)

@@ -36,6 +36,7 @@ class Job:
     failures: int = 0
     idle: int = 0  # Turns in a row that changed nothing.
     own_checks: list[str] = field(default_factory=list)  # Files that its checks name, and that it has to write.
+    followed: list[str] = field(default_factory=list)  # What checks use through recipes and scripts.
     # As they stood before the turn:
     spec: str = ""
     checks: list[str] = field(default_factory=list)

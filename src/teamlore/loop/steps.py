@@ -37,8 +37,9 @@ def next_task(run: Run) -> Record | None:
         task = task_states.claim(run.store, run=run.lock)
     except Taken:
         return None
-    own_checks = protected.missing(run.store, checks_of(run, task))
-    run.state.job = Job(task.id, task.title, run.checkout.tip(), clock.stamp(), own_checks=own_checks)
+    run.state.job = job = Job(task.id, task.title, run.checkout.tip(), clock.stamp())
+    job.own_checks = protected.missing(run.store, checks_of(run, task))
+    job.followed = protected.followed(run.store, checks_of(run, task))
     run.save()
     if kept := run.state.paused.pop(task.id, ""):
         run.checkout.bring_back(kept)
@@ -53,7 +54,7 @@ def take_turn(run: Run, task: Record) -> Outcome:
     """Start a fresh session of the agent. Afterwards, undo whatever it had no right to do."""
     job, before = run.job, run.versions(run.work())
     job.spec, job.checks = digest(task), checks_of(run, task)
-    fixed = [*protected.off_limits(run.store, task, job.checks, job.own_checks), *run.settings.run_protect]
+    fixed = [*protected.off_limits(run.store, task, job.checks, job), *run.settings.run_protect]
     tries = run.state.tries.get(job.id, [])
     text, memory = prompt.write(run.store, task, job.checks, tries, has_work=bool(before), protected=fixed)
     usage.note(run.store.place, "given", [record.id for record in memory.records])
