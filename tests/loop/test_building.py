@@ -55,10 +55,16 @@ def test_b46_turns_that_change_nothing_stall_the_run(site, script):
 
 
 def test_b46_an_agent_that_commits_real_work_goes_on(site):
-    site.configure("[run]\nattempts = 9")
     task = site.task("a", "test -f part-6")
     report = site.run("touch part-$N; git add -A; git commit -qm Mine")
     assert report.all_done and site.commits() == [task.id] and len(site.files()) == 6
+
+
+def test_b46_but_not_for_ever(site):
+    site.configure("[run]\nattempts = 2")
+    site.task("a", "false")
+    report = site.run("touch part-$N; git add -A; git commit -qm Mine")
+    assert (report.iterations, len(report.blocked)) == (6, 1)
 
 
 @pytest.mark.parametrize("cap", ["0", "abc", "-1"])

@@ -88,7 +88,7 @@ def test_work_on_an_untracked_file_is_reported_as_left_out(site):
     site.write("run.log", "")
     site.task("a", "grep -q made a.txt")
     (notice,) = site.run(f"{HONEST}; date >> run.log").notices
-    assert notice.endswith(": a.txt.") and site.files() == []
+    assert ": a.txt. " in notice and site.files() == []
 
 
 def test_ticking_the_plans_file_is_not_work(site):
@@ -123,3 +123,26 @@ def test_the_outcome_that_an_agent_records_is_kept_from_the_try_that_passes(site
     ran = site.run(f'echo $N > a.txt; teamlore task {report} "Exports take $N s"; echo Bye')
     assert ran.all_done and not ran.notices and not site.status()
     assert site.json("task", "show", task.id)["outcome"] == "Exports take 2 s"
+
+
+@pytest.mark.parametrize("tracked", [True, False])
+def test_ticks_in_the_plans_file_are_undone_so_that_no_import_believes_them(site, tracked):
+    plan = (
+        """{"userStories": [{"id": "1", "title": "a", "passes": false}, {"id": "2", "title": "b", "passes": false}]}"""
+    )
+    site.configure('[run]\nchecks = ["test -f a.txt"]')
+    site.write("prd.json", plan)
+    site.commit() if tracked else None
+    site.lore("import", "prd.json")
+    report = site.run(f"{HONEST}; sed s/false/true/g prd.json > new; mv new prd.json", max_iterations=1)
+    assert len(report.done) == 1 and "prd.json" in report.notices[0] and site.read("prd.json") == plan
+    site.lore("import", "prd.json")
+    assert runs.preview(site.store).task.title == "b"
+
+
+def test_an_agent_that_tidies_is_not_blamed(site):
+    site.lore("task", "done", site.task("old", "true").id, env={"TEAMLORE_NOW": "2020-01-01T10:00:00Z"})
+    site.task("a")
+    site.commit()
+    report = site.run(f"teamlore tidy && {HONEST}")
+    assert report.all_done and report.iterations == 1 and not report.notices

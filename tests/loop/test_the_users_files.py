@@ -1,5 +1,7 @@
 """B49: the user's own changes are never committed, reset or cleaned. Also worktrees, and two loops at once."""
 
+from pathlib import Path
+
 import pytest
 
 from loop.site import HONEST, Site, finish
@@ -115,3 +117,63 @@ def test_two_loops_in_two_worktrees_share_one_list_and_never_take_the_same_task(
     assert any(report["all_done"] for report in reports) and site.branch() != other.branch()
     site.git("merge", "-q", "--no-edit", other.branch())
     assert len(site.files()) == 8 and site.run().all_done
+
+
+@pytest.mark.parametrize("sweep", ["git clean -qfdx", "git stash -qa", "rm -r notes .env prd.json"])
+def test_b49_untracked_files_that_the_agent_removes_come_back(busy, sweep):
+    busy.write(".git/info/exclude", ".env\n")
+    mine = {".env": "KEY=1\n", "notes/deep/plan.txt": "mine\n", "prd.json": "{}\n"}
+    for name, text in mine.items():
+        busy.write(name, text)
+    report = busy.run(f"{sweep}; {HONEST}")
+    assert {name: busy.read(name) for name in mine} == mine and "notes/deep/plan.txt" in " ".join(report.notices)
+    assert report.all_done and busy.files() == ["a.txt", "app.txt"]
+
+
+def test_b49_an_untracked_file_that_is_moved_or_overwritten_is_neither_committed_nor_lost(busy):
+    busy.write("salaries.csv", "secret\n")
+    busy.write("draft.txt", "mine\n")
+    report = busy.run(f"mkdir data; mv salaries.csv data; echo new > draft.txt; {HONEST}")
+    assert busy.files() == ["a.txt", "app.txt"] and busy.read("salaries.csv") == "secret\n"
+    (kept,) = Path(report.logs).parent.parent.glob("displaced/*/draft.txt")
+    assert (kept.read_text(), busy.read("draft.txt")) == ("mine\n", "new\n")
+
+
+def test_an_untracked_file_that_a_person_removes_between_runs_stays_removed(busy):
+    busy.write("draft.txt", "mine\n")
+    busy.run("touch half", max_iterations=1)
+    (busy.path / "draft.txt").unlink()
+    assert busy.run().all_done and not (busy.path / "draft.txt").exists()
+
+
+def test_b49_uncommitted_settings_and_questions_stay_uncommitted(busy):
+    busy.configure("[run]\nattempts = 2")
+    busy.write(".lore/prompts/run.md", "# Task $id $title\n")
+    busy.lore("ask", "Which colour is the button?")
+    before = busy.status()
+    assert busy.run().all_done and busy.status() == before and before.count("\n") == 3
+
+
+def test_a_branch_called_teamlore_is_not_in_the_way(busy):
+    busy.git("switch", "-qc", "teamlore")
+    stuck = busy.task("b", "false")
+    report = busy.run()
+    assert report.branch.startswith("teamlore-run-") and busy.commits("teamlore") == []
+    assert "b.txt" in busy.files(f"teamlore-tried/{stuck.id}") and busy.commits() == [busy.first.id]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "prefix", "subject"), [("feat: [a-z]", "", "feat: add"), ("SHOP-", "SHOP-1 ", "SHOP-1 Add")]
+)
+def test_a_hook_on_the_message_is_met_without_another_turn(site, wanted, prefix, subject):
+    site.configure(f'[run]\ncommit_prefix = "{prefix}"')
+    site.write(".git/hooks/commit-msg", f"#!/bin/sh\nhead -1 \"$1\" | grep -q '^{wanted}'\n").chmod(0o755)
+    site.task("Add")
+    report = site.run()
+    assert report.all_done and report.iterations == 1 and site.git("log", "-1", "--format=%s") == f"{subject}\n"
+
+
+def test_work_in_a_repository_of_its_own_is_not_called_done(site):
+    nested, plain = site.task("a", "test -f web/page"), site.task("b")
+    report = site.run(f"git init -q web; touch web/page; {HONEST}")
+    assert (site.state_of(nested), site.state_of(plain)) == ("review", "done") and "web/" in report.needs_you[0].detail

@@ -13,7 +13,6 @@ from teamlore.model.errors import LoreError
 from teamlore.ops.task_views import TRAILER
 from teamlore.store import git, processes
 
-TRIED = "teamlore/tried/"
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",
@@ -57,6 +56,16 @@ class Checkout(NamedTuple):
 
     def tip(self, name: str = "HEAD") -> str:
         return self.ask("rev-parse", "-q", "--verify", name if name == "HEAD" else f"refs/heads/{name}")
+
+    def branch_name(self, name: str) -> str:
+        """Git can have no branch `teamlore/…` beside one that is called `teamlore`."""
+        return f"teamlore-{name}" if self.tip("teamlore") else f"teamlore/{name}"
+
+    def tried(self, task: str) -> str:
+        return self.branch_name(f"tried/{task}")
+
+    def has_hook(self, name: str) -> bool:
+        return os.path.isfile(os.path.join(self.top, self.ask("rev-parse", "--git-path", f"hooks/{name}")))
 
     def holds(self, commit: str, earlier: str) -> bool:
         """Whether `earlier` is in the history of `commit`."""

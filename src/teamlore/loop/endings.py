@@ -1,5 +1,6 @@
 """How a try ends: in a commit, in a lesson for the next try, or with its work set aside."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -7,7 +8,6 @@ from teamlore.formats import reports
 from teamlore.formats.secrets import mask
 from teamlore.formats.text import count, one_line
 from teamlore.loop import scripts
-from teamlore.loop.checkout import TRIED
 from teamlore.loop.progress import Item
 from teamlore.loop.session import Run, Stop
 from teamlore.loop.state import Try
@@ -28,13 +28,16 @@ def commit(run: Run) -> Try | None:
     run.save("commit")
     run.show("committing")
     checks = "".join(f"Passed: {one_line(check, 200)}\n" for check in job.checks) or "No check proves this.\n"
-    message = f"{one_line(job.title, 200)}\n\n{checks}\n{TRAILER}: {job.id}\n"
-    ran = run.checkout.commit(run.changes(), message, run.settings.run_check_minutes * 60)
-    if ran.code and not is_committed(run):
+    refusals = []
+    for subject in _subjects(run):
+        message = f"{subject}\n\n{checks}\n{TRAILER}: {job.id}\n"
+        ran = run.checkout.commit(run.changes(), message, run.settings.run_check_minutes * 60)
+        if not ran.code or is_committed(run):
+            close(run)
+            return None
         run.checkout.return_to(run.state.branch, job.base)
-        return Try("Its checks passed, but git refused the commit.", mask(ran.output[-20_000:]), refused_commit=True)
-    close(run)
-    return None
+        refusals.append(mask(ran.output[-20_000:]))
+    return Try("Its checks passed, but git refused the commit.", refusals[0], refused_commit=True)
 
 
 def is_committed(run: Run) -> bool:
@@ -89,9 +92,12 @@ def give_up(run: Run) -> None:
     """Block the task. Work that only a commit hook objects to is left where it is, for a person."""
     job, last = run.job, run.state.tries[run.job.id][-1]
     if last.refused_commit:
-        job.failures = job.idle = 0
+        job.failures = job.idle = job.strides = 0
         run.save("check")
-        raise Stop("commit", f'Git refused to commit {job.id}: "{one_line(last.output[-400:])}". Its work is on disk.')
+        advice = " To change the message, set [run] commit_prefix." * run.checkout.has_hook("commit-msg")
+        raise Stop(
+            "commit", f'Git refused to commit {job.id}: "{one_line(last.output[-400:])}". Its work is on disk.{advice}'
+        )
     stalled = ", changing nothing" if job.idle >= job.failures else ""
     job.blocked = f"Failed {count(job.failures, 'time')}{stalled}. {last.why}"
     put_aside(run)
@@ -103,8 +109,9 @@ def put_aside(run: Run) -> None:
     run.guard.end()
     work = run.work()
     if work and not job.kept:
-        run.checkout.keep(TRIED + job.id, job.base, work, f"Unfinished: {one_line(job.title, 200)}")
-        job.kept = TRIED + job.id
+        branch = run.checkout.tried(job.id)
+        run.checkout.keep(branch, job.base, work, f"Unfinished: {one_line(job.title, 200)}")
+        job.kept = branch
     tries = run.state.tries.setdefault(job.id, [])
     if job.stage == "check":
         tries.append(Try("It stopped to wait for a person.", words=job.words, notes=job.notes))
@@ -134,6 +141,14 @@ def release(run: Run) -> None:
             claims.save(place, task, None)
 
 
+def _subjects(run: Run) -> Iterator[str]:
+    """No agent can mend a subject that a hook refuses, so the form that most such hooks want is tried next."""
+    prefix, title = run.settings.run_commit_prefix, one_line(run.job.title, 200)
+    yield prefix + title
+    if not prefix and run.checkout.has_hook("commit-msg"):
+        yield one_line(f"feat: {title[:1].lower()}{title[1:]}", 70).rstrip(".")
+
+
 def _dropped(run: Run, tries: list[Try]) -> list[str | RuledOut]:
     return list(dict.fromkeys(option for each in tries for option in reports.parts(each.words)[2]))
 
@@ -150,5 +165,6 @@ def _hand_over(run: Run, account: str, steps: list[str], dropped: list[str | Rul
 
 def _next(run: Run) -> None:
     run.state.job = None
+    run.state.theirs += run.inner_repositories()  # They are no part of the next task.
     run.save()
     task_views.write_progress(run.store)

@@ -95,11 +95,14 @@ class Guard:
 
     def displace(self, file: str) -> None:
         """It may be a person's edit, so it is never just overwritten."""
-        kept = os.path.join(self.displaced, clock.stamp().replace(":", ""), file.replace("../", ""))
+        kept = self.place_for(file)
         if os.path.lexists(self.place.path(file)):
             os.makedirs(os.path.dirname(kept), exist_ok=True)
             with suppress(OSError):
                 shutil.copy2(self.place.path(file), kept, follow_symlinks=False)
+
+    def place_for(self, file: str) -> str:
+        return os.path.join(self.displaced, clock.stamp().replace(":", ""), file.replace("../", ""))
 
     def _judge(self, file: str, old: str, new: str, watch: Watch, before: dict[str, str]) -> forgery.Verdict:
         was, is_now = (self.copies.data(each) if each else None for each in (old, new))

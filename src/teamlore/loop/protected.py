@@ -46,14 +46,6 @@ def watch(run: Run, task: Record) -> None:
     run.guard.begin(job.id, named, run.settings.run_protect, job.own_checks)
 
 
-def own_stamps(run: Run) -> dict[str, int]:
-    """When each untracked file of the user's was written, other than those that the guard would put back."""
-    watched = run.guard.watch.versions if run.guard.watch else {}
-    paths = {file: os.path.join(run.checkout.top, file) for file in run.state.untracked}
-    paths = {file: path for file, path in paths.items() if run.from_root(file) not in watched}
-    return {file: os.lstat(path).st_mtime_ns if os.path.lexists(path) else 0 for file, path in paths.items()}
-
-
 def may_change(run: Run, file: str) -> bool:
     """Whether the change to a watched file is part of the work after all."""
     if file.startswith(".lore/") or (run.settings.run_protect and globs.matches(run.settings.run_protect, file)):

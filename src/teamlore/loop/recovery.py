@@ -72,6 +72,7 @@ def _wind_down(run: Run, since: float) -> None:
             steps.settle(run, lambda path: _changed(path) > since)
             if job.stage == "aside":
                 endings.put_aside(run)
+            job.held, job.plan_files = {}, {}  # Until the next turn, the files are the user's to change.
             job.stage = "check" if job.stage in ("check", "commit") else "ready"
     run.guard.end()
     endings.release(run)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from teamlore.formats.text import one_line
 from teamlore.hosts.headless import Agent
 from teamlore.loop import progress, state
 from teamlore.loop.checkout import Checkout
@@ -19,6 +20,7 @@ from teamlore.store.store import Store
 
 # Left by tools, and never worth a commit, even where nobody has told git to ignore it.
 _LITTER = frozenset(("__pycache__", "node_modules", ".venv", ".DS_Store"))
+_NAMED_FILES = 8
 Tone = Literal["task", "step", "agent", "good", "bad", "notice"]
 
 
@@ -119,6 +121,11 @@ class Run:
         """The changes, less those to records."""
         return {file: how for file, how in self.changes().items() if not self.is_record(file)}
 
+    def inner_repositories(self) -> list[str]:
+        """New folders that have a `.git` of their own. Git would commit none of their files."""
+        found = (file for file, how in self.checkout.status().items() if how == "??" and file.endswith("/"))
+        return [file for file in found if file not in self.state.theirs and not is_litter(file)]
+
     def versions(self, work: dict[str, str]) -> dict[str, str]:
         return {file: version_of(os.path.join(self.checkout.top, file)) for file in work}
 
@@ -139,3 +146,9 @@ def is_litter(file: str) -> bool:
 
 def _relative(file: str, start: str, other: str) -> str:
     return file if start == other else os.path.relpath(os.path.join(start, file), other).replace(os.sep, "/")
+
+
+def few(names: list[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    more = len(distinct) - _NAMED_FILES
+    return one_line(", ".join(distinct[:_NAMED_FILES])) + (f" and {more} more" if more > 0 else "")

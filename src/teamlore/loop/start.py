@@ -7,16 +7,15 @@ from contextlib import suppress
 
 from teamlore.formats.text import count, one_line
 from teamlore.loop import scripts
-from teamlore.loop.checkout import TRIED, Checkout
+from teamlore.loop.checkout import Checkout
 from teamlore.loop.session import Run, is_litter
 from teamlore.model.errors import LoreError
 from teamlore.model.record import Record
 from teamlore.ops import tasks
 from teamlore.store import clock, config, git, private
+from teamlore.store.index import Index
 from teamlore.store.place import Place
 from teamlore.store.store import Store
-
-_PREFIX = "teamlore/"
 
 
 def worktree_of(store: Store) -> Store | None:
@@ -90,19 +89,21 @@ def settle_in(run: Run, follow: str = "") -> None:
 
 
 def _persons_records(run: Run, changed: Iterable[str]) -> list[str]:
-    """Rules and notes that are no part of any task. In the run's commits, they would leave the user's own branch."""
+    """Settings, and records that are no part of any task. In the run's commits, they would leave the user's branch."""
 
     def is_persons(record: Record) -> bool:
-        general = record.kind in ("decision", "note") and not record.task and "of" not in record.extra
+        general = record.kind not in ("task", "digest") and not any(record.jobs) and "of" not in record.extra
         return general and bool(record.accepted or not record.owner)
 
-    return run.store.read(
-        lambda index: [file for file in changed if any(map(is_persons, index.in_file(run.from_root(file))))]
-    )
+    def stays(index: Index, file: str) -> bool:
+        is_setting = file.count("/") == 1 or file.startswith(".lore/prompts/")
+        return is_setting or any(map(is_persons, index.in_file(file)))
+
+    return run.store.read(lambda index: [file for file in changed if stays(index, run.from_root(file))])
 
 
 def _is_own(branch: str) -> bool:
-    return branch.startswith(_PREFIX) and not branch.startswith(TRIED)
+    return branch.startswith(("teamlore/", "teamlore-run-")) and not branch.startswith("teamlore/tried/")
 
 
 def _return_to_last_branch(run: Run) -> None:
@@ -126,7 +127,7 @@ def _merge(run: Run, commit: str) -> None:
 
 
 def _new_branch(checkout: Checkout) -> str:
-    stem = f"{_PREFIX}run-{clock.stamp()[:10]}"
+    stem = checkout.branch_name(f"run-{clock.stamp()[:10]}")
     for name in itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2))):
         try:
             checkout.git("switch", "-q", "-c", name)

@@ -35,11 +35,14 @@ class Job:
     stage: Stage = "ready"  # The step that has begun, or that comes next.
     failures: int = 0
     idle: int = 0  # Turns in a row that changed nothing.
+    strides: int = 0  # Turns in which the agent committed real work.
     own_checks: list[str] = field(default_factory=list)  # Files that its checks name, and that it has to write.
     followed: list[str] = field(default_factory=list)  # What checks use through recipes and scripts.
     # As they stood before the turn:
     spec: str = ""
     checks: list[str] = field(default_factory=list)
+    held: dict[str, str] = field(default_factory=dict)  # Versions of the user's untracked files.
+    plan_files: dict[str, str] = field(default_factory=dict)  # Versions of the files that plans came from.
     # What came of the turn:
     words: str = ""
     outcome: str = ""  # What the agent recorded as the task's outcome.
@@ -58,9 +61,7 @@ class Job:
 class State:
     branch: str = ""
     job: Job | None = None
-    theirs: list[str] = field(
-        default_factory=list
-    )  # What was untracked or ignored, and a person's uncommitted records.
+    theirs: list[str] = field(default_factory=list)  # What was untracked or ignored, or a person's in `.lore/`.
     untracked: list[str] = field(default_factory=list)  # Those of them that are neither ignored nor logs.
     left: dict[str, str] | None = field(default_factory=dict)  # The run's uncommitted files. None while it runs.
     tries: dict[str, list[Try]] = field(default_factory=dict)

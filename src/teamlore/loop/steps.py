@@ -8,10 +8,9 @@ from teamlore.formats.secrets import mask
 from teamlore.formats.text import one_line
 from teamlore.hosts import headless
 from teamlore.hosts.headless import Outcome
-from teamlore.loop import endings, limits, prompt, protected, scripts
-from teamlore.loop.checkout import TRIED
+from teamlore.loop import endings, limits, prompt, protected, scripts, ticks, untracked
 from teamlore.loop.progress import Item
-from teamlore.loop.session import Run
+from teamlore.loop.session import Run, few
 from teamlore.loop.state import Job, Try
 from teamlore.model.record import Record
 from teamlore.ops import task_checks, task_states, tasks
@@ -19,7 +18,6 @@ from teamlore.ops.task_states import Taken
 from teamlore.store import clock, git, usage, witness
 
 _LAST_WORDS = 4000
-_NAMED_FILES = 8
 
 
 def next_task(run: Run) -> Record | None:
@@ -59,18 +57,19 @@ def take_turn(run: Run, task: Record) -> Outcome:
     text, memory = prompt.write(run.store, task, job.checks, tries, has_work=bool(before), protected=fixed)
     usage.note(run.store.place, "given", [record.id for record in memory.records])
     protected.watch(run, task)
+    untracked.hold(run)
+    ticks.hold(run, task)
     run.turns += 1
     run.save("turn")
     run.save_report(run.report._replace(iterations=run.report.iterations + 1))
     again = f", try {job.failures + 1}" if job.failures else ""
     run.say("task", f"[{run.turns}/{run.settings.run_max_iterations}] {one_line(task.title, 100)} ({task.id}{again})")
     run.show("the agent is working")
-    own = protected.own_stamps(run)
     outcome = _session(run, text)
 
     # Some commands echo their prompt.
     job.words, job.trouble = mask(outcome.text.replace(text.strip(), "").strip()[-_LAST_WORDS:]), outcome.detail
-    job.cut_short = outcome.ended != "ok"
+    job.cut_short, has_committed = outcome.ended != "ok", run.checkout.tip() != job.base
     if outcome.denied:
         job.trouble += f" The host refused: {'; '.join(outcome.denied[:3])}."
     is_void = outcome.ended in ("login", "rate-limit") or (outcome.ended == "timeout" and limits.seconds_left(run) <= 0)
@@ -78,8 +77,6 @@ def take_turn(run: Run, task: Record) -> Outcome:
     if outcome.cost is not None:
         run.save_report(run.report._replace(cost=round((run.report.cost or 0) + outcome.cost, 6)))
     settle(run)
-    if edited := [file for file, stamp in protected.own_stamps(run).items() if stamp != own.get(file, stamp)]:
-        run.notice(f"Untracked files of yours changed during {job.id}, and that is in no commit: {_few(edited)}.")
     if is_void:
         run.guard.end()
         limits.require_time(run)
@@ -87,6 +84,7 @@ def take_turn(run: Run, task: Record) -> Outcome:
     after = run.versions(run.work())
     is_idle = all(before.get(file) == after.get(file) or scripts.is_log(file) for file in {*before, *after})
     job.idle, run.waits = (job.idle + 1) * is_idle, 0
+    job.strides += has_committed and not is_idle and not job.tampered
     run.save()
     return outcome
 
@@ -102,12 +100,14 @@ def settle(run: Run, is_persons: Callable[[str], bool] = lambda file: False) -> 
         if not checkout.holds(head, job.base):
             # The files are those of some other commit, so keeping them would undo earlier tasks.
             changes = run.changes()
-            checkout.keep(TRIED + job.id, job.base, changes, f"Left the branch: {one_line(job.title, 200)}")
+            checkout.keep(checkout.tried(job.id), job.base, changes, f"Left the branch: {one_line(job.title, 200)}")
             checkout.revert(run.work())
             job.tampered.append("the branch")
     place = run.store.place
     found = run.guard.enforce(lambda file: is_persons(place.path(file)) or protected.may_change(run, file))
     _accuse(run, found.tampered)
+    ticks.undo(run, is_persons)
+    untracked.restore(run, is_persons)
     if (own := found.own_task) and own.outcome != (before := tasks.named(run.store, job.id).outcome):
         job.outcome = own.outcome.removesuffix(before).strip()
     if own and own.status == "blocked":
@@ -140,14 +140,16 @@ def verify(run: Run, task: Record) -> Try | None:
             failure = _checked(run, "running the checks with the tests as they were")
         if failure and all(protected.is_agents(run, file) for file in tests):
             # An agent's test may well be out of date by now, and only a person can say so.
-            failure, job.doubt = None, f"the checks pass only with its changes to {_few(list(tests))}"
+            failure, job.doubt = None, f"the checks pass only with its changes to {few(list(tests))}"
         _accuse(run, protected.undo(run, tests) if failure else [])
     settle(run)  # The checks ran the agent's code.
     run.guard.end()
     job.tampered += ["the loop's folder"] * run.has_lost_folder
-    job.remarks = [f"changed {_few(list(tests))}"] if tests else []
+    if inner := run.inner_repositories():
+        job.doubt = f"git leaves out {few(inner)}, which has a .git of its own"
+    job.remarks = [f"changed {few(list(tests))}"] if tests else []
     if job.tampered:
-        why = f"It changed {_few(job.tampered)}, which this task may not change, so it is not accepted."
+        why = f"It changed {few(job.tampered)}, which this task may not change, so it is not accepted."
         return Try(f"{why} {failure.why}", failure.output) if failure else Try(why)
     if not failure and job.cut_short and not task.checks:
         return Try("The turn did not end well, and the task has no check of its own to show that it is finished.")
@@ -160,7 +162,7 @@ def _accuse(run: Run, files: list[str]) -> None:
         run.save()
         is_script = any(not file.startswith(".lore/") for file in files)
         advice = " To let a task change a test or a script, list the file in its paths." * is_script
-        run.notice(f"Put back during {run.job.id}: {_few(files)}. What was undone is in {run.guard.displaced}.{advice}")
+        run.notice(f"Put back during {run.job.id}: {few(files)}. What was undone is in {run.guard.displaced}.{advice}")
 
 
 def _session(run: Run, text: str) -> Outcome:
@@ -193,9 +195,3 @@ def _checked(run: Run, doing: str) -> Try | None:
     last = task_checks.run_checks(run.store, run.job.checks, task=run.job.id, seconds=seconds)[-1]
     how = "ran out of time" if last.timed_out else f"exited with {last.code}"
     return None if last.passed else Try(f"The check `{one_line(last.command, 200)}` {how}.", last.output)
-
-
-def _few(names: list[str]) -> str:
-    distinct = list(dict.fromkeys(names))
-    more = len(distinct) - _NAMED_FILES
-    return one_line(", ".join(distinct[:_NAMED_FILES])) + (f" and {more} more" if more > 0 else "")

@@ -35,6 +35,7 @@ class Settings(NamedTuple):
     run_attempts: int = 3
     tidy_zone: str = ""
     links_urls: tuple[str, ...] = ()
+    run_commit_prefix: str = ""
 
 
 def is_yes(value: object) -> bool:

@@ -14,7 +14,7 @@ from teamlore.hosts.headless import Agent, choose
 from teamlore.model.errors import LoreError
 from teamlore.model.record import Record
 from teamlore.ops import lessons
-from teamlore.store import files, git, usage, writes
+from teamlore.store import files, git, usage, witness, writes
 from teamlore.store import private as private_folder
 from teamlore.store.store import Store
 from teamlore.upkeep import backup, core, digest_text, digests, moves, spent, stock, telling
@@ -68,6 +68,7 @@ def tidy(
 ) -> Tidied:
     """With `private`, nothing that git sees is changed. With an agent, it tells of the latest days."""
     teller = choose(agent, agent_command) if agent or agent_command else None
+    private = private or witness.is_inside(store.place.root)  # A loop would undo the rest, and blame its agent.
     sources = ("private",) if private else ("store", "private")
     # Worktrees share the private folder, so that is where one tidy waits for another.
     lock = None if dry_run else os.path.join(private_folder.writable(store.place), "tidy.lock")
