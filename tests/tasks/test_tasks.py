@@ -308,3 +308,10 @@ def test_the_inbox_lists_proposed_tasks_in_their_order(lore, agent, monkeypatch)
     for title in ("Store", "CLI"):
         agent.task_add(title)
     assert titles(lore.inbox()) == ["Store", "CLI"]
+
+
+def test_finishing_a_task_out_of_order_is_allowed_and_said(repo, lore):
+    first = lore.task_add("Invoices")
+    second = lore.task_add("Reminders", after=[first.id])
+    assert f"not finished: {first.id}" in repo.lore("task", "done", second.id).stderr
+    assert not repo.lore("task", "done", first.id).stderr

@@ -183,7 +183,11 @@ def release(name: str, as_json: bool) -> None:
 @json_option
 def done(name: str, outcome: str, as_json: bool) -> None:
     """Run a task's checks, and finish it if they pass."""
-    result = task_checks.done(open_store(), name, outcome)
+    result = task_checks.done(store := open_store(), name, outcome)
+    if not result.task.is_live and (
+        earlier := [each.task.id for each in tasks.board(store) if each.task.id in result.task.after]
+    ):
+        warn(f"It was to come after work that is not finished: {', '.join(earlier)}.")
     if as_json:
         print_json(result.to_json())
     else:
