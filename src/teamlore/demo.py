@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from teamlore import hosts
 from teamlore.hosts.protocol import Hook
 from teamlore.model.errors import LoreError
+from teamlore.store import git
 
 _MONDAY, _FRIDAY = "2026-03-02T09:14:00Z", "2026-03-06T14:30:00Z"
 _INHERITED = ("SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP", "LANG")
@@ -35,7 +36,9 @@ class Scene(NamedTuple):
 def play() -> Iterator[Scene]:
     with tempfile.TemporaryDirectory(prefix="teamlore-demo-", ignore_cleanup_errors=True) as folder:
         stage = _Stage(Path(folder))
-        stage.run("git", "init", "-q")
+        started = git.call(str(stage.repo), "init", "-q", env=stage.environment)
+        if started.code:
+            raise LoreError(f"The demo needs `git` on PATH: {started.errors.strip()}")
         wired = json.loads(stage.run("teamlore", "init", "--agents", "claude,codex", "--json"))["changes"]
         made = sorted({change["file"].partition("/")[0] for change in wired})
         yield Scene("Set up, in a scratch repository", [("you run", "teamlore init"), ("it writes", ", ".join(made))])

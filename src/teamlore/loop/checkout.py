@@ -1,7 +1,6 @@
 """What the loop does to git. Files are named from the top of the work tree. Nothing here pushes or cleans."""
 
 import os
-import subprocess
 import tempfile
 import time
 from collections.abc import Iterable, Mapping
@@ -37,18 +36,16 @@ class Checkout(NamedTuple):
         unknown = [role for role in ("AUTHOR", "COMMITTER") if not git.run(top, "var", f"GIT_{role}_IDENT")]
         return cls(top, {f"GIT_{role}_{part}": value for role in unknown for part, value in _NOBODY.items()})
 
-    def git(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
-        done = subprocess.run(
-            ["git", "--no-optional-locks", *args],
-            cwd=self.top,
-            env={**os.environ, **self.identity, **(env or {})},
-            input=stdin,
-            capture_output=True,
-        )
-        if done.returncode:
-            said = one_line((done.stderr or done.stdout).decode(errors="replace"), 600).rstrip(".")
+    @property
+    def env(self) -> dict[str, str]:
+        return {**os.environ, **self.identity}
+
+    def git(self, *args: str, stdin: bytes = b"", index: str = "") -> bytes:
+        done = git.call(self.top, *args, feed=stdin, env=self.env, index=index)
+        if done.code:
+            said = one_line(done.errors or done.output.decode(errors="replace"), 600).rstrip(".")
             raise LoreError(f"Git failed in {self.top}: {said}. Mend that, and run the command again.")
-        return done.stdout
+        return done.output
 
     def ask(self, *args: str) -> str:
         """Git's answer, or nothing when it says no."""
@@ -113,23 +110,23 @@ class Checkout(NamedTuple):
 
     def commit(self, files: Iterable[str], message: str, seconds: float) -> processes.Ran:
         """Commit as the user would, hooks included. The index must match HEAD."""
-        self._stage(files, {})
-        command = ["git", "commit", "-q", "--allow-empty", "--cleanup=whitespace", "-F", "-"]
-        env = {**os.environ, **self.identity}
-        return processes.run(command, cwd=self.top, env=env, stdin=message.encode(), seconds=seconds, merge=True)
+        self._stage(files)
+        command = ("commit", "-q", "--allow-empty", "--cleanup=whitespace", "-F", "-")
+        return git.supervise(self.top, *command, env=self.env, feed=message.encode(), seconds=seconds, merge=True)
 
     def amend(self, files: Iterable[str]) -> None:
         """Add these files to the commit that was just made. Its hooks have had their say."""
-        self._stage(files, {})
-        self.git("-c", f"core.hooksPath={os.devnull}", "commit", "-q", "--amend", "--allow-empty", "--no-edit")
+        self._stage(files)
+        same_message = ("--allow-empty", "--no-edit", "--cleanup=whitespace")
+        self.git("-c", f"core.hooksPath={os.devnull}", "commit", "-q", "--amend", *same_message)
 
     def keep(self, branch: str, base: str, files: Iterable[str], message: str) -> None:
         """Save these files as a commit on `branch`. What the branch held before stays in its history."""
         with tempfile.TemporaryDirectory() as folder:
-            index = {"GIT_INDEX_FILE": os.path.join(folder, "index")}
-            self.git("read-tree", base or "--empty", env=index)
+            index = os.path.join(folder, "index")
+            self.git("read-tree", base or "--empty", index=index)
             self._stage(files, index)
-            tree = self.git("write-tree", env=index).decode().strip()
+            tree = self.git("write-tree", index=index).decode().strip()
         parents = [word for parent in (base, self.tip(branch)) if parent for word in ("-p", parent)]
         commit = self.git("commit-tree", tree, *parents, stdin=message.encode()).decode().strip()
         self.git("update-ref", f"refs/heads/{branch}", commit)
@@ -156,8 +153,8 @@ class Checkout(NamedTuple):
     def _span(self, ref: str) -> list[str]:
         return [f"{ref}^", ref] if self.ask("rev-parse", "-q", "--verify", f"{ref}^") else [ref]
 
-    def _stage(self, files: Iterable[str], env: Mapping[str, str]) -> None:
-        self.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=_listed(files), env=env)
+    def _stage(self, files: Iterable[str], index: str = "") -> None:
+        self.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=_listed(files), index=index)
 
 
 def _listed(files: Iterable[str]) -> bytes:

@@ -40,14 +40,23 @@ def _changes(store: Store, ref: str) -> Changes:
     changes: Changes = {}
     if commit:
         base = (git.run(root, "merge-base", commit.decode().strip(), "HEAD") or commit).decode().strip()
-        plain = ("--no-color", "--no-ext-diff", "--no-textconv", "--no-prefix", "--inter-hunk-context=0")
-        text = git.run(root, "diff", "-U0", "-M", "--relative", *plain, base, "--") or b""
-        changes = diff.read(text.decode("utf-8", "replace"))
+        changes = _tracked_changes(root, base)
     for file in git.names(root, "ls-files", "-z", "-o" if commit else "-co", "--exclude-standard"):
         with suppress(OSError, Unreadable):
             if not _is_late(store) and files.inside(root, path := store.place.path(file)):
                 changes[file] = [Hunk(1, decode(files.read(path, _LARGEST_NEW_FILE) or b"").text.split("\n"), [])]
     return {file: hunks for file, hunks in changes.items() if ".lore" not in file.split("/")}
+
+
+def _tracked_changes(root: str, base: str) -> Changes:
+    # With `--text`, no attribute or diff driver can pass a file of code off as binary.
+    text = git.run(root, "diff", "-U0", "-M", "--relative", "--no-prefix", "--text", base, "--") or b""
+    changes = diff.read(text.decode("utf-8", "replace"))
+    return {file: [] if _is_binary(hunks) else hunks for file, hunks in changes.items()}
+
+
+def _is_binary(hunks: list[Hunk]) -> bool:
+    return any("\0" in line for hunk in hunks for line in hunk.added)
 
 
 def _forbidden(store: Store, index: Index, changes: Changes) -> Iterator[Finding]:

@@ -56,7 +56,7 @@ def health(store: Store) -> list[str]:
 def _states(root: str) -> Iterator[tuple[str, str]]:
     """Files relative to the store's root. Of two states for one file, the later is the one to mend first."""
     if git.run(root, "remote"):
-        log = ("log", "-z", "--format=", "--name-only", "--no-renames", "--no-show-signature", "--relative")
+        log = ("log", "-z", "--format=", "--name-only", "--no-renames", "--relative")
         unpushed = set(git.names(root, *log, "HEAD", "--not", "--remotes", "--", _FOLDER))
         # After a squash or a rebase upstream, other commits hold the same text.
         for upstream in ("@{upstream}", "refs/remotes/origin/HEAD") if unpushed else ():

@@ -14,7 +14,7 @@ _USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
 _CONFIG = ".lore/config.toml"
 _LIVE = [f".lore/{FOLDERS[kind]}" for kind in worktrees.SHARED_KINDS]
 _ARCHIVED = [f".lore/{ARCHIVE}/{FOLDERS[kind]}" for kind in worktrees.SHARED_KINDS]
-_RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff", "--relative")
+_RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--relative")
 # A partial clone would otherwise fetch a file that it lacks.
 _OFFLINE = ("-c", "protocol.allow=never")
 _PLAIN_FILE = ("100644", "100755")
@@ -79,7 +79,7 @@ def left_behind(root: str, other: str) -> dict[str, list[str]]:
     top = git.top_level(other) or other
     own = git.git_dir(top)
     theirs = "main-worktree/HEAD" if own == git.common_dir(top) else f"worktrees/{os.path.basename(own)}/HEAD"
-    log = ("log", "-m", "--full-history", "--format=", "--no-show-signature", "--diff-filter=MD", *_RAW)
+    log = ("log", "-m", "--full-history", "--format=", "--diff-filter=MD", *_RAW)
     found: dict[str, list[str]] = {}
     for (_, _, before, _, _), file in _entries(git.run(root, *_OFFLINE, *log, "HEAD", "--not", theirs, "--", *_LIVE)):
         found.setdefault(file, []).append(before)

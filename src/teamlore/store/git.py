@@ -1,8 +1,49 @@
-"""What teamlore asks of git. Finding the repository needs no subprocess, since hooks do it."""
+"""What teamlore asks of git, and the only place that starts it. Finding the repository needs no subprocess."""
 
 import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from teamlore.store import files
+
+if TYPE_CHECKING:
+    from teamlore.store.processes import Ran
+
+# The first group would turn a command on another repository, and git sets them for its hooks. The rest change output.
+_DROPPED_VARIABLES = (
+    "GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE", "GIT_PREFIX", "GIT_QUARANTINE_PATH",
+    "GIT_CEILING_DIRECTORIES", "GIT_REPLACE_REF_BASE", "GIT_CONFIG", "GIT_ATTR_SOURCE",
+
+    "GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF", "GIT_PRINT_SHA1_ELLIPSIS", "GIT_NOTES_REF", "GIT_NOTES_DISPLAY_REF",
+    "GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
+)  # fmt: skip
+_DROPPED_PREFIXES = ("GIT_TRACE", "GIT_REDIRECT_")
+# Every setting that shapes what git prints, at one value for all users.
+_FIXED_SETTINGS = (
+    "color.ui=false", "color.diff=false", "color.status=false", "color.grep=false", "color.branch=false",
+    "core.quotePath=true", "core.abbrev=auto", "core.commentChar=#", "core.bigFileThreshold=512m",
+    "diff.noprefix=false", "diff.mnemonicPrefix=false", "diff.srcPrefix=a/", "diff.dstPrefix=b/",
+    "diff.relative=false", "diff.renames=true", "diff.renameLimit=1000", "diff.orderFile=/dev/null",
+    "diff.algorithm=myers", "diff.indentHeuristic=true", "diff.context=3", "diff.interHunkContext=0",
+    "diff.suppressBlankEmpty=false", "diff.submodule=short", "diff.ignoreSubmodules=untracked",
+    "diff.autoRefreshIndex=true", "apply.ignoreWhitespace=no",
+    "log.showSignature=false", "log.showRoot=true", "log.follow=false", "log.decorate=false", "log.mailmap=false",
+    "log.date=default", "log.diffMerges=separate", "trailer.separators=:", "i18n.logOutputEncoding=UTF-8",
+    "status.showUntrackedFiles=normal", "status.renames=true", "status.branch=false", "status.relativePaths=false",
+    "grep.patternType=basic", "grep.lineNumber=false", "grep.column=false", "grep.fullName=false",
+)  # fmt: skip
+# Diff drivers have names of the user's choosing, so only an option turns them all off.
+_NO_DRIVERS = ("--no-ext-diff", "--no-textconv")
+_FIXED_OPTIONS = {"diff": _NO_DRIVERS, "log": (*_NO_DRIVERS, "--no-notes"), "show": (*_NO_DRIVERS, "--no-notes")}
+# These run the user's hooks, signing program or credential helper, which must find the user's own settings and locale.
+_AS_THE_USER = ("commit", "merge", "switch", "worktree", "fetch", "push", "ls-remote")
+
+
+class Done(NamedTuple):
+    code: int
+    output: bytes
+    errors: str
 
 
 def top_level(start: str) -> str | None:
@@ -64,22 +105,67 @@ def branch(start: str) -> str:
     return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else ""
 
 
-def run(folder: str, *args: str, feed: bytes = b"") -> bytes | None:
-    """Git's output, or None when git is missing or says no. It never sees our own stdin or stdout."""
+def call(
+    folder: str,
+    *args: str,
+    feed: bytes = b"",
+    env: Mapping[str, str] | None = None,
+    index: str = "",
+    seconds: float | None = None,
+) -> Done:
+    """Run git, which never sees our own stdin or stdout. `env` is the whole environment, and `index` an index file."""
     import subprocess
 
+    command, variables = _prepared(args, env)
+    if index:
+        variables["GIT_INDEX_FILE"] = index
     try:
-        done = subprocess.run(
-            ["git", "--no-optional-locks", *args],
-            cwd=folder,
-            input=feed,
-            capture_output=True,
-            timeout=60,
-            check=True,
-        )
-    except (OSError, subprocess.SubprocessError):
-        return None
-    return done.stdout
+        done = subprocess.run(command, cwd=folder, env=variables, input=feed, capture_output=True, timeout=seconds)
+    except OSError as error:
+        return Done(-1, b"", f"git could not be started ({error.strerror})")
+    except subprocess.TimeoutExpired:
+        return Done(-1, b"", f"git gave no answer within {seconds} s")
+    return Done(done.returncode, done.stdout, done.stderr.decode("utf-8", "replace"))
+
+
+def supervise(
+    folder: str,
+    *args: str,
+    env: Mapping[str, str],
+    seconds: float,
+    feed: bytes = b"",
+    on_line: Callable[[str], object] | None = None,
+    merge: bool = False,
+) -> "Ran":
+    """Run git with no terminal, and end all that it starts, such as a hook or SSH, when the time is up."""
+    from teamlore.store import processes
+
+    command, variables = _prepared(args, env)
+    return processes.run(command, cwd=folder, env=variables, stdin=feed, seconds=seconds, on_line=on_line, merge=merge)
+
+
+def _prepared(args: Sequence[str], env: Mapping[str, str] | None) -> tuple[list[str], dict[str, str]]:
+    """The command line and the environment under which git prints the same for every user."""
+    variables = {
+        name: value
+        for name, value in (os.environ if env is None else env).items()
+        if name not in _DROPPED_VARIABLES and not name.startswith(_DROPPED_PREFIXES)
+    }
+    at = 0
+    while args[at].startswith("-"):
+        at += 2 if args[at] == "-c" else 1
+    subcommand = args[at]
+    command = ["git", "-c", "i18n.commitEncoding=UTF-8"]
+    if subcommand not in _AS_THE_USER:
+        command += ["--no-optional-locks", *(word for setting in _FIXED_SETTINGS for word in ("-c", setting))]
+        variables["LC_ALL"] = "C"
+    return [*command, *args[: at + 1], *_FIXED_OPTIONS.get(subcommand, ()), *args[at + 1 :]], variables
+
+
+def run(folder: str, *args: str, feed: bytes = b"") -> bytes | None:
+    """Git's output, or None when git is missing or says no."""
+    done = call(folder, *args, feed=feed, seconds=60)
+    return None if done.code else done.output
 
 
 def names(folder: str, *args: str) -> list[str]:

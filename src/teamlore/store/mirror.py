@@ -3,21 +3,15 @@
 import os
 import shutil
 import stat
-import subprocess
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from teamlore.formats import secrets
 from teamlore.formats.text import one_line
 from teamlore.model.errors import LoreError
-from teamlore.store import processes
+from teamlore.store import git
 
 SECONDS = 120  # For one exchange with a remote, when nobody is there to press Ctrl-C.
-# A git hook sets these, and they would turn our commands on the user's own repository.
-_OF_A_CHECKOUT = (
-    "GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE",
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE", "GIT_PREFIX", "GIT_QUARANTINE_PATH",
-)  # fmt: skip
 _ACCESS = r"^(url\.|http\.|credential\.|protocol\.|ssh\.|user\.|core\.sshcommand$|core\.gitproxy$)"
 _OURS = (("protocol.ext.allow", "never"), ("gc.autoDetach", "false"), ("maintenance.autoDetach", "false"))
 _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "SSH_ASKPASS_REQUIRE": "never"}
@@ -101,20 +95,20 @@ class Mirror:
 
     def commit(self, parent: str, path: str, data: bytes, message: str) -> str:
         """A commit on `parent` that writes one file."""
-        index = {"GIT_INDEX_FILE": os.path.join(self._path, f"index-{os.urandom(4).hex()}")}
+        index = os.path.join(self._path, f"index-{os.urandom(4).hex()}")
         blob = self.git("hash-object", "-w", "--stdin", stdin=data).decode().strip()
-        self.git("read-tree", parent, env=index)
-        self.git("update-index", "--add", "--cacheinfo", f"100644,{blob},{path}", env=index)
-        tree = self.git("write-tree", env=index).decode().strip()
-        os.remove(index["GIT_INDEX_FILE"])
+        self.git("read-tree", parent, index=index)
+        self.git("update-index", "--add", "--cacheinfo", f"100644,{blob},{path}", index=index)
+        tree = self.git("write-tree", index=index).decode().strip()
+        os.remove(index)
         return self.git("commit-tree", tree, "-p", parent, stdin=message.encode()).decode().strip()
 
     def push(self, commit: str, branch: str) -> None:
         self._remote("push", "--quiet", "--no-follow-tags", "--", self.url, f"{commit}:refs/heads/{branch}")
 
-    def git(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+    def git(self, *args: str, stdin: bytes = b"", index: str = "") -> bytes:
         """A command that stays on this machine."""
-        return _run([f"--git-dir={self._path}", *args], self.folder, {**self._env, **(env or {})}, stdin)
+        return _run([f"--git-dir={self._path}", *args], self.folder, self._env, stdin, index)
 
     def _fetch(self, branch: str, tip: str, *, shallow: bool) -> str:
         if not os.path.isdir(self._path):
@@ -131,7 +125,7 @@ class Mirror:
             return _run(command, self.folder, self._env).decode("utf-8", "replace")
         # In a session of its own, SSH finds no terminal to ask on, and the time limit ends it too.
         lines: list[str] = []
-        ran = processes.run(["git", *command], cwd=self.folder, env=self._env, seconds=SECONDS, on_line=lines.append)
+        ran = git.supervise(self.folder, *command, env=self._env, seconds=SECONDS, on_line=lines.append)
         if ran.timed_out:
             raise TooSlow(f"no answer within {SECONDS:g} s")
         if ran.code:
@@ -146,7 +140,7 @@ class Mirror:
 
 
 def _environment(checkout: str, folder: str, prompts: bool) -> dict[str, str]:
-    env = {name: value for name, value in os.environ.items() if name not in _OF_A_CHECKOUT}
+    env = {**os.environ, "LANGUAGE": "C"}  # `_reason` reads git's messages.
     # A work key or a mirror is often set for one clone or folder, which our own repository is outside of.
     everywhere = _access(folder, env, f"--git-dir={os.devnull}")
     settings = [*(pair for pair in _access(checkout, env) if pair not in everywhere), *_OURS]
@@ -165,14 +159,11 @@ def _access(folder: str, env: Mapping[str, str], *options: str) -> list[tuple[st
     return [(key, value if has_value else "true") for key, has_value, value in entries]
 
 
-def _run(args: Sequence[str], folder: str, env: Mapping[str, str], stdin: bytes = b"") -> bytes:
-    try:
-        done = subprocess.run(["git", *args], cwd=folder, env=env, input=stdin, capture_output=True)
-    except OSError as error:
-        raise GitFailed(f"git could not be started ({error.strerror})") from None
-    if done.returncode:
-        raise GitFailed(_reason(done.stderr.decode("utf-8", "replace")))
-    return done.stdout
+def _run(args: Sequence[str], folder: str, env: Mapping[str, str], stdin: bytes = b"", index: str = "") -> bytes:
+    done = git.call(folder, *args, feed=stdin, env=env, index=index)
+    if done.code:
+        raise GitFailed(_reason(done.errors))
+    return done.output
 
 
 def _reason(errors: str) -> str:

@@ -18,7 +18,7 @@ UNUSED_DAYS = 90
 WORKING_DAYS = 30  # Time away is not disuse: other memory must have been used on this many days since.
 SETTLING_DAYS = 30  # A young note about deleted code may be about its deletion.
 _DAY_SECONDS = 86_400
-_PLAIN = ("--literal-pathspecs", "-c", "log.showSignature=false")
+_LITERAL = "--literal-pathspecs"
 
 
 def code_gone(stock: Stock, notes: Sequence[Record]) -> Iterator[Record]:
@@ -67,7 +67,7 @@ def _fate(root: str, glob: str) -> str:
     folder = globs.fixed_start(glob).rpartition("/")[0] or "."
     listed = ("-z", "--relative", "--name-only", "--diff-filter=D")
     commit = ""
-    for entry in git.names(root, *_PLAIN, "log", "--no-renames", "--format=/%H", *listed, "--", folder):
+    for entry in git.names(root, _LITERAL, "log", "--no-renames", "--format=/%H", *listed, "--", folder):
         commit = entry[1:] if entry.startswith("/") else commit
         if not entry.startswith("/") and globs.matches((glob,), entry.removeprefix("\n")):
             changes = git.names(root, "diff", "-z", "--relative", "-M", "--name-status", "--diff-filter=R",
@@ -84,7 +84,7 @@ def _is_unknown(root: str, glob: str, present: Sequence[str]) -> bool:
     in_submodule = any(start.startswith(f"{entry.rstrip('/')}/") for entry in present)
     if in_submodule or git.run(root, "check-ignore", "--", sample, f"{sample}/x") is not None:
         return False
-    ever = git.run(root, *_PLAIN, "log", "--all", "--format=", "-z", "--relative", "--name-only", "--", folder)
+    ever = git.run(root, _LITERAL, "log", "--all", "--format=", "-z", "--relative", "--name-only", "--", folder)
     names = (os.fsdecode(name).removeprefix("\n") for name in set((ever or b"").split(b"\0")) if name)
     return ever is not None and not any(globs.matches((glob,), name) for name in names)
 
@@ -92,7 +92,7 @@ def _is_unknown(root: str, glob: str, present: Sequence[str]) -> bool:
 def _changed_by_others(stock: Stock) -> set[str]:
     root = stock.store.place.root
     since = f"--since={stock.calendar.now - timedelta(UNUSED_DAYS):%Y-%m-%dT%H:%M:%SZ}"
-    log = ("-c", "log.showSignature=false", "log", "-z", "--relative", "--name-only", "--format=/%ae", since)
+    log = ("log", "-z", "--relative", "--name-only", "--format=/%ae", since)
     me, author, changed = git.person(root).lower(), "", set()
     for entry in git.names(root, *log):
         if entry.startswith("/"):

@@ -1,7 +1,6 @@
 """What git knows of paths that are not there: which it ignores, which it has seen go, and where they went."""
 
 import os
-import subprocess
 from collections import Counter
 from collections.abc import Collection
 from functools import cache, cached_property
@@ -18,17 +17,8 @@ _UNCOMMITTED = "HEAD"
 def ignored(root: str, paths: Collection[str]) -> set[str]:
     """Those that git would ignore, as a file or as a folder."""
     asked = b"".join(b"./%b%b\0" % (os.fsencode(path), end) for path in paths for end in (b"", b"/"))
-    try:
-        done = subprocess.run(
-            ["git", "check-ignore", "--no-index", "-z", "--stdin"],
-            cwd=root,
-            input=asked,
-            capture_output=True,
-            timeout=60,
-        )
-    except (OSError, subprocess.SubprocessError):
-        return set()
-    return {os.fsdecode(name)[2:].rstrip("/") for name in done.stdout.split(b"\0") if name}
+    done = git.call(root, "check-ignore", "--no-index", "-z", "--stdin", feed=asked, seconds=60)
+    return {os.fsdecode(name)[2:].rstrip("/") for name in done.output.split(b"\0") if name}
 
 
 class History:
@@ -65,7 +55,7 @@ class History:
         if oldest is None:
             return {}
         span = ("HEAD", *(f"^{each}" for each in oldest.decode().split()))
-        log = ("-c", "log.showRoot=false", "log", "--no-show-signature", "--first-parent", "-m", "--format=/%H")
+        log = ("-c", "log.showRoot=false", "log", "--first-parent", "-m", "--format=/%H")
         staged = git.names(root, "diff-index", "--cached", *options, "HEAD", "--")
         removals, commit = dict[str, str](), _UNCOMMITTED
         for entry in (*self._tree.deleted, *staged, *git.names(root, *log, *options, *span, "--")):

@@ -61,7 +61,7 @@ def _removed(root: str, names: list[str], since: str) -> set[str]:
     for at in range(0, len(names), _NAMES_A_CALL):
         search = "-G" + "|".join(names[at : at + _NAMES_A_CALL])
         for command in (history, ("diff", "HEAD")):
-            patch = git.run(root, *command, "-p", "-U0", "--no-color", "--no-ext-diff", "--no-textconv", search, *code)
+            patch = git.run(root, *command, "-p", "-U0", "--text", search, *code)
             for line in re.findall(rb"(?m)^-(?!-- ).*", patch or b""):
                 found.update(line.translate(_WORDS_ONLY).split())
     return {name for name in names if name.encode() in found}
