@@ -54,8 +54,8 @@ def test_each_line_is_one_turn(store, tmp_path):
     )
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
-def test_any_encoding_is_read(store, tmp_path, encoding):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_utf8_and_marked_utf16_are_read(store, tmp_path, encoding):
     path = tmp_path / "chat.jsonl"
     path.write_bytes('\r\n{"ROLE": "user", "Content": "Café"}\r\n\r\n'.encode(encoding))
     assert is_conversation(str(path))

@@ -79,7 +79,7 @@ def test_the_nearest_file_above_every_path_takes_it(repo, store, paths, file, sc
     [
         (codecs.BOM_UTF8, "utf-8", "\r\n", "\r\n"),
         (codecs.BOM_UTF16_LE, "utf-16-le", "\r\n", "\r\n\r\n"),
-        (b"", "cp1252", "\n", ""),
+        (b"", "utf-8", "\n", ""),
     ],
 )
 def test_the_file_is_saved_as_it_was(repo, store, bom, encoding, newline, ending):

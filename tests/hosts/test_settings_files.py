@@ -69,9 +69,7 @@ def test_init_writes_only_what_was_asked_for(bare, flags, files):
     assert (bare.path / ".lore").exists() == ("--dry-run" not in flags)
 
 
-@pytest.mark.parametrize(
-    ("newline", "encoding"), [("\n", "utf-8"), ("\r\n", "utf-8-sig"), ("\r\n", "utf-16"), ("\n", "cp1252")]
-)
+@pytest.mark.parametrize(("newline", "encoding"), [("\n", "utf-8"), ("\r\n", "utf-8-sig"), ("\r\n", "utf-16")])
 def test_every_other_byte_survives_init_and_uninstall(bare, newline, encoding):
     for name, text in THEIRS.items():
         bare.write(name, text.replace("\n", newline).encode(encoding)).chmod(0o640)

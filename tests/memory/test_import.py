@@ -58,7 +58,7 @@ def test_each_format_imports_once_with_its_origin_however_it_is_saved(repo, name
     assert [each.id for each in preview] == [each.id for each in records]
     assert [(each.title, int(each.extra["origin"].rpartition(":")[2])) for each in records] == expected
     assert {each.status for each in records} <= {"active", "proposed"}
-    for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252"):
+    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
         repo.write(name, ("\n" + text).replace("\n", "\r\n").encode(encoding))
         assert imported(repo, name) == []
 

@@ -57,7 +57,7 @@ def test_a_silenced_finding_stays_silent(stale, text):
     assert walkthrough.agenda(str(stale.path)) == []
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_edits_keep_the_encoding_the_line_endings_and_later_line_numbers(repo, encoding):
     path = repo.write("AGENTS.md", FIGURES.replace("\n", "\r\n").encode(encoding))
     screen = in_a_terminal(repo, "review", answers=["d", "y", "e", "The limit is a minute.\n", "y", "t"])

@@ -15,8 +15,7 @@ SAVED = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "cr": lambda text: text.replace("\n", "\r").encode(),
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "utf-16-be without a bom": lambda text: text.encode("utf-16-be"),
-    "windows-1252": lambda text: text.encode("cp1252"),
+    "utf-16-be": lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
     "blank lines": lambda text: ("\n\n" + text.replace("\n", "\n\n")).encode(),
     "trailing spaces": lambda text: text.replace("\n", "  \n").encode(),
     "upper case": lambda text: re.sub(r"(?m)^\w+:|accepted$|^## .*", lambda m: m[0].upper(), text).encode(),
@@ -75,7 +74,7 @@ def test_a_record_saved_another_way_reads_the_same_and_can_be_changed(repo, lore
     assert (changed.cues, changed.paths, changed.edited) == (["menu", "prices"], rule.paths, False)
 
 
-@pytest.mark.parametrize("way", ["bom", "crlf", "utf-16", "windows-1252"])
+@pytest.mark.parametrize("way", ["bom", "crlf", "utf-16", "utf-16-be"])
 def test_a_change_keeps_the_way_that_the_file_was_saved(repo, lore, rule, way):
     text = repo.read(rule.file)
     path = repo.write(rule.file, SAVED[way](text))

@@ -59,7 +59,7 @@ class Survey(NamedTuple):
 
     def read(self, file: str) -> str | None:
         """The text of a file in the repository. None when it is missing, is not text, or leads outside."""
-        return _text_within(self.root, file)
+        return _text_within(self.root, file, "replace")
 
 
 def open_store(folder: str) -> Store:
@@ -90,7 +90,7 @@ def survey(folder: str, *, host_memory: bool = False) -> Survey:
     problems = [problem for problem in problems if host_memory or not os.path.isabs(problem.file)]
     documents = list(_documents(root, files, records, problems, settings))
     if host_memory:
-        documents += _host_memory(root)
+        documents += _host_memory(root, problems)
     return Survey(
         root=root,
         documents=tuple(each for each in documents if not is_excluded(each.file, settings)),
@@ -127,22 +127,27 @@ def _documents(
             yield Document(file, text, "record" if own else guides.classify(file) or "adr", first.get(file))
 
 
-def _host_memory(root: str) -> list[Document]:
+def _host_memory(root: str, problems: list[Problem]) -> Iterator[Document]:
     from teamlore.hosts import memory
 
-    return [Document(path, text, "host-memory") for path in memory.files(root) if (text := _text(path)) is not None]
+    for path in memory.files(root):
+        try:
+            with suppress(OSError), open(path, "rb") as file:
+                yield Document(path, decode(file.read()).text, "host-memory")
+        except Unreadable as error:
+            problems.append(Problem(path, error.line, error.reason))
 
 
-def _text_within(root: str, file: str) -> str | None:
+def _text_within(root: str, file: str, errors: str = "strict") -> str | None:
     path = os.path.join(root, file)
-    return _text(path) if os.path.isfile(path) and inside(root, path) else None
+    return _text(path, errors) if os.path.isfile(path) and inside(root, path) else None
 
 
-def _text(path: str) -> str | None:
+def _text(path: str, errors: str = "strict") -> str | None:
     with suppress(OSError, Unreadable):
         if os.path.isfile(path) and os.path.getsize(path) <= _LARGEST_FILE:
             with open(path, "rb") as file:
-                return decode(file.read()).text
+                return decode(file.read(), errors).text
     return None
 
 

@@ -43,7 +43,7 @@ def objects(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
         if not line.strip():
             continue
         try:
-            value = json.loads(line.lstrip("\ufeff"), parse_float=str, parse_int=str)
+            value = json.loads(line, parse_float=str, parse_int=str)
         except (json.JSONDecodeError, RecursionError) as error:
             reason = getattr(error, "msg", "it nests too deeply")
             raise Unreadable(

@@ -7,13 +7,7 @@ from typing import NamedTuple
 from teamlore.model.errors import Unreadable
 from teamlore.model.limits import head, size
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+_BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 # Control characters, and those that reorder or hide text. Joiners stay: scripts and emoji need them.
 _HIDDEN = (
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u00ad\u061c\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff"
@@ -37,30 +31,21 @@ class Saved(NamedTuple):
         return "\r\n" if "\r\n" in self.raw else "\r" if "\r" in self.raw and "\n" not in self.raw else "\n"
 
     def encode(self, raw: str) -> bytes:
-        try:
-            return self.bom + raw.encode(self.encoding)
-        except UnicodeEncodeError:
-            return raw.encode("utf-8", "replace")
+        return self.bom + raw.encode(self.encoding, "replace")
 
 
-def decode(data: bytes) -> Saved:
-    bom, encoding = next(((bom, name) for bom, name in _BOMS if data.startswith(bom)), (b"", "utf-8"))
-    if not bom and data.count(0, 0, 400) > max(1, len(data[:400]) // 8):
-        encoding = "utf-16-le" if data[1:400:2].count(0) > data[0:400:2].count(0) else "utf-16-be"
+def decode(data: bytes, errors: str = "strict") -> Saved:
+    """UTF-8, or what a byte order mark says. `errors="replace"` is for text that is only searched, never kept."""
+    bom = next(filter(data.startswith, _BOMS), b"")
+    encoding = _BOMS.get(bom, "utf-8")
     try:
-        raw = data[len(bom) :].decode(encoding)
+        raw = data[len(bom) :].decode(encoding, errors)
     except UnicodeDecodeError as error:
-        # Western text has accents here and there. Runs of high bytes are some other code page.
-        if encoding == "utf-8" and not bom and not re.search(rb"[\x80-\xff]{3}|[\xc2\xc3][\x80-\xbf]", data):
-            try:
-                return Saved(data.decode("cp1252"), "cp1252")
-            except UnicodeDecodeError:
-                pass
-        line = data.count(b"\n", 0, error.start) + 1
-        raise Unreadable("this is not UTF-8 or UTF-16 text; save it as UTF-8", line) from None
+        line = error.object[: error.start].decode(encoding).count("\n") + 1
+        raise Unreadable("this is not UTF-8 text; open it in your editor and save it as UTF-8", line) from None
     if "\0" in raw:
         line = raw.count("\n", 0, raw.index("\0")) + 1
-        raise Unreadable("it holds a NUL byte, so it is damaged or is not text; restore it from git", line)
+        raise Unreadable("it holds a NUL byte; save it as UTF-8, or if it is damaged restore it from git", line)
     return Saved(raw, encoding, bom)
 
 

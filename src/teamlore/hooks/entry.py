@@ -71,6 +71,9 @@ def _answer(host_name: str, name: str, payload: dict[str, Any], folder: str | No
 
 def _payload() -> dict[str, Any]:
     """The JSON object on stdin. A host that leaves stdin open does not hang us."""
+    from teamlore.formats.text import decode
+    from teamlore.model.errors import Unreadable
+
     chunks: list[bytes] = []
     closed = _thread.allocate_lock()
 
@@ -87,8 +90,8 @@ def _payload() -> dict[str, Any]:
         last_try = closed.acquire(timeout=0.1) or time.monotonic() > deadline
         data = b"".join(chunks)
         try:
-            payload = json.loads(data.decode(json.detect_encoding(data), "replace"))
-        except ValueError as error:
+            payload = json.loads(decode(data, "replace").raw)
+        except (ValueError, Unreadable) as error:
             if last_try:
                 raise ValueError(f"stdin is not JSON ({error})" if data.strip() else "stdin is empty") from None
         else:

@@ -4,6 +4,9 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
+from teamlore.formats.text import decode
+from teamlore.model.errors import Unreadable
+
 _IMPORT_DEPTH = 5
 _MOST_BYTES = 1 << 20
 _HOST_FOLDERS = (".claude", ".cursor", ".github", ".grok")
@@ -104,6 +107,6 @@ def among(file: str, root: str, paths: Iterable[str]) -> bool:
 def _text(path: str) -> str:
     try:
         with open(path, "rb") as file:
-            return file.read(_MOST_BYTES).decode("utf-8-sig", "replace").replace("\r\n", "\n")
-    except OSError:
+            return decode(file.read(_MOST_BYTES), "replace").text
+    except (OSError, Unreadable):
         return ""

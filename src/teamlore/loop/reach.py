@@ -79,7 +79,7 @@ def _commands_in(root: str, file: str) -> Iterator[str]:
     if not os.path.isfile(path) or os.path.getsize(path) > _LARGEST:
         return
     with suppress(Unreadable, OSError, ValueError, AttributeError):
-        text, enter = decode(files.read(path) or b"").text, f"cd '{folder or '.'}'\n"
+        text, enter = decode(files.read(path) or b"", "replace").text, f"cd '{folder or '.'}'\n"
         if name == "package.json":
             yield from (f"{enter}{command}" for command in json.loads(text).get("scripts", {}).values())
         elif name.lower().endswith(("makefile", "justfile")):

@@ -44,7 +44,9 @@ def _changes(store: Store, ref: str) -> Changes:
     for file in git.names(root, "ls-files", "-z", "-o" if commit else "-co", "--exclude-standard"):
         with suppress(OSError, Unreadable):
             if not _is_late(store) and files.inside(root, path := store.place.path(file)):
-                changes[file] = [Hunk(1, decode(files.read(path, _LARGEST_NEW_FILE) or b"").text.split("\n"), [])]
+                changes[file] = [
+                    Hunk(1, decode(files.read(path, _LARGEST_NEW_FILE) or b"", "replace").text.split("\n"), [])
+                ]
     return {file: hunks for file, hunks in changes.items() if ".lore" not in file.split("/")}
 
 

@@ -1,6 +1,5 @@
 """Import conversations from files and from hosts' histories, and forget them."""
 
-import json
 import os
 from collections.abc import Sequence
 from functools import cache
@@ -55,11 +54,9 @@ def is_conversation(path: str) -> bool:
             return False
         if _is_transcript(path):
             return True
-        start = files.read(path, 2 * IMPORT_LINE_BYTES) or b""
-    except OSError:
+        return plain.recognises(decode(files.read(path, 2 * IMPORT_LINE_BYTES) or b"", "replace").text)
+    except (OSError, Unreadable):
         return False
-    # The keys are ASCII, so a rough decoding finds them whatever the code page.
-    return plain.recognises(start.decode(json.detect_encoding(start), "replace"))
 
 
 def import_file(store: Store, path: str, *, dry_run: bool = False) -> Record | None:

@@ -130,5 +130,5 @@ class _Judging:
         full = self._store.place.path(path)
         with suppress(OSError, Unreadable):
             if os.path.isfile(full) and files.inside(self._store.place.root, full):
-                return decode(files.read(full, _LARGEST_FILE) or b"").text
+                return decode(files.read(full, _LARGEST_FILE) or b"", "replace").text
         return ""

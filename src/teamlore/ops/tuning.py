@@ -50,9 +50,10 @@ def _overlay(store: Store, record: Record, cues: _Cues, muted: bool | None) -> N
     file = file_of(record)
     before = store.place.read(file)
     try:
-        text = decode(before).text if before else None
-        held = overlay.read(text or "", file)
+        saved = decode(before or b"")
+        held = overlay.read(saved.text, file)
     except Unreadable as error:
         raise error.at(file) from None
     new = held._replace(cues=cues(held.cues), muted=held.muted if muted is None else muted)
-    store.place.write(file, overlay.change(text, new, record.file).encode(), expect=before)
+    text = overlay.change(saved.text or None, new, record.file)
+    store.place.write(file, saved.encode(text.replace("\n", saved.newline)), expect=before)

@@ -22,7 +22,6 @@ _COMMON_NAMES = r"(?i)(?<![a-z])(?:prd|tasks?|implementation|plan|list|product r
 def read(path: str, text: str, *, sure: bool = False) -> Plan | None:
     """The plan in a file, or None for any other kind of file. `path` is its name and its folder's."""
     folder, _, name = path.rpartition("/")
-    text = text.lstrip("\ufeff")
     if re.search(r"(?i)\.json\b", name) and (lead := re.match(_PASTED, text)):
         # Its lines stay, so that an error names the right one.
         text = "\n" * lead[0].count("\n") + re.sub(r"(?ms)^``` *$.*", "", text[lead.end() :])

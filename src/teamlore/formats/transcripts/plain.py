@@ -64,7 +64,7 @@ def _rows(text: str) -> Iterator[tuple[int, Row]]:
     for number, line in enumerate([text] if whole else text.split("\n"), 1):
         if not whole and len(line) > IMPORT_LINE_BYTES // 4 and size(line) > IMPORT_LINE_BYTES:
             raise Unreadable(f"the line is over the limit of {IMPORT_LINE_BYTES >> 20} MiB", number)
-        if not (line := line.lstrip("\ufeff")).strip():
+        if not line.strip():
             continue
         try:
             value = json.loads(line, parse_float=str, parse_int=str, object_pairs_hook=_lowered, strict=False)

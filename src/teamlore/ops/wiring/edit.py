@@ -60,9 +60,13 @@ def adding(place: Place, file: str, wanted: Sequence[Part]) -> Edit:
 def removing(place: Place, file: str, unwanted: Sequence[Part]) -> Edit:
     try:
         before, saved = _read(place, file)
-    except (_Unsafe, Unreadable):
-        # What we cannot read, we cannot have wired.
+    except _Unsafe:
+        # What we cannot reach, we cannot have wired.
         return Edit(Change(file, "unchanged"))
+    except Unreadable as error:
+        if b"teamlore" not in (files.read(place.path(file)) or b""):
+            return Edit(Change(file, "unchanged"))
+        return Edit(Change(file, "skipped", f"{_why(error)}. Then run this again."))
     try:
         text = _restored(saved.raw, unwanted, receipts.read(place, file)) if before else saved.raw
         if text == saved.raw:
