@@ -171,6 +171,18 @@ def test_a_passage_deleted_by_hand_stays_deleted(store, transcript):
     assert texts(store) == ["One", "Three"]
 
 
+def test_a_conversation_deleted_by_hand_stays_deleted(store, transcript):
+    path = append(transcript, claude("user", "Embarrassing"), claude("assistant", "Noted"))
+    capture(store, "claude", "s1", path)
+    session_files(store)[0].unlink()
+    assert capture(store, "claude", "s1", path) is None
+    assert session_files(store) == []
+    for said in ("Three", "Four"):
+        captured = capture(store, "claude", "s1", append(transcript, claude("user", said)))
+    assert texts(store) == list(captured.requests) == ["Three", "Four"]
+    assert b"Embarrassing" not in session_files(store)[0].read_bytes()
+
+
 def test_a_spooled_conversation_is_moved_and_goes_on(store, transcript, monkeypatch, tmp_path):
     home = tmp_path / "data"
     home.write_text("A file, where no folder can be made")

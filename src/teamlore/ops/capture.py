@@ -34,7 +34,7 @@ _REQUEST_CHARACTERS, _LATEST_REQUESTS, _REPLY_CHARACTERS, _EDITED_FILES = 1000, 
 def capture(store: Store, host: str, session: str, transcript: str) -> Captured | None:
     """None when nothing has been said yet, or the session has been forgotten."""
     conversation = follow(store, host, session, transcript)
-    if not conversation or not conversation.keys:
+    if not conversation or not os.path.exists(conversation.file):
         return None
     return _summary(conversation)
 
@@ -142,7 +142,8 @@ class _Reader:
         self._store, self._source, self._conversation, self._session = store, source, conversation, session
         self._resumed = source.resume(conversation.bookmark.get("place", []))
         self._memory = json.loads(conversation.bookmark.get("memory", "{}")) if self._resumed else {}
-        self._summary, self._summary_lost = _summary(conversation), not conversation.bookmark
+        self._summary = _summary(conversation)
+        self._summary_lost = not conversation.bookmark and os.path.exists(conversation.file)
         self._batch: dict[bytes, Turn] = {}
         self._revisable: dict[str, bytes] = {}
         self._repeats: Counter[bytes] = Counter()

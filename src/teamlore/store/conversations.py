@@ -59,9 +59,9 @@ class Conversation:
         self.forgotten = os.path.exists(f"{self._notes}.forgotten")
         if self.forgotten and not dry_run:
             self.forget()  # A sandbox that could not see the mark may have spooled the conversation again.
-        # A file that was deleted by hand starts afresh.
+        # The keys outlast a file that was deleted by hand, so only later turns begin it again.
         self._begun = os.path.exists(self.file)
-        stored = (files.read(f"{self._notes}.keys") or b"") if self._begun or self.forgotten else b""
+        stored = files.read(f"{self._notes}.keys") or b""
         self._stored = len(stored) - len(stored) % _KEY_BYTES
         self.keys = bytearray(stored[: self._stored] or (self._keys_from_file() if self._begun else b""))
         state = _json(f"{self._notes}.json") if self._begun else {}
@@ -119,9 +119,8 @@ class Conversation:
 
     def _write(self, data: bytes, bookmark: dict[str, Any]) -> None:
         if not self._begun:
-            for stale in (f"{self._notes}.keys", f"{self._notes}.json"):
-                with suppress(FileNotFoundError):
-                    os.remove(stale)
+            with suppress(FileNotFoundError):
+                os.remove(f"{self._notes}.json")
             _put(self.file, session.opening(self.record).encode() + data)
             self._size = os.path.getsize(self.file)
         else:
