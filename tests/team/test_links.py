@@ -349,3 +349,13 @@ def test_doctor_notices_a_copy_that_is_a_month_old(shop, company, monkeypatch):
     links.link(shop.store, "../company")
     monkeypatch.setenv("TEAMLORE_NOW", "2030-02-15")
     assert links.health(shop.store) == ["The linked store company was last synced on 2030-01-01. Run `teamlore sync`."]
+
+
+def test_a_link_counts_only_what_it_supplies(shop, company):
+    company.person.decide("Use MySQL for every service", why="Agreed.", supersedes=[company.rule.id])
+    company.person.reject(decide(company, "Deploy on Fridays").id)
+    company.lore("decide", "Indent with tabs", "--why", "Short", env=AGENT)
+    company.commit()
+    (link,) = shop.json("link", company.path)["links"]
+    assert (link["decisions"], link["notes"]) == (1, 1)
+    assert linked_titles(shop) == [NOTE, "Use MySQL for every service"]

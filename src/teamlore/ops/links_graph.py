@@ -7,8 +7,10 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from teamlore.formats import git_urls
+from teamlore.formats import record as record_format
 from teamlore.formats.text import count
 from teamlore.model.errors import Unreadable
+from teamlore.model.record import Record
 from teamlore.store import files, git, linked, private
 from teamlore.store.linked import Snapshot
 from teamlore.store.store import Store
@@ -132,7 +134,7 @@ def _as_kept(store: Store, link: Link) -> tuple[Link, tuple[str, ...]]:
     link = link._replace(state="failed" if problem else "current" if copy else "unfetched", problem=problem)
     if not copy:
         return link, ()
-    kinds = [linked.kind_of(file) for file in copy.files]
+    kinds = [record.kind for record in _in_force(copy)]
     link = link._replace(
         commit=copy.commit,
         decisions=kinds.count("decision"),
@@ -141,6 +143,16 @@ def _as_kept(store: Store, link: Link) -> tuple[Link, tuple[str, ...]]:
         warnings=tuple(map(str, state.get("warnings") or ())),
     )
     return link, copy.links
+
+
+def _in_force(copy: Snapshot) -> list[Record]:
+    records = []
+    for file, text in copy.files.items():
+        with suppress(Unreadable):
+            records.append(record_format.read(text, file, linked.kind_of(file))[0])
+    stood = [each for each in records if each.status in ("accepted", "active", "superseded")]
+    replaced = {old for each in stood for old in each.supersedes}
+    return [each for each in stood if each.is_live and each.id not in replaced]
 
 
 def _state(folder: str, url: str) -> dict[str, Any]:
