@@ -7,7 +7,7 @@ from support import posix_only
 
 from teamlore.model.actor import Actor
 from teamlore.model.errors import BadUsage
-from teamlore.ops import add, log_times, questions, review, task_states, tasks
+from teamlore.ops import add, log_times, questions, review, task_states, tasks, transfer
 from teamlore.ops.log import log
 from teamlore.ops.stats import stats
 from teamlore.store import archive, usage
@@ -171,3 +171,11 @@ def test_what_hooks_do_shows_in_the_figures(repo, store):
 
 def test_an_empty_store_has_empty_figures(store):
     assert (log(store), stats(store).size, stats(store).series) == ([], [], [])
+
+
+def test_an_imported_decision_keeps_its_own_date(store, at):
+    at("2026-03-09T12:00:00Z")
+    dates = {"Use bun": "2019-05-04T08:00:00Z", "Use tabs": "2021-02-03", "Use cents": None}
+    transfer.import_rows(store, [{"kind": "decision", "title": title, "created": day} for title, day in dates.items()])
+    assert {entry.record.title: entry.at for entry in log(store)} == dates | {"Use cents": "2026-03-09T12:00:00Z"}
+    assert all(entry.record.is_rule and not entry.record.edited for entry in log(store))

@@ -154,7 +154,10 @@ def _prepared(store: Store, record: Record, blank: Record) -> tuple[Record, byte
     # A person who imports a decision says it in their own name, as with `decide`.
     record = record._replace(status=record.status or ("accepted" if record.kind == "decision" else unsigned))
     if record.status in ("accepted", "answered") and not record.accepted:
-        record = record._replace(accepted=review.stamp_for(writes.prepare(store, record)[0], blank.author))
+        as_saved, _ = writes.prepare(store, record)
+        # It was settled on its own date, and only arrives today.
+        settled = min(as_saved.created or blank.created, blank.created)
+        record = record._replace(accepted=review.stamp_for(as_saved, blank.author)._replace(at=settled))
     return writes.prepare(store, record)
 
 
