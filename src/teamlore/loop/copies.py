@@ -7,7 +7,7 @@ import stat
 from contextlib import suppress
 
 from teamlore.model.errors import LoreError
-from teamlore.store import files, scan
+from teamlore.store import files, modes, scan
 
 ABSENT = ""
 _LINK = "link"
@@ -49,10 +49,10 @@ class Copies:
         with suppress(FileNotFoundError, NotADirectoryError):
             os.remove(path)
         if version.startswith(_LINK):
-            os.makedirs(os.path.dirname(path), exist_ok=True)
+            modes.make_folder(os.path.dirname(path))
             os.symlink(self.data(version), os.fsencode(path))
         elif version:
-            os.makedirs(self.folder, exist_ok=True)
+            modes.make_folder(self.folder)
             files.replace(path, self.data(version), expect=None, scratch=self.folder)
             if version.startswith("program"):
                 os.chmod(path, os.stat(path).st_mode | 0o111)

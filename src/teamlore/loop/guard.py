@@ -10,7 +10,7 @@ from teamlore.formats import globs
 from teamlore.loop import forgery, progress, scripts, state
 from teamlore.loop.copies import ABSENT, Copies
 from teamlore.model.record import Record
-from teamlore.store import clock, files, git, witness, worktrees
+from teamlore.store import clock, files, git, modes, witness, worktrees
 from teamlore.store.place import Place
 
 _FILE = "guard.json"
@@ -53,7 +53,7 @@ class Guard:
             return Findings([], [], None)
         if os.path.islink(self.place.lore) and not files.inside(self.place.root, self.place.lore):
             os.remove(self.place.lore)
-        os.makedirs(self.place.lore, exist_ok=True)
+        modes.make_folder(self.place.lore)
         with self.place.lock():
             vouched = {file: self.copies.add(data) for file, data in witness.written(self._journal).items()}
             before = watch.versions | {file: each for file, each in vouched.items() if _in_store(file)}
@@ -97,9 +97,10 @@ class Guard:
         """It may be a person's edit, so it is never just overwritten."""
         kept = self.place_for(file)
         if os.path.lexists(self.place.path(file)):
-            os.makedirs(os.path.dirname(kept), exist_ok=True)
+            modes.make_folder(os.path.dirname(kept))
             with suppress(OSError):
                 shutil.copy2(self.place.path(file), kept, follow_symlinks=False)
+            modes.close_all(os.path.dirname(kept))
 
     def place_for(self, file: str) -> str:
         return os.path.join(self.displaced, clock.stamp().replace(":", ""), file.replace("../", ""))

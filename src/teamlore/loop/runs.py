@@ -19,7 +19,7 @@ from teamlore.model.limits import tokens
 from teamlore.model.record import Record
 from teamlore.model.settings import Settings
 from teamlore.ops import inputs, tasks
-from teamlore.store import clock, files, git, private
+from teamlore.store import clock, files, git, modes, private
 from teamlore.store.store import Store
 
 _LOCK_SECONDS = 0.5  # Whoever looks to see if a run is alive holds its lock for a moment.
@@ -105,7 +105,7 @@ def _until_it_stops(this: Run) -> Stop | None:
 
 
 def _lock(held: ExitStack, store: Store, folder: str) -> None:
-    os.makedirs(folder, exist_ok=True)
+    modes.make_folder(folder)
     lock = os.path.join(folder, progress.LOCK)
     try:
         held.enter_context(files.locked(lock, _LOCK_SECONDS))

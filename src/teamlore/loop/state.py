@@ -7,7 +7,7 @@ from typing import Literal
 
 from teamlore.loop import progress
 from teamlore.model.errors import LoreError
-from teamlore.store import files
+from teamlore.store import files, modes
 
 FILE = "state.json"
 Stage = Literal["ready", "turn", "check", "commit", "aside"]
@@ -85,7 +85,7 @@ def save(folder: str, state: State) -> None:
 
 def write(folder: str, name: str, value: object) -> None:
     path = os.path.join(folder, name)
-    os.makedirs(folder, exist_ok=True)
+    modes.make_folder(folder)
     files.replace(path, encode(value), expect=files.read(path), scratch=folder)
 
 

@@ -15,7 +15,7 @@ from teamlore.loop.state import Job, Try
 from teamlore.model.record import Record
 from teamlore.ops import task_checks, task_states, tasks
 from teamlore.ops.task_states import Taken
-from teamlore.store import clock, git, usage, witness
+from teamlore.store import clock, git, modes, usage, witness
 
 _LAST_WORDS = 4000
 
@@ -167,8 +167,8 @@ def _accuse(run: Run, files: list[str]) -> None:
 
 def _session(run: Run, text: str) -> Outcome:
     log = os.path.join(run.report.logs, f"{run.report.iterations:03}-{run.job.id}.log")
-    os.makedirs(run.report.logs, exist_ok=True)
-    with open(log, "a", encoding="utf-8", errors="replace", buffering=1) as file:
+    modes.make_folder(run.report.logs)
+    with open(log, "a", encoding="utf-8", errors="replace", buffering=1, opener=modes.opener) as file:
         file.write(f"{text}\n--- The agent ---\n")
 
         def hear(line: str) -> None:

@@ -13,7 +13,7 @@ from teamlore.model.limits import RECORD_BYTES
 from teamlore.model.settings import FORMAT
 from teamlore.model.version import __version__
 from teamlore.ops import links_graph as graph
-from teamlore.store import clock, config, files, linked, private
+from teamlore.store import clock, config, files, linked, modes, private
 from teamlore.store.linked import Snapshot
 from teamlore.store.mirror import SECONDS, Entry, GitFailed, Heads, Mirror
 from teamlore.store.store import Store
@@ -46,7 +46,7 @@ def private_folder(store: Store) -> str:
 def opened(store: Store, url: str, prompts: bool) -> Iterator[Mirror]:
     """The mirror of a link, for this process alone."""
     folder = linked.folder(private_folder(store), url)
-    os.makedirs(folder, exist_ok=True)
+    modes.make_folder(folder)
     with files.locked(os.path.join(folder, "lock"), SECONDS):
         try:
             yield Mirror(folder, graph.address(store, url), store.place.root, prompts=prompts)
@@ -54,6 +54,8 @@ def opened(store: Store, url: str, prompts: bool) -> Iterator[Mirror]:
             raise LoreError(
                 f"Could not fetch {git_urls.shown(url)}: {error}. Check the URL, the network and your access to it."
             ) from None
+        finally:
+            modes.close_all(folder)  # Git made these files.
 
 
 def heads(mirror: Mirror) -> Heads:

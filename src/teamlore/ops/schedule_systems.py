@@ -14,7 +14,7 @@ from teamlore.formats.text import one_line
 from teamlore.model.errors import BadUsage, LoreError
 from teamlore.model.ids import derived_id
 from teamlore.ops.schedule_jobs import TICK_MINUTES, Entry, entry_in
-from teamlore.store import files, private
+from teamlore.store import files, modes, private
 
 # How each cron says that a user has no table yet.
 _NO_TABLE = re.compile(rb"\A\s*\Z|no crontab|no such file", re.I)
@@ -44,7 +44,7 @@ class _Cron:
         def is_ours(words: list[str]) -> bool:
             return (entry := entry_in(words)) is not None and entry.root == root
 
-        os.makedirs(private.home(), exist_ok=True)
+        modes.make_folder(private.home())
         with files.locked(os.path.join(private.home(), "crontab.lock")):
             before = self._table()
             after = crontab.replaced(before, is_ours, crontab.line(job) if job else None)

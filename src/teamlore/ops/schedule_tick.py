@@ -11,7 +11,7 @@ from teamlore.formats.text import count, one_line
 from teamlore.model.errors import LoreError
 from teamlore.ops import schedule_jobs, schedule_state
 from teamlore.ops.schedule_state import Run, State
-from teamlore.store import clock, files, journal
+from teamlore.store import clock, files, journal, modes
 from teamlore.store.store import Store
 
 
@@ -30,7 +30,7 @@ class Tick(NamedTuple):
 def tick(store: Store, *, build: str = "", follow_up: str = "") -> Tick:
     place = store.place
     entry = schedule_jobs.entry_for(place.root, build, follow_up)
-    os.makedirs(os.path.dirname(lock := schedule_state.lock(place)), exist_ok=True)
+    modes.make_folder(os.path.dirname(lock := schedule_state.lock(place)))
     with ExitStack() as held:
         try:
             held.enter_context(files.locked(lock, 1))

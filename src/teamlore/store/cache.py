@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from typing import TypeVar
 
 from teamlore.model.errors import LoreError
-from teamlore.store import schema
+from teamlore.store import modes, schema
 
 T = TypeVar("T")
 
@@ -31,13 +31,13 @@ def using(path: str | None, work: Callable[[sqlite3.Connection], T]) -> T:
         discard(path)
     for _ in range(2):
         try:
-            with closing(_connect(path)) as db:
+            with closing(connect(path)) as db:
                 return work(_prepared(db))
         except sqlite3.DatabaseError as error:
             if getattr(error, "sqlite_errorcode", 0) & 0xFF not in _OUT_OF_REACH:
                 discard(path)
                 continue
-            with suppress(sqlite3.DatabaseError), closing(_connect(":memory:")) as db:
+            with suppress(sqlite3.DatabaseError), closing(connect(":memory:")) as db:
                 _copy(path, db)
                 return work(_prepared(db))
             break
@@ -46,7 +46,7 @@ def using(path: str | None, work: Callable[[sqlite3.Connection], T]) -> T:
 
 def _in_memory(work: Callable[[sqlite3.Connection], T]) -> T:
     try:
-        with closing(_connect(":memory:")) as db:
+        with closing(connect(":memory:")) as db:
             return work(_prepared(db))
     except sqlite3.OperationalError as error:
         if "fts5" in str(error):
@@ -54,7 +54,9 @@ def _in_memory(work: Callable[[sqlite3.Connection], T]) -> T:
         raise
 
 
-def _connect(path: str, seconds: float = _BUSY_SECONDS) -> sqlite3.Connection:
+def connect(path: str, seconds: float = _BUSY_SECONDS) -> sqlite3.Connection:
+    if path != ":memory:":
+        modes.make_database(path)
     return sqlite3.connect(path, timeout=seconds, isolation_level=None)
 
 
@@ -78,7 +80,7 @@ def _version(db: sqlite3.Connection) -> int:
 
 def _copy(path: str, target: sqlite3.Connection) -> None:
     """A cache that can be read but not written still saves parsing every file again."""
-    with closing(_connect(path, seconds=0)) as source:
+    with closing(connect(path, seconds=0)) as source:
         # With a read lock held the copy cannot wait on a writer, which it would do without end.
         source.execute("BEGIN")
         source.execute("SELECT count(*) FROM meta").fetchone()

@@ -22,7 +22,7 @@ from teamlore.formats.text import decode
 from teamlore.model.conversation import Turn
 from teamlore.model.errors import LoreError, Unreadable
 from teamlore.model.record import Record
-from teamlore.store import files, private
+from teamlore.store import files, modes, private
 from teamlore.store.place import ARCHIVE, PRIVATE_FOLDERS, Place
 
 _KEY_BYTES = 8
@@ -70,11 +70,14 @@ class Conversation:
         self.record = Record(record_id, "session", "", "active", self.file, author=author, source="private")
         self.bookmark: dict[str, Any] = state.get("bookmark", {}) if current else {}
 
+    def turn_keys(self) -> list[bytes]:
+        keys = bytes(self.keys)
+        return [keys[at : at + _KEY_BYTES] for at in range(0, len(keys), _KEY_BYTES)]
+
     def holds(self, key: bytes) -> bool:
         self._scans += 1
         if self._set is None and self._scans > _SCANS:
-            keys = bytes(self.keys)
-            self._set = {keys[at : at + _KEY_BYTES] for at in range(0, len(keys), _KEY_BYTES)}
+            self._set = set(self.turn_keys())
         return key in (self.keys if self._set is None else self._set)
 
     def add(self, turns: dict[bytes, Turn], bookmark: dict[str, Any], **header: str) -> None:
@@ -161,7 +164,7 @@ def opened(
             folder = _holder(place, record_id, author) or private.writable(place)
             spooled = folder == private.spool(place)
             if not spooled:
-                os.makedirs(os.path.join(folder, "capture"), exist_ok=True)
+                modes.make_folder(os.path.join(folder, "capture"))
             # The spool is moved under the store's lock, so that lock must guard what is in it.
             lock = place.local("lock") if spooled else os.path.join(folder, "capture", f"{record_id}.lock")
             with files.locked(lock, seconds):
@@ -209,7 +212,7 @@ def _names(record_id: str, author: str) -> tuple[str, str]:
 
 
 def _holder(place: Place, record_id: str, author: str) -> str | None:
-    """The folder that has this conversation. It never grows in two, since the spool's files replace the others."""
+    """The folder that has this conversation. It grows in the spool only while its other copy is out of sight."""
     folders = [folder for folder in (private.find(place), private.spool(place)) if folder]
     for name in (f"capture/{record_id}.forgotten", *_names(record_id, author)):
         for folder in folders:
@@ -219,14 +222,14 @@ def _holder(place: Place, record_id: str, author: str) -> str | None:
 
 
 def _put(path: str, data: bytes) -> None:
-    os.makedirs(os.path.dirname(path), exist_ok=True)
+    modes.make_folder(os.path.dirname(path))
     if (before := files.read(path)) != data:
         files.replace(path, data, expect=before, scratch=os.path.dirname(path))
 
 
 def _append(path: str, data: bytes | bytearray, after: int | None = None) -> None:
     """Add all of `data`, or none of it when the disk is full."""
-    os.makedirs(os.path.dirname(path), exist_ok=True)
+    modes.make_folder(os.path.dirname(path))
     descriptor = os.open(path, _APPEND, 0o600)
     try:
         if after is not None:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from teamlore.model.errors import LoreError
+from teamlore.store import modes
 
 LOCK_SECONDS = 30.0
 _BINARY = getattr(os, "O_BINARY", 0)
@@ -39,7 +40,7 @@ def replace(path: str, data: bytes | None, *, expect: bytes | None, scratch: str
         if data is None:
             os.remove(path)
         else:
-            os.makedirs(os.path.dirname(path), exist_ok=True)
+            modes.make_folder(os.path.dirname(path))
             same_disk = os.stat(scratch).st_dev == os.stat(os.path.dirname(path)).st_dev
             _swap_in(path, data, scratch if same_disk else os.path.dirname(path), durable=True)
     except OSError as error:
@@ -50,7 +51,7 @@ def replace(path: str, data: bytes | None, *, expect: bytes | None, scratch: str
 def move(path: str, target: str) -> None:
     """Rename in one step, so that a crash leaves the file under one name or the other. The caller holds the lock."""
     try:
-        os.makedirs(os.path.dirname(target), exist_ok=True)
+        modes.make_folder(os.path.dirname(target))
         os.replace(path, target)
     except OSError as error:
         raise LoreError(f"Could not move {path} to {target}: {error.strerror}. The file is as it was.") from error
@@ -60,7 +61,7 @@ def move(path: str, target: str) -> None:
 def replace_disposable(path: str, data: bytes) -> None:
     """Write a file that can be made again: never half-written, and never a reason to fail."""
     with suppress(OSError):
-        os.makedirs(os.path.dirname(path), exist_ok=True)
+        modes.make_folder(os.path.dirname(path))
         _swap_in(path, data, os.path.dirname(path), durable=False)
 
 
@@ -68,7 +69,7 @@ def replace_disposable(path: str, data: bytes) -> None:
 def locked(path: str, seconds: float = LOCK_SECONDS) -> Iterator[None]:
     """Hold an exclusive lock. The system releases it when the process dies, so it is never stale."""
     try:
-        descriptor = os.open(path, os.O_RDWR | os.O_CREAT | _NO_FOLLOW, 0o666)
+        descriptor = os.open(path, os.O_RDWR | os.O_CREAT | _NO_FOLLOW, 0o600)
     except OSError as error:
         raise LoreError(f"Could not write {path}: {error.strerror}. Nothing was saved.") from error
     try:
@@ -111,10 +112,11 @@ def _try_lock(descriptor: int) -> bool:
 
 def _swap_in(path: str, data: bytes, scratch: str, *, durable: bool) -> None:
     temporary = os.path.join(scratch, f".{os.urandom(6).hex()}.tmp")
+    mode = modes.allowed(path, 0o666)
     try:
-        with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, 0o666), "wb") as file:
+        with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, mode), "wb") as file:
             with suppress(FileNotFoundError):
-                os.chmod(temporary, os.stat(path).st_mode & 0o777)
+                os.chmod(temporary, modes.allowed(path, os.stat(path).st_mode & 0o777))
             file.write(data)
             file.flush()
             if durable:

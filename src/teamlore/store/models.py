@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from teamlore.model.errors import LoreError
 from teamlore.model.ids import derived_id
-from teamlore.store import files, private
+from teamlore.store import files, modes, private
 from teamlore.store.place import Place
 
 DEFAULT = "Xenova/all-MiniLM-L6-v2"
@@ -57,7 +57,7 @@ def fetch(place: Place, name: str) -> Model:
             + ("The folder must hold both." if folder else "Check the name and the network.")
         )
     pooling = json.loads(files.read(path) or b"{}") if (path := get(_POOLING)) else {}
-    os.makedirs(os.path.dirname(card := _card(place, name)), exist_ok=True)
+    modes.make_folder(os.path.dirname(card := _card(place, name)))
     data = json.dumps([weights, tokenizer, bool(pooling.get("pooling_mode_cls_token"))]).encode()
     files.replace(card, data, expect=files.read(card), scratch=os.path.dirname(card))
     if model := ready(place, name):

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, suppress
 from typing import NamedTuple
 
 from teamlore.model.errors import LoreError
-from teamlore.store import files
+from teamlore.store import files, modes
 
 FOLDERS = {kind: f"{kind}s" for kind in ("decision", "note", "question", "handoff", "task", "digest")}
 PRIVATE_FOLDERS = {"decision": "drafts", **{kind: f"{kind}s" for kind in ("note", "handoff", "session", "digest")}}
@@ -34,9 +34,10 @@ class Place(NamedTuple):
         if not os.path.exists(ignore):
             # The folder hides itself, whatever has become of the committed ignore file.
             with suppress(OSError):
-                os.mkdir(folder)
+                os.mkdir(folder, 0o700)
             if os.path.isdir(folder):
                 files.replace_disposable(ignore, b"*\n")
+        modes.tighten(folder)
         return os.path.join(folder, *names)
 
     def lock(self, seconds: float = files.LOCK_SECONDS) -> AbstractContextManager[None]:

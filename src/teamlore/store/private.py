@@ -2,26 +2,18 @@
 
 import json
 import os
-import sys
 from contextlib import suppress
 
+from teamlore.model.errors import LoreError
 from teamlore.model.ids import new_id
-from teamlore.store import files, git
+from teamlore.store import files, git, modes
 from teamlore.store.place import Place
 
 _CARD = "clone.json"
 
 
 def home() -> str:
-    if chosen := os.environ.get("TEAMLORE_HOME"):
-        return os.path.abspath(os.path.expanduser(chosen))
-    if sys.platform == "win32":
-        base = os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/AppData/Local")
-    elif sys.platform == "darwin":
-        base = os.path.expanduser("~/Library/Application Support")
-    else:
-        base = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
-    return os.path.join(base, "teamlore")
+    return modes.home()
 
 
 def personal() -> str:
@@ -35,7 +27,15 @@ def spool(place: Place) -> str:
 
 
 def find(place: Place) -> str | None:
-    """This clone's private folder, if it has one yet."""
+    """This clone's private folder, if it has one yet. What an earlier release left open to others is closed."""
+    modes.tighten(os.path.join(place.lore, "local"))
+    modes.tighten(personal())
+    if folder := _located(place):
+        modes.tighten(folder, sign=os.path.join(folder, _CARD))
+    return folder
+
+
+def _located(place: Place) -> str | None:
     clones, card = os.path.join(home(), "clones"), _card_for(place)
     pointer = os.path.join(place.lore, "local", "private")
     remembered = os.path.basename(os.fsdecode(files.read(pointer) or b""))
@@ -52,6 +52,7 @@ def find(place: Place) -> str | None:
         moved_or_here = other.get("git") == card["git"] or not os.path.exists(other.get("git", clones))
         if same_clone and moved_or_here and other.get("store") == card["store"]:
             if other != card:
+                modes.close_all(os.path.join(clones, name))  # A new card no longer shows that this is due.
                 files.replace_disposable(os.path.join(clones, name, _CARD), json.dumps(card).encode())
             files.replace_disposable(place.local("private"), os.fsencode(name))
             return os.path.join(clones, name)
@@ -64,7 +65,7 @@ def writable(place: Place) -> str:
         folder = find(place) or _create(place)
         if os.access(folder, os.W_OK):
             return folder
-    os.makedirs(place.local("spool"), exist_ok=True)
+    modes.make_folder(place.local("spool"))
     return spool(place)
 
 
@@ -73,19 +74,16 @@ def drain_spool(place: Place) -> None:
     waiting = spool(place)
     if not os.path.isdir(waiting) or os.path.islink(waiting) or (target := writable(place)) == waiting:
         return
-    with place.lock(seconds=1):
-        for folder, _, names in os.walk(waiting, topdown=False):
-            for path in (os.path.join(folder, name) for name in names):
-                destination = os.path.join(target, os.path.relpath(path, waiting))
-                if not os.path.islink(path) and not path.endswith(".tmp"):
-                    files.replace(destination, files.read(path), expect=files.read(destination), scratch=target)
-                os.remove(path)
-            os.rmdir(folder)
+    from teamlore.store.spool import drain
+
+    # What cannot be joined now is still read where it is, and the next hook tries again.
+    with suppress(LoreError, OSError), place.lock(seconds=1):
+        drain(waiting, target)
 
 
 def _create(place: Place) -> str:
     clones = os.path.join(home(), "clones")
-    os.makedirs(clones, mode=0o700, exist_ok=True)
+    modes.make_folder(clones)
     with files.locked(os.path.join(home(), "lock")):
         if found := find(place):
             return found

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from teamlore.store import clock, files, private
+from teamlore.store import clock, files, modes, private
 from teamlore.store.place import Place
 
 USES = ("given", "found", "read")
@@ -26,9 +26,10 @@ def note(place: Place, what: str, ids: Iterable[str] = (), *, session: str = "",
     event = Event(clock.stamp(), what, tuple(ids), session, tokens)
     with suppress(OSError):
         if (folder := private.writable(place)) != private.spool(place):
-            os.makedirs(os.path.join(folder, _FOLDER), exist_ok=True)
+            modes.make_folder(os.path.join(folder, _FOLDER))
             # One unbuffered append needs no lock.
-            with open(os.path.join(folder, _FOLDER, f"{event.at[:7]}.jsonl"), "ab", buffering=0) as file:
+            path = os.path.join(folder, _FOLDER, f"{event.at[:7]}.jsonl")
+            with open(path, "ab", buffering=0, opener=modes.opener) as file:
                 file.write(_line(event))
 
 

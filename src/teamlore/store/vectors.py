@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import closing, suppress
 from zlib import crc32
 
+from teamlore.store import modes
 from teamlore.store.place import Place
 
 
@@ -40,6 +41,7 @@ def _using(path: str, work: Callable[[sqlite3.Connection], object]) -> None:
     try:
         if os.path.islink(path):
             raise sqlite3.DatabaseError
+        modes.make_database(path)
         with closing(sqlite3.connect(path, timeout=0.5)) as db, db:
             db.execute("CREATE TABLE IF NOT EXISTS vectors (key INTEGER PRIMARY KEY, vector)")
             work(db)

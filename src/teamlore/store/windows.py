@@ -11,7 +11,7 @@ from zlib import adler32, crc32
 from teamlore.model.errors import LoreError
 from teamlore.model.limits import tokens
 from teamlore.model.record import Record
-from teamlore.store import clock, files
+from teamlore.store import clock, files, modes
 from teamlore.store.place import Place
 
 UNKNOWN = "mcp-"  # Starts the id of a session that no hook will ever name.
@@ -72,7 +72,7 @@ def opened(place: Place, session: str, subagent: str = "") -> Iterator[Window]:
     path = _path(place, session, subagent)
     with ExitStack() as stack:
         with suppress(OSError, LoreError):
-            os.makedirs(os.path.dirname(path), exist_ok=True)
+            modes.make_folder(os.path.dirname(path))
             stack.enter_context(files.locked(f"{path}.lock", seconds=6))
         window = _read(path) or Window(session, subagent)
         before = json.dumps(vars(window)) if os.path.exists(path) else ""

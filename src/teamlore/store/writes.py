@@ -11,7 +11,7 @@ from teamlore.formats.text import decode
 from teamlore.model.errors import LoreError, Unreadable
 from teamlore.model.limits import RECORD_BYTES, size
 from teamlore.model.record import EDITED_THERE, UNMERGED, Record
-from teamlore.store import files, private, scan, schema, signed, worktrees
+from teamlore.store import cache, files, private, scan, schema, signed, worktrees
 from teamlore.store.index import Index
 from teamlore.store.place import ARCHIVE, FOLDERS, PRIVATE_FOLDERS, Place
 from teamlore.store.refresh import Entry, index_written
@@ -144,7 +144,7 @@ def indexed(store: Store, written: Sequence[Record]) -> list[Record]:
         return list(written)
     entries = [Entry(r.file, f"{r.source}:{r.kind}", scan.stamp(store.place.path(r.file))) for r in written]
     path = store.place.local("cache.db")
-    with suppress(sqlite3.Error, OSError), closing(sqlite3.connect(path, timeout=1, isolation_level=None)) as db:
+    with suppress(sqlite3.Error, OSError), closing(cache.connect(path, seconds=1)) as db:
         if db.execute("PRAGMA user_version").fetchone()[0] == schema.VERSION:
             index_written(db, store.place, entries)
             return [next(iter(Index(db).in_file(record.file)), record) for record in written]

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from teamlore.model.errors import LoreError
-from teamlore.store import clock, files, private
+from teamlore.store import clock, files, modes, private
 from teamlore.store.place import Place
 from teamlore.store.store import Store
 from teamlore.upkeep import backup_files, backup_zip
@@ -34,15 +34,16 @@ class Backup(NamedTuple):
 
 
 def write(store: Store) -> Backup:
-    """It takes no lock on the store, so the caller may hold that, and nobody waits for a long backup."""
+    """It needs no lock on the store, so the caller may hold that, and nobody waits for a long backup."""
     base = private.writable(store.place)
     if base == private.spool(store.place):
         raise LoreError(
             f"Backups are kept under {private.home()}, which cannot be written from here. "
             "Run this outside the sandbox, or set TEAMLORE_HOME."
         )
+    private.drain_spool(store.place)
     folder, created = os.path.join(base, FOLDER), clock.stamp()
-    os.makedirs(folder, mode=0o700, exist_ok=True)
+    modes.make_folder(folder)
     partial = os.path.join(folder, "partial.tmp")
     with files.locked(os.path.join(folder, "lock"), _WAIT_SECONDS):
         try:
@@ -90,7 +91,7 @@ def _pack(place: Place, path: str, created: str, *, compress: bool) -> tuple[int
     left_out: list[str] = []
     with suppress(FileNotFoundError):
         os.remove(path)
-    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+    with open(path, "xb", opener=modes.opener) as file:
         backup_zip.write(file, _members(place, left_out), created, compress=compress)
         file.flush()
         os.fsync(file.fileno())

@@ -39,8 +39,8 @@ def belongs(name: str) -> bool:
 
 def find(place: Place) -> Found:
     found = Found({}, [])
-    # A spooled file is newer than its twin in the private folder, so it comes last.
-    for top, base in ((SHARED, place.lore), (PRIVATE, private.find(place)), (PRIVATE, private.spool(place))):
+    # A spooled file was begun afresh, so its fuller twin in the private folder comes last.
+    for top, base in ((SHARED, place.lore), (PRIVATE, private.spool(place)), (PRIVATE, private.find(place))):
         for name, path in _below(base, top, place.root) if base else ():
             usable = os.path.isfile(path) and (not os.path.islink(path) or files.inside(place.root, path))
             if usable and belongs(name):
