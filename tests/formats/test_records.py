@@ -8,7 +8,7 @@ import pytest
 from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
-from teamlore.formats import body, config, header, rows, secrets
+from teamlore.formats import body, config, globs, header, rows, secrets
 from teamlore.formats import record as record_format
 from teamlore.formats.digest import normalise
 from teamlore.formats.terms import indexed
@@ -40,6 +40,7 @@ def test_what_is_written_reads_back(title, why, paths, cues, forbid, task, optio
         not any(mark in name for name, _ in options for mark in ("**", "__"))
         and not any(n.endswith(":") for n, _ in options)
     )
+    paths = globs.as_meant(paths)
     ruled_out = tuple(RuledOut(f"x{name}", f"y{reason}") for name, reason in options)
     text = body.with_parts(f"As {why}", ruled_out=ruled_out)
     record = Record(

@@ -1,5 +1,6 @@
 """The public Python interface. It offers what the command line does, with the same JSON keys."""
 
+import logging
 import os
 
 from teamlore.api.building import Building
@@ -22,7 +23,7 @@ class Lore(Memory, Building, Keeping, Sharing):
     """A repository's memory. Every call sees the files as they are now. A refusal raises `LoreError`."""
 
     def __init__(self, store: Store) -> None:
-        self._store = store
+        self._store = store._replace(on_notice=logging.getLogger("teamlore").warning)
 
     @classmethod
     def open(cls, path: Path = ".", *, agent: str | None = None) -> "Lore":

@@ -1,4 +1,8 @@
-"""The Markdown under a record's header: its title, its reason, and sections such as what was ruled out."""
+"""The Markdown under a record's header: its title, its reason, and sections such as what was ruled out.
+
+Any field's text reads back as it was given. Text that would be taken for the body's own structure, such as a heading
+or an unclosed fence, is written as a block quote under a mark, and is unquoted when it is read.
+"""
 
 import re
 from collections.abc import Iterable
@@ -16,6 +20,10 @@ _BULLET = re.compile(r"^ ?(?:[-*+]|\d+[.)])[ \t\xa0]+", re.M)
 _BOLD_OPTION = re.compile(r"\*\*(.+?):?\*\*[:.]?(?: (?:[—–-] )?(.*))?")
 _BEFORE_COLON = re.compile(r"((?:`[^`]*`|.)*?)(?:: |：|:?$)(.*)")
 _TICK = re.compile(r"^((?:[ \t]*(?:[-*+]|\d+[.)])[ \t\xa0]+)?)\\?\[[ xX]?\\?\][ \t\xa0]+", re.M)
+_FENCE = re.compile(r"^(?:`{3,}|~{3,})", re.M)
+CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.M)
+_VERBATIM = "<!-- verbatim -->"
+_QUOTE = re.compile(rf"^{_VERBATIM}\n+(>.*(?:\n>.*)*)", re.M)
 _TASK_SECTIONS = {
     **dict.fromkeys(("done when", "done-when", "acceptance criteria", "definition of done"), "done when"),
     **dict.fromkeys(("evidence", "customer evidence"), "evidence"),
@@ -64,23 +72,26 @@ def first_line(markdown: str) -> str:
     return markdown.strip().partition("\n")[0].strip()
 
 
-def parts(body: str, *, task: bool = False) -> Parts:
+def parts(body: str, *, task: bool = False, title: str = "") -> Parts:
     texts: dict[str, str] = {}
     for section in _sections(body):
         if text := body[section.text_start : section.end].strip():
             texts[section.name] = f"{texts[section.name]}\n\n{text}" if section.name in texts else text
     why = "\n\n".join(texts[name] for name in ("", "why") if name in texts)
     other = (text for name, text in texts.items() if name not in _SECTIONS.values())
+    why = why if task else why or next(other, "")
+    if first_line(why) == title:  # A file with no heading has its title as its first line.
+        why = why.removeprefix(title).strip()
     return Parts(
-        why if task else why or next(other, ""),
+        _unquoted(why),
         tuple(map(option, _items(texts.get("ruled out", "")))),
-        texts.get("revisit", ""),
-        texts.get("question", ""),
-        texts.get("answer", ""),
+        _unquoted(texts.get("revisit", "")),
+        _unquoted(texts.get("question", "")),
+        _unquoted(texts.get("answer", "")),
         _items(texts.get("next", "")),
         _items(_TICK.sub(r"\1", texts.get("done when", ""))),
-        texts.get("evidence", ""),
-        texts.get("outcome", ""),
+        _unquoted(texts.get("evidence", "")),
+        _unquoted(texts.get("outcome", "")),
     )
 
 
@@ -102,6 +113,7 @@ def option(text: str) -> RuledOut:
 def with_parts(
     body: str,
     *,
+    title: str = "",
     why: str | None = None,
     question: str | None = None,
     answer: str | None = None,
@@ -112,43 +124,76 @@ def with_parts(
     done_when: Iterable[str] | None = None,
     outcome: str | None = None,
 ) -> str:
-    """`body` with the given parts replaced or added. Its other sections stay."""
+    """`body` with the given parts replaced or added. Its other sections stay. Give the `title` with a `why`."""
     if why is not None:
-        body = _with_section(_with_section(body, "why", ""), "", why)
+        body = _with_section(body, "why", "")
+        body = _with_section(body, "", _written(why, body, is_misread=first_line(why) == title))
     sections = {
         "question": question,
-        "answer": answer and _without_headings(answer),
-        "evidence": evidence and _without_headings(evidence),
+        "answer": answer,
+        "evidence": evidence,
         "done when": None if done_when is None else "\n".join(f"- {line}" for line in done_when),
         "next": None if next is None else "\n".join(f"- {step}" for step in next),
-        "ruled out": None if ruled_out is None else "\n".join(map(_bullet, ruled_out)),
+        "ruled out": None if ruled_out is None else "\n".join(f"- {spelled(each)}" for each in ruled_out),
         "revisit": revisit,
-        "outcome": outcome and _without_headings(outcome),
+        "outcome": outcome,
     }
     for name, text in sections.items():
-        body = body if text is None else _with_section(body, name, text)
+        if text is not None:
+            has_ticks = name == "done when" and bool(_TICK.search(text))
+            body = _with_section(body, name, _written(text, body, is_misread=has_ticks))
     return body
 
 
-def _without_headings(text: str) -> str:
-    """A heading inside a section's text would end that section."""
-    return re.sub(r"(?m)^(?=#|-{3,}[ \t]*$|\*\*[\w -]+:?\*\*:?[ \t]*$)", r"\\", text)
+def with_remark(body: str, heading: str, text: str) -> str:
+    """`body` with one more section, which is no field."""
+    return f"{body}\n\n## {heading}\n{_written(text, body)}"
+
+
+def spelled(ruled_out: RuledOut) -> str:
+    """The line that `option` reads as this option."""
+    name, why = (" ".join(text.split()) for text in ruled_out)
+    forms = (f"{name}: {why}", f"**{name}**: {why}") if why else (name, f"**{name}**")
+    return next((form for form in (*forms, f"**{name}:** {why}".strip()) if option(form) == (name, why)), forms[1])
+
+
+def _written(text: str, body: str, *, is_misread: bool = False) -> str:
+    """A field's text as `body` can hold it."""
+    text = text.strip()
+    is_structure = len(_sections(text)) > 1 or _has_open_fence(text) or CONFLICT.search(text) or _VERBATIM in text
+    closes_a_fence = _FENCE.search(text) and _has_open_fence(body)
+    if text and (is_misread or is_structure or closes_a_fence):
+        return "\n".join((_VERBATIM, *(f"> {line}" if line else ">" for line in text.split("\n"))))
+    return text
+
+
+def _unquoted(text: str) -> str:
+    return _QUOTE.sub(lambda quote: "\n".join(line[1:].removeprefix(" ") for line in quote[1].split("\n")), text)
+
+
+def _has_open_fence(text: str) -> bool:
+    """Whether a fence that comes later could be taken for the end of a block that starts here."""
+    blocks = [mark for mark in _LANDMARK.finditer(text) if mark["fence"]]
+    for fence in _FENCE.finditer(text):
+        block = next((each for each in blocks if each.start() <= fence.start() < each.end()), None)
+        if not block or (block.start() == fence.start() and block["fence"] != fence[0]):
+            return True
+    return False
 
 
 def _with_section(body: str, name: str, text: str) -> str:
-    new = f"## {name.capitalize()}\n{text.strip()}" if name and text.strip() else text.strip()
-    found = next((section for section in _sections(body) if section.name == name), None)
-    pieces = (body[: found.start], new, body[found.end :]) if found else (body, new)
-    return "\n\n".join(piece.strip("\n") for piece in pieces if piece.strip())
-
-
-def _bullet(ruled_out: RuledOut) -> str:
-    name, why = (" ".join(text.split()) for text in ruled_out)
-    plain = f"{name}: {why}" if why else name
-    return f"- {plain}" if option(plain) == (name, why) else f"- **{name}**: {why}" if why else f"- **{name}**"
+    """The new text takes the place of the first section of that name, and any others of that name go."""
+    new = f"## {name.capitalize()}\n{text}" if name and text else text
+    pieces, start = [], 0
+    for section in _sections(body):
+        if section.name == name:
+            pieces += [body[start : section.start], new]
+            start, new = section.end, ""
+    return "\n\n".join(piece.strip("\n") for piece in (*pieces, body[start:], new) if piece.strip())
 
 
 def _items(text: str) -> tuple[str, ...]:
+    text = _unquoted(text)
     return tuple(" ".join(item.split()) for item in _BULLET.split(text)[1:] or text.split("\n") if item.strip())
 
 

@@ -4,12 +4,18 @@ Hooks match them, and compiling a regular expression for each would be much of a
 matched as they stand, name by name.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import takewhile
 
 _MOST_ALTERNATIVES = 256
 _SPECIAL = frozenset("*?[{\\")
+
+# A /regular expression/, or text up to a comma that is outside any pair of brackets.
+_TYPED_ITEM = r"\s*(/.+?/i?(?=\s*(?:,|$))|(?:\([^()]*\)|\{(?:[^{}]|\{[^{}]*\})*\}|\[[^\[\]]*\]|[^,])+)"
+# In "quotes", YAML has made one character of the `\b` in `src\billing`.
+_YAML_ESCAPES = {ord(char): f"\\{letter}" for char, letter in zip("\a\b\t\n\v\f\r\x1b", "abtnvfre", strict=True)}
 
 
 def matches(globs: Sequence[str], path: str) -> bool:
@@ -38,6 +44,29 @@ def split_list(text: str) -> list[str]:
     """The globs in a comma-separated list. Commas inside braces or quotes belong to the glob."""
     pieces = (piece.strip() for piece in _split_at_commas(text))
     return [piece[1:-1] if piece[0] in "\"'" and piece[-1] == piece[0] else piece for piece in pieces if piece]
+
+
+def split_typed(text: str) -> list[str]:
+    """The bans or globs that a person typed on one line, with commas between them."""
+    items = re.findall(_TYPED_ITEM, text) if "," in text else [text]
+    return [item.strip() for item in items if item.strip()] or [text]
+
+
+def as_meant(globs: Sequence[str]) -> tuple[str, ...]:
+    """A header's globs. A comma may be part of a file's name, so an item is cut only into what are plainly globs."""
+    found = []
+    for glob in globs:
+        pieces = split_typed(glob)
+        found += pieces if all("*" in piece or piece.endswith(("/", "\\")) for piece in pieces) else [glob]
+    return tuple(map(with_slashes, found))
+
+
+def with_slashes(glob: str) -> str:
+    """A backslash is Windows' separator, except where it escapes a wildcard."""
+    glob = glob if glob.isprintable() else glob.translate(_YAML_ESCAPES)
+    if "\\" in glob and re.search(r"\\(?:\w|\*\*|$)|^[^/]+\\(?:\*\.|\{)[^/]*$", glob):
+        return glob.replace("\\", "/")
+    return glob
 
 
 def _literal_start(glob: str) -> str:

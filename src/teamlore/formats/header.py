@@ -17,6 +17,7 @@ _OPENING = re.compile(r"\s*---[ \t]*(?:\n|\Z)")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.M)
 _PATHS = re.compile(r"^(paths?[ \t]*:)(.*(?:\n(?:[ \t]+.*|-.*|#.*|\].*|(?=\n)))*)", re.M | re.I)
 _ALL_QUOTED = re.compile(r"""(?:[\s,\[\]-]|"(?:[^"\\]|\\.)*"|'[^']*'|(?<=\s)#.*)*+""")
+_NO_ESCAPE = re.compile(r'"[^"\n]*(?<!\\)\\(?![\\"/abtnvfre0 NLP_]|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2})')
 _COMMENT = re.compile(r"(?:^|[ \t]+)#.*")
 _PLAIN = re.compile(r"[^\W_](?:[\w .@+/-]*[\w.])?|\d{4}-\d\d-\d\dT[\d:]+Z")
 _OTHER_TYPE = re.compile(r"[\d._eE+-]+|0[xob]\w+|true|false|null|yes|no|on|off|y|n", re.I)
@@ -160,6 +161,8 @@ def _quote_globs(match: re.Match[str]) -> str:
     """Quote the globs that a person left bare, where `*`, `[`, `{` and `!` would mean something to YAML."""
     key, value = match.groups()
     value = value.translate(_STRAIGHT) if "“" in value or "‘" in value else value
+    if _ALL_QUOTED.fullmatch(value) and _NO_ESCAPE.search(value):
+        return key + value.replace("\\", "/")  # A path as Windows spells it, which YAML would refuse.
     if _ALL_QUOTED.fullmatch(value) or value.strip() in ("~", "null"):
         return key + value
     lines = [_COMMENT.sub("", line).strip() for line in value.split("\n")]

@@ -5,15 +5,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from teamlore.formats import body as markdown
-from teamlore.formats import flattened, header
+from teamlore.formats import flattened, globs, header
 from teamlore.formats.dates import parse_date
 from teamlore.formats.digest import digest
-from teamlore.formats.globs import split_list
 from teamlore.model.errors import Unreadable
 from teamlore.model.ids import derived_id, is_id
 from teamlore.model.record import FINISHED, NOTE_TYPES, Problem, Record, Stamp
 
-_CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.M)
 _SPELLINGS = {
     "path": "paths",
     "cue": "cues",
@@ -44,8 +42,9 @@ _TASK_STATUSES = {
 def read(text: str, file: str, kind: str) -> tuple[Record, list[Problem]]:
     """The record in `text`, and what is wrong with it but does not stop it from being used."""
     refuse_conflicts(text)
-    head = header.read(flattened.restore(text))
-    fields = _Fields(head, file)
+    text = flattened.restore(text)
+    head = header.read(text)
+    fields = _Fields(head, file, text)
     title, body = markdown.split_title(head.rest)
     if named := fields.text("title"):
         title, body = named, body if title in ("", named) else head.rest.strip()
@@ -55,7 +54,7 @@ def read(text: str, file: str, kind: str) -> tuple[Record, list[Problem]]:
     record_id = fields.text("id") or derived_id(file)
     if not is_id(record_id):
         raise Unreadable("an id may hold only letters, digits, `-`, `_` and `.`", head.line("id"))
-    parts = markdown.Parts() if kind == "note" else markdown.parts(body, task=kind == "task")
+    parts = markdown.Parts() if kind == "note" else markdown.parts(body, task=kind == "task", title=title)
     record = Record(
         id=record_id,
         kind=kind,
@@ -65,7 +64,7 @@ def read(text: str, file: str, kind: str) -> tuple[Record, list[Problem]]:
         created=fields.date("created"),
         author=fields.text("author"),
         body=body,
-        why=parts.why.removeprefix(title).strip() if markdown.first_line(parts.why) == title else parts.why,
+        why=parts.why,
         ruled_out=parts.ruled_out,
         revisit=parts.revisit,
         question=parts.question,
@@ -90,7 +89,7 @@ def read(text: str, file: str, kind: str) -> tuple[Record, list[Problem]]:
     if kind == "task":
         lists = {"checks": fields.items("checks") or fields.items("check"), "after": fields.items("after", commas=True)}
         record = record._replace(extra={**record.extra, **{key: list(items) for key, items in lists.items() if items}})
-    return _with_status(record, fields.text("status").lower()), fields.problems
+    return _with_status(_as_meant(record, fields), fields.text("status").lower()), fields.problems
 
 
 def write(record: Record) -> str:
@@ -124,12 +123,14 @@ def change(text: str, changes: Mapping[str, Any], reworded: Record | None = None
     changes = {**respelled, **changes}
     if reworded:
         changes["title"], new = _title_and_text(reworded)
-        text = (text[: len(text) - len(head.rest)].rstrip("\n") + "\n" if head.closing >= 0 else "") + new
+        kept = text[: len(text) - len(head.rest)].rstrip("\n") + "\n" if head.closing >= 0 else ""
+        # With no header above it, text that opens like one would be taken for it.
+        text = (kept or header.write({}) * new.startswith(("---", "+++"))) + new
     return header.splice(text, changes)
 
 
 def refuse_conflicts(text: str) -> None:
-    if ("<<<<<<<" in text or ">>>>>>>" in text) and (marker := _CONFLICT.search(text)):
+    if ("<<<<<<<" in text or ">>>>>>>" in text) and (marker := markdown.CONFLICT.search(text)):
         line = text.count("\n", 0, marker.start()) + 1
         raise Unreadable("it holds a git conflict marker; finish the merge in this file", line)
 
@@ -147,11 +148,26 @@ def file_name(record: Record) -> str:
 def _title_and_text(record: Record) -> tuple[str, str]:
     """The Markdown for a record, and the title for its header when that Markdown cannot carry it."""
     # A quoted conflict marker is indented, so that it is not taken for a real one.
-    body = _CONFLICT.sub(r" \g<0>", record.body)
+    body = markdown.CONFLICT.sub(r" \g<0>", record.body)
     if record.kind == "note" and markdown.first_line(body) == record.title and not markdown.split_title(body)[0]:
         return "", body + "\n"
     text = f"# {record.title}\n\n{body}".rstrip() + "\n"
     return ("", text) if markdown.split_title(text)[0] == record.title else (record.title, body + "\n")
+
+
+def _as_meant(typed: Record, fields: "_Fields") -> Record:
+    """`forbid: a, b` is two bans, and `src/**, docs\\**` is two globs.
+
+    A stamp that was given to such a header as it is typed is a stamp for what it means.
+    """
+    meant = typed._replace(
+        paths=globs.as_meant(typed.paths),
+        forbid=fields.bans("forbid"),
+        forbid_commands=fields.bans("forbid_commands"),
+    )
+    if meant != typed and typed.accepted and typed.accepted.digest == digest(typed):
+        return meant._replace(accepted=typed.accepted._replace(digest=digest(meant)))
+    return meant
 
 
 def _with_status(record: Record, claimed: str) -> Record:
@@ -191,12 +207,12 @@ def _task_with_status(task: Record, status: str) -> Record:
 class _Fields:
     """A header's values by the type that each should have."""
 
-    def __init__(self, head: header.Header, file: str) -> None:
+    def __init__(self, head: header.Header, file: str, text: str) -> None:
         self.values = dict(head.fields)
         for spelling, key in _SPELLINGS.items():
             if spelling in self.values and key not in self.values:
                 self.values[key] = self.values.pop(spelling)
-        self.head, self.file = head, file
+        self.head, self.file, self.source = head, file, text
         self.problems: list[Problem] = []
 
     def text(self, key: str) -> str:
@@ -208,10 +224,19 @@ class _Fields:
     def items(self, key: str, *, commas: bool = False) -> tuple[str, ...]:
         value = self.values.get(key) or []
         if isinstance(value, str):
-            value = split_list(value) if commas else [value]
+            value = globs.split_list(value) if commas else [value]
         if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
             raise Unreadable(f'`{key}` must be a list of text; put each item in "quotes"', self.head.line(key))
         return tuple(item.strip() for item in value if item.strip())
+
+    def bans(self, key: str) -> tuple[str, ...]:
+        """A phrase in quotes or in a list is one ban, commas and all."""
+        items = self.items(key)
+        if not items or not isinstance(self.values[key], str):
+            return items
+        spelling = key if key in self.head.spans else key.removesuffix("s")
+        typed = self.source.split("\n")[self.head.line(spelling) - 1].partition(":")[2].strip()
+        return items if typed.startswith(("'", '"')) else tuple(globs.split_typed(items[0]))
 
     def date(self, key: str) -> str:
         try:

@@ -2,11 +2,11 @@
 
 import re
 
+from teamlore.formats import private
 from teamlore.formats.secrets import mask
 from teamlore.formats.text import unix_lines, visible
 
 _COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"
-_PRIVATE = r"(?i)(?:<|&lt;)[ \t]{0,9}(/?)[ \t]{0,9}private[ \t]{0,9}(?:>|&gt;)"
 _MARK = r"(?i)(?:\[|&#91;|&#x5b;|&lbrack;|&lsqb;)(/|&#47;|&#x2f;|&sol;)?teamlore(?:\]|&#93;|&#x5d;|&rbrack;|&rsqb;)"
 # What comes before our opening mark: the start of a line, or the end of a host's wrapper.
 _LEAD_INS = ("\n", "\\n", ">", "&gt;", ":", '"', "&quot;")
@@ -17,24 +17,10 @@ def scrub(text: str) -> str:
     """Call this before any cut: half a secret no longer looks like one."""
     # Colours and invisible characters go first, since they can split a secret or a tag.
     text = visible(unix_lines(re.sub(_COLOUR, "", text) if "\x1b" in text else text))
-    lowered = text.lower()
-    if "private" in lowered:
-        text = _without_private(text)
-    if "teamlore" in lowered:
+    text, _ = private.split(text)
+    if "teamlore" in text.lower():
         text = _without_briefs(text)
     return mask(text)
-
-
-def _without_private(text: str) -> str:
-    kept, start, depth = [], 0, 0
-    for tag in re.finditer(_PRIVATE, text):
-        if not tag[1]:
-            if not depth:
-                kept.append(text[start : tag.start()])
-            depth += 1
-        elif depth:
-            depth, start = depth - 1, tag.end()
-    return "".join(kept) + ("" if depth else text[start:])
 
 
 def _without_briefs(text: str) -> str:

@@ -3,6 +3,8 @@
 import re
 from typing import Any, NamedTuple
 
+from teamlore.formats import globs, private
+
 _LONGEST = 1500
 _VERDICT = r"(accept|reject|supersede)(?:[ \t]+\[?([0-9a-z][\w.-]{3,63}?)\]?)?[.!]?"
 _CLAUSE = (
@@ -10,6 +12,7 @@ _CLAUSE = (
     r"|(?:[;\n]|,(?= in ))[ \t-]*(not|instead of|in(?= +\S*[/*]))(?= )"
     r"|[;,.\n][ \t-]*(ruled[ -]out|applies to)[ \t]*:?)"
 )
+_BETWEEN_QUOTES = r"""(?<=[`"']) *, *(?=[`"'])"""
 _OPTIONS = {
     "not": "ruled_out", "instead of": "ruled_out", "rather than": "ruled_out", "ruled out": "ruled_out", "in": "paths",
     "path": "paths", "applies to": "paths", "forbid": "forbid", "forbid command": "forbid_commands", "cue": "cues",
@@ -21,10 +24,17 @@ class Word(NamedTuple):
     verb: str  # decide, accept, reject, supersede or answer
     subject: str = ""  # The choice, or an id.
     options: dict[str, Any] = {}  # noqa: RUF012  For `decide`: the arguments of the command of that name.
+    left_out: str = ""  # Tells of private words that the prompt held.
 
 
 def word_in(prompt: str) -> Word | None:
-    text = prompt.strip()
+    # Private words go before the prompt is cut into clauses, since one passage can span several.
+    passages: list[str] = []
+    word = _word(private.removed(prompt, passages).strip())
+    return word._replace(left_out=private.notice(passages)) if word and passages else word
+
+
+def _word(text: str) -> Word | None:
     text = text[1:-1] if text[:1] == text[-1:] == "`" else text
     if len(text) > _LONGEST or text[:6].lower() not in ("accept", "reject", "decide", "answer", "supers"):
         return None
@@ -60,7 +70,7 @@ def _values(key: str, value: str) -> list[str]:
         bracketed = re.fullmatch(r"([^():]+?) \((.+)\)\.?", value)
         return [": ".join(filter(None, bracketed.groups() if bracketed else _because(value)))]
     if key in ("paths", "cues", "supersedes"):
-        from teamlore.formats.globs import split_list
-
-        return [item.strip("`") for item in split_list(value.removesuffix("."))]
-    return [value.strip("`\"'")]
+        return [item.strip("`") for item in globs.split_list(value.removesuffix("."))]
+    if value.startswith(("`", '"', "'")):
+        return [ban.strip("`\"'") for ban in re.split(_BETWEEN_QUOTES, value)]
+    return globs.split_typed(value)

@@ -18,13 +18,14 @@ def carry_out(exchange: Exchange, word: Word, offered: Mapping[str, str]) -> boo
     """Do what the person said. Returns whether the prompt was meant for teamlore."""
     if not _a_person_types(exchange) or not (word.subject or offered or word.verb == "decide"):
         return False
-    person = exchange.store._replace(actor=Actor())
+    notices = [word.left_out]
+    person = exchange.store._replace(actor=Actor(), on_notice=notices.append)
     if word.verb != "decide" and word.subject.isalpha() and not _names_a_record(person, word.subject):
         return False  # "accept changes" is ordinary English.
     try:
         record, done = _do(exchange, person, word, offered)
     except LoreError as error:
-        exchange.notify(f"nothing was saved. {error}", must_see=True)
+        exchange.notify(f"nothing was saved. {word.left_out} {error}", must_see=True)
         if word.options.get("pasted"):
             return False
         exchange.remark(f"That prompt was for teamlore, which could not carry it out: {flat(str(error), 300)}")
@@ -36,6 +37,8 @@ def carry_out(exchange: Exchange, word: Word, offered: Mapping[str, str]) -> boo
         f"{done} {cite(record)}{_reach(record)}." + (f" To undo, type: {undo} {record.id}" if undo else ""),
         must_see=True,
     )
+    for notice in filter(None, notices):
+        exchange.notify(notice, must_see=True)
     exchange.remark(
         f"teamlore has {done} {flat(cite(record), 200)}, as that prompt asked. {'Follow it. ' * record.is_rule}"
         "Do not record it again. Acknowledge it in a few words, and do anything else that the prompt asks."

@@ -27,11 +27,14 @@ _CONNECTION = f"{windows.UNKNOWN}{new_id()}"  # Stands for the session where the
 
 def call(tool: Mapping[str, Any], params: Mapping[str, Any], client: str, folders: Sequence[str]) -> dict[str, Any]:
     problems: set[Problem] = set()
+    notices: list[str] = []
     host = next((hosts.host(name) for name in hosts.NAMES if name in client.lower()), None)
     try:
         arguments = coerced(tool["inputSchema"], params.get("arguments") or {})
         store = _store(folders, _actor(host.AUTHOR if host else client, params.get("_meta")))
-        store = store._replace(on_problems=problems.update, effort=Effort(embed_seconds=_EMBED_SECONDS))
+        store = store._replace(
+            on_problems=problems.update, on_notice=notices.append, effort=Effort(embed_seconds=_EMBED_SECONDS)
+        )
         text, failed = HANDLERS[tool["name"]](store, **arguments), False
         if host:
             journal.note_run(store.place, host.NAME, "mcp")
@@ -43,6 +46,8 @@ def call(tool: Mapping[str, Any], params: Mapping[str, Any], client: str, folder
             f"teamlore failed with {type(error).__name__}. This is a bug, and not an empty result.",
             True,
         )
+    if notices and not failed:
+        text += f"\nTell the person: {' '.join(notices)}"
     if problems and not failed:
         text += f"\nWarning: {one_line(str(min(problems)), 300)}. `teamlore doctor` lists what needs mending."
     return {"content": [{"type": "text", "text": text}], "isError": failed}

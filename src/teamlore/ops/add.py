@@ -14,6 +14,7 @@ from teamlore.store.index import Index, Where
 from teamlore.store.store import Store
 
 
+@inputs.public
 def decide(
     store: Store,
     choice: str,
@@ -32,9 +33,12 @@ def decide(
 ) -> Record:
     if not inputs.prose(why) and not question:
         raise BadUsage("A decision needs its reason, so that the next agent knows when it applies. Say why.")
-    record = inputs.new_record(store, "decision", inputs.line(choice, "The choice"), "proposed")._replace(
+    title = inputs.line(choice, "The choice")
+    record = inputs.new_record(store, "decision", title, "proposed")._replace(
         body=markdown.with_parts(
-            inputs.prose(why),
+            "",
+            title=title,
+            why=inputs.prose(why),
             question=question or None,
             ruled_out=inputs.options(ruled_out) or None,
             revisit=inputs.prose(revisit) or None,
@@ -67,6 +71,7 @@ def decide(
         return review.sign(store, same) if same else review.create_signed(store, linked)
 
 
+@inputs.public
 def note(
     store: Store,
     text: str,

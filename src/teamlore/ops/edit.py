@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from teamlore.formats import body as markdown
+from teamlore.formats import private
 from teamlore.formats import record as record_format
 from teamlore.formats.digest import digest
 from teamlore.formats.text import decode, one_line
@@ -47,6 +48,10 @@ _NOT_FOR = {"decision": ("type", *_TASKS_ONLY), "task": ("type", "task", *_DECIS
 
 def edit(store: Store, name: str, changes: Changes, *, seen: Record | None = None) -> Record:
     """Given `seen`, only if the record is still as the person saw it."""
+    for key, value in changes._asdict().items():
+        if value and not _says_something(private.removed(value, [])) and _says_something(value):
+            raise BadUsage(f"All of the new `{key}` is marked private, so nothing is left to save.")
+    changes = inputs.shareable(store, changes)
     if changes.cues and changes._replace(cues=None) == Changes():
         require_seen(store, seen)
         return tuning.add_cues(store, name, changes.cues)
@@ -80,9 +85,11 @@ def rewrite(store: Store, record: Record, before: str, after: str) -> Record:
     def change(text: str, _: Record) -> str:
         if text != before:
             raise LoreError(f"{record.file} changed while you were editing it.")
-        return after
+        return inputs.shareable(store, after)
 
-    return _save(store, record, change)
+    saved = _save(store, record, change)
+    inputs.tell_of_unmet(store, (glob for glob in saved.paths if glob not in record.paths))
+    return saved
 
 
 def forget(store: Store, name: str) -> Record:
@@ -181,18 +188,37 @@ def _header_changes(store: Store, record: Record, changes: Changes) -> dict[str,
     return {key: make(value) for key, make in tidy.items() if (value := getattr(changes, key)) is not None}
 
 
+def _says_something(value: object) -> bool:
+    return bool(value.strip() if isinstance(value, str) else value)
+
+
+def _with_text(record: Record, text: str) -> tuple[str, str]:
+    """The title and the body. Only a note takes its title from its text."""
+    if record.kind == "question" and record.answer and text and not markdown.parts(text).answer:
+        return record.title, markdown.with_parts(record.body, answer=text)
+    gains_a_title = text.startswith("# ") and not record.body.startswith("# ")
+    if record.kind == "note" and (gains_a_title or markdown.first_line(record.body) == record.title):
+        heading, body = markdown.split_title(text)
+        return heading or markdown.first_line(body), body
+    return record.title, text
+
+
 def _reworded(record: Record, changes: Changes) -> Record | None:
     title, body = record.title, record.body
+    why = None if changes.why is None else inputs.prose(changes.why)
     if changes.text is not None:
-        heading, body = markdown.split_title(inputs.prose(changes.text))
-        title = heading or (title if record.kind != "note" else markdown.first_line(body))
+        title, body = _with_text(record, inputs.prose(changes.text))
     if changes.title is not None:
         new_title = inputs.line(changes.title, "The title")
-        body = body.replace(title, new_title, 1) if markdown.first_line(body) == title else body
+        if markdown.first_line(body) == title:
+            body = body.replace(title, new_title, 1)
+        elif why is None and changes.text is None and markdown.first_line(record.why) == new_title:
+            why = record.why  # Written again, or its first line would be taken for the title.
         title = new_title
     body = markdown.with_parts(
         body,
-        why=None if changes.why is None else inputs.prose(changes.why),
+        title=title,
+        why=why,
         ruled_out=None if changes.ruled_out is None else inputs.options(changes.ruled_out),
         revisit=None if changes.revisit is None else inputs.prose(changes.revisit),
         evidence=None if changes.evidence is None else inputs.prose(changes.evidence),

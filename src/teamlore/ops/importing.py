@@ -1,6 +1,7 @@
 """Import files of any kind that teamlore reads, telling each by its content."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 
 from teamlore.formats import guides
@@ -58,7 +59,7 @@ def import_files(
             spoken.append(path)
         elif _is_read_in_place(store, path):
             warn(_needs_no_import([name]))
-        elif found := _plan_in(store, path, name, text := memories.text_of(path, name), plan):
+        elif found := _plan_in(store, path, name, text := _public(store, memories.text_of(path, name)), plan):
             planned.append(found)
         elif detect.is_records(text):
             exported[name] = transfer.read_file(store, name)
@@ -83,6 +84,11 @@ def import_files(
     return records + [session for session in sessions if session]
 
 
+def _public(store: Store, text: str) -> str:
+    """Private words go before a file is cut into records. JSON loses them later, value by value, and so stays whole."""
+    return text if re.match(r'\s*(?:\{|\[\s*[{"])', text) else inputs.shareable(store, text)
+
+
 def _plan_in(store: Store, path: str, name: str, text: str, plan: str) -> Incoming | None:
     # The repository's own folder has another name in each clone, so it must not name a plan.
     parts = (store.relative(path) or path.replace(os.sep, "/")).split("/")
@@ -97,7 +103,7 @@ def _plan_in(store: Store, path: str, name: str, text: str, plan: str) -> Incomi
 
 def _piped_plan(store: Store, path: str, name: str, data: bytes, plan: str) -> Incoming | None:
     try:
-        return _plan_in(store, path, name, decode(data).text, plan)
+        return _plan_in(store, path, name, _public(store, decode(data).text), plan)
     except Unreadable:
         return None  # The reader of records names the fault.
 
@@ -105,7 +111,7 @@ def _piped_plan(store: Store, path: str, name: str, data: bytes, plan: str) -> I
 def _of_hosts(store: Store, warn: Warn) -> Iterator[Source]:
     for path in memory.files(store.place.root):
         try:
-            yield memories.source(path, path, memories.text_of(path, path))
+            yield memories.source(path, path, _public(store, memories.text_of(path, path)))
         except LoreError as error:
             warn(str(error))
 
@@ -123,7 +129,7 @@ def _in_folder(store: Store, folder: str, given: str, plan: str, warn: Warn) -> 
             continue
         try:
             sure = bool(memory.keeper(path)) or detect.is_memory_folder(os.path.basename(folder))
-            text = memories.text_of(path, name)
+            text = _public(store, memories.text_of(path, name))
             held = None if sure else _plan_in(store, path, name, text, "")
             if held and not (os.path.dirname(path) == folder and os.path.basename(path).lower() in _LIVE_PLANS):
                 raise LoreError(f"{name} is a task plan, which may be a backup. Name the file to import it.")

@@ -2,18 +2,59 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import wraps
+from typing import Concatenate, ParamSpec, TypeVar
 
 from teamlore.formats import body as markdown
+from teamlore.formats import globs, private
 from teamlore.formats.bans import expression
 from teamlore.formats.dates import parse_date
 from teamlore.formats.text import one_line, unix_lines, visible
 from teamlore.model.errors import BadUsage, LoreError, Unreadable
 from teamlore.model.ids import new_id
 from teamlore.model.record import NOTE_TYPES, Record, RuledOut
-from teamlore.store import clock, git
+from teamlore.store import clock, git, scopes
 from teamlore.store.index import Index
 from teamlore.store.store import Store
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_NAMED_GLOBS = 5
+
+
+def public(operation: Callable[Concatenate[Store, P], T]) -> Callable[Concatenate[Store, P], T]:
+    """Marks an operation that saves what a caller says. It never sees the words that are marked private."""
+
+    @wraps(operation)
+    def without_private(store: Store, /, *given: P.args, **named: P.kwargs) -> T:
+        passages: list[str] = []
+        kept = [private.removed(each, passages) for each in given]
+        kept_named = {
+            name: each if isinstance(each, Record) else private.removed(each, passages) for name, each in named.items()
+        }
+        if not passages:
+            return operation(store, *given, **named)
+        try:
+            if named.get("paths") and not kept_named["paths"]:
+                raise BadUsage("No path is left, so it would apply everywhere.")
+            result = operation(store, *kept, **kept_named)
+        except BadUsage as error:
+            raise BadUsage(f"{private.notice(passages)} {error}") from None
+        store.notify(private.notice(passages))
+        return result
+
+    return without_private
+
+
+def shareable(store: Store, value: T) -> T:
+    """`value` without the words that are marked private, for what is read from a file."""
+    passages: list[str] = []
+    kept: T = private.removed(value, passages)
+    if passages:
+        store.notify(private.notice(passages))
+    return kept
 
 
 def new_record(store: Store, kind: str, title: str, status: str) -> Record:
@@ -83,12 +124,24 @@ def day(text: str) -> str:
         raise BadUsage(f"The revisit date cannot be read: {error.reason}") from None
 
 
-def scope(store: Store, globs: Iterable[str]) -> tuple[str, ...]:
+def scope(store: Store, given: Iterable[str]) -> tuple[str, ...]:
+    found = relative_globs(store, given)
+    tell_of_unmet(store, found)
+    return found
+
+
+def tell_of_unmet(store: Store, scope: Iterable[str]) -> None:
+    """Such a scope is saved all the same, since its files may be still to come."""
+    if store.on_notice and (unmet := scopes.unmet(store.place.root, scope)):
+        more = f" and {len(unmet) - _NAMED_GLOBS} more" * (len(unmet) > _NAMED_GLOBS)
+        store.notify(f"The scope {one_line(', '.join(unmet[:_NAMED_GLOBS]))}{more} matches no file here yet.")
+
+
+def relative_globs(store: Store, given: Iterable[str]) -> tuple[str, ...]:
     """Globs relative to the store's root. A full path inside the repository is made so."""
     found = []
-    for glob in lines(globs):
-        if os.sep == "\\" or re.search(r"\\\w", glob):
-            glob = glob.replace("\\", "/")
+    for glob in lines(each for text in given for each in _listed(store, text)):
+        glob = glob.replace("\\", "/") if os.sep == "\\" else globs.with_slashes(glob)
         first = glob.lstrip("/").partition("/")[0]
         full = os.path.isabs(glob) and os.path.exists("/" + first) and not os.path.exists(store.place.path(first))
         beside = store.folder != store.place.root and os.path.isfile(os.path.join(store.folder, glob))
@@ -101,11 +154,20 @@ def scope(store: Store, globs: Iterable[str]) -> tuple[str, ...]:
     return tuple(filter(None, found))
 
 
-def within(globs: tuple[str, ...]) -> tuple[str, ...]:
-    for glob in globs:
+def _listed(store: Store, text: str) -> list[str]:
+    """Commas part globs, as in what `show` prints, unless a file or folder has one in its name."""
+    start = globs.fixed_start(f"./{text}")
+    is_a_name = "," in start and any(
+        os.path.exists(os.path.join(top, start)) for top in (store.place.root, store.folder)
+    )
+    return [text] if is_a_name else globs.split_typed(text)
+
+
+def within(scope: tuple[str, ...]) -> tuple[str, ...]:
+    for glob in scope:
         if ".." in glob.split("/"):
             raise BadUsage(f"The path {glob} leads outside the repository. Give it relative to the repository.")
-    return globs
+    return scope
 
 
 def bans(texts: Iterable[str]) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from teamlore.formats import body as markdown
 from teamlore.formats.digest import digest
-from teamlore.formats.plans.story import Story, paragraphs
+from teamlore.formats.plans.story import Story
 from teamlore.model import rank
 from teamlore.model.errors import LoreError
 from teamlore.model.ids import derived_id
@@ -61,14 +61,14 @@ def ranks_of(ids: Sequence[str], before: Held, last: str) -> dict[str, str]:
 
 def from_story(store: Store, blank: Record, name: str, story: Story, ids: Mapping[str, str], place: str) -> Record:
     """The task as the file has it, proposed. `place` is its rank."""
-    text = paragraphs(story.why, story.details)
     # In a task these headings mean something else, and what stands under them would be replaced.
-    text = re.sub(_HEADING % "outcome", r"\1Expected ", text)
+    text = re.sub(_HEADING % "outcome", r"\1Expected ", story.details)
     criteria = "done.when|acceptance criteria|definition of done"
     task = tasks.draft(
         store,
         story.title,
-        why=re.sub(_HEADING % criteria, r"\1More ", text) if story.done_when else text,
+        why=story.why,
+        body=re.sub(_HEADING % criteria, r"\1More ", text) if story.done_when else text,
         paths=[
             path for path in story.paths if not re.match(r"[/~\\]|\w:", path) and ".." not in re.split(r"[/\\]", path)
         ],

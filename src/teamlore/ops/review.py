@@ -132,7 +132,7 @@ def sign_answer(store: Store, question: Record, said: str, decision: Record | No
     def change(text: str, current: Record) -> str:
         body = current.body
         if current.answer and current.accepted and current.answer.split() != said.split():
-            body += f"\n\n## Replaced answer, of {current.accepted.at[:10]}\n{current.answer}"
+            body = markdown.with_remark(body, f"Replaced answer, of {current.accepted.at[:10]}", current.answer)
         answered = current._replace(body=markdown.with_parts(body, answer=said))
         text = record_format.change(text, {"decision": decision.id if decision else None}, answered)
         return signed(store, text, record_format.read(text, current.file, "question")[0])

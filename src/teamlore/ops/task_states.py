@@ -51,14 +51,17 @@ def release(store: Store, name: str) -> Record:
     return task._replace(status="todo") if task.status == "doing" else task
 
 
+@inputs.public
 def block(store: Store, name: str, why: str) -> Record:
     return _move(store, name, "blocked", inputs.line(why, "The reason"))
 
 
+@inputs.public
 def to_review(store: Store, name: str, why: str = "", outcome: str = "") -> Record:
     return _move(store, name, "review", why, outcome)
 
 
+@inputs.public
 def dismiss(store: Store, name: str, why: str = "") -> Record:
     inputs.require_person(store, "task dismiss", name)
     return _move(store, name, "dismissed", why)
@@ -69,11 +72,13 @@ def reopen(store: Store, name: str) -> Record:
     return _move(store, name, "todo")
 
 
+@inputs.public
 def finish(store: Store, name: str, outcome: str = "") -> Record:
     """Mark a task as done. The caller has run its checks, or is a person who has reviewed it."""
     return _move(store, name, "done", outcome=outcome)
 
 
+@inputs.public
 def record_outcome(store: Store, name: str, text: str) -> Record:
     """What came of a task. It can be added long after the task shipped, above what was recorded before."""
     inputs.line(text, "The outcome")

@@ -53,7 +53,9 @@ def draft(
 
     Many tasks can share one `blank`, which saves asking git for each who is calling.
     """
-    text = "\n\n".join(filter(None, (inputs.prose(why), inputs.prose(body))))
+    title = inputs.line(title, "The title")
+    reason = markdown.with_parts("", title=title, why=inputs.prose(why))
+    text = "\n\n".join(filter(None, (reason, inputs.prose(body))))
     extra = {
         "key": one_line(key),
         "plan": one_line(plan),
@@ -62,11 +64,11 @@ def draft(
         "checks": list(inputs.commands(checks)),
     }
     return (blank or new_task(store))._replace(
-        title=inputs.line(title, "The title"),
+        title=title,
         body=markdown.with_parts(
             text, evidence=inputs.prose(evidence) or None, done_when=inputs.lines(done_when) or None
         ),
-        paths=inputs.scope(store, paths),
+        paths=inputs.relative_globs(store, paths),
         cues=inputs.lines(cues),
         extra={name: value for name, value in extra.items() if value},
     )
@@ -82,9 +84,11 @@ def stamped(store: Store, task: Record, person: str, status: str = "todo") -> Re
     return task._replace(status=status, accepted=Stamp(person, clock.stamp(), digest(as_saved)))
 
 
+@inputs.public
 def add(store: Store, title: str, *, after: Sequence[str] = (), top: bool = False, **spec: Any) -> Record:
     """A new task goes last. An agent's waits for a person."""
     task = draft(store, title, after=dependencies(store, after), **spec)
+    inputs.tell_of_unmet(store, task.paths)
     task = task if store.actor.agent else stamped(store, task, task.author)
     with store.place.lock():
         listed = ranked(store)

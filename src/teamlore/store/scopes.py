@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 
 from teamlore.formats import globs
+from teamlore.store import git
 
 
 def finder(root: str, names: Iterable[str]) -> Callable[[str], bool]:
@@ -13,6 +14,16 @@ def finder(root: str, names: Iterable[str]) -> Callable[[str], bool]:
     files = sorted(names)
     joined = "\0".join(files)
     return cache(lambda glob: _is_met(glob, files, joined, root))
+
+
+def unmet(root: str, scope: Iterable[str]) -> list[str]:
+    """The globs that take in no file. Git is asked only about those that name no folder or file outright."""
+    is_there = finder(root, ())
+    doubtful = [glob for glob in dict.fromkeys(scope) if not glob.startswith("!") and not is_there(glob)]
+    if not doubtful or not git.top_level(root):
+        return []
+    is_met = finder(root, git.names(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+    return [glob for glob in doubtful if not is_met(glob)]
 
 
 def _is_met(glob: str, files: list[str], joined: str, root: str) -> bool:

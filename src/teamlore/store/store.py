@@ -24,6 +24,7 @@ class Store(NamedTuple):
     folder: str  # Where the caller works.
     effort: Effort = Effort()
     on_problems: Callable[[list[Problem]], None] | None = None  # Told of unreadable files at each read.
+    on_notice: Callable[[str], None] | None = None  # Told what a person should know of what they have just saved.
 
     @classmethod
     def open(cls, folder: str, actor: Actor | None = None, *, quickly: bool = False) -> "Store":
@@ -54,6 +55,10 @@ class Store(NamedTuple):
     @property
     def captures(self) -> bool:
         return not is_off(os.environ.get("TEAMLORE_CAPTURE")) and self.settings.capture_enabled
+
+    def notify(self, notice: str) -> None:
+        if self.on_notice:
+            self.on_notice(notice)
 
     def with_conversations(self) -> "Store":
         return self._replace(effort=self.effort._replace(conversations=True))

@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 
 from teamlore.formats import record as record_format
 from teamlore.formats import secrets
+from teamlore.formats.private import removed
 from teamlore.formats.text import decode
 from teamlore.model.errors import LoreError, Unreadable
 from teamlore.model.limits import RECORD_BYTES, size
@@ -22,6 +23,8 @@ _OTHER_LOCK_SECONDS = 3
 
 def prepare(store: Store, record: Record) -> tuple[Record, bytes]:
     """The record as it will read once saved, and its file's bytes. Refuses what must not be saved."""
+    # What is made from an older record, or from a private one, has passed no way in.
+    record = removed(record, [])
     name = record_format.file_name(record)
     if record.source == "private":
         file = os.path.join(private.writable(store.place), PRIVATE_FOLDERS[record.kind], name)

@@ -52,7 +52,8 @@ def application(store: Store, token: str) -> ASGIApp:
 
     def visit(request: Request) -> Visit:
         query = {name: value for name, value in request.query_params.items() if name != "token"}
-        return Visit(store, token, shown, request.url.path, query, {})
+        notices: list[str] = []
+        return Visit(store._replace(on_notice=notices.append), token, shown, request.url.path, query, {}, notices)
 
     def reading(handler: Handler) -> Callable[[Request], Response]:
         return lambda request: _answer(handler, visit(request))

@@ -23,7 +23,18 @@ class Shown:
 
     def __init__(self) -> None:
         self._records = OrderedDict[str, Record]()
+        self._notices: dict[str, str] = {}
         self._lock = Lock()
+
+    def keep_notices(self, notices: list[str]) -> str:
+        """The name under which the next page finds them. An address never carries words to show."""
+        text = " ".join(notices)
+        name = sha256(text.encode("utf-8", "replace")).hexdigest()[:12] if text else ""
+        self._notices[name] = text
+        return name
+
+    def notices(self, name: str) -> str:
+        return self._notices.get(name, "")
 
     def version(self, record: Record) -> str:
         name = sha256(as_text(record).encode("utf-8", "replace")).hexdigest()[:24]

@@ -16,7 +16,7 @@ from teamlore.web.rendering import render
 from teamlore.web.shown import Shown
 
 # Parameters that belong to one showing of a page, and not to the next.
-_PASSING = ("did", "on", "part", "seen")
+_PASSING = ("did", "on", "told", "part", "seen")
 _DONE = ("Accepted", "Rejected", "Answered", "Decided", "Saved", "Kept", "Reopened", "Moved", "Added")
 
 
@@ -27,6 +27,7 @@ class Visit(NamedTuple):
     path: str
     query: Mapping[str, str]
     form: Mapping[str, str]
+    notices: list[str]  # What this request's change has to tell the person.
 
     def get(self, name: str) -> str:
         return self.form.get(name, self.query.get(name, "")).replace("\0", "").strip()
@@ -58,12 +59,17 @@ class Visit(NamedTuple):
         """Render what `look` finds. All of a page comes from one scan of the store, so `look` must be quick."""
 
         def everything(store: Store) -> dict[str, Any]:
-            return {"waiting": inbox.count(store), "done": self._done(store), **look(store)}
+            return {
+                "waiting": inbox.count(store),
+                "done": self._done(store),
+                "told": self.shown.notices(self.get("told")),
+                **look(store),
+            }
 
         return self._html(template, at_once(self.store, everything), status)
 
     def done(self, verb: str, record: Record) -> Response:
-        return RedirectResponse(self.returning(did=verb, on=record.id), 303)
+        return RedirectResponse(self.returning(did=verb, on=record.id, told=self.shown.keep_notices(self.notices)), 303)
 
     def refusal(self, message: str, status: int) -> Response:
         """A page that needs nothing from the store, which may be what is wrong."""

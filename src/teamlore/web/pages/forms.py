@@ -5,7 +5,7 @@ from typing import Any
 
 from starlette.responses import Response
 
-from teamlore.formats.body import with_parts
+from teamlore.formats.body import spelled
 from teamlore.formats.text import visible
 from teamlore.model.errors import LoreError
 from teamlore.model.record import Record
@@ -83,7 +83,7 @@ def _fields(record: Record) -> dict[str, str]:
         return common | {"text": record.body} | checks
     return common | {
         "why": record.why,
-        "ruled_out": "\n".join(with_parts("", ruled_out=record.ruled_out).split("\n- ")[1:]),
+        "ruled_out": "\n".join(map(spelled, record.ruled_out)),
         "revisit": record.revisit,
         "revisit_on": record.revisit_on,
         "forbid": "\n".join(record.forbid),
