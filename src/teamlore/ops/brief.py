@@ -11,7 +11,7 @@ from teamlore.model.record import DRAFT_DAYS, Record, RuledOut
 from teamlore.recall import select
 from teamlore.recall.pack import Brief, leading, pack, with_summary
 from teamlore.recall.wording import entry
-from teamlore.store import clock, files, git
+from teamlore.store import branch_life, clock, files
 from teamlore.store.index import Index
 from teamlore.store.store import Store
 
@@ -57,7 +57,7 @@ def opening(
     """Rules come by title alone, so that all of them fit. Their reasons follow when their topic comes up."""
     budget = budget or store.settings.budget_session
     most, session, task = budget // _SHORTEST_ENTRY_TOKENS + 1, store.actor.session, index.job(task)
-    branch, since = git.branch(store.place.root), clock.stamp(days_ago=DRAFT_DAYS)
+    branch, since = branch_life.checked_out(store.place.root), clock.stamp(days_ago=DRAFT_DAYS)
     handoffs = select.handoffs_for(index, branch, task, session, since)
     kept = [record for record in index.with_ids(loaded) if record.status in ("accepted", "active", "answered")]
     in_view = select.task_in_view(index, task)

@@ -10,11 +10,14 @@ from teamlore.model.conversation import Captured
 from teamlore.model.ids import derived_id
 from teamlore.model.record import Record, RuledOut
 from teamlore.ops import inputs
-from teamlore.store import git, writes
+from teamlore.recall import select
+from teamlore.store import branch_life, writes
+from teamlore.store.branch_life import Branch
 from teamlore.store.index import Where
 from teamlore.store.store import Store
 
 _KEPT_DRAFTS = 4
+_LOOKED_AT = 50
 _LEAST_WORDS = 3
 _LISTED_FILES = 12
 
@@ -30,15 +33,15 @@ def handoff(
 ) -> Record:
     """It replaces the open handoff of its task or, with no task, of its branch. With `done`, none is left open."""
     title, _, more = inputs.prose(summary).partition("\n")
-    task, branch = inputs.task(store, task or store.task), git.branch(store.place.root)
+    task, branch = inputs.task(store, task or store.task), branch_life.checked_out(store.place.root)
     record = inputs.new_record(store, "handoff", inputs.line(title, "The summary"), "closed" if done else "open")
     record = record._replace(
         body=markdown.with_parts(more.strip(), next=inputs.lines(next), ruled_out=inputs.options(ruled_out)),
         task=task,
-        extra={"branch": branch},
+        extra=branch.header(),
     )
     with store.place.lock():
-        earlier = store.read(lambda index: index.select(_of(task, branch)._replace(statuses=("open",))))
+        earlier = _held(store, task, branch, "open")
         saved = writes.create(store, record)
         for old in earlier:
             if old.source == "private":
@@ -59,7 +62,7 @@ def draft(store: Store, captured: Captured, since: str) -> None:
     # A loop tells its next try what happened. A draft would only quote the loop's own prompt.
     if not (requests or captured.edited) or not captured.requests or witness.is_inside(store.place.root):
         return
-    task, branch = store.task, git.branch(store.place.root)
+    task, branch = store.task, branch_life.checked_out(store.place.root)
     first, *later = requests or captured.requests
     report, steps, dropped = reports.parts(captured.reply)
     said = (
@@ -69,14 +72,14 @@ def draft(store: Store, captured: Captured, since: str) -> None:
     )
     account = "\n\n".join(f"{label}: {text}" for label, text in said if text)
     record = inputs.new_record(store, "handoff", f"Was asked: {one_line(first, 200)}", "open")._replace(
-        id=derived_id("handoff", captured.id, task or branch),
+        id=derived_id("handoff", captured.id, task or branch.id + branch.names[0]),
         body=markdown.with_parts(account, next=steps, ruled_out=inputs.options(dropped)),
         task=task,
         source="private",
-        extra={"branch": branch, "conversation": captured.id, "changed": str(len(captured.edited))},
+        extra={**branch.header(), "conversation": captured.id, "changed": str(len(captured.edited))},
     )
     with store.place.lock(seconds=2):
-        held = store.read(lambda index: index.select(_of(task, branch), 50))
+        held = _held(store, task, branch)
         drafts = [each for each in held if each.source == "private"]
         if any(_is_by(each, record, since) for each in held if each.source == "store"):
             return
@@ -91,8 +94,11 @@ def draft(store: Store, captured: Captured, since: str) -> None:
         writes.create(store, record)
 
 
-def _of(task: str, branch: str) -> Where:
-    return Where(kinds=("handoff",), tasks=(task,), branch=None if task else branch)
+def _held(store: Store, task: str, branch: Branch, *statuses: str) -> list[Record]:
+    where = Where(kinds=("handoff",), tasks=(task,), statuses=statuses)
+    return store.read(
+        lambda index: index.select(where, _LOOKED_AT) if task else select.on_branch(index, where, branch, _LOOKED_AT)
+    )
 
 
 def _is_by(written: Record, draft: Record, since: str) -> bool:

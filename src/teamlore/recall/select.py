@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from teamlore.formats import globs
 from teamlore.model.record import Record
+from teamlore.store.branch_life import Branch
 from teamlore.store.index import Index, Where
 
 ANYONE = "anyone"  # Who waits for an answer when the asking session is not known.
@@ -36,10 +37,16 @@ def reaches(record: Record, paths: Sequence[str], task: str) -> bool:
     return fits and record.task in ("", task)
 
 
-def handoffs_for(index: Index, branch: str, task: str, session: str, drafted_since: str) -> list[Record]:
+def on_branch(index: Index, where: Where, branch: Branch, limit: int = -1) -> list[Record]:
+    """The records that were written on this branch, under any of its names. Newest first."""
+    found = (each for name in reversed(branch.names) for each in index.select(where._replace(branch=name), limit))
+    return sorted(filter(branch.owns, found), key=lambda each: each.created, reverse=True)
+
+
+def handoffs_for(index: Index, branch: Branch, task: str, session: str, drafted_since: str) -> list[Record]:
     """The open handoff of this task or branch, and any newer drafts from other sessions' conversations."""
     where = Where(kinds=("handoff",), statuses=("open",))
-    here = index.select(where._replace(branch=branch))
+    here = on_branch(index, where, branch)
     found = (index.select(where._replace(tasks=(task,))) or [each for each in here if not each.task]) if task else here
     # The branch's own comes first. A session that names no task also hears of the latest task on the branch.
     written = [

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from teamlore.model.record import RETIRED, Record
-from teamlore.store import archive, conversations, files, git, private, worktrees
+from teamlore.store import archive, branch_life, conversations, files, git, private, worktrees
 from teamlore.upkeep import duplicates, fading
 from teamlore.upkeep.stock import Stock, finished_at, read_record, turns_of
 
@@ -146,7 +146,9 @@ class _Judge:
         return f"{what} over {days} days ago" if self._is_older(days, stamp) else ""
 
     def _list_branches(self) -> list[str]:
-        listed = git.run(
-            self._stock.store.place.root, "for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes"
-        )
-        return (listed or b"").decode("utf-8", "replace").split()
+        """Every branch, and each local one under its former names too."""
+        root = self._stock.store.place.root
+        listed = git.run(root, "for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes")
+        refs, common = (listed or b"").decode("utf-8", "replace").split(), branch_life.checked_out(root).common
+        local = (branch_life.named(common, ref.removeprefix("refs/heads/")) for ref in refs)
+        return refs + [f"refs/heads/{name}" for branch in local for name in branch.names]
