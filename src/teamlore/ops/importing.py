@@ -77,7 +77,7 @@ def import_files(
         rows = memories.new_rows(store, sources, warn) if sources else []
         ready = transfer.stage(store, given + transfer.read_rows(rows))
         records = [task for each in staged for task in each.tasks] if dry_run else plan_import.save(store, staged)
-        records += [record for record, _ in ready] if dry_run else transfer.save(store, ready)
+        records += [each.record for each in ready] if dry_run else transfer.save(store, ready)
     if planned and not dry_run:
         task_views.write_progress(store)
     sessions = (conversations.import_file(store, path, dry_run=dry_run) for path in spoken)

@@ -1,6 +1,7 @@
 """Turn plans into tasks. Every plan is worked out before any file is written."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -14,13 +15,14 @@ from teamlore.model.errors import LoreError
 from teamlore.model.ids import derived_id
 from teamlore.model.limits import RECORD_BYTES, head
 from teamlore.model.record import FINISHED, Record
-from teamlore.ops import inputs, plan_merge, plans, review, tasks
+from teamlore.ops import inputs, plan_export, plan_merge, plans, review, tasks
 from teamlore.ops.memories import Warn
 from teamlore.ops.plans import Held
 from teamlore.store import git, writes
 from teamlore.store.store import Store
 
 _NAMED = 5
+_IMPORT = "import"
 
 
 class Incoming(NamedTuple):
@@ -49,14 +51,18 @@ def stage(store: Store, incoming: Sequence[Incoming], *, with_checks: bool, warn
     """What an import would write. A caller that goes on to `save` holds the lock throughout."""
     known, staged = plans.held(store), list[Staged]()
     for each in incoming:
-        if (plan := _masked(each.plan)) != each.plan:
+        if (plan := masked(each.plan)) != each.plan:
             warn(f"{each.file} holds a secret, which is masked in the store and in what `export` writes.")
         name = story.slug(each.name) or plans.name_for(known, plan, each.origin)
         if any(other.held.name == name for other in staged):
             raise LoreError(
                 f"{each.file} is a second version of the plan {name}. Import one at a time, the latest last."
             )
-        staged.append(_staged(store, each._replace(plan=plan, name=name), known, with_checks, warn))
+        if not with_checks and _is_own_export(store, known, name, plan):
+            staged.append(Staged(known.get(name, Held(name, None, [])), [], None))
+            continue
+        made = _staged(store, each._replace(plan=plan, name=name), known, with_checks, warn)
+        staged.append(made if store.actor.agent else made._replace(changes=list(map(_as_any_clone, made.changes))))
         known[name] = staged[-1].held
     return staged
 
@@ -65,7 +71,7 @@ def replace(store: Store, given: Incoming, *, warn: Warn) -> None:
     """Save a draft in the place of any plan of its name. The caller holds the lock."""
     known = plans.held(store)
     earlier = known.pop(given.name, None)
-    staged = _staged(store, given._replace(plan=_masked(given.plan)), known, True, warn)
+    staged = _staged(store, given._replace(plan=masked(given.plan)), known, True, warn)
     for record in filter(None, (*earlier.tasks, earlier.spec) if earlier else ()):
         writes.remove(store, record)
     plans.keep_document(store, given.name, None)
@@ -74,10 +80,12 @@ def replace(store: Store, given: Incoming, *, warn: Warn) -> None:
 
 def save(store: Store, staged: Sequence[Staged]) -> list[Record]:
     """Returns the tasks that are new or changed. Importing again finishes an interrupted import."""
+    written = write(store, [change for plan in staged for change in plan.changes])
+    # These go last, so that half an import is never taken for our own export.
     for plan in staged:
         if plan.document is not None:
             plans.keep_document(store, plan.held.name, plan.document)
-    return [each for each in write(store, [c for plan in staged for c in plan.changes]) if each.kind == "task"]
+    return [each for each in written if each.kind == "task"]
 
 
 def write(store: Store, changes: Sequence[Change]) -> list[Record]:
@@ -97,7 +105,7 @@ def _staged(store: Store, given: Incoming, known: Mapping[str, Held], with_check
     may_change = not store.actor.agent or before.is_proposed
     last = max((t.rank for plan in known.values() for t in plan.tasks if rank.is_rank(t.rank)), default="")
     ranks = plan_merge.ranks_of(order, before if may_change else Held("", None, []), last)
-    blank = tasks.new_task(store)
+    blank = _blank(store, "task", "proposed")
     changes, remarks = [], [f"{fault}; that is ignored" for fault in unknown] + story.circles(stories)
     for each in stories if with_checks else (each._replace(checks=()) for each in stories):
         try:
@@ -119,10 +127,45 @@ def _staged(store: Store, given: Incoming, known: Mapping[str, Held], with_check
     return Staged(after, changes, given.plan.document if may_change else None)
 
 
+def _is_own_export(store: Store, known: Mapping[str, Held], name: str, plan: Plan) -> bool:
+    """Whether the file is what `export` would write now, and so says nothing new.
+
+    A person's import of proposals approves them, and a story with no task is still to be made.
+    """
+    listed = [task for each in (name, "") if each in known for task in known[each].tasks]
+    keys = {task.key or task.id for task in listed if task.status != "proposed"}
+    keys |= {task.id for task in listed if not task.plan}
+    if plan.document is None or any(each.key not in keys for each in plan.stories):
+        return False
+    for exported in (name, "", plan_export.NO_PLAN):
+        with suppress(LoreError):
+            if plan_export.export_prd(store, exported) == plan.document:
+                return True
+    return False
+
+
+def _as_any_clone(change: Change) -> Change:
+    """Without the person and the time, so that two clones write the same bytes. The commit records both."""
+    old, new = change
+    at = old.settled if old else ""
+    if new.accepted and new.accepted != (old and old.accepted):
+        new = new._replace(accepted=new.accepted._replace(by=_IMPORT, at=at))
+    if new.moved and new.moved != (old and old.moved):
+        moved = {**new.extra["moved"], "at": at}
+        new = new._replace(extra={**new.extra, "moved": {key: value for key, value in moved.items() if value}})
+    return Change(old, new if old else new._replace(author=_IMPORT))
+
+
 def _dropped(before: Held, ids: set[str]) -> str:
     left = [task.key for task in before.tasks if task.is_live and task.id not in ids and plans.imported(task)]
     listed = ", ".join(left[:_NAMED]) + " and more" * (len(left) > _NAMED)
     return listed and f"it no longer has {listed}, which `teamlore task dismiss` would drop here too"
+
+
+def _blank(store: Store, kind: str, status: str) -> Record:
+    """Only an agent's proposal is dated. See `_as_any_clone`."""
+    record = inputs.new_record(store, kind, "", status)
+    return record if store.actor.agent else record._replace(created="", session="")
 
 
 def _spec(store: Store, given: Incoming, before: Held, order: list[str]) -> Record | None:
@@ -137,7 +180,7 @@ def _spec(store: Store, given: Incoming, before: Held, order: list[str]) -> Reco
         return None
     if old and plans.imported(old) == marks and (old.accepted or store.actor.agent):
         return None
-    note = old or inputs.new_record(store, "note", title, "active")._replace(
+    note = old or _blank(store, "note", "active")._replace(
         id=plans.spec_id(given.name), type="fact", task=f"plan:{given.name}"
     )
     note = note._replace(extra={**note.extra, "origin": given.origin, "imported": marks})
@@ -173,7 +216,7 @@ def _show_untaken(given: Incoming, stories: Sequence[Story], held: Mapping[str, 
         )
 
 
-def _masked(value: Any, key: str = "") -> Any:
+def masked(value: Any, key: str = "") -> Any:
     """A key is read with its value, since `"password": "…"` is a secret only together."""
     if isinstance(value, str):
         plain = visible(value)
@@ -181,7 +224,7 @@ def _masked(value: Any, key: str = "") -> Any:
             return value
         return secrets.mask(f"{key}: {plain}").removeprefix(f"{key}: ")
     if isinstance(value, dict):
-        return {name: _masked(each, name) for name, each in value.items()}
+        return {name: masked(each, name) for name, each in value.items()}
     if isinstance(value, Plan | Story):
-        return type(value)(*map(_masked, value))
-    return type(value)(map(_masked, value)) if isinstance(value, list | tuple) else value
+        return type(value)(*map(masked, value))
+    return type(value)(map(masked, value)) if isinstance(value, list | tuple) else value

@@ -5,17 +5,19 @@ import os
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
-from teamlore.formats import rows
+from teamlore.formats import jsonc, rows
 from teamlore.formats.body import spec
 from teamlore.formats.digest import digest
+from teamlore.formats.json_text import dump
+from teamlore.formats.plans import prd
 from teamlore.formats.text import decode
 from teamlore.model import rank
 from teamlore.model.errors import LoreError, Unreadable
 from teamlore.model.ids import derived_id
 from teamlore.model.record import ELSEWHERE, FINISHED, Record
-from teamlore.ops import inputs, review, tasks
+from teamlore.ops import inputs, plan_import, plans, review, tasks
 from teamlore.store import archive, writes
 from teamlore.store.index import Where
 from teamlore.store.place import FOLDERS
@@ -23,22 +25,40 @@ from teamlore.store.store import Store
 
 _RECORDS = Where(kinds=tuple(FOLDERS))
 _HERE: dict[str, Any] = {"source": "store", "origin": "", "status": ""}
+_DOCUMENT = "plan_document"
 
 Line = tuple[str, int, Record]  # A file's name, a line's number, and what it says.
+
+
+class Ready(NamedTuple):
+    record: Record
+    data: bytes
+    document: Any  # The prd.json of a plan's note, or None.
 
 
 def export(store: Store, *, private: bool = False) -> list[dict[str, Any]]:
     """Every record of this checkout, with its archive, oldest first. ADRs and guides are the user's own files."""
     sources = ("store", "private") if private else ("store",)
     records = [record for record in _own(store) if record.source in sources]
-    return [rows.to_row(record) for record in sorted(records, key=lambda record: (record.created, record.id))]
+    return [_row(store, record) for record in sorted(records, key=lambda record: (record.created, record.id))]
+
+
+def _row(store: Store, record: Record) -> dict[str, Any]:
+    """A plan's note carries the prd.json that the plan came from, as text, so that its numbers stay numbers."""
+    document = plans.document(store, name) if (name := _plan_of(record)) else None
+    return rows.to_row(record) | ({} if document is None else {_DOCUMENT: dump(document)})
+
+
+def _plan_of(record: Record) -> str:
+    name = record.task.removeprefix("plan:")
+    return name if record.id == plans.spec_id(name) else ""
 
 
 def import_rows(store: Store, given: Sequence[Mapping[str, Any]], *, dry_run: bool = False) -> list[Record]:
     lines = read_rows(given)
     with store.place.lock():
         ready = stage(store, lines)
-        return [record for record, _ in ready] if dry_run else save(store, ready)
+        return [each.record for each in ready] if dry_run else save(store, ready)
 
 
 def read_lines(name: str, data: bytes) -> list[Line]:
@@ -49,7 +69,7 @@ def read_rows(given: Sequence[Mapping[str, Any]]) -> list[Line]:
     return read_lines("row", "\n".join(json.dumps(row, default=str) for row in given).encode())
 
 
-def stage(store: Store, incoming: Sequence[Line]) -> list[tuple[Record, bytes]]:
+def stage(store: Store, incoming: Sequence[Line]) -> list[Ready]:
     """Every line is checked before any is saved. The caller holds the lock until it has saved them."""
     if not incoming:
         return []
@@ -58,30 +78,45 @@ def stage(store: Store, incoming: Sequence[Line]) -> list[tuple[Record, bytes]]:
     last = max((each.rank for each in (*own, *(line[2] for line in incoming)) if rank.is_rank(each.rank)), default="")
     for name, line, record in (store.effort.progress or (lambda items, _: items))(incoming, "Checking"):
         try:
+            record, document = _without_document(record)
             if not (new := held.admit(record)):
                 continue
             if new.kind == "task" and (store.actor.agent or not rank.is_rank(new.rank)):
                 new = new._replace(extra={**new.extra, "rank": (last := rank.between(last, ""))})
             saved, data = _prepared(store, new, blank)
-            ready.append((saved._replace(archived=new.archived and not store.actor.agent), data))
+            ready.append(Ready(saved._replace(archived=new.archived and not store.actor.agent), data, document))
         except LoreError as error:
             raise LoreError(f"{name}:{line}: {error} No line was imported.") from None
     return ready
 
 
-def save(store: Store, ready: Sequence[tuple[Record, bytes]]) -> list[Record]:
+def save(store: Store, ready: Sequence[Ready]) -> list[Record]:
     """Importing again finishes an interrupted import."""
     if not ready:
         return []
     put_away = {}
-    for record, data in (store.effort.progress or (lambda items, _: items))(ready, "Importing"):
+    for record, data, document in (store.effort.progress or (lambda items, _: items))(ready, "Importing"):
+        if document is not None and (name := _plan_of(record)):
+            plans.keep_document(store, name, document)
         writes.put(store, record, data, expect=None)
         if record.archived:
             put_away[record.id] = record._replace(file=archive.put_away(store, record._replace(archived=False)))
-    live = iter(writes.indexed(store, [record for record, _ in ready if not record.archived]))
-    saved = [put_away[record.id] if record.archived else next(live) for record, _ in ready]
+    live = iter(writes.indexed(store, [record for record, *_ in ready if not record.archived]))
+    saved = [put_away[record.id] if record.archived else next(live) for record, *_ in ready]
     review.mend_hints(store, tuple(old for record in saved for old in record.supersedes))
     return saved
+
+
+def _without_document(record: Record) -> tuple[Record, Any]:
+    extra = dict(record.extra)
+    if (text := extra.pop(_DOCUMENT, None)) is None:
+        return record, None
+    try:
+        document = jsonc.loads(str(text))
+        prd.read(document)
+    except Unreadable as error:
+        raise LoreError(f"`{_DOCUMENT}` is not the text of a prd.json: {error.reason}.") from None
+    return record._replace(extra=extra), plan_import.masked(document)
 
 
 def _own(store: Store) -> list[Record]:
@@ -135,7 +170,7 @@ def _content(record: Record) -> str:
 
 def _prepared(store: Store, record: Record, blank: Record) -> tuple[Record, bytes]:
     record = record._replace(
-        created=record.created or blank.created,
+        created=record.created or ("" if record.accepted else blank.created),
         author=record.author or blank.author,
         owner=record.owner or blank.owner,
         type=inputs.note_type(record.type) if record.kind == "note" else record.type,

@@ -1,6 +1,7 @@
 """All that upkeep looks at, read once: records, conversations and digests, live and archived."""
 
 import os
+import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,7 +14,7 @@ from teamlore.model.conversation import Turn
 from teamlore.model.errors import LoreError, Unreadable
 from teamlore.model.limits import RECORD_BYTES
 from teamlore.model.record import FINISHED, RETIRED, Record
-from teamlore.store import conversations, files, private, scan, usage, worktrees
+from teamlore.store import conversations, files, git, private, scan, usage, worktrees
 from teamlore.store.index import Where
 from teamlore.store.place import ARCHIVE, FOLDERS, PRIVATE_FOLDERS
 from teamlore.store.store import Store
@@ -47,6 +48,7 @@ def take(store: Store, *, private_part: bool = True) -> Stock:
     # Files that share an id wait for a person, like those that cannot be parsed.
     holders = Counter(each.id for each in records if not each.archived)
     records = sorted((each for each in records if holders[each.id] == (not each.archived)), key=lambda r: r.file)
+    records = _dated_by_git(store, records)
     events = sorted(usage.events(store.place))
     used = {name: each.at for each in events for name in each.ids}
     restored = {name: each.at for each in events if each.what == "restored" for name in each.ids}
@@ -74,6 +76,25 @@ def read_record(data: bytes, file: str, kind: str) -> Record | None:
     with suppress(Unreadable):
         return record_format.read(decode(data).text, file, kind)[0]
     return None
+
+
+def _dated_by_git(store: Store, records: list[Record]) -> list[Record]:
+    """A task that a plan's file finished bears no date. It ended with the commit that says so."""
+    imported = {each.file for each in records if each.status in FINISHED and each.moved and not each.moved.at}
+    if not imported:
+        return records
+    log = ("log", "-z", "--relative", "--name-only", "--no-renames", "--format=/%at")
+    days, at = dict[str, str](), ""
+    for entry in git.names(store.place.root, *log, "--", f".lore/{FOLDERS['task']}"):
+        if entry.startswith("/"):
+            at = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(int(entry[1:])))
+        elif (file := entry.removeprefix("\n")) in imported:
+            days.setdefault(file, at)
+    return [_ended(each, days[each.file]) if each.file in days else each for each in records]
+
+
+def _ended(task: Record, at: str) -> Record:
+    return task._replace(extra={**task.extra, "moved": {**task.extra["moved"], "at": at}})
 
 
 def _digests(store: Store, base: str, source: str) -> Iterator[Record]:
