@@ -99,19 +99,18 @@ def test_two_files_with_one_id_wait_for_a_person(clone):
 
 
 def test_facts_fade_by_disuse_and_not_by_age_or_absence(clone):
-    used, unused = clone.lore.note("The bank rounds down"), clone.lore.note("The fax needs a 9", type="gotcha")
-    clone.lore.note("Write short commit messages", type="preference")
-    clone.pin(clone.lore.note("The office is shut in August"))
+    used, unused = (clone.lore.note(text, private=True) for text in ("The bank rounds down", "The fax needs a 9"))
+    clone.lore.note("Write short commit messages", type="preference", private=True)
+    clone.pin(clone.lore.note("The office is shut in August", private=True))
     clone.repo.commit()
     clone.work(range(1, 10), used.id)
     assert clone.on(400).archives() == set()
     clone.work(range(400, 425), used.id)
-    assert clone.another("fresh").on(425).archives() == set()
     assert clone.on(425).archives() == {unused.id}
 
 
 def test_disuse_is_counted_from_when_this_clone_began_to_count(clone):
-    note = clone.lore.note("The fax needs a 9")
+    note = clone.lore.note("The fax needs a 9", private=True)
     clone.work(range(400, 440))
     assert clone.on(489).archives() == set()
     assert clone.on(491).archives() == {note.id}
@@ -119,23 +118,38 @@ def test_disuse_is_counted_from_when_this_clone_began_to_count(clone):
 
 def test_an_old_note_that_has_only_just_arrived_does_not_fade(clone):
     today = (datetime.now(UTC) - START).days
-    settled, pulled = (clone.on(today - 300).lore.note(text) for text in ("The fax needs a 9", "The lift is slow"))
+    settled, pulled = (
+        clone.on(today - 300).lore.note(text, private=True) for text in ("The fax needs a 9", "The lift is slow")
+    )
     os.utime(clone.repo.path / settled.file, (time.time() - 300 * 86_400,) * 2)
     clone.work(range(today - 200, today - 160))
     assert clone.on(today + 0.5).archives() == {settled.id}
     assert pulled.id in clone.live()
 
 
-def test_a_note_on_code_that_a_teammate_works_on_does_not_fade(clone, monkeypatch):
-    theirs, mine = (clone.lore.note(f"The {area} job is slow", paths=f"{area}/**") for area in ("billing", "search"))
+def test_one_persons_disuse_never_archives_a_shared_note(clone):
+    for n, paths in enumerate(((), "src/job.py", "src/not-yet-pushed/**")):
+        clone.lore.note(f"Job {n} is slow", type="gotcha", paths=paths)
+    own = clone.lore.note("The fax needs a 9", private=True)
+    clone.repo.write("src/job.py", "x")
+    clone.repo.commit()
     clone.work(range(1, 40))
-    monkeypatch.setenv("GIT_COMMITTER_DATE", "2031-05-01T00:00:00Z")
-    for area, author in (("search", "dev@example.com"), ("billing", "other@example.com")):
-        monkeypatch.setenv("GIT_AUTHOR_EMAIL", author)
-        clone.repo.write(f"{area}/job.py", area)
-        clone.repo.commit()
-    assert clone.on(130).archives() == {mine.id}
-    assert clone.on(300).archives() == {theirs.id}
+    assert clone.on(300).archives() == {own.id} and clone.repo.status() == ""
+
+
+def test_a_task_that_a_plan_finished_is_archived_by_the_date_of_its_commit(clone, monkeypatch):
+    plan = '{"userStories": [{"id": "US-1", "title": "Store a refund", "passes": true}]}'
+    (task,) = clone.lore.import_(clone.repo.write("prd.json", plan))
+    monkeypatch.setenv("GIT_AUTHOR_DATE", START.isoformat())
+    clone.repo.commit()
+    assert task.id not in clone.on(29).archives()
+    assert task.id in clone.on(31).archives()
+
+
+def test_the_handoff_of_a_renamed_branch_is_not_archived(clone):
+    handoff = clone.lore.handoff("Half of the invites are done")
+    clone.repo.git("branch", "-m", "trunk")
+    assert handoff.id not in clone.on(100).archives()
 
 
 def test_a_note_fades_when_its_code_is_deleted_but_not_when_it_moves_or_is_unwritten(clone):
@@ -163,7 +177,9 @@ def test_a_note_on_code_that_git_never_had_fades_once_nothing_calls_for_it(clone
     (repo.path / "vendor/lib").mkdir(parents=True)
     repo.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},vendor/lib")
     scopes = ("src/fax/**", "src/used/**", "src/spike/**", "dist/**", "dist", "*.pem", "vendor/lib/src/**")
-    lost, used, *_ = [clone.lore.note(f"Mind the queue {n}", paths=paths) for n, paths in enumerate(scopes)]
+    lost, used, *_ = [
+        clone.lore.note(f"Mind the queue {n}", paths=paths, private=True) for n, paths in enumerate(scopes)
+    ]
     clone.work([50], used.id)
     assert clone.on(89).archives() == set()
     assert clone.on(90).archives() == {lost.id}

@@ -6,7 +6,6 @@ import time
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import timedelta
 from functools import cache
 
 from teamlore.formats import globs
@@ -34,7 +33,7 @@ def code_gone(stock: Stock, notes: Sequence[Record]) -> Iterator[Record]:
         if not listed(root) or any(finder(top)(glob) for top in tops for glob in _wanted(note)):
             continue
         fates = set(map(fate, _wanted(note))) - {""}
-        idle = stock.calendar.is_older(UNUSED_DAYS, note.created, stock.used.get(note.id, ""))
+        idle = _is_ones_own(note) and stock.calendar.is_older(UNUSED_DAYS, note.created, stock.used.get(note.id, ""))
         if fates == {"deleted"} or (not fates and idle and all(map(is_unknown, _wanted(note)))):
             yield note
 
@@ -46,16 +45,18 @@ def unused(stock: Stock, notes: Sequence[Record], twins: Sequence[Sequence[Recor
     if len(worked) < WORKING_DAYS:
         return
     began, group_of = stock.events[0].at, {note.id: group for group in twins for note in group}
-    theirs = cache(lambda: _changed_by_others(stock))
-    for note in notes:
+    for note in filter(_is_ones_own, notes):
         signs = [began, *(at for n in group_of.get(note.id, [note]) for at in (n.created, stock.used.get(n.id, "")))]
         last = max(filter(None, map(calendar.day, signs)), default=calendar.today)
         if not calendar.is_older(UNUSED_DAYS, *signs) or len(worked) - bisect_right(worked, last) < WORKING_DAYS:
             continue
-        # Usage counts stay in each clone, so a teammate's commits stand for their agents' use.
-        shared = note.source == "store" and _wanted(note)
-        if not _is_newly_here(stock, note) and not (shared and any(globs.matches(note.paths, f) for f in theirs())):
+        if not _is_newly_here(stock, note):
             yield note
+
+
+def _is_ones_own(note: Record) -> bool:
+    """Use is counted in each clone alone, so it cannot show that the team has no use for a shared note."""
+    return note.source == "private"
 
 
 def _wanted(note: Record) -> list[str]:
@@ -89,21 +90,8 @@ def _is_unknown(root: str, glob: str, present: Sequence[str]) -> bool:
     return ever is not None and not any(globs.matches((glob,), name) for name in names)
 
 
-def _changed_by_others(stock: Stock) -> set[str]:
-    root = stock.store.place.root
-    since = f"--since={stock.calendar.now - timedelta(UNUSED_DAYS):%Y-%m-%dT%H:%M:%SZ}"
-    log = ("log", "-z", "--relative", "--name-only", "--format=/%ae", since)
-    me, author, changed = git.person(root).lower(), "", set()
-    for entry in git.names(root, *log):
-        if entry.startswith("/"):
-            author = entry[1:].lower()
-        elif author != me:
-            changed.add(entry.removeprefix("\n"))
-    return changed
-
-
 def _is_newly_here(stock: Stock, note: Record) -> bool:
-    """An old note that was lately pulled, imported or edited has not had its chance yet."""
+    """An old note that was lately imported or edited has not had its chance yet."""
     # A file's time says nothing to a clock that has been set.
     if abs(time.time() - stock.calendar.now.timestamp()) < _DAY_SECONDS:
         with suppress(OSError):
