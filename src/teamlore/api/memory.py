@@ -16,7 +16,7 @@ from teamlore.api.values import (
     texts,
 )
 from teamlore.model.record import Record
-from teamlore.ops import add, brief, edit, find, handoffs, lessons, questions, review, tuning, working
+from teamlore.ops import add, brief, edit, find, handoffs, inbox, lessons, questions, review, tuning, working
 from teamlore.ops.similar import similar
 from teamlore.store.store import Store
 
@@ -89,7 +89,7 @@ class Memory:
         )
 
     def inbox(self) -> Results:
-        return all_records(review.inbox(self._store))
+        return all_records(inbox.records(self._store))
 
     def accept(self, id: str) -> Result:
         return one_record(review.accept(self._store, id))

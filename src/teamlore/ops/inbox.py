@@ -14,6 +14,7 @@ from teamlore.store.pages import NEEDS, Page
 from teamlore.store.store import Store
 
 _NEXT_LOOK_DAYS = 90
+_ALL = 10**9
 
 
 class Item(NamedTuple):
@@ -46,7 +47,17 @@ def needs(store: Store, need: str = "", *, page: int = 1, size: int = 10) -> Nee
 
 
 def everything(store: Store) -> list[Item]:
-    return needs(store, size=10**9).items
+    return needs(store, size=_ALL).items
+
+
+def records(store: Store) -> list[Record]:
+    """What waits, oldest first, and then the rules that are due for another look."""
+
+    def look(index: Index) -> list[Record]:
+        due = pages.needing(index, "revisit", Page(1, _ALL, _ALL))
+        return [*index.waiting(), *(record for record, _ in due)]
+
+    return store.read(look)
 
 
 def count(store: Store) -> int:

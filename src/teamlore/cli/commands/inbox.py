@@ -39,7 +39,7 @@ def inbox(as_json: bool) -> None:
     """
     store = open_store(warn=True)
     if as_json:
-        print_json([record.to_json() for record in review.inbox(store)])
+        print_json([record.to_json() for record in needs.records(store)])
     elif not (items := needs.everything(store)):
         hint(f"{_EMPTY} Agents' questions and proposals will wait here.")
     elif is_interactive() and not store.actor.agent:
