@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from teamlore.model.settings import Settings
-from teamlore.store import elsewhere, files, private, scan
+from teamlore.store import elsewhere, files, private, scan, worktrees
 from teamlore.store.discover import Found, discover
 from teamlore.store.place import ARCHIVE, FOLDERS, PRIVATE_FOLDERS, Place
 
@@ -53,6 +53,8 @@ def refresh(db: sqlite3.Connection, place: Place, settings: Settings, effort: Ef
     """Returns whether the cache now holds every file."""
     version = db.execute("PRAGMA data_version").fetchone()
     private_folder = private.find(place)
+    if not effort.traceless:
+        worktrees.update_copies(place, private_folder)
     areas = _stale_areas(db, place, private_folder, effort)
     sites = elsewhere.survey(place, private_folder, settings.links_urls, thorough=effort.discover)
     found = _rediscovered(db, place, settings) if effort.discover or not meta(db, "discovered") else None
