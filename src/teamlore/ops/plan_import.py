@@ -15,7 +15,7 @@ from teamlore.model.errors import LoreError
 from teamlore.model.ids import derived_id
 from teamlore.model.limits import RECORD_BYTES, head
 from teamlore.model.record import FINISHED, Record
-from teamlore.ops import inputs, plan_export, plan_merge, plans, review, tasks
+from teamlore.ops import inputs, plan_export, plan_merge, plans, review
 from teamlore.ops.memories import Warn
 from teamlore.ops.plans import Held
 from teamlore.store import git, writes
