@@ -167,7 +167,6 @@ def _parts(body: str) -> Iterator[str]:
 
 def _forgotten(store: Store) -> set[str]:
     """What a person has thrown out does not come back with the next import."""
-    folder = os.path.join(private.find(store.place) or private.spool(store.place), "forgotten")
-    return (
-        {name.removesuffix(".md").rpartition("-")[2] for name in os.listdir(folder)} if os.path.isdir(folder) else set()
-    )
+    base = private.find(store.place) or private.spool(store.place)
+    folders = filter(os.path.isdir, (os.path.join(base, name) for name in ("forgotten", private.ERASED)))
+    return {name.removesuffix(".md").rpartition("-")[2] for folder in folders for name in os.listdir(folder)}

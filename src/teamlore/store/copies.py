@@ -56,6 +56,8 @@ class Copies:
             return
         with suppress(Unreadable):
             read = record_format.read(decode(data).text, name, kind)[0]
+            if self._private and os.path.exists(private.erased_mark(self._private, read.id)):
+                return
             if record := _offered(read._replace(file=file, source=source, origin=origin)):
                 self._keep(record, base)
                 self.tables.touched.add(record.id.lower())

@@ -10,6 +10,7 @@ from teamlore.store import files, git, modes
 from teamlore.store.place import Place
 
 _CARD = "clone.json"
+ERASED = "erased"
 
 
 def home() -> str:
@@ -24,6 +25,22 @@ def personal() -> str:
 def spool(place: Place) -> str:
     """Where private files wait when a sandbox keeps us out of the private folder."""
     return os.path.join(place.lore, "local", "spool")
+
+
+def erased_mark(folder: str, record_id: str) -> str:
+    """An empty file, which keeps an erased record from coming back from a branch or an import."""
+    return os.path.join(folder, ERASED, record_id.lower())
+
+
+def known_roots() -> list[str]:
+    """The main checkout of every clone that has a private folder."""
+    clones = os.path.join(home(), "clones")
+    cards = (_read_card(os.path.join(clones, name)) for name in sorted(os.listdir(clones)))
+    return [
+        os.path.normpath(os.path.join(card["git"].removesuffix(f"{os.sep}.git"), card["store"]))
+        for card in cards
+        if card.keys() >= {"git", "store"}
+    ]
 
 
 def find(place: Place) -> str | None:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from teamlore.upkeep import backup_files, backup_zip
 
 FOLDER = "backups"
 _NAME = re.compile(r"teamlore-(\d{4}-\d\d-\d\dT\d\d)(\d\d)(\d\d)Z(?:-(\d+))?\.zip")
+_PARTIAL = "partial.tmp"
 _LATEST_KEPT = 5
 _MONTHS_KEPT = 12
 _WAIT_SECONDS = 600
@@ -44,14 +45,11 @@ def write(store: Store) -> Backup:
     private.drain_spool(store.place)
     folder, created = os.path.join(base, FOLDER), clock.stamp()
     modes.make_folder(folder)
-    partial = os.path.join(folder, "partial.tmp")
+    partial = os.path.join(folder, _PARTIAL)
+    left_out: list[str] = []
     with files.locked(os.path.join(folder, "lock"), _WAIT_SECONDS):
         try:
-            try:
-                number, left_out = _pack(store.place, partial, created, compress=True)
-            except backup_zip.TooDense:
-                # A store so repetitive that its zip looks like a bomb must still be restorable.
-                number, left_out = _pack(store.place, partial, created, compress=False)
+            number = _pack(partial, lambda: _members(store.place, left_out), created)
             file = _free_name(store, folder, created)
             os.replace(partial, file)
         except OSError as error:
@@ -87,17 +85,66 @@ def last(store: Store) -> str:
     return next((each.created for each in listed(store) if each.created <= now), "")
 
 
-def _pack(place: Place, path: str, created: str, *, compress: bool) -> tuple[int, list[str]]:
-    left_out: list[str] = []
+def zips(base: str) -> list[str]:
+    """Every backup in a private folder, renamed ones too, the oldest first."""
+    folder = os.path.join(base, FOLDER)
+    names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+    return [os.path.join(folder, name) for name in names if name.lower().endswith(".zip")]
+
+
+def rewrite(base: str, change: Callable[[str, bytes], bytes | None]) -> list[str]:
+    """Change or drop files in every backup. Returns the backups that are damaged, and so were left as they are."""
+    folder, damaged = os.path.join(base, FOLDER), []
+    modes.make_folder(folder)
+    partial = os.path.join(folder, _PARTIAL)
+    with files.locked(os.path.join(folder, "lock"), _WAIT_SECONDS):
+        try:
+            for path in zips(base):
+                try:
+                    _rewrite(path, partial, change)
+                except LoreError:
+                    damaged.append(path)
+        except OSError as error:
+            raise LoreError(f"Could not rewrite the backups in {folder}: {error.strerror}. Try again.") from error
+        finally:
+            with suppress(OSError):
+                os.remove(partial)
+    return damaged
+
+
+def _rewrite(path: str, partial: str, change: Callable[[str, bytes], bytes | None]) -> None:
+    with backup_zip.opened(path) as contents:
+
+        def members() -> Iterator[backup_zip.Member]:
+            for member in map(contents.read, contents.hashes):
+                if (data := change(member.name, member.data)) is not None:
+                    yield member._replace(data=data)
+
+        if all(change(each.name, each.data) == each.data for each in map(contents.read, contents.hashes)):
+            return
+        _pack(partial, members, contents.created)
+    os.replace(partial, path)
+
+
+def _pack(path: str, members: Callable[[], Iterable[backup_zip.Member]], created: str) -> int:
+    """Write a zip and verify it. Returns how many files it holds."""
+    try:
+        return _packed(path, members(), created, compress=True)
+    except backup_zip.TooDense:
+        # A store so repetitive that its zip looks like a bomb must still be restorable.
+        return _packed(path, members(), created, compress=False)
+
+
+def _packed(path: str, members: Iterable[backup_zip.Member], created: str, *, compress: bool) -> int:
     with suppress(FileNotFoundError):
         os.remove(path)
     with open(path, "xb", opener=modes.opener) as file:
-        backup_zip.write(file, _members(place, left_out), created, compress=compress)
+        backup_zip.write(file, members, created, compress=compress)
         file.flush()
         os.fsync(file.fileno())
     with backup_zip.opened(path) as contents:
         backup_zip.verify(contents)
-        return len(contents.hashes), left_out
+        return len(contents.hashes)
 
 
 def _members(place: Place, left_out: list[str]) -> Iterator[backup_zip.Member]:

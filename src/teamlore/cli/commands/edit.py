@@ -16,11 +16,12 @@ from teamlore.cli.common import (
     spec_options,
     type_option,
 )
-from teamlore.cli.output import is_interactive, print_outcome
-from teamlore.formats.text import decode
+from teamlore.cli.output import is_interactive, print_json, print_outcome
+from teamlore.formats.text import decode, one_line
 from teamlore.model.errors import BadUsage, LoreError
 from teamlore.model.record import Record
 from teamlore.ops import edit as editing
+from teamlore.ops import erase as erasing
 from teamlore.ops.tuning import file_of
 from teamlore.store.store import Store
 
@@ -52,16 +53,33 @@ def edit(name: str, as_json: bool, **options: Any) -> None:
     print_outcome(record, as_json, "Saved", file_of(record))
 
 
-@click.command(epilog=examples("teamlore forget 7hq2"))
+@click.command(epilog=examples("teamlore forget 7hq2", "teamlore forget k3f9 --erase"))
 @id_argument
+@click.option("--erase", is_flag=True, help="Remove any record for good, from caches and backups too. For a person.")
 @json_option
-def forget(name: str, as_json: bool) -> None:
+def forget(name: str, erase: bool, as_json: bool) -> None:
     """Remove a wrong note, or a conversation.
 
-    A decision is never removed: reject it, or supersede it.
+    To withdraw a decision and keep its history, reject it or supersede it.
     """
+    if erase:
+        print_erased(erasing.erase(open_store(), name), as_json)
+        return
     record = editing.forget(open_store(), name)
     print_outcome(record, as_json, "Forgot", f"A copy is in {record.extra['kept']}" if "kept" in record.extra else "")
+
+
+def print_erased(erased: erasing.Erased, as_json: bool) -> None:
+    if as_json:
+        print_json(erased.to_json())
+        return
+    history = "No commit holds its text."
+    if erased.commits:
+        commits = " ".join(commit[:12] for commit in erased.commits)
+        history = f"Its text is still in git, from these commits on: {commits}. Only rewriting history removes it."
+    revived = [f"{each}, which it had replaced, is in force again." for each in erased.in_force_again]
+    left = [f"Left as it is, and may hold the text: {one_line(file)}" for file in erased.still_in]
+    print_outcome(erased.record, False, "Erased", history, *revived, *left)
 
 
 def in_editor(store: Store, name: str) -> Record:
