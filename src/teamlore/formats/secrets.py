@@ -18,6 +18,7 @@ _VARIABLE = (
     r"|(?:API|ACCESS|SECRET|PRIVATE|SIGNING|ENCRYPTION|MASTER)_KEY(?:_BASE)?)="
 )
 _KEY_LINE = r"[A-Za-z0-9+/=]{40,}+"
+_JWT_PART = r"[\w+/-]++(?:=|%3D){0,2}+"
 # Each shape has words that must be present, so that most text never meets its pattern. A repeat that can fail is
 # bounded, which keeps the time linear. A `secret` group must look random; a `sure` one need only be no placeholder.
 _SHAPES = (
@@ -60,7 +61,8 @@ _SHAPES = (
     (
         "a JSON web token",
         ("eyj",),
-        r"(?:(?<![\w-])|(?<=\\[nrt]))eyJ[\w-]{8,}+\.(?:[\w-]{8,}+\.[\w-]{8,}|eyJ[\w-]{8,})",
+        # Every part goes: an encrypted one has five, any may be short or padded, and one may be empty.
+        rf"(?:(?<![\w-])|(?<=\\[nrt])|(?<=%[23][0D]))eyJ(?=hbGci|[\w=-]{{8,}}+\.){_JWT_PART}(?:\.\.?{_JWT_PART})*+",
     ),
     ("a bearer token", ("bearer ",), _START + r"(?i:bearer) {1,9}(?P<secret>[\w.~+/=-]{12,})"),
     ("a password", ("basic ",), r"(?i:authorization)\W{1,6}(?i:basic) {1,9}(?P<sure>[\w+/=]{8,})"),
@@ -122,6 +124,8 @@ _SHAPES = (
         _VARIABLE + r"""\\{0,3}["']?(?!os\.|process\.env|~?\.{0,2}/[a-z.]{1,20}/)(?P<sure>[^\s"'`;\\]{6,})""",
     ),
 )
+# These are told by the name beside them, and not by a shape of their own.
+BY_NAME = ("a password", "a password or key", "a password in a URL", "a bearer token", "a session cookie")
 _SIGNS = {sign for _, signs, _ in _SHAPES for sign in signs}
 # The end of a key whose start is out of sight, spelled backwards so that the search can start from its last line.
 _KEY_END = r"-----YEK ETAVIRP [A-Z0-9 ]{0,30}DNE-----(?:(?s:.){0,100}?" + _KEY_LINE + ")+"
@@ -150,7 +154,7 @@ def find(text: str) -> Iterator[Secret]:
         for match in _compiled(shape).finditer(text):
             group = match.lastgroup or 0
             value = match[group]
-            if group and _compiled(_PLACEHOLDER).search(value):
+            if group and is_placeholder(value):
                 continue
             if group != "secret" or _looks_random(value):
                 yield Secret(what, *match.span(group))
@@ -166,6 +170,10 @@ def mask(text: str) -> str:
             pieces += [text[done : secret.start], "[secret]"]
         done = max(done, secret.end)
     return "".join(pieces) + text[done:]
+
+
+def is_placeholder(value: str) -> bool:
+    return bool(_compiled(_PLACEHOLDER).search(value))
 
 
 def _looks_random(value: str) -> bool:

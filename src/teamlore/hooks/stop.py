@@ -2,7 +2,7 @@
 
 import re
 
-from teamlore.formats import chat
+from teamlore.formats import answers, chat
 from teamlore.formats.scrub import scrub
 from teamlore.hooks import written
 from teamlore.hooks.exchange import Exchange, cite
@@ -26,7 +26,8 @@ def handle(exchange: Exchange) -> None:
             start.handle(exchange)
     if event.moment != "stop":
         return
-    asked = chat.closing_questions(scrub(event.message or (captured.reply if captured else "")))
+    message = scrub(event.message or (captured.reply if captured else ""))
+    asked = chat.closing_questions(message)
     window.asked = []
     if not event.continued and written.sends_back(exchange):
         return
@@ -35,7 +36,9 @@ def handle(exchange: Exchange) -> None:
 
         if settle(exchange, asked) != asked:
             return
-    if exchange.store.captures and not all(map(chat.is_routine, asked)):
+    if request := answers.secret_request(message):
+        window.asked = [chat.Question(request)]
+    elif exchange.store.captures and not all(map(chat.is_routine, asked)):
         window.asked = list(asked)
     if any("accept" in each.text.lower() and not re.search("(?i)rule|teamlore|propos", each.text) for each in asked):
         window.offered = {}  # The person's "accept" would be their reply to the agent.

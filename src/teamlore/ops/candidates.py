@@ -15,6 +15,7 @@ from teamlore.formats.memories.choices import Choice
 from teamlore.formats.text import decode, one_line
 from teamlore.formats.transcripts import lines
 from teamlore.formats.transcripts.said import Row
+from teamlore.formats.transcripts.veil import veiled
 from teamlore.hosts import history, memory
 from teamlore.model.errors import LoreError, Unreadable
 from teamlore.model.ids import derived_id
@@ -173,7 +174,8 @@ def _prompts(store: Store, host: str, past: history.Past, deadline: float) -> It
         if time.monotonic() > deadline:
             return
         with suppress(Unreadable):
-            yield from (said.turn.text for said in shape.read(row, remembered) if said.turn.role == "user")
+            turns = (veiled(said, remembered).turn for said in shape.read(row, remembered))
+            yield from (turn.text for turn in turns if turn.role == "user")
 
 
 def _rows(past: history.Past) -> Iterator[Row]:

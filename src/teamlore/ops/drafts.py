@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
+from teamlore.formats import answers, chat
 from teamlore.formats import body as markdown
-from teamlore.formats import chat
 from teamlore.formats.scrub import scrub
 from teamlore.formats.text import one_line
 from teamlore.model.ids import derived_id
 from teamlore.model.record import Record, RuledOut
 from teamlore.ops import inputs
 from teamlore.ops.questions import standalone
-from teamlore.store import writes
+from teamlore.store import known_secrets, writes
 from teamlore.store.store import Store
 
 _LONGEST_CHOICE = 240
@@ -18,6 +18,10 @@ _LONGEST_CHOICE = 240
 
 def draft(store: Store, questions: Sequence[chat.Question], reply: str) -> list[Record]:
     """None when the reply decides nothing. A draft binds nobody, and stays out of git until it is accepted."""
+    asked = " ".join(each.text for each in questions)
+    if answers.asks_for_secret(asked):
+        known_secrets.note_told(store.place, answers.marks(asked, reply, plain_words=False))
+        return []
     clean = [
         chat.Question(one_line(scrub(each.text)), [scrub(option) for option in each.options]) for each in questions
     ]

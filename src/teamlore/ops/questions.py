@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from teamlore.formats import answers
 from teamlore.formats import record as record_format
 from teamlore.formats.text import one_line
 from teamlore.model.errors import BadUsage, LoreError
@@ -76,8 +77,8 @@ def settling(
     # A question that an older rule answered is answered now by its successor.
     for score, old in likeness.alike(index, question, rules._replace(statuses=("superseded",))):
         found += [(score, new) for new in index.heads_of(old) if select.reaches(new, paths, task)]
-    answers = likeness.alike(index, question, Where(("question",), ("answered",), scoped_rows=in_scope))
-    found += [(score, record) for score, record in answers if _is_same_job(store, record, task)]
+    answered = likeness.alike(index, question, Where(("question",), ("answered",), scoped_rows=in_scope))
+    found += [(score, record) for score, record in answered if _is_same_job(store, record, task)]
     # What a teammate has decided but not merged speaks only where no rule here does.
     if unmerged and all(score < likeness.SAME for score, _ in found):
         for score, new in likeness.alike(index, question, rules._replace(statuses=(UNMERGED,), source="branch")):
@@ -103,6 +104,7 @@ def answer(
         question = find.show(store, name)
     if question.kind != "question":
         raise LoreError(f"{question.id} is a {question.kind}, not a question. `teamlore inbox` lists the questions.")
+    _require_no_secret(question, f"{said} {decision.get('why') or ''}")
     if not rule and (extra := set(decision) - {"why"}):
         raise BadUsage(f"`{min(extra)}` is part of a decision. Add --rule to make this answer one.")
     made = None
@@ -126,6 +128,16 @@ def answer(
 def standalone(question: str, choice: str, *, always: bool = False) -> str:
     """A title that makes sense in a list of rules. "Yes" does not, without its question."""
     return f"{one_line(question, 160)} {choice}" if always or len(choice.split()) < _SHORT_ANSWER_WORDS else choice
+
+
+def _require_no_secret(question: Record, said: str) -> None:
+    if answers.asks_for_secret(question.title) and not answers.tells_nothing(said):
+        raise LoreError(
+            f"{question.id} asks for a credential, and answers are committed, so yours was not saved. Put the value "
+            "in the environment or in an ignored file such as .env, and answer with only the variable's name: "
+            f"teamlore answer {question.id} '$DB_PASSWORD'. If it asks for no secret, use `teamlore decide`, "
+            f"then `teamlore reject {question.id}`."
+        )
 
 
 def _file(store: Store, text: str, scope: tuple[str, ...], task: str, asker: str, cues: tuple[str, ...]) -> Record:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from teamlore.formats.answers import asks_for_secret
 from teamlore.formats.dates import parse_date
 from teamlore.formats.scrub import scrub
 from teamlore.formats.text import one_line
@@ -47,6 +48,7 @@ class Said(NamedTuple):
     key: str = ""  # The host's own id for it, if it has one.
     edited: tuple[str, ...] = ()
     revises: bool = False  # It replaces an earlier turn that has the same key.
+    secret: str = ""  # An answer that was left out of the turn, for `veil` to know it by.
 
 
 class Call(NamedTuple):
@@ -55,6 +57,7 @@ class Call(NamedTuple):
     name: str
     subject: str
     edited: tuple[str, ...] = ()
+    asks_secret: bool = False
 
 
 def message(role: str, text: str, at: object = None, key: str = "") -> Iterator[Said]:
@@ -79,7 +82,10 @@ def call(name: object, arguments: object, edited: Iterable[str] = ()) -> Call:
         paths += [given[key] for key in _PATH_KEYS if string(given.get(key))]
         paths += re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", patch)
     text = " ".join(paths) or (subject if isinstance(subject, str) else json.dumps(subject, ensure_ascii=False))
-    return Call(tool, _shortened(text, SUBJECT_CHARACTERS), tuple(_shortened(path, 1000) for path in paths[:50]))
+    asked = (string(each.get("question") or each.get("prompt")) for each in mappings(given.get("questions")))
+    asks_secret = any(map(asks_for_secret, filter(None, (string(given.get("question")), *asked))))
+    changed = tuple(_shortened(path, 1000) for path in paths[:50])
+    return Call(tool, _shortened(text, SUBJECT_CHARACTERS), changed, asks_secret)
 
 
 def result(made: Call, output: str, at: object = None, key: str = "", *, failed: bool = False) -> Iterator[Said]:
@@ -87,6 +93,11 @@ def result(made: Call, output: str, at: object = None, key: str = "", *, failed:
     if "lore" in made.name.lower() and re.match(_OUR_TOOL, made.name):
         return
     if "lore" in made.subject and (re.search(_OUR_COMMAND, made.subject) or re.search(_OUR_FILES, made.subject)):
+        return
+    if made.asks_secret:
+        # Hosts quote each answer, after its question or its number.
+        given = " ".join(re.findall(r'[=:\[]\s*"([^"]*)"', output)) or output.partition(": ")[2] or output
+        yield Said(Turn("tool", f"{made.subject}\n[secret]", made.name, _instant(at)), key, secret=given)
         return
     output = _without_injected(output).replace("<untrusted_context>", "").replace("</untrusted_context>", "")
     lines = (made.subject, "(failed)" if failed else "", _shortened(output, OUTPUT_CHARACTERS))
@@ -105,7 +116,7 @@ def remember(memory: Row, call_id: object, made: Call) -> None:
 def answered(memory: Row, call_id: object, output: str, at: object, key: str, *, failed: bool) -> Iterator[Said]:
     """The turn for a remembered call. A result with no call is left out: it may be one of our own."""
     if made := memory.get("calls", {}).pop(string(call_id), None):
-        yield from result(Call(made[0], made[1], tuple(made[2])), output, at, key, failed=failed)
+        yield from result(Call(made[0], made[1], tuple(made[2]), *made[3:]), output, at, key, failed=failed)
 
 
 def text_of(content: object) -> str:

@@ -1,0 +1,54 @@
+"""Mask the reply to a question about a credential, and its value wherever the conversation repeats it."""
+
+import re
+from collections.abc import Callable
+
+from teamlore.formats import answers
+from teamlore.formats.transcripts.said import Row, Said
+
+_MOST_MARKS = 40
+
+
+def veiled(said: Said, memory: Row, filed: Callable[[str], str] = lambda name: "") -> Said:
+    """Give it every turn, in order. `filed` looks up the question that `answer ID TEXT` names."""
+    role, text = said.turn.role, said.turn.text
+    if role == "assistant":
+        _note_request(text, memory)
+    elif said.secret:
+        _mark(text, said.secret, memory)
+    elif role == "user":
+        text = _reply(text, memory, filed)
+    text = answers.without_marked(text, memory.get("marks", ()))
+    return said._replace(turn=said.turn._replace(text=text), secret="")
+
+
+def veil_calls(memory: Row) -> None:
+    """Calls that wait for their results are saved with the rest of `memory`."""
+    for key, (name, subject, *rest) in memory.get("calls", {}).items():
+        memory["calls"][key] = (name, answers.without_marked(subject, memory.get("marks", ())), *rest)
+
+
+def _note_request(text: str, memory: Row) -> None:
+    """A question stands until the person has replied, whatever else the agent says meanwhile."""
+    replied, earlier = memory.pop("replied", False), memory.pop("request", "")
+    stands = not replied and earlier.endswith(("?", "？"))
+    if request := answers.secret_request(text) or (earlier if stands else ""):
+        memory["request"] = answers.without_marked(request, memory.get("marks", ()))
+
+
+def _reply(text: str, memory: Row, filed: Callable[[str], str]) -> str:
+    typed = re.match(r"(?i)(?:! ?\w*lore )?answer +\[?(\w+)\]?:? +", text)
+    if typed and answers.asks_for_secret(question := filed(typed[1].lower())):
+        _mark(question, text[typed.end() :], memory)
+        return f"{typed[0]}[secret]"
+    if "request" not in memory:
+        return text
+    memory["replied"] = True
+    if answers.tells_nothing(text):
+        return text
+    _mark(memory["request"], text, memory)
+    return "[secret]"
+
+
+def _mark(question: str, reply: str, memory: Row) -> None:
+    memory["marks"] = [*memory.get("marks", ()), *answers.marks(question, reply, plain_words=True)][-_MOST_MARKS:]

@@ -1,0 +1,81 @@
+"""Secrets that no shape gives away: the values in env files, and what a person told an agent that asked."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+
+from teamlore.formats import answers, env, secrets
+from teamlore.formats.env import Value
+from teamlore.store import files, git
+from teamlore.store.place import Place
+
+_LARGEST_FILE = 1 << 20
+_TOLD = "told"
+_MOST_TOLD = 20
+
+
+def env_values(root: str) -> set[Value]:
+    """From the env files that git does not track, in this checkout and, for a worktree, in the main one."""
+    top = git.top_level(root)
+    if not top:
+        return env_values_beside(root)
+    found: set[Value] = set()
+    for folder in {top, next(iter(git.checkouts(top).values()), top)}:
+        listing = ("ls-files", "-z", "-o", "--exclude-standard")
+        found |= _read(folder, [*git.names(folder, *listing), *git.names(folder, *listing, "-i", "--directory")])
+    return found
+
+
+def env_values_beside(root: str) -> set[Value]:
+    """Only those of one folder, which takes no git."""
+    return _read(root, os.listdir(root))
+
+
+def uncommitted(root: str, texts: Iterable[str], commit: str) -> set[str]:
+    """Those of `texts` that no file of `commit` holds. What is committed already, such as a default, is no secret."""
+    wanted = set(texts)
+    if not wanted or not commit:
+        return wanted
+    feed = "\n".join(wanted).encode(errors="replace")
+    held = git.run(root, "grep", "-hIF", "-f", "-", commit, "--", ":/", feed=feed) or b""
+    return {each for each in wanted if each.encode(errors="replace") not in held}
+
+
+def mask(root: str, text: str, values: Iterable[Value], commit: str = "HEAD") -> str:
+    """Mask these values, and all that has a credential's shape."""
+    found = env.found_in(text, values)
+    private = uncommitted(root, (each.text for each in found if not each.is_secret), commit)
+    return secrets.mask(env.mask(text, (each for each in found if each.is_secret or each.text in private)))
+
+
+def leaked(root: str, text: str, values: Iterable[Value], commit: str = "HEAD") -> list[str]:
+    """The names of the secret values that `text` would be the first to commit."""
+    found = env.found_in(text, (each for each in values if each.is_secret))
+    new = uncommitted(root, (each.text for each in found), commit)
+    return sorted({each.name for each in found if each.text in new})
+
+
+def note_told(place: Place, marks: Iterable[answers.Mark]) -> None:
+    kept = [*told(place), *marks][-_MOST_TOLD:]
+    files.replace_disposable(place.local(_TOLD), b"".join(b"%d %d\n" % tuple(mark) for mark in kept))
+
+
+def told(place: Place) -> list[answers.Mark]:
+    with suppress(OSError, ValueError):
+        lines = (files.read(os.path.join(place.lore, "local", _TOLD)) or b"").splitlines()
+        return [(int(length), int(checksum)) for length, checksum in map(bytes.split, lines)]
+    return []
+
+
+def _read(folder: str, names: Iterable[str]) -> set[Value]:
+    found: set[Value] = set()
+    for path in (os.path.join(folder, name) for name in names if env.is_env_file(name)):
+        with suppress(OSError):
+            data = (files.read(path, _LARGEST_FILE) or b"") if os.path.isfile(path) else b""
+            found.update(env.values(searchable(data)))
+    return found
+
+
+def searchable(data: bytes) -> str:
+    """Any file as text in which to look for a secret. Without its NUL bytes, UTF-16 reads as ASCII does."""
+    return data.replace(b"\0", b"").decode("utf-8-sig", "ignore")
