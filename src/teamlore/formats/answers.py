@@ -34,11 +34,10 @@ _HOW_TO_TREAT = rf"(?i)\W*(?:should|shall|must|do|does|how|where|when|which (?:\
 _REQUEST = (
     r"(?i)\b(?:please|i(?: \w+|'ll)? need|(?:send|give|tell) me|let me know)\b|^\W*(?:paste|enter|provide|share)\b"
 )
-_FILLER = frozenset(
-    """a an and are as at be can choose could do does for give here i is it its it's just let's like me my no now of ok
+_FILLER_WORDS = """a an and are as at be can choose could do does for give here i is it its it's just let's like me my no now of ok
     okay on one ones or our pick please prefer put s set shall should sure thanks that the them there they this to try
-    use used value values want we what which with would yes you your in from same password token key secret""".split()
-)
+    use used value values want we what which with would yes you your in from same password token key secret"""
+_FILLER = frozenset(_FILLER_WORDS.split())
 _NAME_OR_PATH = r"\$?[A-Z]+(?:_[A-Z]+)+|[~.]?/?[a-z._-]*/[a-z./_-]+|[a-z_-]*(?:\.[a-z]+)+|[A-Za-z][a-z]*'[a-z]+"
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from teamlore.formats.env import Value
 from teamlore.formats.text import one_line
 from teamlore.hosts.headless import Agent
 from teamlore.loop import progress, state
@@ -15,7 +16,7 @@ from teamlore.loop.guard import Guard
 from teamlore.loop.progress import Report, Running
 from teamlore.loop.state import Job, Stage, State
 from teamlore.model.settings import Settings
-from teamlore.store import clock, files
+from teamlore.store import clock, files, known_secrets
 from teamlore.store.store import Store
 
 # Left by tools, and never worth a commit, even where nobody has told git to ignore it.
@@ -54,6 +55,7 @@ class Run:
     turns: int = 0
     idle: int = 0  # Turns in a row that changed nothing, whatever their tasks.
     waits: int = 0  # Turns in a row that met a rate limit.
+    env_values: set[Value] = field(default_factory=set)  # All that were ever seen, since an agent can change the files.
 
     @property
     def job(self) -> Job:
@@ -84,6 +86,12 @@ class Run:
         if text not in self.report.notices:
             self.save_report(self.report._replace(notices=(*self.report.notices, text)))
             self.say("notice", text)
+
+    def learn_env_values(self) -> None:
+        self.env_values |= known_secrets.env_values(self.store.place.root)
+
+    def masked(self, text: str) -> str:
+        return known_secrets.mask(self.checkout.top, text, self.env_values, self.job.base)
 
     def show(self, doing: str) -> None:
         """Tell the terminal and the web page which step has begun."""

@@ -10,15 +10,15 @@ from itertools import islice
 from typing import BinaryIO
 from zlib import crc32
 
-from teamlore.formats import transcripts
+from teamlore.formats import env, transcripts
 from teamlore.formats.secrets import mask
 from teamlore.formats.text import count, one_line
-from teamlore.formats.transcripts import Shape, lines
+from teamlore.formats.transcripts import Shape, lines, veil
 from teamlore.formats.transcripts.said import Row, Said
 from teamlore.model.conversation import Captured, Turn
 from teamlore.model.errors import LoreError, Unreadable
 from teamlore.model.ids import derived_id
-from teamlore.store import clock, conversations, files, journal
+from teamlore.store import clock, conversations, files, journal, known_secrets
 from teamlore.store.conversations import Conversation, key_for
 from teamlore.store.store import Store
 
@@ -149,6 +149,7 @@ class _Reader:
         self._repeats: Counter[bytes] = Counter()
         self._characters = self._turns = self._bad_lines = 0
         self._reason = ""
+        self._env_secrets = [each for each in known_secrets.env_values_beside(store.place.root) if each.is_secret]
         # Turns without ids are told from their repeats by counting from the start, which cannot be left half done.
         self.may_stop = True
 
@@ -157,7 +158,7 @@ class _Reader:
             if row is None:
                 raise Unreadable("a line is not a JSON object")
             for said in self._source.shape.read(row, self._memory):
-                self._note(said)
+                self._note(self._without_secrets(said))
         except Unreadable as error:
             self._bad_lines, self._reason = self._bad_lines + 1, error.reason
         if len(self._batch) >= _BATCH_TURNS or self._characters >= _BATCH_CHARACTERS:
@@ -172,6 +173,13 @@ class _Reader:
         if self._bad_lines and not quietly:
             skipped = count(self._bad_lines, "line")
             journal.note_fault(self._store.place, mask(f"capture skipped {skipped} of {path}: {self._reason}"))
+
+    def _without_secrets(self, said: Said) -> Said:
+        said = veil.veiled(said, self._memory, self._filed_question)
+        return said._replace(turn=said.turn._replace(text=env.mask(said.turn.text, self._env_secrets)))
+
+    def _filed_question(self, name: str) -> str:
+        return " ".join(each.title for each in self._store.read(lambda index: index.with_ids([name])))
 
     def _note(self, said: Said) -> None:
         self._turns += 1
@@ -203,6 +211,7 @@ class _Reader:
                 return key
 
     def _save(self) -> None:
+        veil.veil_calls(self._memory)
         turns = list(self._batch.values())
         place = self._source.place() if self.may_stop else []
         opening = next((turn.text for turn in turns if turn.role == "user"), turns[0].text if turns else "")

@@ -32,6 +32,12 @@ def forbidden_since(store: Store, ref: str) -> list[Finding]:
     return store.read(lambda index: [each for each in _forbidden(store, index, changes) if each.severity == "error"])
 
 
+def breaches(store: Store, task: str) -> list[Finding]:
+    """The uncommitted lines that break or waive a rule, that task's own rules included."""
+    changes = _changes(store, "HEAD") if store.read(Index.has_bans) else {}
+    return store.read(lambda index: list(_forbidden(store, index, changes, task)))
+
+
 def _changes(store: Store, ref: str) -> Changes:
     root = store.place.root
     commit = git.run(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
@@ -61,8 +67,8 @@ def _is_binary(hunks: list[Hunk]) -> bool:
     return any("\0" in line for hunk in hunks for line in hunk.added)
 
 
-def _forbidden(store: Store, index: Index, changes: Changes) -> Iterator[Finding]:
-    rules = banning(store, index)
+def _forbidden(store: Store, index: Index, changes: Changes, task: str = "") -> Iterator[Finding]:
+    rules = banning(store, index, task)
     for file, hunks in changes.items() if rules else ():
         if _is_late(store):
             return

@@ -37,8 +37,8 @@ class Verdict(NamedTuple):
     skipped: list[tuple[Record, str]]  # Bans that could not be applied, and why.
 
 
-def banning(store: Store, index: Index) -> Bans:
-    return index.bans(Where(statuses=("accepted",), kinds=("decision",), tasks=("", index.job(store.task))))
+def banning(store: Store, index: Index, task: str = "") -> Bans:
+    return index.bans(Where(statuses=("accepted",), kinds=("decision",), tasks=("", index.job(task or store.task))))
 
 
 def judge(

@@ -11,7 +11,6 @@ from teamlore.model.finding import Finding
 from teamlore.model.succession import FORKED
 
 # These are known by what stands beside them. The rest have a shape that only a credential has.
-_LIKELY = ("a password", "a password or key", "a password in a URL", "a bearer token", "a session cookie")
 # Documentation shows made-up credentials. A long random one holds a short word by chance, so it needs a longer sign.
 _MADE_UP = {True: r"(?i)example|sample|dummy|fake|your|xxx|123456|abc123", False: r"(?i)example|x{8}|your[_-]"}
 # Joiners, direction marks and emoji selectors are left out: ordinary writing needs them.
@@ -29,7 +28,7 @@ def leaked_secrets(survey: Survey) -> Iterator[Finding]:
         text, seen = document.text, set()
         for secret in secrets.find(text):
             line = line_at(text, secret.start)
-            likely = secret.what in _LIKELY
+            likely = secret.what in secrets.BY_NAME
             if line not in seen and not re.search(_MADE_UP[likely], text[secret.start : secret.end]):
                 seen.add(line)
                 yield Finding(

@@ -10,7 +10,8 @@ from unicodedata import normalize
 from teamlore.formats.dates import parse_date
 from teamlore.formats.scrub import scrub
 from teamlore.formats.text import one_line
-from teamlore.formats.transcripts.said import Row, text_of
+from teamlore.formats.transcripts.said import Row, Said, text_of
+from teamlore.formats.transcripts.veil import veiled
 from teamlore.model.conversation import Turn
 from teamlore.model.errors import Unreadable
 from teamlore.model.limits import IMPORT_LINE_BYTES, size
@@ -35,10 +36,10 @@ def read(text: str) -> list[Turn]:
     rows = list(_rows(text))
     times = [next((row[key] for key in _TIME_KEYS if row.get(key)), "") for _, row in rows]
     day_first = _day_first(times)
-    turns = []
+    turns, memory = [], Row()
     for (number, row), time in zip(rows, times, strict=True):
         try:
-            turns.append(_turn(row, time, day_first))
+            turns.append(veiled(Said(_turn(row, time, day_first)), memory).turn)
         except Unreadable as error:
             raise Unreadable(scrub(error.reason), number) from None
     return turns

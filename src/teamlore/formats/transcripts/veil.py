@@ -7,16 +7,17 @@ from teamlore.formats import answers
 from teamlore.formats.transcripts.said import Row, Said
 
 _MOST_MARKS = 40
+_AGENTS = ("assistant", "agent", "ai", "model", "bot")  # An imported conversation names its roles as it likes.
 
 
 def veiled(said: Said, memory: Row, filed: Callable[[str], str] = lambda name: "") -> Said:
     """Give it every turn, in order. `filed` looks up the question that `answer ID TEXT` names."""
     role, text = said.turn.role, said.turn.text
-    if role == "assistant":
+    if role in _AGENTS:
         _note_request(text, memory)
     elif said.secret:
         _mark(text, said.secret, memory)
-    elif role == "user":
+    elif role not in ("tool", "function", "system"):
         text = _reply(text, memory, filed)
     text = answers.without_marked(text, memory.get("marks", ()))
     return said._replace(turn=said.turn._replace(text=text), secret="")
