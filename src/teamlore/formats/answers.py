@@ -34,9 +34,11 @@ _HOW_TO_TREAT = rf"(?i)\W*(?:should|shall|must|do|does|how|where|when|which (?:\
 _REQUEST = (
     r"(?i)\b(?:please|i(?: \w+|'ll)? need|(?:send|give|tell) me|let me know)\b|^\W*(?:paste|enter|provide|share)\b"
 )
-_FILLER_WORDS = """a an and are as at be can choose could do does for give here i is it its it's just let's like me my no now of ok
-    okay on one ones or our pick please prefer put s set shall should sure thanks that the them there they this to try
-    use used value values want we what which with would yes you your in from same password token key secret"""
+_FILLER_WORDS = (
+    "a an and are as at be can choose could do does for from give here i in is it its it's just key let's like me my "
+    "no now of ok okay on one ones or our password pick please prefer put s same secret set shall should sure thanks "
+    "that the them there they this to token try use used value values want we what which with would yes you your"
+)
 _FILLER = frozenset(_FILLER_WORDS.split())
 _NAME_OR_PATH = r"\$?[A-Z]+(?:_[A-Z]+)+|[~.]?/?[a-z._-]*/[a-z./_-]+|[a-z_-]*(?:\.[a-z]+)+|[A-Za-z][a-z]*'[a-z]+"
 

@@ -5,9 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from teamlore.formats import reports
-from teamlore.formats.secrets import mask
 from teamlore.formats.text import count, one_line
-from teamlore.loop import scripts
+from teamlore.loop import screening, scripts
 from teamlore.loop.progress import Item
 from teamlore.loop.session import Run, Stop
 from teamlore.loop.state import Try
@@ -30,13 +29,13 @@ def commit(run: Run) -> Try | None:
     checks = "".join(f"Passed: {one_line(check, 200)}\n" for check in job.checks) or "No check proves this.\n"
     refusals = []
     for subject in _subjects(run):
-        message = f"{subject}\n\n{checks}\n{TRAILER}: {job.id}\n"
+        message = f"{subject}\n\n{run.masked(checks)}\n{TRAILER}: {job.id}\n"
         ran = run.checkout.commit(run.changes(), message, run.settings.run_check_minutes * 60)
         if not ran.code or is_committed(run):
             close(run)
             return None
         run.checkout.return_to(run.state.branch, job.base)
-        refusals.append(mask(ran.output[-20_000:]))
+        refusals.append(run.masked(ran.output[-20_000:]))
     return Try("Its checks passed, but git refused the commit.", refusals[0], refused_commit=True)
 
 
@@ -58,7 +57,7 @@ def close(run: Run) -> None:
         summary, _, _ = reports.parts(job.words)
         if dropped := _dropped(run, [*run.state.tries.get(job.id, []), Try("", words=job.words)]):
             _hand_over(run, f"Finished: {job.title}", [], dropped, done=True)
-        outcome = one_line(mask(job.outcome) or summary, 500)
+        outcome = one_line(run.masked(job.outcome) or summary, 500)
         if doubt:
             task_states.to_review(store, job.id, doubt, outcome)
         else:
@@ -107,10 +106,11 @@ def put_aside(run: Run) -> None:
     """Move the task's work to a branch of its own, so that it is neither lost nor in the next task's commit."""
     job, store = run.job, run.store
     run.guard.end()
+    screening.leave_out_local_files(run)
     work = run.work()
-    if work and not job.kept:
+    if not job.kept and (safe := screening.without_secrets(run, work)):
         branch = run.checkout.tried(job.id)
-        run.checkout.keep(branch, job.base, work, f"Unfinished: {one_line(job.title, 200)}")
+        run.checkout.keep(branch, job.base, safe, f"Unfinished: {one_line(job.title, 200)}")
         job.kept = branch
     tries = run.state.tries.setdefault(job.id, [])
     if job.stage == "check":

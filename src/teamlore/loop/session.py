@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from teamlore.formats import answers
 from teamlore.formats.env import Value
 from teamlore.formats.text import one_line
 from teamlore.hosts.headless import Agent
@@ -91,6 +92,7 @@ class Run:
         self.env_values |= known_secrets.env_values(self.store.place.root)
 
     def masked(self, text: str) -> str:
+        text = answers.without_marked(text, known_secrets.told(self.store.place))
         return known_secrets.mask(self.checkout.top, text, self.env_values, self.job.base)
 
     def show(self, doing: str) -> None:

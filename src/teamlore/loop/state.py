@@ -43,6 +43,7 @@ class Job:
     checks: list[str] = field(default_factory=list)
     held: dict[str, str] = field(default_factory=dict)  # Versions of the user's untracked files.
     plan_files: dict[str, str] = field(default_factory=dict)  # Versions of the files that plans came from.
+    branches: dict[str, str] | None = None  # The tip of each.
     # What came of the turn:
     words: str = ""
     outcome: str = ""  # What the agent recorded as the task's outcome.

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Callable
 
+from teamlore.formats import env
 from teamlore.formats.digest import digest
-from teamlore.formats.secrets import mask
 from teamlore.formats.text import one_line
 from teamlore.hosts import headless
 from teamlore.hosts.headless import Outcome
-from teamlore.loop import endings, limits, prompt, protected, scripts, ticks, untracked
+from teamlore.loop import endings, limits, prompt, protected, screening, scripts, ticks, untracked
 from teamlore.loop.progress import Item
 from teamlore.loop.session import Run, few
 from teamlore.loop.state import Job, Try
@@ -55,6 +55,8 @@ def take_turn(run: Run, task: Record) -> Outcome:
     fixed = [*protected.off_limits(run.store, task, job.checks, job), *run.settings.run_protect]
     tries = run.state.tries.get(job.id, [])
     text, memory = prompt.write(run.store, task, job.checks, tries, has_work=bool(before), protected=fixed)
+    run.learn_env_values()
+    text, job.branches = env.mask(text, (each for each in run.env_values if each.is_secret)), screening.branches(run)
     usage.note(run.store.place, "given", [record.id for record in memory.records])
     protected.watch(run, task)
     untracked.hold(run)
@@ -66,9 +68,12 @@ def take_turn(run: Run, task: Record) -> Outcome:
     run.say("task", f"[{run.turns}/{run.settings.run_max_iterations}] {one_line(task.title, 100)} ({task.id}{again})")
     run.show("the agent is working")
     outcome = _session(run, text)
+    run.learn_env_values()
+    outcome = outcome._replace(detail=run.masked(outcome.detail), denied=tuple(map(run.masked, outcome.denied)))
 
     # Some commands echo their prompt.
-    job.words, job.trouble = mask(outcome.text.replace(text.strip(), "").strip()[-_LAST_WORDS:]), outcome.detail
+    job.words = run.masked(outcome.text.replace(text.strip(), "").strip()[-2 * _LAST_WORDS :])[-_LAST_WORDS:]
+    job.trouble = outcome.detail
     job.cut_short, has_committed = outcome.ended != "ok", run.checkout.tip() != job.base
     if outcome.denied:
         job.trouble += f" The host refused: {'; '.join(outcome.denied[:3])}."
@@ -97,9 +102,10 @@ def settle(run: Run, is_persons: Callable[[str], bool] = lambda file: False) -> 
         if at and at != branch:
             run.notice(f"The agent switched to the branch {at}. Look there for commits of its own.")
         checkout.return_to(branch, job.base)
+        screening.take_back_leaks(run)
         if not checkout.holds(head, job.base):
             # The files are those of some other commit, so keeping them would undo earlier tasks.
-            changes = run.changes()
+            changes = screening.without_secrets(run, run.changes())
             checkout.keep(checkout.tried(job.id), job.base, changes, f"Left the branch: {one_line(job.title, 200)}")
             checkout.revert(run.work())
             job.tampered.append("the branch")
@@ -111,13 +117,14 @@ def settle(run: Run, is_persons: Callable[[str], bool] = lambda file: False) -> 
     if (own := found.own_task) and own.outcome != (before := tasks.named(run.store, job.id).outcome):
         job.outcome = own.outcome.removesuffix(before).strip()
     if own and own.status == "blocked":
-        job.blocked = own.moved.why if own.moved and own.moved.why else "the agent could not go on"
+        job.blocked = run.masked(own.moved.why) if own.moved and own.moved.why else "the agent could not go on"
     for record in (each for each in found.written if each.kind != "question"):
         dropped = "".join(f" Dropped: {option} ({why})." for option, why in record.ruled_out)
-        job.notes += [f"{record.body or record.title}{dropped}" if record.kind == "note" else record.title + dropped]
+        text = (record.body or record.title) if record.kind == "note" else record.title
+        job.notes.append(run.masked(text + dropped))
     if found.written or own:
         run.save()
-    if learned := [Item(each.id, each.title, each.type) for each in found.written if each.kind == "note"]:
+    if learned := [Item(each.id, run.masked(each.title), each.type) for each in found.written if each.kind == "note"]:
         run.save_report(run.report._replace(learned=(*run.report.learned, *learned)))
 
 
@@ -147,6 +154,9 @@ def verify(run: Run, task: Record) -> Try | None:
     job.tampered += ["the loop's folder"] * run.has_lost_folder
     if inner := run.inner_repositories():
         job.doubt = f"git leaves out {few(inner)}, which has a .git of its own"
+    if objection := screening.objection(run):
+        both = failure and Try(f"{objection.why} {failure.why}", f"{objection.output}\n\n{failure.output}")
+        failure = both or objection
     job.remarks = [f"changed {few(list(tests))}"] if tests else []
     if job.tampered:
         why = f"It changed {few(job.tampered)}, which this task may not change, so it is not accepted."
@@ -172,6 +182,7 @@ def _session(run: Run, text: str) -> Outcome:
         file.write(f"{text}\n--- The agent ---\n")
 
         def hear(line: str) -> None:
+            line = env.mask(line, (each for each in run.env_values if each.is_secret))
             file.write(line + "\n")
             run.say("agent", line)
 
@@ -194,4 +205,8 @@ def _checked(run: Run, doing: str) -> Try | None:
     seconds = run.settings.run_check_minutes * 60
     last = task_checks.run_checks(run.store, run.job.checks, task=run.job.id, seconds=seconds)[-1]
     how = "ran out of time" if last.timed_out else f"exited with {last.code}"
-    return None if last.passed else Try(f"The check `{one_line(last.command, 200)}` {how}.", last.output)
+    return (
+        None
+        if last.passed
+        else Try(f"The check `{one_line(run.masked(last.command), 200)}` {how}.", run.masked(last.output))
+    )

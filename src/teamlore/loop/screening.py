@@ -1,0 +1,109 @@
+"""What must not be committed, whatever the checks say: a secret, or a line that a rule forbids."""
+
+import os
+from collections.abc import Iterable
+
+from teamlore.formats import env, secrets
+from teamlore.formats.text import one_line
+from teamlore.loop.session import Run, few
+from teamlore.loop.state import Try
+from teamlore.ops import changes
+from teamlore.store import files, known_secrets
+
+_LARGEST_FILE = 32 << 20
+_SHOWN = 20
+
+
+def objection(run: Run) -> Try | None:
+    """Judge all of the task's work, as a check would. The agent's own commits must have been taken back."""
+    leaks, forbidden = leave_out_local_files(run), _forbidden(run)
+    whys = []
+    if leaks:
+        whys.append(
+            f"A secret is in {few(list(leaks))}, so nothing was committed. Read it from the environment instead; "
+            "a test can build a made-up one when it runs."
+        )
+    if forbidden:
+        whys.append(f"It added what a rule forbids: {forbidden[0]}")
+    lines = [*(f"{file} holds {what}." for file, what in leaks.items()), *forbidden]
+    return Try(run.masked(" ".join(whys)), run.masked("\n".join(lines[:_SHOWN]))) if whys else None
+
+
+def leave_out_local_files(run: Run) -> dict[str, str]:
+    """Keep records and new env files out of every commit if they hold a secret. Returns the other files that do."""
+    changed = run.changes()
+    leaks = _leaks(run, changed)
+    local = [file for file in leaks if run.is_record(file) or (changed[file] == "??" and env.is_env_file(file))]
+    if local:
+        run.state.theirs += local
+        run.save()
+        run.notice(f"These hold secrets, so they are in no commit: {few(local)}. Remove them, or have git ignore them.")
+    return {file: what for file, what in leaks.items() if file not in local}
+
+
+def without_secrets(run: Run, work: Iterable[str]) -> list[str]:
+    """The files that may be set aside on a branch. The others are kept outside git."""
+    leaks = _leaks(run, work)
+    for file in leaks:
+        run.guard.copies.put(run.guard.place_for(file), run.guard.copies.take(os.path.join(run.checkout.top, file)))
+    if leaks:
+        run.notice(f"These hold secrets, so they are on no branch: {few(list(leaks))}. See {run.guard.displaced}.")
+    return [file for file in work if file not in leaks]
+
+
+def branches(run: Run) -> dict[str, str]:
+    listed = run.checkout.ask("for-each-ref", "--format=%(refname) %(objectname)", "refs/heads")
+    return {ref: tip for ref, _, tip in (line.partition(" ") for line in listed.splitlines())}
+
+
+def take_back_leaks(run: Run) -> None:
+    """Put back any other branch on which the agent has committed a secret."""
+    checkout, before = run.checkout, run.job.branches
+    if before is None:
+        return
+    for ref, tip in branches(run).items():
+        # A branch that this checkout never stood on was moved by someone else.
+        if tip == before.get(ref) or tip not in checkout.ask("rev-list", "-g", "HEAD"):
+            continue
+        earlier = "".join(f"^{each}\n" for each in before.values()).encode()
+        patch = checkout.git("log", "-p", "--text", "--format=%B", "--stdin", tip, stdin=earlier)
+        run.learn_env_values()
+        if _secret_in(run, known_secrets.searchable(patch)):
+            checkout.git("update-ref", *([ref, before[ref]] if ref in before else ["-d", ref]))
+            name = ref.removeprefix("refs/heads/")
+            run.notice(f"The agent committed a secret to {name}, so that was undone. Its commit was {tip[:12]}.")
+    run.job.branches = None
+
+
+def _leaks(run: Run, names: Iterable[str]) -> dict[str, str]:
+    """What each file that holds a secret holds."""
+    run.learn_env_values()
+    paths = {file: os.path.join(run.checkout.top, file) for file in names}
+    return {
+        file: what
+        for file, path in paths.items()
+        if os.path.isfile(path) and not os.path.islink(path)
+        if (what := _secret_in(run, known_secrets.searchable(files.read(path, _LARGEST_FILE) or b"")))
+    }
+
+
+def _secret_in(run: Run, text: str) -> str:
+    top, base = run.checkout.top, run.job.base
+    if names := known_secrets.leaked(top, text, run.env_values, base):
+        return f"the value of {few(names)}, from an env file"
+    found = {max(text[each.start : each.end].split("\n"), key=len): each.what for each in secrets.find(text)}
+    # Honest tests are full of `password = "hunter2"`, so what is known only by its name must also look random.
+    sure = {value: what for value, what in found.items() if what not in secrets.BY_NAME or env.is_random(value)}
+    new = known_secrets.uncommitted(top, (value for value in sure if "EXAMPLE" not in value), base)
+    return sure[min(new)] if new else ""
+
+
+def _forbidden(run: Run) -> list[str]:
+    """An agent can write a waiver as easily as the line, so work that carries one waits for a person."""
+    found = changes.breaches(run.store, run.job.id)
+    work = run.work() if found else {}
+    found = [each for each in found if run.from_top(each.file) in work]
+    if waived := [each.file for each in found if each.severity != "error"]:
+        run.job.doubt = f"it waives a rule in {few(waived)}"
+    errors = (each for each in found if each.severity == "error")
+    return [f"{one_line(each.file)}:{each.line}: {each.message}" for each in errors]
