@@ -38,7 +38,8 @@ def test_claude_gets_the_block_once(bare, files):
         bare.write(name, text)
     wired(bare)
     (request,) = run(claude, bare, "Hello").requests
-    assert (request.count(BLOCK), request.count("Prices are in cents.")) == (1, 1)
+    loaded_before = not files or files.get("CLAUDE.md") in ("@AGENTS.md\n", RULES)
+    assert (request.count(BLOCK), request.count("Prices are in cents.")) == (1, loaded_before)
 
 
 @posix_only

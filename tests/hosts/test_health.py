@@ -21,6 +21,14 @@ def test_a_host_goes_from_off_to_waiting_to_working(repo, name):
     assert (now["state"], len(now["last_runs"]), now["advice"]) == ("working", 1, [])
 
 
+def test_doctor_gives_each_piece_of_advice_once(bare, tmp_path):
+    bare.lore("init", "--agents", ",".join(hosts.NAMES))
+    (bare.path / ".claude/settings.json").unlink()
+    said = " ".join(bare.lore("doctor", code=1, env={"PATH": str(tmp_path)}).stdout.split())
+    assert said.count("teamlore init --agents claude") == said.count("is not on PATH") == 1
+    assert "SessionStart" in said and "PreToolUse" in said
+
+
 def test_partial_wiring_and_a_missing_command_are_named(bare, tmp_path):
     bare.lore("init")
     (bare.path / ".mcp.json").unlink()

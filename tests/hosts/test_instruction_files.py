@@ -33,20 +33,68 @@ def test_the_block_is_short_and_no_claude_md_is_made(bare):
 
 
 @pytest.mark.parametrize(
-    ("file", "text", "line"),
+    ("file", "text"),
     [
-        ("CLAUDE.md", "Be brief.\n", "@AGENTS.md"),
-        ("CLAUDE.md", "See [AGENTS.md](AGENTS.md).\n", "@AGENTS.md"),
-        ("CLAUDE.md", "Write `@AGENTS.md`:\n\n```\n@AGENTS.md\n```\n", "@AGENTS.md"),
-        (".claude/CLAUDE.md", "Be brief.\n", "@../AGENTS.md"),
-        ("CLAUDE.local.md", "Be brief.\n", "@AGENTS.md"),
+        ("CLAUDE.md", "Be brief.\n"),
+        ("CLAUDE.md", "See [AGENTS.md](AGENTS.md).\n"),
+        ("CLAUDE.md", "Write `@AGENTS.md`:\n\n```\n@AGENTS.md\n```\n"),
+        (".claude/CLAUDE.md", "Be brief.\n"),
+        ("CLAUDE.local.md", "Be brief.\n"),
     ],
 )
-def test_a_file_that_hides_agents_md_imports_it(bare, file, text, line):
+def test_a_file_that_hides_agents_md_gets_our_lines_and_no_import(bare, file, text):
     bare.write(file, text)
     wired = round_trip(bare)
     assert set(wired) == {"AGENTS.md", file}
-    assert f"-->\n\n{line}\n\n<!--" in wired[file] and BLOCK not in wired[file]
+    assert wired[file].count(BLOCK) == 1 and wired[file].count("@") == text.count("@")
+
+
+def marked(line):
+    return f"<!-- teamlore:begin (written by `teamlore init`) -->\n\n{line}\n\n<!-- teamlore:end -->\n"
+
+
+@pytest.mark.parametrize("flags", [(), ("--local",)])
+@pytest.mark.parametrize("file", ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "GEMINI.md"])
+def test_an_import_that_init_once_added_is_taken_out(bare, file, flags):
+    bare.write("AGENTS.md", RULES)
+    old = marked("@" + "../" * file.count("/") + "AGENTS.md") + "\nBe brief.\n"
+    bare.write(file, old)
+    bare.lore("init", *flags)
+    assert "@" not in bare.read(file) and bare.read(file).count(BLOCK) == 1
+    bare.lore("uninstall")
+    assert bare.read(file) == "Be brief.\n"
+
+    bare.write(file, old)
+    bare.lore("uninstall")
+    assert bare.read(file) == "Be brief.\n"
+
+
+def test_the_users_own_import_stays_and_makes_our_lines_needless(bare):
+    bare.write("CLAUDE.md", marked("@AGENTS.md") + "\n@AGENTS.md\n")
+    bare.lore("init")
+    assert bare.read("CLAUDE.md") == "@AGENTS.md\n"
+
+
+@pytest.mark.parametrize("command", ["init", "uninstall"])
+def test_an_import_that_the_user_put_between_our_markers_stays(bare, command):
+    bare.write("CLAUDE.md", "Be brief.\n")
+    bare.lore("init")
+    bare.write("CLAUDE.md", bare.read("CLAUDE.md").replace("<!-- teamlore:end", "@AGENTS.md\n<!-- teamlore:end"))
+    bare.lore(command)
+    assert bare.read("CLAUDE.md").split() == ["@AGENTS.md", "Be", "brief."]
+
+
+def test_init_says_to_commit_only_what_git_does_not_ignore(bare):
+    bare.write(".gitignore", ".claude/\n.codex/\n.agents/\n")
+    bare.write("../CLAUDE.md", "Be brief.\n")
+    done = bare.lore("init", "--agents", "claude,codex")
+    assert "Commit these to share them: .lore/ .mcp.json AGENTS.md\n" in done.stdout + done.stderr
+
+
+def test_init_says_to_commit_nothing_when_git_ignores_it_all(bare):
+    bare.write(".gitignore", "*\n")
+    done = bare.lore("init")
+    assert "Commit" not in done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("stub", ["@AGENTS.md\n", "Read @./AGENTS.md first.", "@docs/all.md\n"])
@@ -57,7 +105,7 @@ def test_a_stub_needs_nothing(bare, stub):
 
 
 @pytest.mark.parametrize("agents", [RULES, "@CLAUDE.md\n"], ids=["copy", "would-loop"])
-def test_where_an_import_would_repeat_or_loop_claude_md_gets_the_block_itself(bare, agents):
+def test_a_claude_md_that_agents_md_copies_or_imports_gets_the_block(bare, agents):
     bare.write("AGENTS.md", agents)
     bare.write("CLAUDE.md", RULES)
     claude = round_trip(bare)["CLAUDE.md"]
@@ -108,10 +156,10 @@ def test_the_user_level_claude_md_needs_no_bridge(home):
         ({".gemini/settings.json": '{"context": {"fileName": ["NOTES.md"]}}'}, True),
     ],
 )
-def test_gemini_md_imports_agents_md_unless_gemini_reads_it_already(bare, files, bridged):
+def test_gemini_md_gets_our_lines_unless_gemini_reads_agents_md(bare, files, bridged):
     for name, text in files.items():
         bare.write(name, text)
-    assert ("-->\n\n@AGENTS.md\n\n<!--" in round_trip(bare, "--agents", "gemini").get("GEMINI.md", "")) == bridged
+    assert (BLOCK in round_trip(bare, "--agents", "gemini").get("GEMINI.md", "")) == bridged
 
 
 def test_a_lower_case_agents_md_gets_no_twin(bare):

@@ -18,7 +18,7 @@ def test_a_trial_is_invisible_to_git_and_leaves_no_trace(bare):
     bare.lore("init", "--local")
     assert bare.status() == ""
     assert "teamlore hook claude" in bare.read(PERSONAL)
-    assert "@AGENTS.md" in bare.read("CLAUDE.local.md")
+    assert "Only a person accepts" in bare.read("CLAUDE.local.md")
     tried = snapshot(bare), bare.read(EXCLUDE)
     bare.lore("init", "--local")
     assert (snapshot(bare), bare.read(EXCLUDE)) == tried

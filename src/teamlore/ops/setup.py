@@ -13,7 +13,7 @@ from teamlore.model.errors import LoreError
 from teamlore.ops import brief, status, wiring
 from teamlore.ops.wiring import Change
 from teamlore.recall.pack import Brief
-from teamlore.store import config, git, place
+from teamlore.store import config, files, git, place
 from teamlore.store.place import FOLDERS, NoStore, Place
 from teamlore.store.refresh import Effort
 from teamlore.store.store import Store
@@ -31,10 +31,11 @@ class Report(NamedTuple):
     found: dict[str, int]
     brief: Brief
     dry_run: bool
+    to_commit: tuple[str, ...]  # The changed files that git can carry to the team.
 
     def to_json(self) -> dict[str, Any]:
         changes = [change._asdict() for change in self.changes]
-        lists = {"agents": list(self.agents), "notices": list(self.notices)}
+        lists = {"agents": list(self.agents), "notices": list(self.notices), "to_commit": list(self.to_commit)}
         return {**self._asdict(), **lists, "changes": changes, "brief": self.brief.to_json()}
 
 
@@ -79,7 +80,9 @@ def init(
     found, opening = _survey(at, effort or Effort(), dry_run)
     if found["uncommitted_adrs"]:
         notices.append(f"Not yet committed, and so not yet in force: {count(found['uncommitted_adrs'], 'ADR')}.")
-    return Report(at.root, chosen, (*changes, *wired.changes), tuple(notices), found, opening, dry_run)
+    changes += wired.changes
+    to_commit = () if local or dry_run else _seen_by_git(at, changes)
+    return Report(at.root, chosen, tuple(changes), tuple(notices), found, opening, dry_run, to_commit)
 
 
 def uninstall(folder: str, *, dry_run: bool = False) -> Removal:
@@ -104,6 +107,14 @@ def place_for(folder: str, here: bool) -> Place:
         return place.checked(Place(start)) if here else place.find(start)
     except NoStore:
         return place.checked(Place(git.top_level(start) or start))
+
+
+def _seen_by_git(at: Place, changes: list[Change]) -> tuple[str, ...]:
+    changed = (change.file for change in changes if change.action in ("created", "updated", "removed"))
+    # What changes is the file that a link leads to. Git's own exclude file can be outside the checkout.
+    real = [path for file in changed if files.inside(at.root, path := os.path.realpath(at.path(file)))]
+    listing = ("--literal-pathspecs", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--")
+    return tuple(sorted(git.names(at.root, *listing, *real))) if real else ()
 
 
 def _scaffold(at: Place, local: bool, dry_run: bool) -> list[Change]:

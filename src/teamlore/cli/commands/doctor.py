@@ -7,6 +7,7 @@ from teamlore.cli.common import examples, json_option, open_store
 from teamlore.cli.output import hint, paint, print_json, say
 from teamlore.formats.text import count
 from teamlore.ops import status
+from teamlore.ops.wiring import HostHealth
 
 _STATES = {
     "working": ("memory reaches it", "green"),
@@ -31,6 +32,14 @@ def doctor(as_json: bool) -> None:
     sys.exit(0 if report.ok else 1)
 
 
+def _needing(advice: str, hosts: list[HostHealth]) -> list[str]:
+    return [host.title for host in hosts if advice in host.advice]
+
+
+def _advise(advice: str) -> None:
+    say(textwrap.fill(advice, 100, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False))
+
+
 def _print(report: status.Diagnosis) -> None:
     click.echo(f"{paint('Store', bold=True)}  {paint(report.root)}")
     if found := report.counts:
@@ -46,12 +55,18 @@ def _print(report: status.Diagnosis) -> None:
         say(f"  {line}")
     for warning in report.warnings:
         click.echo(f"  {paint('Note:', 'yellow')} {paint(warning)}")
-    for host in (host for host in report.hosts if host.state != "off"):
+    wired = [host for host in report.hosts if host.state != "off"]
+    for host in wired:
         click.echo(f"{paint(host.title, bold=True)}  {paint(*_STATES[host.state])}")
         if host.last_runs:
             hint("  Last ran: " + ", ".join(f"{event} {when}" for event, when in host.last_runs.items()))
         for advice in host.advice:
-            say(textwrap.fill(advice, 100, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False))
+            if len(_needing(advice, wired)) == 1:
+                _advise(advice)
+    for advice in dict.fromkeys(advice for host in wired for advice in host.advice):
+        if len(titles := _needing(advice, wired)) > 1:
+            click.echo(paint(f"For {', '.join(titles)}", bold=True))
+            _advise(advice)
     if off := [host.name for host in report.hosts if host.state == "off"]:
         hint(f"Not wired: {', '.join(off)}. `teamlore init --agents {off[0]}` connects one.")
     if report.faults:

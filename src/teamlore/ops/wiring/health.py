@@ -5,8 +5,9 @@ import shutil
 from typing import NamedTuple
 
 from teamlore import hosts
+from teamlore.formats.text import count
 from teamlore.hosts import claude
-from teamlore.hosts.protocol import Companion, File, Hook, Host, Server, Setting
+from teamlore.hosts.protocol import Companion, File, Hook, Host, Item, Server, Setting
 from teamlore.model.errors import Unreadable
 from teamlore.ops.wiring import edit, parts, trial
 from teamlore.store import journal
@@ -69,11 +70,12 @@ def _health(place: Place, host: Host) -> HostHealth:
 
     if host.has_personal_server(place.root):
         missing = [setting for setting in missing if not isinstance(setting, Server)]
-    faults = [_lacking(place, setting, init) for setting in missing]
+    files = dict.fromkeys(setting.file for setting in missing)
+    faults = [_lacking(place, file, [each for each in missing if each.file == file], init) for file in files]
     if not shutil.which("teamlore"):
         faults.append(NOT_ON_PATH)
     obstacles = host.obstacles(place.root)
-    advice = (*dict.fromkeys(faults), *(obstacle.advice for obstacle in obstacles))
+    advice = (*faults, *(obstacle.advice for obstacle in obstacles))
     hooks_ran = any(event != "mcp" for event in runs)
     if faults or any(not (obstacle.asks and hooks_ran) for obstacle in obstacles):
         state = "blocked"
@@ -91,17 +93,26 @@ def _by_plugin(host: Host, runs: dict[str, str]) -> HostHealth:
     return HostHealth(host.NAME, host.TITLE, True, "working" if runs.keys() - {"mcp"} else "waiting", runs, (advice,))
 
 
-def _lacking(place: Place, setting: Setting, init: str) -> str:
-    change = edit.adding(place, setting.file, [setting]).change
-    if change.action == "skipped":
-        return f"{setting.file} cannot be used as it is. Run {init} to see why, and what to add."
+def _lacking(place: Place, file: str, missing: list[Setting], init: str) -> str:
+    """One piece of advice for a file, however much it lacks."""
+    if edit.adding(place, file, missing).change.action == "skipped":
+        return f"{file} cannot be used as it is. Run {init} to see why, and what to add."
+    first = missing[0]
+    if isinstance(first, File):
+        return f"{file} is missing. Run {init}."
+    hooks = dict.fromkeys(each.at[-1] for each in missing if isinstance(each, Hook))
+    names = [_name(each) for each in missing if isinstance(each, Server | Item | Companion)]
+    if hooks:
+        names.append(f"{count(len(hooks), 'hook')} ({', '.join(hooks)})")
+    advice = f"{file} lacks {', '.join(names)}. Run {init}"
+    if len(missing) == 1 and isinstance(first, Server) and first.command and trial.is_tracked(place, file):
+        return f"{advice}, or for yourself alone `{first.command}`."
+    return f"{advice}."
+
+
+def _name(setting: Server | Item | Companion) -> str:
     if isinstance(setting, Server):
-        tracked = setting.command and trial.is_tracked(place, setting.file)
-        alone = f", or for yourself alone `{setting.command}`" if tracked else ""
-        return f"{setting.file} lacks the MCP server. Run {init}{alone}."
-    if isinstance(setting, File):
-        return f"{setting.file} is missing. Run {init}."
+        return "the MCP server"
     if isinstance(setting, Companion):
-        return f'{setting.file} lacks "{setting.at[0]}". Run {init}.'
-    what = f"the {setting.at[-1]} hook" if isinstance(setting, Hook) else f'"{setting.value}" in {".".join(setting.at)}'
-    return f"{setting.file} lacks {what}. Run {init}."
+        return f'"{setting.at[0]}"'
+    return f'"{setting.value}" in {".".join(setting.at)}'

@@ -71,7 +71,9 @@ def _shared(place: Place, chosen: list[Host], block: bool) -> list[Edit]:
             if bridge := instructions.bridge(place, host, local=False):
                 wanted.append(bridge.block)
                 personal += [bridge.block.file] if bridge.personal else []
-            leftovers += [instructions.block(place, f) for f in host.INSTRUCTION_FILES if f in host.PERSONAL.values()]
+            for held in instructions.existing(place, host):
+                is_spare = held.file in host.PERSONAL.values() or instructions.loads_agents_md(place, held.file)
+                (leftovers if is_spare else wanted).append(held)
     by_file = _by_file(place, wanted)
     edits = [edit.adding(place, file, parts) for file, parts in by_file.items()]
 
@@ -106,9 +108,10 @@ def _trial(place: Place, chosen: list[Host], block: bool) -> list[Edit]:
     edits += editing(skills.copies(place, chosen))
     if block:
         edits += editing([instructions.block(place, instructions.agents_file(place))])
-        if edits[-1].change.action != "skipped":
-            bridges = (instructions.bridge(place, host, local=True) for host in chosen)
-            edits += editing(bridge.block for bridge in bridges if bridge)
+        bridges = (instructions.bridge(place, host, local=True) for host in chosen)
+        held = (each for host in chosen for each in instructions.existing(place, host))
+        own = [each for each in held if not instructions.loads_agents_md(place, each.file)]
+        edits += editing([*(bridge.block for bridge in bridges if bridge), *own])
     hiding = trial.hiding(place, [e.change.file for e in edits if e.change.action == "created"], [])
     if hiding and hiding.change.action == "skipped":
         raise LoreError(f"A trial hides its files with {hiding.change.file}. {hiding.change.detail}")

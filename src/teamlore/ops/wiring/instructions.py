@@ -26,22 +26,35 @@ def agents_file(place: Place) -> str:
     return AGENTS_MD if AGENTS_MD in spellings or not spellings else spellings[0]
 
 
-def block(place: Place, file: str, body: str = "") -> Block:
-    text = template("agents-block.md")
-    return Block(file, body or text, blocks.MARKDOWN, (text, _import_line(place, file)))
+def block(place: Place, file: str) -> Block:
+    body = template("agents-block.md")
+    if " ".join(body.split()) in " ".join(text_of(place, file).split()):
+        return Block(file, body, blocks.MARKDOWN, (body,))
+    # In a file that was wired earlier, our markers may hold an import of AGENTS.md in place of our lines.
+    return Block(file, body, blocks.MARKDOWN, (body, "@" + "../" * file.count("/") + agents_file(place)))
+
+
+def existing(place: Place, host: Host) -> list[Block]:
+    """The blocks that the host's own files hold already."""
+    return [block(place, file) for file in host.INSTRUCTION_FILES if _is_bridged(place, file)]
+
+
+def loads_agents_md(place: Place, file: str) -> bool:
+    return _reaches(place, file, agents_file(place))
 
 
 def bridge(place: Place, host: Host, *, local: bool) -> Bridge | None:
     """What gives `host` the block, if it would not read AGENTS.md.
 
+    It is a copy of our lines, never an import, which would make the host load all of AGENTS.md as well.
     Otherwise we make no file: a new CLAUDE.md would stop Claude loading nested AGENTS.md files.
     """
     if host.reads_agents_md(place.root):
         return None
-    main, agents = host.INSTRUCTION_FILES[0], agents_file(place)
+    main = host.INSTRUCTION_FILES[0]
     personal = host.PERSONAL.get(main)
     if not personal:
-        return None if _reaches(place, main, agents) else Bridge(_bridging(place, main), personal=False)
+        return None if loads_agents_md(place, main) else Bridge(block(place, main), personal=False)
     here = [file for file in host.INSTRUCTION_FILES if os.path.lexists(place.path(file))]
     shared = [file for file in here if file != personal]
     above = _in_parent_folders(place, host)
@@ -52,9 +65,9 @@ def bridge(place: Place, host: Host, *, local: bool) -> Bridge | None:
     )
     file = (shared[0] if shared else main) if for_team else personal
     loaded = shared if for_team else here
-    if any(_reaches(place, other, agents) or (other != file and _is_bridged(place, other)) for other in loaded):
+    if any(loads_agents_md(place, other) or (other != file and _is_bridged(place, other)) for other in loaded):
         return None
-    return Bridge(_bridging(place, file), personal=not for_team)
+    return Bridge(block(place, file), personal=not for_team)
 
 
 def warnings(place: Place) -> list[str]:
@@ -66,10 +79,6 @@ def warnings(place: Place) -> list[str]:
     return found
 
 
-def _bridging(place: Place, file: str) -> Block:
-    return block(place, file, _import_line(place, file) if _can_import(place, file, agents_file(place)) else "")
-
-
 def _in_parent_folders(place: Place, host: Host) -> list[str]:
     found, folder = [], place.root
     home = os.path.realpath(os.path.expanduser("~"))
@@ -78,15 +87,6 @@ def _in_parent_folders(place: Place, host: Host) -> list[str]:
         names = (name for name in host.INSTRUCTION_FILES if folder != home or "/" not in name)
         found += [path for name in names if os.path.isfile(path := os.path.join(folder, name))]
     return found
-
-
-def _can_import(place: Place, file: str, agents: str) -> bool:
-    """An import is wrong where it would loop, repeat what a copy says, or start from a linked file."""
-    if os.path.islink(place.path(file)) or _reaches(place, agents, file):
-        return False
-    original, other = (set(filter(None, map(str.strip, _own(place, f).splitlines()))) for f in (agents, file))
-    copied_with_block = _content(place, file) not in ([], [_import_line(place, file)])
-    return not copied_with_block and len(original & other) * 2 <= len(original)
 
 
 def _reaches(place: Place, file: str, target: str, depth: int = _IMPORT_DEPTH) -> bool:
@@ -100,16 +100,8 @@ def _reaches(place: Place, file: str, target: str, depth: int = _IMPORT_DEPTH) -
 
 
 def _is_bridged(place: Place, file: str) -> bool:
-    return bool(_content(place, file))
-
-
-def _content(place: Place, file: str) -> list[str]:
-    return blocks.content(text_of(place, file), block(place, file).known)
+    return bool(blocks.content(text_of(place, file), block(place, file).known))
 
 
 def _own(place: Place, file: str) -> str:
     return blocks.remove(text_of(place, file), block(place, file).known)
-
-
-def _import_line(place: Place, file: str) -> str:
-    return "@" + "../" * file.count("/") + agents_file(place)
