@@ -10,7 +10,6 @@ from teamlore.check.codes import CODES
 from teamlore.check.rules import ALL
 from teamlore.check.survey import survey
 from teamlore.model.record import Record
-from teamlore.ops.check import check
 
 TOKEN = "ghp" + "_" + "Zq7Lm2" * 6
 MERGE = "<" * 7 + " HEAD\nUse tabs.\n" + "=" * 7 + "\nUse spaces.\n" + ">" * 7 + " topic\n"
@@ -306,14 +305,6 @@ def test_each_kind_of_damage_is_reported_once_under_its_own_code(repo):
         [".lore/decisions/twice.md:3"],
         [".lore/notes/b.md:2"],
     ]
-
-
-def test_a_code_that_is_off_is_reported_once_it_is_enabled(repo, monkeypatch):
-    monkeypatch.setitem(CODES, "too-long", CODES["too-long"]._replace(on=False))
-    repo.write("AGENTS.md", "- Rule\n" * 201)
-    assert "too-long" not in {each.code for each in check(str(repo.path))}
-    repo.write(".lore/config.toml", repo.read(".lore/config.toml") + '\n[check]\nenable = ["too-long"]\n')
-    assert "too-long" in {each.code for each in check(str(repo.path))}
 
 
 def test_every_code_has_an_entry_in_the_docs():

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 class Code(NamedTuple):
     summary: str
-    on: bool = True  # Otherwise it is reported only to those who ask for it.
 
 
 CODES: dict[str, Code] = {

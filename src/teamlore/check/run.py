@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Iterable
 
 from teamlore.check import rules
-from teamlore.check.codes import CODES
 from teamlore.check.references.stale import CODE, stale_references
 from teamlore.check.silence import unsilenced
 from teamlore.check.survey import Survey, is_excluded
@@ -13,7 +12,7 @@ from teamlore.model.settings import Settings
 
 
 def run(survey: Survey, select: Collection[str] = ()) -> list[Finding]:
-    """With `select`, only those codes, whether or not they are on by default."""
+    """With `select`, only those codes."""
     texts = {document.file: document.text for document in survey.documents}
     others = () if set(select) == {CODE} else rules.ALL
     findings = (finding for rule in (stale_references, *others) for finding in rule(survey))
@@ -23,12 +22,11 @@ def run(survey: Survey, select: Collection[str] = ()) -> list[Finding]:
 def wanted(
     findings: Iterable[Finding], settings: Settings, read: Callable[[str], str | None], select: Collection[str] = ()
 ) -> list[Finding]:
-    """The findings that are switched on and not silenced, in order, with secrets masked."""
-    off = {name for name, code in CODES.items() if not code.on} - set(settings.check_enable)
+    """The findings that are selected and not silenced, in order, with secrets masked."""
     chosen = (
         finding
         for finding in findings
-        if (finding.code in select if select else finding.code not in off) and not is_excluded(finding.file, settings)
+        if (not select or finding.code in select) and not is_excluded(finding.file, settings)
     )
     kept = {_masked(finding) for finding in unsilenced(chosen, settings.check_ignore, read)}
     return sorted(kept, key=lambda finding: (finding.file, finding.line, finding.code, finding.message, finding.fix))

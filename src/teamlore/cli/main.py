@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 import click
@@ -144,6 +145,17 @@ def cli(ctx: click.Context, folder: str, as_json: bool) -> None:
     """Memory for coding agents, kept as Markdown in your git repository."""
     if ctx.invoked_subcommand is None:
         click.echo(ctx.get_help())
+    elif ctx.invoked_subcommand != "doctor":
+        _warn_of_unknown_settings(folder)
+
+
+def _warn_of_unknown_settings(folder: str) -> None:
+    from teamlore.store import config, place
+
+    # A command that needs the store or its settings says for itself what is wrong with them.
+    with suppress(LoreError, OSError):
+        for problem in config.unknown_keys(config.load(place.find(folder), keep=False)):
+            warn(str(problem))
 
 
 def main() -> None:

@@ -5,9 +5,10 @@ import sys
 from teamlore.hooks.exchange import Exchange
 from teamlore.hosts.protocol import Host
 from teamlore.model.events import Event, Reply
-from teamlore.store import private, windows
+from teamlore.store import config, private, windows
 from teamlore.store.store import Store
 
+_MOST_SETTINGS = 3
 _MODULES = {
     "start": "start",
     "subagent": "start",
@@ -30,4 +31,13 @@ def respond(store: Store, host: Host, event: Event) -> Reply:
             window.compacted = 0.0
         exchange = Exchange(store, host, event, window)
         sys.modules[module].handle(exchange)
+        if event.moment in ("start", "prompt") and not event.subagent:
+            _tell_of_unknown_settings(exchange)
         return exchange.reply()
+
+
+def _tell_of_unknown_settings(exchange: Exchange) -> None:
+    problems, window = config.unknown_keys(exchange.store.settings), exchange.window
+    fresh = [problem for problem in problems if window.first_time(problem.message)]
+    for problem in fresh[:_MOST_SETTINGS]:
+        exchange.notify(str(problem), must_see=True)

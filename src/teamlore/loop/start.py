@@ -55,6 +55,7 @@ def refuse_changes(run: Run, files: list[str]) -> None:
 def settle_in(run: Run, follow: str = "") -> None:
     """Tell the user's files from the run's, and get onto a branch of its own. `follow` is a commit to merge first."""
     checkout, state = run.checkout, run.state
+    config.refuse_unknown_keys(run.settings, "The run did not start")
     if what := checkout.unfinished():
         raise LoreError(f"A {what} is in progress in {checkout.top}. Finish or abort it, or run with --worktree.")
     changed = checkout.status(ignored=True)

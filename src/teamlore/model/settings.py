@@ -19,10 +19,9 @@ class Settings(NamedTuple):
     recall_gate: str = "balanced"
     recall_model: str = ""
     check_ignore: tuple[str, ...] = ()
-    check_enable: tuple[str, ...] = ()
     check_exclude: tuple[str, ...] = ()
     capture_enabled: bool = True
-    unknown: tuple[str, ...] = ()  # Keys that this release does not know. `doctor` names them.
+    unknown: tuple[tuple[int, str], ...] = ()  # For each key that is not a setting: its line, and what to say.
     budget_run: int = 6000
     run_checks: tuple[str, ...] = ()
     run_protect: tuple[str, ...] = ()

@@ -49,9 +49,7 @@ def doctor(store: Store) -> Diagnosis:
     place, meaning = store.place, State("", False)
     scheduled, warnings = schedule.health(store)
     try:
-        unknown = [
-            Problem(config.FILE, 1, f"`{key}` is not a setting, and is ignored") for key in store.settings.unknown
-        ]
+        unknown = config.unknown_keys(store.settings)
         found, problems = store.read(lambda index: (counts(index), unknown + index.problems()))
         meaning = state(store)
         warnings = [*warnings, *store.read(_elsewhere), *links.health(store), *unshared.health(store)]

@@ -72,6 +72,7 @@ def done(store: Store, name: str, outcome: str = "") -> Done:
     task = tasks.named(store, name)
     if not task.is_live:
         return Done(task_states.finish(store, task.id, outcome), [])
+    config.refuse_unknown_keys(store.settings, f"{task.id} is not done, and no check was run")
     commands = (*task.checks, *store.settings.run_checks)
     _require_approved(store, task)
     task_states.require_unclaimed(store, task)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from teamlore.model.errors import LoreError, Unreadable
+from teamlore.model.record import Problem
 from teamlore.model.settings import FORMAT, Settings
 from teamlore.model.version import __version__
 from teamlore.store import files, git
@@ -22,6 +23,16 @@ def load(place: Place, *, keep: bool = True) -> Settings:
             "Upgrade teamlore."
         )
     return settings
+
+
+def unknown_keys(settings: Settings) -> list[Problem]:
+    return [Problem(FILE, line, message) for line, message in settings.unknown]
+
+
+def refuse_unknown_keys(settings: Settings, outcome: str) -> None:
+    """A misspelt key may be the checks, a protected file or a limit, so no work is judged without it."""
+    if problems := unknown_keys(settings):
+        raise LoreError(f"{outcome}. Mend or delete this first: {'. '.join(map(str, problems))}.")
 
 
 def change(place: Place, table: str, key: str, value: str | Sequence[str]) -> None:
