@@ -76,6 +76,8 @@ class Traces:
         """Whether teamlore itself made `other` out of the record."""
         if other.kind == "digest":
             return "period" in other.extra and self._tells_of_it(data)
+        if other.kind == "question":
+            return other.extra.get("decision") == self._record.id  # Its answer is the rule over again.
         was_draft = name.startswith(FORGOTTEN) and b"\ntype:" not in data and not other.accepted
         if other.kind == "note" and not was_draft:
             return other.task == self._record.id and self._record.title[:_TITLE_START] in other.title
