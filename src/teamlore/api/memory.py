@@ -17,6 +17,7 @@ from teamlore.api.values import (
 )
 from teamlore.model.record import Record
 from teamlore.ops import add, brief, edit, find, handoffs, inbox, lessons, questions, review, tuning, working
+from teamlore.ops import erase as erasing
 from teamlore.ops.similar import similar
 from teamlore.store.store import Store
 
@@ -104,7 +105,10 @@ class Memory:
     def mute(self, id: str, *, off: bool = False) -> Result:
         return one_record(tuning.mute(self._store, id, off=off))
 
-    def forget(self, id: str) -> Result:
+    def forget(self, id: str, *, erase: bool = False) -> Result:
+        """With `erase`, any record goes for good, from the caches and backups too."""
+        if erase:
+            return result(erasing.erase(self._store, id).to_json())
         return one_record(edit.forget(self._store, id))
 
     def list(self, *, kind: str | None = None, all: bool = False, without_cues: bool = False) -> Results:
