@@ -199,7 +199,10 @@ def test_corrections_in_conversations_stay_private_until_accepted(repo, store, t
     assert all(talk.id in draft.evidence for talk in talks)
     assert "login" not in draft.body
     assert review.inbox(store) == [draft]
-    assert review.accept(store, draft.id).source == "store"
+    rule = review.accept(store, draft.id)
+    assert (rule.source, rule.title, rule.edited) == ("store", draft.title, False)
+    assert "I told you" in draft.evidence or "Always use" in draft.evidence
+    assert not rule.evidence and sum(prompt in repo.read(rule.file) for prompt in PNPM) <= 1
     assert lessons.propose(store) == []
 
 

@@ -201,3 +201,25 @@ def test_a_records_text_stays_one_inert_line(title, body):
     assert "<!--" not in line
     assert guides.imports(f"- {line}") == []
     assert header.read(promote_text.skill(record, "see")).fields["name"] == "see"
+
+
+@pytest.mark.parametrize("verdict", ["reject", "supersede"])
+def test_a_line_goes_when_its_rule_does(repo, store, verdict):
+    repo.write("AGENTS.md", before := "# Shop\r\n\r\n* Be brief\r\n")
+    rule = add.decide(store, "Money is whole cents", why="Floats drift", paths=["src/**"])
+    assert promote(store, rule.id).written
+    if verdict == "reject":
+        review.reject(store, rule.id)
+    else:
+        add.decide(store, "Money is a decimal", why="Three places in Kuwait", supersedes=[rule.id])
+    assert repo.read("AGENTS.md") == before
+
+
+def test_a_reworded_line_that_outlives_its_note_is_reported(repo, store):
+    note = gotcha(store)
+    promote(store, note.id, text="Expect repeats")
+    assert repo.json("check", "--select", "overruled-line") == []
+    review.reject(store, note.id)
+    (finding,) = repo.json("check", "--select", "overruled-line")
+    assert (finding["file"], finding["line"]) == ("AGENTS.md", 1)
+    assert "Expect repeats" in repo.read("AGENTS.md") and "rejected" in finding["message"]

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from teamlore import hosts
@@ -82,6 +83,19 @@ def apply(store: Store, planned: Promotion) -> Promotion:
             _marked(store, note, planned.file)
         record = _marked(store, record, planned.file)
     return planned._replace(record=record, written=bool(planned.edits))
+
+
+def withdraw(store: Store, record: Record) -> None:
+    """Take a retired record's line out again, unless a person has reworded it. The caller holds the lock."""
+    file = str(record.extra["promoted"])
+    ours = promote_text.line(record, posixpath.dirname(file))
+    # The verdict is saved and stands. `check` reports a line that stays.
+    with suppress(LoreError, OSError):
+        for number, line in enumerate(_text(store.place, file).split("\n"), 1):
+            if line.lstrip("-*+ ") == ours:
+                edit = line_edits.propose(store.place, file, number, [line], [])
+                store.place.write(file, edit.after, expect=edit.before)
+                return
 
 
 def _marked(store: Store, record: Record, file: str) -> Record:

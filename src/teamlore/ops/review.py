@@ -58,6 +58,7 @@ def reject(store: Store, name: str, *, seen: Record | None = None) -> Record:
         require_seen(store, seen)
         record = writes.update(store, _ours(store, name), change)
         mend_hints(store, record.supersedes)
+        _unpromote(store, record)
     return record
 
 
@@ -124,6 +125,7 @@ def mend_hints(store: Store, ids: tuple[str, ...]) -> None:
     for old in store.read(lambda index: index.with_ids(ids)) if ids else ():
         if old.is_here and old.accepted and old.status in ("accepted", "superseded"):
             _hint(store, old)
+            _unpromote(store, old)
 
 
 def sign_answer(store: Store, question: Record, said: str, decision: Record | None) -> Record:
@@ -160,6 +162,9 @@ def _publish(store: Store, draft: Record) -> Record:
     _, current = writes.reread(store, draft)
     _require_unchanged(current, draft)
     extra = {key: value for key, value in current.extra.items() if key != "rejected"}
+    if "lesson" in extra:
+        # Its evidence quotes conversations and private notes, which are not what the person accepts.
+        current = current._replace(body=markdown.with_parts(current.body, evidence=""), evidence="")
     record = create_signed(store, current._replace(source="store", extra=extra), drafted=True)
     writes.remove(store, draft)
     return record
@@ -168,6 +173,13 @@ def _publish(store: Store, draft: Record) -> Record:
 def _require_unchanged(current: Record, seen: Record) -> None:
     if digest(current) != digest(seen):
         raise Changed(seen)
+
+
+def _unpromote(store: Store, record: Record) -> None:
+    if "promoted" in record.extra and not record.is_live:
+        from teamlore.ops import promote  # Hooks load this module, and seldom come here.
+
+        promote.withdraw(store, record)
 
 
 def _hint(store: Store, old: Record) -> None:

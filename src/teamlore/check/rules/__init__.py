@@ -33,6 +33,7 @@ ALL: tuple[Callable[[Survey], Iterable[Finding]], ...] = (
     placement.finished_tasks,
     agreement.repeats_and_contradictions,
     overruled.overruled_lines,
+    overruled.outlived_promotions,
     size.too_long,
     size.cut_off,
     loading.wrong_case,

@@ -57,6 +57,20 @@ def overruled_lines(survey: Survey) -> Iterator[Finding]:
                 )  # fmt: skip
 
 
+def outlived_promotions(survey: Survey) -> Iterator[Finding]:
+    """`promote` leaves a pointer to its record, which shows exactly when the line or skill has outlived it."""
+    retired = {each.id: each for each in survey.records if each.status in ("superseded", "rejected", "deprecated")}
+    for document in survey.documents:
+        for number, line in document.prose_lines if document.type in ("instructions", "rule", "skill") else ():
+            pointer = re.search(r"(?:More|From team memory): `teamlore show ([^`]+)`", line)
+            if pointer and (record := retired.get(pointer[1])):
+                yield Finding(
+                    "overruled-line", "warning", document.file, number,
+                    f'This was promoted from "{quote(record.title)}", which is {record.status}.', quote(line),
+                    "Delete it, or rewrite it without the pointer.",
+                )  # fmt: skip
+
+
 def _ordered(text: str) -> Iterator[set[str]]:
     imperative = f"always {plain(text)}" if re.match(_PLACING, plain(text)) else text
     yield from (set(order.what) for order in orders(imperative) if order.do)
