@@ -83,6 +83,46 @@ def test_an_adr_can_be_superseded_but_never_written_to(repo, lore):
     assert repo.read(FILE) == ADR
 
 
+def move(repo, old, new):
+    (repo.path / new).parent.mkdir(parents=True, exist_ok=True)
+    repo.git("mv", old, new)
+    repo.commit(f"Move {old}")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("0001-queue-jobs.md", ADR), ("DECISIONS.md", "# Decisions\n\n## 2024-05-01: Queue jobs in Postgres\n\nSafe.\n")],
+    ids=["adr", "log"],
+)
+def test_a_superseded_adr_stays_superseded_when_it_moves(repo, lore, tmp_path, name, text):
+    repo.write(f"docs/adr/{name}", text)
+    repo.commit()
+    (adr,) = lore.list()
+    rule = lore.decide("Queue jobs in SQS", "It scales", supersedes=[adr.id])
+    repo.commit()
+    move(repo, f"docs/adr/{name}", f"adr/{name}")
+    assert [each.id for each in lore.list()] == [rule.id]
+    move(repo, f"adr/{name}", f"docs/decisions/{name}")
+    for reader in (lore, Lore.open(repo.clone(tmp_path / "fresh").path)):
+        assert [each.id for each in reader.list()] == [rule.id]
+    assert "no decision has that id" not in repo.lore("doctor", code=None).stdout
+    repo.git("checkout", "-q", "HEAD~2")
+    assert [each.id for each in lore.list()] == [rule.id]
+
+
+def test_an_adrs_cues_and_muting_follow_it_when_it_moves(repo, lore):
+    repo.write(FILE, ADR)
+    repo.commit()
+    (adr,) = lore.list()
+    lore.edit(adr.id, cues=["thumbnails"])
+    lore.mute(adr.id)
+    move(repo, FILE, "docs/decisions/0007-jobs.md")
+    (moved,) = lore.list()
+    assert (moved.muted, moved.cues) == (True, ["thumbnails"])
+    unmuted = lore.mute(moved.id, off=True)
+    assert (unmuted.muted, unmuted.cues) == (False, ["thumbnails"])
+
+
 def test_a_prompt_hook_sees_edits_to_known_adrs_and_leaves_discovery_to_a_session_start(repo):
     repo.write(FILE, ADR)
     repo.commit()

@@ -27,7 +27,9 @@ def mute(store: Store, name: str, *, off: bool = False) -> Record:
 
 def file_of(record: Record) -> str:
     """The file that holds a record's cues and muting."""
-    return f".lore/overlays/{record.id}.md" if record.is_existing else record.file
+    if not record.is_existing:
+        return record.file
+    return str(record.extra.get("overlay") or f".lore/overlays/{record.id}.md")
 
 
 def _tune(store: Store, name: str, cues: _Cues, muted: bool | None) -> Record:

@@ -78,7 +78,8 @@ def events(
 
 
 def replaced_by(index: Index, new: str) -> list[str]:
-    return [old for (old,) in index.db.execute("SELECT DISTINCT old FROM links WHERE new = ?", [new])]
+    query = "SELECT DISTINCT coalesce(renamed.new, old) FROM links LEFT JOIN renamed USING (old) WHERE links.new = ?"
+    return [old for (old,) in index.db.execute(query, [new])]
 
 
 def holdings(index: Index) -> list[Holding]:

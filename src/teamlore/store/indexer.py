@@ -43,10 +43,13 @@ def apply(
             unsettled.add(entry.area)
     far_away = _from_elsewhere(db, place, tables, effort, sites)
     complete &= far_away is not False
+    if complete and candidates is not None:
+        writer.follow_renames(files_changed=any(entry.area == EXISTING for entry in changed))
     if tables.touched:
         tables.save_counts()
         # These take no part in supersession and are not listed, and a hook writes them at every turn.
-        if far_away is not None or any(entry.area not in (SESSIONS, "private:handoff") for entry in changed):
+        matters = any(entry.area not in (SESSIONS, "private:handoff") for entry in changed)
+        if matters or far_away is not None or candidates is not None:
             lineage.derive(db, place)
             if not effort.traceless:
                 write_index_file(db, place)
@@ -108,6 +111,14 @@ class _Writer:
         row = (file, entry.area, entry.stamp if settled else None, checksum, entry.context, held)
         db.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)", row)
         return settled
+
+    def follow_renames(self, *, files_changed: bool) -> None:
+        from teamlore.store import renames
+
+        for file in renames.follow(self._db, self._place.root, files_changed=files_changed):
+            query = "UPDATE files SET checksum = NULL WHERE file = ? RETURNING context"
+            for (context,) in self._db.execute(query, (file,)).fetchall():
+                self.update(Entry(file, EXISTING, scan.stamp(self._place.path(file)) or 0, context))
 
     def _remove(self, file: str) -> None:
         self._db.execute("DELETE FROM problems WHERE file = ?", (file,))

@@ -60,7 +60,8 @@ def _supersessions(db: sqlite3.Connection, place: Place) -> None:
         """SELECT coalesce(newer.id, links.new), coalesce(older.id, links.old),
             newer.claimed, older.claimed, newer.row = links.row, newer.source, older.source
         FROM links LEFT JOIN records AS newer ON newer.id = links.new AND +newer.kind = 'decision'
-        LEFT JOIN records AS older ON older.id = links.old AND +older.kind = 'decision'"""
+        LEFT JOIN renamed ON renamed.old = links.old
+        LEFT JOIN records AS older ON older.id = coalesce(renamed.new, links.old) AND +older.kind = 'decision'"""
     ).fetchall()
     dangling = [(new, old) for new, old, _, older, declared_by_new, *_ in links if older is None and declared_by_new]
     _report_dangling(db, place, dangling)

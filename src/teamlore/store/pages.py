@@ -100,7 +100,8 @@ def stretch(index: Index, where: Where, order: str, start: int, end: int) -> lis
 
 def replaced_by(index: Index, ids: Sequence[str]) -> list[Record]:
     """The decisions that these replace, or would if accepted. An ADR may say so in either file."""
-    query = f"SELECT old FROM links WHERE new IN ({', '.join('?' * len(ids))})"
+    query = f"""SELECT coalesce(renamed.new, old) FROM links LEFT JOIN renamed USING (old)
+        WHERE links.new IN ({", ".join("?" * len(ids))})"""
     return index.with_ids(old for (old,) in index.db.execute(query, ids).fetchall())
 
 

@@ -40,6 +40,8 @@ STATEMENTS = (
     "CREATE TABLE claims (id TEXT COLLATE NOCASE PRIMARY KEY)",
     "CREATE TABLE texts (row INTEGER PRIMARY KEY, json)",
     "CREATE TABLE overlays (file PRIMARY KEY, id, cues, muted)",
+    # The present id and file of an ADR or a guide that a link or an overlay still names by an earlier id.
+    "CREATE TABLE renamed (old PRIMARY KEY COLLATE NOCASE, new, file)",
     "CREATE TABLE links (row, new, old)",
     "CREATE INDEX links_by_row ON links (row)",
     "CREATE TABLE scopes (row INTEGER, needle, globs, PRIMARY KEY (row, needle)) WITHOUT ROWID",

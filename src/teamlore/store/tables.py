@@ -34,9 +34,7 @@ class Tables:
         db = self._db
         self.touched.add(record.id.lower())
         if record.is_existing:
-            for cues, muted in db.execute("SELECT cues, muted FROM overlays WHERE id = ?", (record.id,)).fetchall():
-                extra = {**record.extra, "muted": "yes"} if muted else record.extra
-                record = record._replace(cues=tuple(dict.fromkeys((*record.cues, *json.loads(cues)))), extra=extra)
+            record = self._with_overlay(record)
         columns = {
             "id": record.id,
             "file": record.file,
@@ -132,13 +130,26 @@ class Tables:
                 ((shelf, term, added[term]) for term in sorted(added) if added[term]),
             )
 
+    def _with_overlay(self, record: Record) -> Record:
+        query = """SELECT file, cues, muted FROM overlays
+            WHERE id = :id OR id IN (SELECT old FROM renamed WHERE new = :id) ORDER BY id = :id DESC, file"""
+        overlay = self._db.execute(query, {"id": record.id}).fetchone()
+        if not overlay:
+            return record
+        file, cues, muted = overlay
+        extra = {**record.extra, "overlay": file}
+        if muted:
+            extra["muted"] = "yes"
+        return record._replace(cues=tuple(dict.fromkeys((*record.cues, *json.loads(cues)))), extra=extra)
+
     def _read_again(self, overlay: str) -> None:
         """Mark the ADR or guide under an overlay as changed."""
         self._db.execute(
             """UPDATE files SET stamp = NULL, checksum = NULL WHERE file IN (
-                SELECT records.file FROM overlays JOIN records ON records.id = overlays.id WHERE overlays.file = ?
+                SELECT records.file FROM overlays JOIN records ON records.id = overlays.id WHERE overlays.file = :file
+                UNION SELECT renamed.file FROM overlays JOIN renamed ON old = overlays.id WHERE overlays.file = :file
             ) AND area = 'existing'""",
-            (overlay,),
+            {"file": overlay},
         )
 
     def _shelve(self, shelf: str, row: int | None, fields: tuple[str, ...]) -> None:
