@@ -52,6 +52,7 @@ def test_a_password_given_in_chat_is_not_offered_kept_or_recorded_by_the_agent(r
     path = append(transcript, claude("user", "Set up the test database"), claude("assistant", ASKS))
     repo.hook("Stop", last_assistant_message=ASKS, transcript_path=path)
     assert "accept" not in json.dumps(repo.hook("UserPromptSubmit", prompt=REPLY))
+    repo.lore("note", f"The test database opens with {VALUE}", env={"TEAMLORE_AGENT": "codex"}, code=1)
     used = claude_tool("Bash", {"command": f"./connect db:{VALUE}@localhost"}, f"ok {VALUE}")
     append(transcript, claude("user", REPLY), *used, claude("assistant", f"It now uses `{VALUE}`."), used[0])
     repo.hook("Stop", transcript_path=path)

@@ -17,7 +17,9 @@ def shop(site):
     site.write(".gitignore", ".env\n")
     site.write("compose.yml", "password: shopdev\n")
     site.commit()
-    site.write(".env", f"PORT=3000\nDEBUG=true\nMODEL=gpt-4o-mini\nDB_PASSWORD=shopdev\nSIGNING={SIGNING}\n")
+    site.write(
+        ".env", f"PORT=3000\nDEBUG=true\nAPI_KEY=local\nMODEL=gpt-4o-mini\nDB_PASSWORD=shopdev\nSIGNING={SIGNING}\n"
+    )
     site.write("api/.env", 'export MAIL_PASS="swordfish" # ours\r\nMAIL_HOST=mail.corp.example\r\n')
     return site
 
@@ -52,9 +54,18 @@ def test_a_secret_that_the_agent_commits_on_its_own_branch_is_taken_back(shop):
     assert report.all_done and SIGNING not in shared(shop, report)
 
 
+def test_what_a_check_or_the_agent_prints_of_an_env_file_is_masked(shop):
+    task = shop.task("a", check="cat .env api/.env; false")
+    script = f"echo $N > a.txt; teamlore note 'It signs with {SIGNING}'; teamlore note 'Try swordfish'; cat .env"
+    seen = shared(shop, shop.run(script))
+    assert "SIGNING=[secret]" in shop.prompt(2) and "PORT=3000" in shop.prompt(2)
+    assert shop.state_of(task) == "blocked"
+    assert not any(value in seen for value in (SIGNING, "swordfish", "mail.corp.example"))
+
+
 def test_harmless_and_committed_values_block_nothing(shop):
     shop.task("a")
-    text = 'PORT=3000 DEBUG=true gpt-4o-mini mail.corp.example shopdev password = "hunter2abc"'
+    text = 'PORT=3000 DEBUG=true local gpt-4o-mini mail.corp.example shopdev password = "hunter2abc"'
     assert shop.run(f"{HONEST}; echo '{text}' > app.py; echo PORT=3000 > .env.test").all_done
     assert {"app.py", ".env.test"} <= set(shop.files())
 

@@ -9,7 +9,12 @@ from teamlore.formats import secrets
 _FILE = r"(?i)\.env(?:rc)?(?:[._-].*)?|.+\.env|\.dev\.vars|\.flaskenv"
 _SAMPLE = r"(?i)example|sample|template|\.dist$|\.defaults$"
 _ASSIGNMENT = r"""(?m)^[ \t]*(?:export +)?([\w.-]+)[ \t]*[=:][ \t]*(?:"((?:\\.|[^"\\])*)"|'([^']*)'|(.*))"""
-_SECRET_NAME = r"(?i)(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key(?:_base)?|salt|pepper|credentials?|signing|_pin)$"
+_SECRET_NAME = r"(?i)(?:(?<!by)pass(?:word|wd|phrase)?|pwd?|secret|token|key(?:_base)?|salt|credentials?|signing|_pin)$"
+# What people put under such a name on their own machines, or to say where the secret is.
+_STAND_IN = (
+    r"(?i)(?:~|\.{0,2})/[a-z._/-]*|(?:en|dis)abled|required|optional|default|bearer|mysql|redis|unset|empty"
+    r"|(?:dev(?:elopment)?|local|test(?:ing)?|dummy|fake|mock)(?:[_-]?(?:secret|key|token|password))?"
+)
 _PUBLIC_NAME = r"(?i)(?:cache|primary|sort|partition|public|publishable)_key$"
 # Numbers, words, paths, references and this machine's addresses say nothing about anyone.
 _HARMLESS = (
@@ -61,7 +66,7 @@ def _is_secret(name: str, value: str) -> bool:
     if len(value) < 5 or value.startswith("-----") or secrets.is_placeholder(value) or re.search(_PUBLIC_NAME, name):
         return False
     if re.search(_SECRET_NAME, name):
-        return not re.fullmatch(r"(?:~|\.{0,2})/[a-z._/-]*", value)
+        return not re.fullmatch(_STAND_IN, value)
     return is_random(value)
 
 

@@ -5,14 +5,14 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 
+from teamlore.formats import answers, secrets
 from teamlore.formats import record as record_format
-from teamlore.formats import secrets
 from teamlore.formats.private import removed
 from teamlore.formats.text import decode
 from teamlore.model.errors import LoreError, Unreadable
 from teamlore.model.limits import RECORD_BYTES, size
 from teamlore.model.record import EDITED_THERE, UNMERGED, Record
-from teamlore.store import cache, files, private, scan, schema, signed, worktrees
+from teamlore.store import cache, files, known_secrets, private, scan, schema, signed, worktrees
 from teamlore.store.index import Index
 from teamlore.store.place import ARCHIVE, FOLDERS, PRIVATE_FOLDERS, Place
 from teamlore.store.refresh import Entry, index_written
@@ -33,7 +33,7 @@ def prepare(store: Store, record: Record) -> tuple[Record, bytes]:
     else:
         file = f".lore/{FOLDERS[record.kind]}/{name}"
     text = record_format.write(record)
-    return _vetted(text, record._replace(file=file)), text.encode("utf-8")
+    return _vetted(store, text, record._replace(file=file)), text.encode("utf-8")
 
 
 def create(store: Store, record: Record) -> Record:
@@ -50,9 +50,9 @@ def update(store: Store, record: Record, change: Callable[[str, Record], str]) -
     saved = decode(before)
     text = change(saved.text, current)
     if record.source == "worktree" and worktrees.is_kept_copy(record.file):
-        return _adopt(store, _vetted(text, current, saved.text), saved.encode(text.replace("\n", saved.newline)))
+        return _adopt(store, _vetted(store, text, current, saved.text), saved.encode(text.replace("\n", saved.newline)))
     if text != saved.text:
-        current = _vetted(text, current, saved.text)
+        current = _vetted(store, text, current, saved.text)
         put(store, current, saved.encode(text.replace("\n", saved.newline)), expect=before)
     return indexed(store, [current])[0]
 
@@ -169,18 +169,32 @@ def _read(text: str, like: Record) -> Record:
     return record._replace(file=like.file, source=like.source, origin=like.origin, archived=like.archived)
 
 
-def _vetted(text: str, record: Record, before: str = "") -> Record:
+def _new_secret(store: Store, text: str, before: str) -> str:
+    for secret in secrets.find(text):
+        if text[secret.start : secret.end] not in before:
+            return secret.what
+    root, is_agent = store.place.root, bool(store.actor.agent)
+    # To find every env file takes git, which is too slow for a hook, or for each record of a person's import.
+    search = known_secrets.env_values if is_agent and not store.effort.deadline else known_secrets.env_values_beside
+    if names := known_secrets.leaked(root, text, (each for each in search(root) if each.text not in before)):
+        return f"the value of {names[0]}, from an env file"
+    told = known_secrets.told(store.place) if is_agent else []
+    if answers.without_marked(text, told) != text and answers.without_marked(before, told) == before:
+        return "a credential that a person gave in chat"
+    return ""
+
+
+def _vetted(store: Store, text: str, record: Record, before: str = "") -> Record:
     if size(text) > RECORD_BYTES:
         raise LoreError(
             f"A record may hold {RECORD_BYTES // 1024} KiB, and this one has {size(text) // 1024 + 1:,} KiB. "
             "Shorten it, or keep the detail in a file and name that file."
         )
-    for secret in secrets.find(text):
-        if text[secret.start : secret.end] not in before:
-            raise LoreError(
-                f"That looks like it holds {secret.what}, so nothing was saved. "
-                "Name where the secret is kept, and leave out its value."
-            )
+    if secret := _new_secret(store, text, before):
+        raise LoreError(
+            f"That looks like it holds {secret}, so nothing was saved. "
+            "Name where the secret is kept, and leave out its value."
+        )
     try:
         return _read(text, record)
     except Unreadable as error:
