@@ -23,8 +23,8 @@ def read(data: bytes, *, only: Sequence[str] = ()) -> Settings:
     try:
         document = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        line = re.search(r"line (\d+)", str(error))
-        raise Unreadable(f"this is not valid TOML: {error}", int(line[1]) if line else 1) from None
+        found = re.search(r"line (\d+)", str(error))
+        raise Unreadable(f"this is not valid TOML: {error}", int(found[1]) if found else 1) from None
     values: dict[str, Any] = {}
     unknown, stops_capture = [], False
     for key, value in _flattened(document):

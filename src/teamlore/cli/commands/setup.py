@@ -52,8 +52,8 @@ def init(agents: str | None, local: bool, no_agents_md: bool, here: bool, dry_ru
     fresh = any(change.file == ".lore/config.toml" for change in in_store)
     _print_changes([Change(".lore/", "created", "the store"), *others] if fresh else report.changes, dry_run)
     if report.to_commit:
-        names = dict.fromkeys(".lore/" if file.startswith(".lore/") else file for file in report.to_commit)
-        hint(f"Commit these to share them: {' '.join(names)}")
+        paths = dict.fromkeys(".lore/" if file.startswith(".lore/") else file for file in report.to_commit)
+        hint(f"Commit these to share them: {' '.join(paths)}")
     elif local and not dry_run and any(change.action in ("created", "updated") for change in report.changes):
         hint("Git does not see this trial. `teamlore init` shares it.")
     _print_notices(report.notices)
