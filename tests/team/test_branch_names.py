@@ -1,6 +1,7 @@
 """A handoff and an answer stay with their branch, whatever it is called."""
 
 import pytest
+from conversations.samples import append, claude
 from support import context
 
 from team.remotes import machine
@@ -86,3 +87,25 @@ def test_a_teammates_later_branch_does_not_inherit_a_merged_handoff(invites, tmp
         theirs = invites.clone(tmp_path / "ana")
         theirs.git("switch", "-qc", "invites", "origin/main")
         assert not is_told(theirs)
+
+
+def test_an_answer_follows_its_branch_and_not_its_name(invites):
+    asked = "Should archived accounts be imported?"
+    invites.agent.ask(asked)
+    (question,) = invites.person.inbox()
+    invites.person.answer(question.id, "No, skip them")
+    invites.git("branch", "-m", "zones")
+    invites.agent.ask(asked)
+    assert invites.person.inbox() == []
+    invites.git("switch", "-qc", "invites")
+    invites.agent.ask(asked)
+    assert [each.title for each in invites.person.inbox()] == [asked]
+
+
+def test_a_drafted_handoff_follows_its_branch_and_not_its_name(invites, tmp_path):
+    turns = (claude("user", "Backfill the old invites please"), claude("assistant", "Half are backfilled."))
+    invites.hook("SessionEnd", transcript_path=str(append(tmp_path / "s1.jsonl", *turns)))
+    invites.git("branch", "-m", "zones")
+    assert is_told(invites, "Backfill the old")
+    invites.git("switch", "-qc", "invites")
+    assert not is_told(invites, "Backfill the old")

@@ -11,7 +11,7 @@ from teamlore.model.record import DRAFT_DAYS, UNMERGED, Record
 from teamlore.ops import add, find, inputs, review
 from teamlore.ops.seen import require_seen
 from teamlore.recall import likeness, select
-from teamlore.store import clock, git, windows, worktrees, writes
+from teamlore.store import branch_life, clock, windows, worktrees, writes
 from teamlore.store.index import Index, Where
 from teamlore.store.store import Store
 
@@ -141,7 +141,7 @@ def _require_no_secret(question: Record, said: str) -> None:
 
 
 def _file(store: Store, text: str, scope: tuple[str, ...], task: str, asker: str, cues: tuple[str, ...]) -> Record:
-    extra = {"branch": git.branch(store.place.root), "waiting": [asker]}
+    extra = {**branch_life.checked_out(store.place.root).header(), "waiting": [asker]}
     record = inputs.new_record(store, "question", text, "open")
     return writes.create(store, record._replace(paths=scope, task=task, cues=cues, extra=extra))
 
@@ -166,5 +166,5 @@ def _is_same_job(store: Store, answered: Record, task: str) -> bool:
     if task or answered.task:
         return task in answered.jobs
     recent = bool(answered.accepted and answered.accepted.at > clock.stamp(days_ago=DRAFT_DAYS))
-    beside = (each.branch for each in worktrees.others(store.place, None))
-    return recent and answered.branch in (git.branch(store.place.root), *beside)
+    roots = (store.place.root, *(each.root for each in worktrees.others(store.place, None)))
+    return recent and any(branch_life.checked_out(root).owns(answered) for root in roots)
