@@ -2,6 +2,9 @@
 
 import pytest
 
+from teamlore.ops import inputs
+from teamlore.store import writes
+
 CENTS = "Money is stored in whole cents"
 
 
@@ -55,6 +58,26 @@ def test_a_rule_that_returns_to_its_worktree_is_kept_again(shop, billing):
     assert rules(shop) == [CENTS]
     remove(shop, billing)
     assert rules(shop) == [CENTS]
+
+
+def test_a_killed_accept_leaves_one_record(shop, monkeypatch):
+    draft = inputs.new_record(shop.store, "decision", CENTS, "proposed")._replace(source="private", body="They drift.")
+    draft = writes.create(shop.store, draft)
+
+    def kill(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as dying, pytest.raises(KeyboardInterrupt):
+        dying.setattr(writes, "indexed", kill)
+        shop.person.accept(draft.id)
+    assert [(each.source, each.status) for each in shop.found(draft.id)] == [("store", "accepted")]
+    assert shop.person.inbox() == [] and not (shop.path / draft.file).exists()
+
+
+def test_accepting_a_draft_removes_it(shop):
+    draft = inputs.new_record(shop.store, "decision", CENTS, "proposed")._replace(source="private", body="They drift.")
+    draft = writes.create(shop.store, draft)
+    assert shop.person.accept(draft.id).source == "store" and not (shop.path / draft.file).exists()
 
 
 def test_the_inbox_lists_a_due_revisit_in_every_form(shop):

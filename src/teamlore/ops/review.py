@@ -1,5 +1,6 @@
 """What only a person does: go through the inbox, accept and reject."""
 
+import os
 from contextlib import suppress
 
 from teamlore.formats import body as markdown
@@ -158,7 +159,7 @@ def _follow_up(store: Store, record: Record) -> None:
 
 
 def _publish(store: Store, draft: Record) -> Record:
-    """Move a private draft into the store. The draft goes last, so a crash can only leave both."""
+    """Move a private draft into the store. The draft goes last: if a crash leaves both, the next read clears it."""
     _, current = writes.reread(store, draft)
     _require_unchanged(current, draft)
     extra = {key: value for key, value in current.extra.items() if key != "rejected"}
@@ -166,7 +167,8 @@ def _publish(store: Store, draft: Record) -> Record:
         # Its evidence quotes conversations and private notes, which are not what the person accepts.
         current = current._replace(body=markdown.with_parts(current.body, evidence=""), evidence="")
     record = create_signed(store, current._replace(source="store", extra=extra), drafted=True)
-    writes.remove(store, draft)
+    with suppress(FileNotFoundError):  # Indexing the rule has usually cleared it.
+        os.remove(draft.file)
     return record
 
 

@@ -4,6 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from teamlore.model.limits import RECORD_BYTES
 from teamlore.model.record import Problem
 from teamlore.store import elsewhere, files, lineage, scan
 from teamlore.store.elsewhere import Site
+from teamlore.store.index import stored_record
 from teamlore.store.place import Place
 from teamlore.store.refresh import EXISTING, SESSIONS, Effort, Entry, write_index_file
 from teamlore.store.tables import Tables
@@ -41,6 +43,12 @@ def apply(
             break
         if not writer.update(entry):
             unsettled.add(entry.area)
+    if tables.touched:
+        for file in _published_drafts(db):
+            writer.update(Entry(file, "private:decision", None))
+            if not effort.traceless:
+                with suppress(OSError):
+                    os.remove(file)
     far_away = _from_elsewhere(db, place, tables, effort, sites)
     complete &= far_away is not False
     if complete and candidates is not None:
@@ -54,6 +62,22 @@ def apply(
             if not effort.traceless:
                 write_index_file(db, place)
     return complete, unsettled
+
+
+def _published_drafts(db: sqlite3.Connection) -> list[str]:
+    """The files of drafts that a killed `accept` left behind, after it had saved the same words as a rule."""
+    pairs = db.execute(
+        """SELECT drafted.json, saved.json FROM records AS draft
+        JOIN records AS rule ON rule.id = draft.id AND +rule.source = 'store'
+        JOIN texts AS drafted ON drafted.row = draft.row JOIN texts AS saved ON saved.row = rule.row
+        WHERE draft.kind = 'decision' AND draft.source = 'private'"""
+    ).fetchall()
+    if not pairs:
+        return []
+    from teamlore.formats.digest import digest
+
+    records = ((stored_record(draft), stored_record(rule)) for draft, rule in pairs)
+    return [draft.file for draft, rule in records if rule.accepted and rule.accepted.digest == digest(draft)]
 
 
 def _from_elsewhere(
