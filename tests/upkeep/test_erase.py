@@ -42,8 +42,8 @@ def finished_task(lore):
 
 
 def answered_rule(lore):
-    lore.answer(lore.ask("Where is the ledger kept?")["question"]["id"], f"With the {WORD} bank, offshore")
-    return lore.list(kind="decision")[0]
+    question = lore.ask("Where is the ledger kept?")["question"]
+    return lore.answer(question["id"], f"With the {WORD} bank, offshore", rule=True, why="It is cheap")
 
 
 MAKERS = {
