@@ -1,7 +1,7 @@
 """Check changed lines against the decisions, however the change was made."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 from teamlore.formats import diff, secrets
@@ -23,22 +23,22 @@ Changes = dict[str, list[Hunk]]
 
 def check_diff(store: Store, ref: str) -> list[Finding]:
     """What has changed since this branch left `ref`, uncommitted work and new files included."""
-    changes = _changes(store, ref)
-    return store.read(lambda index: [*_forbidden(store, index, changes), *_governed(index, changes)])
+    changes = changes_since(store, ref)
+    return store.read(lambda index: [*forbidden(store, index, changes), *_governed(index, changes)])
 
 
 def forbidden_since(store: Store, ref: str) -> list[Finding]:
-    changes = _changes(store, ref)
-    return store.read(lambda index: [each for each in _forbidden(store, index, changes) if each.severity == "error"])
+    changes = changes_since(store, ref)
+    return store.read(lambda index: [each for each in forbidden(store, index, changes) if each.severity == "error"])
 
 
 def breaches(store: Store, task: str) -> list[Finding]:
     """The uncommitted lines that break or waive a rule, that task's own rules included."""
-    changes = _changes(store, "HEAD") if store.read(Index.has_bans) else {}
-    return store.read(lambda index: list(_forbidden(store, index, changes, task)))
+    changes = changes_since(store, "HEAD") if store.read(Index.has_bans) else {}
+    return store.read(lambda index: list(forbidden(store, index, changes, task)))
 
 
-def _changes(store: Store, ref: str) -> Changes:
+def changes_since(store: Store, ref: str) -> Changes:
     root = store.place.root
     commit = git.run(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
     if not commit and (ref != "HEAD" or not git.top_level(root)):
@@ -67,8 +67,12 @@ def _is_binary(hunks: list[Hunk]) -> bool:
     return any("\0" in line for hunk in hunks for line in hunk.added)
 
 
-def _forbidden(store: Store, index: Index, changes: Changes, task: str = "") -> Iterator[Finding]:
-    rules = banning(store, index, task)
+def forbidden(
+    store: Store, index: Index, changes: Changes, task: str = "", lifted: Collection[str] = ()
+) -> Iterator[Finding]:
+    """`lifted` are the ids of rules to leave out."""
+    skipped = index.rows_of(lifted)
+    rules = [each for each in banning(store, index, task) if each[0] not in skipped]
     for file, hunks in changes.items() if rules else ():
         if _is_late(store):
             return

@@ -8,7 +8,9 @@ from teamlore.check.codes import CODES
 from teamlore.check.survey import open_store, survey
 from teamlore.model.errors import BadUsage
 from teamlore.model.finding import Finding
+from teamlore.model.settings import Settings
 from teamlore.store import git
+from teamlore.store.store import Store
 
 
 def check(
@@ -20,12 +22,24 @@ def check(
             raise BadUsage(f"There is no check named {code!r}. The codes are: {', '.join(sorted(CODES))}.")
     if diff is None:
         return run.run(survey(folder, host_memory=host_memory), select)
+    return _check_change(open_store(folder), diff, select)
 
+
+def _check_change(store: Store, ref: str, select: Sequence[str]) -> list[Finding]:
+    from teamlore.ops import base_rules
     from teamlore.ops.changes import check_diff
 
-    store = open_store(folder)
-    # Comments are not read here, or the change that breaks a ban could also lift it.
-    return run.wanted(check_diff(store, diff), store.settings, lambda _: None, select)
+    def wanted(findings: list[Finding], settings: Settings) -> list[Finding]:
+        # Comments are not read here, or the change that breaks a ban could also lift it.
+        return run.wanted(findings, settings, lambda _: None, select)
+
+    found = wanted(check_diff(store, ref), store.settings)
+    reported = {(each.file, each.line, each.severity) for each in found if each.code == "forbidden-line"}
+    by_base = wanted(*base_rules.forbidden(store, ref))
+    return sorted(
+        [*found, *(each for each in by_base if (each.file, each.line, each.severity) not in reported)],
+        key=lambda each: (each.file, each.line),
+    )
 
 
 def summaries() -> dict[str, str]:
