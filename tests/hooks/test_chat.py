@@ -171,10 +171,10 @@ def test_an_accept_that_replies_to_the_agent_signs_nothing(repo, lore):
     assert say(repo, "accept") == {}
 
 
-def test_a_rule_made_in_chat_can_supersede_the_one_that_it_opposes(repo, lore):
+def test_a_rule_made_in_chat_can_supersede_one_on_the_same_subject(repo, lore):
     old = lore.decide("Use Postgres, not MySQL", "Transactions")
     offer = say(repo, "decide: use MySQL because the host has it")["systemMessage"]
-    assert "opposes" in offer
+    assert "same subject" in offer
     say(repo, re.search(r"supersede \w+", offer)[0])
     assert lore.show(old.id).status == "superseded"
 

@@ -205,14 +205,14 @@ def test_a_nested_instruction_file_is_given_only_to_a_host_that_does_not_load_it
     assert "Be brief" not in given
 
 
-def test_a_prompt_that_proposes_a_ruled_out_option_is_warned_even_after_the_rule_was_given(repo, lore):
+def test_a_prompt_that_names_a_ruled_out_option_is_told_even_after_the_rule_was_given(repo, lore):
     lore.decide("Queue background jobs in Postgres", "One transaction", ruled_out=["Celery with Redis: jobs were lost"])
 
     def said(prompt):
         return context(repo.hook("UserPromptSubmit", prompt=prompt))
 
-    assert "Warning" not in said("Queue the export as a background job, and don't use Celery")
-    assert "proposes Celery with Redis, which was ruled out: jobs were lost" in said("Set up Celery for thumbnails")
+    assert "One transaction" in said("Queue the export as a background job")
+    assert "it rules out Celery with Redis: jobs were lost" in said("Set up Celery for thumbnails")
     assert said("Set up Celery for thumbnails") == ""
 
 
@@ -230,17 +230,32 @@ def test_a_running_agent_is_told_once_when_a_rule_that_it_was_given_is_replaced_
     assert "in force again" in context(run(repo, "ls"))
 
 
-def test_b43_a_new_record_that_repeats_or_opposes_a_live_one_says_so(repo, lore):
+def test_a_new_record_names_the_live_ones_on_its_subject(repo, lore):
     rule = lore.decide("Install packages with bun", "Speed", ruled_out=["npm: slow"], paths=["web/**"])
 
     def relations(record):
         return [(each.id, each.relation) for each in record.similar]
 
     assert relations(lore.decide("Install packages with npm", "Other team", paths=["docs/**"])) == []
-    assert (rule.id, "repeats") in relations(
+    assert (rule.id, "same subject") in relations(
         lore.decide("Packages are installed with bun", "Fast", paths=["web/app/**"])
     )
     assert f"--supersedes {rule.id}" in repo.lore("decide", "Use npm", "--why", "Simple").stdout
     note = lore.note("Stripe sends each webhook twice")
-    assert relations(lore.note("Webhooks from Stripe are sent twice")) == [(note.id, "repeats")]
+    assert relations(lore.note("Webhooks from Stripe are sent twice")) == [(note.id, "same subject")]
     assert relations(lore.note("Stripe invoices are due in 30 days")) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Enable caching of the catalogue", "Disable caching of the catalogue"),
+        ("Deploy on Fridays", "Never deploy on Fridays"),
+        ("Store sessions in Redis", "Store sessions in Postgres"),
+    ],
+)
+def test_a_rule_on_the_same_subject_is_shown_and_both_stay_in_force(lore, old, new):
+    first, second = lore.decide(old, "It suits us"), lore.decide(new, "It suits us better")
+    assert [each.id for each in second.similar] == [first.id]
+    lore.tidy()
+    assert {each.id for each in lore.list() if each.status == "accepted"} == {first.id, second.id}

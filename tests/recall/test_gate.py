@@ -158,14 +158,14 @@ def test_a_turn_is_found_by_its_neighbour_its_speaker_and_its_date(repo, lore):
     assert first("frankfurt") == [("march", 2)]
 
 
-def test_part_of_a_ruled_out_option_is_not_a_proposal_of_it(lore):
+def test_part_of_a_ruled_out_option_does_not_name_it(lore):
     lore.decide("Payments carry an idempotency key", "Clients retry", ruled_out=["Disabling the submit button: racy"])
-    assert "Warning" not in lore.brief("Relabel the submit button on payments").text
-    assert "Warning" in lore.brief("Just disable the submit button").text
+    assert "rules out" not in lore.brief("Relabel the submit button on payments").text
+    assert "rules out" in lore.brief("Just disable the submit button").text
     lore.decide(
         "Texts give the time only", "Privacy", ruled_out=["Including the specialty or the visit reason: it leaks"]
     )
-    assert "Warning" not in lore.brief("Fix the typo on the specialties page").text
+    assert "rules out" not in lore.brief("Fix the typo on the specialties page").text
 
 
 @pytest.mark.parametrize(
@@ -176,6 +176,14 @@ def test_part_of_a_ruled_out_option_is_not_a_proposal_of_it(lore):
         ("In-process lru_cache", "Put lru_cache on it"),
     ],
 )
-def test_a_products_name_alone_proposes_it(lore, option, prompt):
+def test_a_products_name_alone_names_it(lore, option, prompt):
     lore.decide("Keep the stack small", "Less to run", ruled_out=[f"{option}: heavy"])
-    assert f"proposes {option}" in lore.brief(prompt).text
+    assert f"rules out {option}" in lore.brief(prompt).text
+
+
+@pytest.mark.parametrize("prompt", ["add a concourse pipeline", "remove the concourse pipeline"])
+def test_a_named_option_is_stated_with_its_rule_and_nothing_is_said_of_the_prompt(lore, prompt):
+    lore.decide("Run scheduled jobs on Jenkins", "We have it", ruled_out=["Concourse: no cron"])
+    text = lore.brief(prompt).text
+    assert "Run scheduled jobs on Jenkins" in text and "it rules out Concourse: no cron" in text
+    assert "propos" not in text and "prompt" not in text

@@ -64,7 +64,7 @@ def decide(
     with store.place.lock():
         linked, same = store.read(look)
         if store.actor.agent and not same and linked.supersedes and (plain := store.read(unlinked)):
-            # The agent was told what its proposal opposes, and has said it again with the link.
+            # The agent was told of a rule on the same subject, and has said it again with the link.
             return writes.update(store, plain, lambda text, _: change(text, {"supersedes": linked.supersedes}))
         if store.actor.agent or (same and same.is_rule):
             return same or writes.create(store, linked)

@@ -60,9 +60,11 @@ def drawn_from(index: Index, conversation: str) -> list[Record]:
 
 
 def mute_sources(store: Store, rule: Record) -> None:
-    """Once a lesson is a rule, its notes would tell agents the same twice. The caller holds the lock."""
+    """Once a lesson is a rule, the notes in its words would tell agents the same twice. The caller holds the lock."""
     notes = store.read(lambda index: index.select(_NOTES._replace(live=True)))
-    said = {duplicates.words_of(note) for note in notes if note.id in sources(rule)}
+    # The others are only known to be on its subject, and may say the opposite.
+    worded = (note for note in notes if duplicates.words(lessons_seen.text_of(note)) == duplicates.words(rule.title))
+    said = {duplicates.words_of(note) for note in worded if note.id in sources(rule)}
     for note in notes:
         # A person may have narrowed the rule before accepting it.
         covered = rule.task in ("", note.task) and (not rule.paths or set() < set(note.paths) <= set(rule.paths))
@@ -118,7 +120,10 @@ class _Said:
         keys = (proposal.id, *(each.key for each in group.sightings))
         found = [decision for key in keys for decision in self._by_key.get(key, ())]
         for lesson in map(Lesson, dict.fromkeys(each.text for each in group.evidence)):
-            found += [each for text in self._shelf.like(lesson, SAME) for each in self._by_text[text]]
+            for text in self._shelf.like(lesson, SAME):
+                # A rule in other words may say the opposite, so a person must see the two together.
+                is_verbatim = duplicates.words(text) == duplicates.words(lesson.text)
+                found += [each for each in self._by_text[text] if is_verbatim or not each.is_rule]
             # Asking again after a refusal annoys more than a missed lesson does.
             nearly = (each for text in self._shelf.like(lesson, NEARLY) for each in self._by_text[text])
             found += [each for each in nearly if each.status == "rejected" and sources(each)]

@@ -32,7 +32,7 @@ class Shelf:
                 self._holding.setdefault(term, []).append(text)
 
     def like(self, lesson: Lesson, bar: Bar = SAME) -> list[str]:
-        """The texts that teach this lesson."""
+        """The texts on this lesson's subject."""
         shared = Counter[str]()
         held = (
             [text for word in (term, *sorted(synonyms(term))) for text in self._holding.get(word, ())[:_CROWDED]]

@@ -1,33 +1,28 @@
-"""Does a new record repeat or oppose a live one?"""
+"""The live records on the same subject as a new one. Whether the two agree is for the reader to judge."""
 
-import re
 from typing import Any, NamedTuple
 
 from teamlore.formats import globs
-from teamlore.model.record import Record, RuledOut
+from teamlore.model.record import Record
 from teamlore.recall import likeness
-from teamlore.recall.proposing import proposed
+from teamlore.recall.options import named_option
 from teamlore.recall.query import parse
 from teamlore.store.index import Index, Where
 from teamlore.store.store import Store
 
+_SAME_SUBJECT = 0.33  # Of one title's weight, how much the other must hold. The choice often outweighs its subject.
+
 
 class Similar(NamedTuple):
     record: Record
-    relation: str  # opposes or repeats
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "id": self.record.id,
-            "title": self.record.title,
-            "status": self.record.status,
-            "relation": self.relation,
-        }
+        record = self.record
+        return {"id": record.id, "title": record.title, "status": record.status, "relation": "same subject"}
 
     def __str__(self) -> str:
         noun = "rule" if self.record.is_rule else "proposal" if self.record.kind == "decision" else self.record.kind
-        verb = "opposes" if self.relation == "opposes" else "repeats or changes"
-        return f'This {verb} the {noun} "{self.record.title[:120]}" [{self.record.id}].'
+        return f'The {noun} "{self.record.title[:120]}" [{self.record.id}] may be on the same subject.'
 
 
 def similar(store: Store, record: Record) -> list[Similar]:
@@ -41,20 +36,19 @@ def _similar(index: Index, record: Record) -> list[Similar]:
     for _, other in likeness.alike(index, subject, where):
         if other.id == record.id or other.id in record.supersedes or not overlap(record, other):
             continue
-        if any(
-            proposed(parse(a.title.removeprefix(a.question)), _with_titled(b))
-            for a, b in ((record, other), (other, record))
-        ):
-            found.append(Similar(other, "opposes"))
-        elif likeness.is_repeat(record, other):
-            found.append(Similar(other, "repeats"))
+        if _speaks_of(record, other) or _speaks_of(other, record):
+            found.append(Similar(other))
     return found[:3]
 
 
-def _with_titled(record: Record) -> Record:
-    """A title such as "Use Postgres, not MySQL" rules something out by itself."""
-    named = re.findall(r"(?i)(?:, not|\bnever|instead of|rather than) (?:use )?([^,;.]+)", record.title)
-    return record._replace(ruled_out=(*record.ruled_out, *map(RuledOut, named)))
+def _speaks_of(one: Record, other: Record) -> bool:
+    """Whether the title of `one` is largely in the words of the other's, or names what the other ruled out."""
+    title = parse(one.title)
+    shares = likeness.accounted(title, parse(other.title))
+    shared = sum(weight * shares[term] for term, weight in title.weights.items())
+    if shared > _SAME_SUBJECT * sum(title.weights.values()):
+        return True
+    return named_option(parse(one.title.removeprefix(one.question)), other) is not None
 
 
 def overlap(a: Record, b: Record) -> bool:

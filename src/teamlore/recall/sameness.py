@@ -1,7 +1,6 @@
-"""Do two sentences teach the same lesson?
+"""Are two sentences about the same thing? Whether they agree about it is for a reader to judge.
 
-Shared words say that they are on one subject. They are still two lessons when they name different things, give
-different numbers, or take opposite sides, so each of those overrules any number of shared words.
+Shared words say that they are, unless the two name different things or give different numbers.
 """
 
 import re
@@ -12,7 +11,6 @@ from typing import NamedTuple
 from teamlore.formats.terms import term, words
 from teamlore.recall.likeness import accounted
 from teamlore.recall.query import Query, parse
-from teamlore.recall.stance import Stance, opposed, stance_of
 from teamlore.recall.words import EMPTY, EVERYDAY, synonyms
 
 
@@ -54,10 +52,6 @@ class Lesson:
         """Every term that it could account for."""
         terms = self.query.with_pairs()
         return {*terms, *self.cues.weights}.union(*map(synonyms, terms))
-
-    @cached_property
-    def stance(self) -> Stance:
-        return stance_of(self.text)
 
     @cached_property
     def wording(self) -> list[str]:
@@ -136,7 +130,7 @@ def differ(a: Lesson, b: Lesson) -> bool:
     for _, kind, sure in (each for each in a.kinds if each[0] in own_a):
         if any(kind == its_kind and other in own_b and (sure or its) for other, its_kind, its in b.kinds):
             return True
-    return _is_one_form(a, b, own_a, own_b) or opposed(a.stance, b.stance)
+    return _is_one_form(a, b, own_a, own_b)
 
 
 def _names_its_own(lesson: Lesson, own: set[str]) -> bool:

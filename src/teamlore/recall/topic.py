@@ -40,14 +40,14 @@ class Reason(NamedTuple):
 
 
 def bearing(index: Index, topic: Topic, where: Where = SERVED) -> list[tuple[Record, RuledOut | None]]:
-    """The records that bear on a topic, each with the ruled-out option that the topic proposes, if any."""
+    """The records that bear on a topic, each with the ruled-out option that the topic names, if any."""
     judged = [each for each in _judged(index, topic, _in_scope(index, topic, where)) if each.passes or each.may_warn]
     records = index.at_rows(each.scored.row for each in judged)
     found = []
     for each in judged:
         # A successor stands in for what it replaced, but only where its own scope allows.
         if reaches(record := records[each.scored.row], topic.paths, topic.task) and not record.is_muted:
-            option = _proposed(topic, record) if each.may_warn else None
+            option = _named(topic, record) if each.may_warn else None
             found += [(record, option)] if each.passes or option else []
     return found[: gate.MOST]
 
@@ -85,10 +85,10 @@ def _judged(index: Index, topic: Topic, where: Where) -> list[gate.Judged]:
     return gate.judge(ranked, query, topic.gate, nearby)
 
 
-def _proposed(topic: Topic, record: Record) -> RuledOut | None:
-    from teamlore.recall.proposing import proposed
+def _named(topic: Topic, record: Record) -> RuledOut | None:
+    from teamlore.recall.options import named_option
 
-    return proposed(parse(topic.text), record)
+    return named_option(parse(topic.text), record)
 
 
 def _held_by_standing(record: Record, topic: Topic) -> str:
@@ -106,7 +106,9 @@ def _by_relevance(judged: gate.Judged, topic: Topic, chosen: bool, given: bool) 
     if chosen and not given:
         return "it is relevant, but did not fit the budget"
     if chosen:
-        return f"it passes the {topic.gate} gate of {needed}" if judged.passes else "it rules out what is proposed"
+        return (
+            f"it passes the {topic.gate} gate of {needed}" if judged.passes else "it rules out something that is named"
+        )
     if given:
         return "it applies to the path or the task"
     if judged.relevance < needed:

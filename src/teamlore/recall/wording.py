@@ -36,7 +36,7 @@ class Entry(NamedTuple):
 
 
 def entry(record: Record, *, title_only: bool = False, warning: RuledOut | None = None) -> Entry:
-    """With `warning`, the entry opens by saying that the prompt proposes this ruled-out option."""
+    """With `warning`, the entry states this ruled-out option however little room there is."""
     if record.kind == "guide":
         section, wordings = GUIDES, _guide(record)
     elif record.kind == "decision":
@@ -52,9 +52,7 @@ def entry(record: Record, *, title_only: bool = False, warning: RuledOut | None 
         section, wordings = OBSERVATIONS, _note(record)
     if warning:
         reason = f": {flat(warning.why, 160).rstrip('.')}" if warning.why else ""
-        line = (
-            f"\n  Warning: the prompt proposes {flat(warning.option, 80)}, which was ruled out{reason}. Say so first."
-        )
+        line = f"\n  Note that it rules out {flat(warning.option, 80)}{reason}."
         wordings = tuple(wording + line for wording in wordings)
     return Entry(record, section, wordings[:1] if title_only else wordings, warning)
 

@@ -67,7 +67,7 @@ def note(text: str, as_json: bool, **options: Any) -> None:
 
 
 def report_decision(store: Store, record: Record, as_json: bool) -> None:
-    """Say what was saved, and offer to supersede a live decision that it repeats or opposes."""
+    """Say what was saved, and offer to supersede a live decision on the same subject."""
     others = similar(store, record)
     if as_json:
         print_json({**record.to_json(body=True), "similar": [other.to_json() for other in others]})
