@@ -74,6 +74,18 @@ def test_a_killed_accept_leaves_one_record(shop, monkeypatch):
     assert shop.person.inbox() == [] and not (shop.path / draft.file).exists()
 
 
+def test_a_note_that_was_half_shared_is_listed_once(shop):
+    note = shop.person.note("The fax needs a 9", private=True)
+    shop.write(".lore/notes/fax.md", (shop.path / note.file).read_bytes())
+    assert [each.source for each in shop.found(note.id)] == ["store"]
+
+
+def test_a_private_note_with_other_words_under_a_shared_id_is_never_removed(shop):
+    note = shop.person.note("The fax needs a 9", private=True)
+    shop.write(".lore/notes/fax.md", (shop.path / note.file).read_bytes().replace(b"needs a 9", b"is gone"))
+    assert sorted(each.source for each in shop.found(note.id)) == ["private", "store"]
+
+
 def test_accepting_a_draft_removes_it(shop):
     draft = inputs.new_record(shop.store, "decision", CENTS, "proposed")._replace(source="private", body="They drift.")
     draft = writes.create(shop.store, draft)

@@ -45,7 +45,7 @@ def apply(
             unsettled.add(entry.area)
     if tables.touched:
         for file in _published_drafts(db):
-            writer.update(Entry(file, "private:decision", None))
+            writer.update(Entry(file, "private", None))
             if not effort.traceless:
                 with suppress(OSError):
                     os.remove(file)
@@ -65,19 +65,23 @@ def apply(
 
 
 def _published_drafts(db: sqlite3.Connection) -> list[str]:
-    """The files of drafts that a killed `accept` left behind, after it had saved the same words as a rule."""
+    """The private files that a killed command left behind, after it had saved the same words in the store."""
     pairs = db.execute(
         """SELECT drafted.json, saved.json FROM records AS draft
         JOIN records AS rule ON rule.id = draft.id AND +rule.source = 'store'
         JOIN texts AS drafted ON drafted.row = draft.row JOIN texts AS saved ON saved.row = rule.row
-        WHERE draft.kind = 'decision' AND draft.source = 'private'"""
+        WHERE draft.kind IN ('decision', 'note') AND draft.source = 'private'"""
     ).fetchall()
     if not pairs:
         return []
     from teamlore.formats.digest import digest
 
     records = ((stored_record(draft), stored_record(rule)) for draft, rule in pairs)
-    return [draft.file for draft, rule in records if rule.accepted and rule.accepted.digest == digest(draft)]
+    return [
+        draft.file
+        for draft, rule in records
+        if digest(rule) == digest(draft) and (rule.accepted or rule.kind == "note")
+    ]
 
 
 def _from_elsewhere(
