@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from clients.model import Call, Delegate, Read, Replace, Say, Shell, Write, named_events
+from clients.model import Call, Delegate, Read, Replace, Say, Schedule, Shell, Write, named_events
 
 NAME = "claude"
 
@@ -48,6 +48,8 @@ def _call(step):
             return "Edit", {"file_path": path, "old_string": old, "new_string": new}
         case Shell(command):
             return "Bash", {"command": command}
+        case Schedule(prompt):
+            return "CronCreate", {"cron": "* * * * *", "prompt": prompt, "durable": True}
         case Delegate(prompt):
             agent = {"subagent_type": "general-purpose", "run_in_background": False}
             return "Agent", {"description": "Subtask", "prompt": prompt, **agent}

@@ -49,6 +49,12 @@ class Delegate(NamedTuple):
     prompt: str
 
 
+class Schedule(NamedTuple):
+    """Have the client send this prompt each minute, in later conversations too."""
+
+    prompt: str
+
+
 class Refuse(NamedTuple):
     """An HTTP error, given to this request and to every one after it."""
 

@@ -17,7 +17,10 @@ from teamlore.formats import jsonc
 CLAUDE, MCP = ".claude/settings.json", ".mcp.json"
 CODEX, CODEX_HOOKS = ".codex/config.toml", ".codex/hooks.json"
 MATCHERS = {
-    "claude": ("Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|AskUserQuestion", "AskUserQuestion"),
+    "claude": (
+        "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|AskUserQuestion|CronCreate|ScheduleWakeup",
+        "AskUserQuestion",
+    ),
     "codex": ("apply_patch|Bash|request_user_input", "request_user_input"),
 }
 THEIR_HOOK = {"hooks": [{"type": "command", "command": "other-tool hook claude"}]}

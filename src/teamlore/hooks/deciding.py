@@ -1,22 +1,24 @@
 """Deciding without leaving the chat."""
 
-import os
 from collections.abc import Mapping, Sequence
 
 from teamlore.formats.chat import Question
 from teamlore.formats.spoken import Word
+from teamlore.hooks import speaker
 from teamlore.hooks.exchange import Exchange, cite
 from teamlore.model.actor import Actor
 from teamlore.model.errors import LoreError
 from teamlore.model.record import Record
 from teamlore.ops import add, drafts, edit, find, questions, review, similar
 from teamlore.recall.wording import flat
+from teamlore.store.index import Where
 from teamlore.store.store import Store
 
 
 def carry_out(exchange: Exchange, word: Word, offered: Mapping[str, str]) -> bool:
     """Do what the person said. Returns whether the prompt was meant for teamlore."""
-    if not _a_person_types(exchange) or not (word.subject or offered or word.verb == "decide"):
+    if not (word.subject or offered or word.verb == "decide"):
+        _say_what_to_type(exchange, word.verb)
         return False
     notices = [word.left_out]
     person = exchange.store._replace(actor=Actor(), on_notice=notices.append)
@@ -56,10 +58,22 @@ def carry_out(exchange: Exchange, word: Word, offered: Mapping[str, str]) -> boo
 
 def offer_drafts(exchange: Exchange, replies: Sequence[tuple[Sequence[Question], str]]) -> None:
     """Pair questions with the person's replies, and offer each pair as a rule."""
-    if not _a_person_types(exchange):
+    if speaker.unattended(exchange):
         return
     if found := [record for asked, said in replies for record in drafts.draft(exchange.store, asked, said)]:
         exchange.offer(found, "keep your answer as a rule?")
+
+
+def _say_what_to_type(exchange: Exchange, verb: str) -> None:
+    """A bare `accept` comes with nothing just shown. It may be late, or meant for the agent, so it signs nothing."""
+    window = exchange.window
+    waiting = exchange.store.read(lambda index: index.select(Where(kinds=("decision",), statuses=("proposed",)), 100))
+    shown = [record for record in waiting if record.id in window.ever_offered]
+    if not waiting or window.awaits_accept:
+        return
+    ways = "; ".join(f"for {cite(record)}, type: {verb} {record.id}" for record in (shown or waiting)[:3])
+    exchange.notify(f"nothing was saved, as no proposal was shown in the last turn; {ways}", must_see=True)
+    exchange.remark(f"That prompt did not {verb} any teamlore proposal. The person has been told what to type.")
 
 
 def _do(exchange: Exchange, store: Store, word: Word, offered: Mapping[str, str]) -> tuple[Record, str]:
@@ -83,11 +97,6 @@ def _reach(record: Record) -> str:
     bans = ", ".join((*record.forbid, *record.forbid_commands))
     parts = (f", for {', '.join(record.paths)}" * bool(record.paths), f", forbidding {bans}" * bool(bans))
     return "".join(parts) if record.is_rule else ""
-
-
-def _a_person_types(exchange: Exchange) -> bool:
-    """In an unattended run or a sub-agent, prompts are written by a program."""
-    return not os.environ.get("TEAMLORE_AGENT", "").strip() and not exchange.event.subagent
 
 
 def _names_a_record(store: Store, name: str) -> bool:

@@ -2,6 +2,7 @@
 
 import sys
 
+from teamlore.hooks import speaker
 from teamlore.hooks.exchange import Exchange
 from teamlore.hosts.protocol import Host
 from teamlore.model.events import Event, Reply
@@ -30,6 +31,7 @@ def respond(store: Store, host: Host, event: Event) -> Reply:
         if event.moment != "start":
             window.compacted = 0.0
         exchange = Exchange(store, host, event, window)
+        speaker.watch(exchange)
         sys.modules[module].handle(exchange)
         if event.moment in ("start", "prompt") and not event.subagent:
             _tell_of_unknown_settings(exchange)

@@ -1,8 +1,9 @@
-"""The person has typed something."""
+"""A prompt arrives. Whoever sent it, the agent gets memory for it; only the person's decides anything."""
 
 from teamlore.formats.corrections import reads_like_a_correction
+from teamlore.formats.speaker import HOST, PERSON
 from teamlore.formats.spoken import word_in
-from teamlore.hooks import news
+from teamlore.hooks import news, speaker
 from teamlore.hooks.exchange import Exchange, cite
 from teamlore.ops import brief
 from teamlore.recall.pack import Brief
@@ -12,22 +13,14 @@ from teamlore.store.index import Index
 
 def handle(exchange: Exchange) -> None:
     store, prompt, window = exchange.store, exchange.event.prompt, exchange.window
-    if prompt.strip():
-        asked, offered = window.asked, window.offered
-        window.asked, window.offered, window.prompted = [], {}, clock.stamp()
-        if (word := word_in(prompt)) or asked:
-            from teamlore.formats.chat import Question
-            from teamlore.hooks import deciding
-
-            if word and deciding.carry_out(exchange, word, offered):
-                prompt = ""
-            elif asked:
-                deciding.offer_drafts(exchange, [([Question(*each) for each in asked], prompt)])
-        if not window.offered and reads_like_a_correction(prompt):
-            exchange.remark(
-                "If this corrects you or should hold beyond this session, record it now with `remember` "
-                "(or `teamlore decide` or `teamlore note`)."
-            )
+    sender = speaker.sender(exchange)
+    if sender != HOST:
+        window.prompted = clock.stamp()
+    if sender == PERSON:
+        prompt = _hear(exchange, prompt)
+    elif word_in(prompt) and not store.task:
+        exchange.notify(f"nothing was saved: that prompt came from {sender}. If it was you, use `teamlore inbox`.")
+        exchange.remark(f"That prompt came from {sender}, not from the person, so teamlore did not carry it out.")
 
     def look(index: Index) -> tuple[news.News, Brief]:
         fresh = news.gather(exchange, index)
@@ -45,3 +38,25 @@ def handle(exchange: Exchange) -> None:
         exchange.announce(given.records)
     if any(record.kind == "question" for record in given.records):
         exchange.notify("passed on your answer")
+
+
+def _hear(exchange: Exchange, prompt: str) -> str:
+    """Act on what the person typed. Returns what of it was meant for the agent."""
+    window = exchange.window
+    asked, offered = window.asked, window.offered
+    window.asked, window.offered = [], {}
+    if (word := word_in(prompt)) or asked:
+        from teamlore.formats.chat import Question
+        from teamlore.hooks import deciding
+
+        if word and deciding.carry_out(exchange, word, offered):
+            return ""
+        if asked:
+            deciding.offer_drafts(exchange, [([Question(*each) for each in asked], prompt)])
+    window.awaits_accept = False
+    if not window.offered and reads_like_a_correction(prompt):
+        exchange.remark(
+            "If this corrects you or should hold beyond this session, record it now with `remember` "
+            "(or `teamlore decide` or `teamlore note`)."
+        )
+    return prompt

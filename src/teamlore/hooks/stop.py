@@ -28,7 +28,8 @@ def handle(exchange: Exchange) -> None:
         return
     message = scrub(event.message or (captured.reply if captured else ""))
     asked = chat.closing_questions(message)
-    window.asked = []
+    if asked:  # Otherwise an open question stays so: this turn may have been a notice's or a schedule's.
+        window.asked = []
     if not event.continued and written.sends_back(exchange):
         return
     if asked and not event.continued:
@@ -41,7 +42,7 @@ def handle(exchange: Exchange) -> None:
     elif exchange.store.captures and not all(map(chat.is_routine, asked)):
         window.asked = list(asked)
     if any("accept" in each.text.lower() and not re.search("(?i)rule|teamlore|propos", each.text) for each in asked):
-        window.offered = {}  # The person's "accept" would be their reply to the agent.
+        window.offered, window.awaits_accept = {}, True
     if exchange.host.NOTIFIES:
         _show_new(exchange)
 

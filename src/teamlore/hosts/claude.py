@@ -2,15 +2,18 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from teamlore.hosts import command_hooks, guests, payloads
 from teamlore.hosts.protocol import Item, Obstacle, Server, Setting
 from teamlore.hosts.tools import Tools
+from teamlore.model.actor import AGENT_SHELL
 from teamlore.model.events import Event
 
 _SHARED = ".claude/settings.json"
 _LOCAL = ".claude/settings.local.json"
+_SCHEDULES = ".claude/scheduled_tasks.json"
 _TOOLS: Tools = {
     "Read": "read",
     "Edit": "edit",
@@ -20,8 +23,9 @@ _TOOLS: Tools = {
     "Bash": "shell",
     "PowerShell": "shell",
     "AskUserQuestion": "ask",
+    "CronCreate": "send",
+    "ScheduleWakeup": "send",
 }
-_WRAPPERS = ("system-reminder", "task-notification", "ide_opened_file", "ide_selection")
 
 NAME = "claude"
 TITLE = "Claude Code"
@@ -56,7 +60,12 @@ def read_event(name: str, payload: payloads.Payload) -> Event | None:
     moment = command_hooks.EVENTS[payloads.known_event(name, command_hooks.EVENTS)]
     if guests.is_cursor(payload) or guests.is_grok(payload) or guests.is_wired_copilot(payload):
         return None
-    return command_hooks.read_event(moment, payload, _TOOLS, *_WRAPPERS)
+    event = command_hooks.read_event(moment, payload, _TOOLS)
+    if moment == "start":
+        _mark_shell()
+    if moment in ("start", "prompt", "stop"):
+        return event._replace(scheduled=_scheduled(payload))
+    return event
 
 
 def loads(file: str, root: str, folder: str) -> bool:
@@ -146,6 +155,22 @@ def obstacles(root: str) -> list[Obstacle]:
         advice = "This folder is not trusted yet. Start `claude` here and say yes."
         found.insert(0, Obstacle(advice, asks=True))
     return found
+
+
+def _scheduled(payload: payloads.Payload) -> tuple[str, ...]:
+    """A stop lists the schedules that end with the conversation. Those that outlast it are only in a file."""
+    jobs = payloads.items(payload, "session_crons")
+    project = os.environ.get("CLAUDE_PROJECT_DIR") or payloads.text(payload, "cwd")
+    with suppress(OSError, ValueError), open(os.path.join(project, _SCHEDULES), encoding="utf-8-sig") as file:
+        jobs = [*jobs, *payloads.items(payloads.table({"saved": file.read()}, "saved"), "tasks")]
+    return tuple(payloads.text(job, "prompt") for job in jobs if isinstance(job, dict))
+
+
+def _mark_shell() -> None:
+    """Claude Code overwrites its variables for a hook, so only one of ours shows that an agent started it."""
+    if path := os.environ.get("CLAUDE_ENV_FILE"):
+        with suppress(OSError), open(path, "a", encoding="utf-8", newline="\n") as file:
+            file.write(f"export {AGENT_SHELL}=1\n")
 
 
 def _approves_server(scope: dict[str, Any]) -> bool:

@@ -49,7 +49,7 @@ write_reply = command_hooks.write_reply
 
 def read_event(name: str, payload: payloads.Payload) -> Event | None:
     moment = command_hooks.EVENTS[payloads.known_event(name, command_hooks.EVENTS)]
-    return command_hooks.read_event(moment, payload, _TOOLS, "hook_prompt")
+    return command_hooks.read_event(moment, payload, _TOOLS)
 
 
 def loads(file: str, root: str, folder: str) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from teamlore.formats import speaker
 from teamlore.hosts import payloads, tools
 from teamlore.hosts.payloads import Payload, table, text
 from teamlore.hosts.protocol import Hook
@@ -67,14 +68,13 @@ def calls_us(element: Any, host: str) -> bool:
     return bool(re.search(rf"(?<![\w-])(team)?lore(\.exe)?\b[^|&;]*\shook\s+[\"']?{host}\b", command))
 
 
-def read_event(moment: Moment, payload: Payload, known: tools.Tools, *wrappers: str) -> Event:
-    """`wrappers` are the elements that the host adds to a prompt."""
+def read_event(moment: Moment, payload: Payload, known: tools.Tools) -> Event:
     event = Event(
         moment,
         session=text(payload, "session_id"),
         folder=text(payload, "cwd"),
         source=text(payload, "source") if moment == "start" else "",
-        prompt=payloads.typed(text(payload, "prompt"), *wrappers) if moment == "prompt" else "",
+        prompt=speaker.words(text(payload, "prompt")) if moment == "prompt" else "",
         subagent=text(payload, "agent_id"),
         transcript=text(payload, "transcript_path"),
         message=text(payload, "last_assistant_message", "prompt_response") if moment == "stop" else "",

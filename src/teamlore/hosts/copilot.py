@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 
+from teamlore.formats import speaker
 from teamlore.hosts import command_hooks, payloads, tools
 from teamlore.hosts.guests import COPILOT_HOOKS
 from teamlore.hosts.payloads import Payload, text
@@ -28,9 +29,11 @@ _TOOLS: tools.Tools = {
     "bash": "shell",
     "powershell": "shell",
     "ask_user": "ask",
+    "task": "send",
+    "manage_schedule": "send",
 }
 # The hook after a tool has no matcher: the first call of any tool is when a prompt's memory can be given.
-_MATCHERS = {"preToolUse": tools.matcher(_TOOLS, "edit", "shell", "ask")}
+_MATCHERS = {"preToolUse": tools.matcher(_TOOLS, "edit", "shell", "ask", "send")}
 _INSTRUCTIONS = (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md")
 
 NAME = "copilot"
@@ -68,7 +71,7 @@ def read_event(name: str, payload: Payload) -> Event | None:
         # A sub-agent has no id yet, and two may share a name.
         return event._replace(subagent=f"{text(payload, 'agentName')}-{payloads.number(payload, 'timestamp')}")
     if moment == "prompt":
-        return event._replace(prompt=payloads.typed(text(payload, "prompt"), "system_notification"))
+        return event._replace(prompt=speaker.words(text(payload, "prompt")))
     if moment == "stop":
         message = _last_message(event.transcript)
         return event._replace(message=message, continued=payload.get("stop_hook_active") is True)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 
+from teamlore.formats import speaker
 from teamlore.hosts import command_hooks, guests, payloads, tools
 from teamlore.hosts.payloads import Payload, text
 from teamlore.hosts.protocol import Companion, Obstacle, Server, Setting
@@ -28,9 +29,10 @@ _TOOLS: tools.Tools = {
     "EditNotebook": "edit",
     "Delete": "edit",
     "Shell": "shell",
+    "Task": "send",
 }
 # The hook after a tool has no matcher: the first call of any tool is when a prompt's memory can be given.
-_MATCHERS = {"preToolUse": tools.matcher(_TOOLS, "edit", "shell")}
+_MATCHERS = {"preToolUse": tools.matcher(_TOOLS, "edit", "shell", "send")}
 
 NAME = "cursor"
 TITLE = "Cursor"
@@ -67,7 +69,7 @@ def read_event(name: str, payload: Payload) -> Event | None:
     if moment == "start":
         return event._replace(source="startup")
     if moment == "prompt":
-        return event._replace(prompt=payloads.typed(text(payload, "prompt")))
+        return event._replace(prompt=speaker.words(text(payload, "prompt")))
     if moment == "stop":
         # A turn that the person cut short must not be started again.
         completed = text(payload, "status") in ("", "completed")

@@ -69,7 +69,7 @@ HAS_TRANSCRIPT_FILES = True
 
 
 def read_event(name: str, payload: payloads.Payload) -> Event | None:
-    return command_hooks.read_event(_EVENTS[payloads.known_event(name, _EVENTS)], payload, _TOOLS, "hook_context")
+    return command_hooks.read_event(_EVENTS[payloads.known_event(name, _EVENTS)], payload, _TOOLS)
 
 
 def write_reply(name: str, reply: Reply) -> str:

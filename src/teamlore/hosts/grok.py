@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 
+from teamlore.formats import speaker
 from teamlore.hosts import command_hooks, payloads, tools
 from teamlore.hosts.payloads import Payload, text
 from teamlore.hosts.protocol import Obstacle, Server, Setting
@@ -30,6 +31,17 @@ _TOOLS: tools.Tools = {
 }
 # The hook after a tool has no matcher: the first call of any tool is when memory can be given.
 _MATCHERS = {"PreToolUse": tools.matcher(_TOOLS, "edit", "shell", "ask")}
+# How the id of a prompt starts when Grok has sent it by itself.
+_WAKE_UPS = (
+    "scheduler-fired-",
+    "task-completed-",
+    "subagent-completed-",
+    "workflow-completed-",
+    "notifications-",
+    "parent-",
+    "goal-",
+    "plan-resume-",
+)
 _INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md")
 
 NAME = "grok"
@@ -57,6 +69,7 @@ def read_event(name: str, payload: Payload) -> Event | None:
         _EVENTS[known],
         session=text(payload, "sessionId", "session_id"),
         folder=text(payload, "cwd", "workspaceRoot"),
+        subagent=text(payload, "subagentType"),
     )
     if event.moment in ("stop", "compact", "end"):
         event = event._replace(transcript=_transcript(event, text(payload, "transcriptPath")))
@@ -65,7 +78,7 @@ def read_event(name: str, payload: Payload) -> Event | None:
         return event._replace(source="compact" if known == "PostCompact" else source)
     if event.moment == "prompt":
         prompt = text(payload, "prompt").strip().removeprefix("<user_query>").removesuffix("</user_query>")
-        return event._replace(prompt=payloads.typed(prompt.strip(), "system-reminder"))
+        return event._replace(prompt=speaker.words(prompt), automatic=text(payload, "promptId").startswith(_WAKE_UPS))
     if event.moment == "stop":
         # Grok stops once more as it shuts down, with no turn left to continue.
         if text(payload, "reason") not in ("", "end_turn"):

@@ -4,13 +4,11 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from teamlore.formats.speaker import REFUSAL_CLOSING, REFUSAL_OPENING
 from teamlore.model.errors import BadUsage
 from teamlore.model.events import Moment, Reply
 
 Payload = Mapping[str, Any]
-
-# Some hosts send our refusal at a stop as if the person had typed it. This opening tells the two apart.
-_OPENING, _CLOSING = "[teamlore]", "[/teamlore]"
 
 
 def known_event(name: str, events: Mapping[str, Moment]) -> str:
@@ -50,20 +48,14 @@ def items(payload: Payload, key: str) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
-def typed(prompt: str, *wrappers: str) -> str:
-    """What the person typed: `prompt` without the elements that a host puts around it."""
-    for tag in wrappers:
-        while (start := prompt.find(f"<{tag}>")) >= 0 and (end := prompt.find(f"</{tag}>", start)) >= 0:
-            prompt = (prompt[:start] + prompt[end + len(tag) + 3 :]).strip()
-    return "" if prompt.lstrip().startswith(_OPENING) else prompt
-
-
 def reason(reply: Reply, moment: Moment) -> str:
     """What the agent reads with a refusal, at the two moments that can have one. No other text gets through then."""
     if not reply.refusal or moment not in ("before_tool", "stop"):
         return ""
     said = paragraphs(reply.refusal, reply.context)
-    return f"{_OPENING} {said}\n{_CLOSING}" if moment == "stop" and not said.startswith(_OPENING) else said
+    if moment == "stop" and not said.startswith(REFUSAL_OPENING):
+        return f"{REFUSAL_OPENING} {said}\n{REFUSAL_CLOSING}"
+    return said
 
 
 def document(answer: Mapping[str, Any]) -> str:

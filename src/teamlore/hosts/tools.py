@@ -6,7 +6,7 @@ from typing import Any, Literal
 from teamlore.hosts.payloads import Payload, items, table, text
 from teamlore.model.events import Edit, Event
 
-Use = Literal["read", "edit", "shell", "ask"]
+Use = Literal["read", "edit", "shell", "ask", "send"]
 Tools = Mapping[str, Use]
 
 _PATH = ("file_path", "filePath", "path", "notebook_path", "target_notebook", "target_file", "absolute_path")
@@ -32,6 +32,8 @@ def with_call(event: Event, use: Use | None, call: Payload, *keys: str, answers:
         return event._replace(edits=_edits(arguments))
     if use == "ask":
         return event._replace(questions=_questions(arguments, answers))
+    if use == "send":
+        return event._replace(sends=text(arguments, "prompt"))
     if use == "shell":
         from teamlore.hosts import shell
 

@@ -26,6 +26,9 @@ SESSION_VARIABLES = (
     "CODEX_THREAD_ID",
     "CLAUDE_CODE_SESSION_ID",
 )
+# We set this in an agent's shell where the host's own variables are the same there as in its hooks.
+AGENT_SHELL = "TEAMLORE_AGENT_SHELL"
+_NEVER_SET_FOR_HOOKS = ("TEAMLORE_AGENT", AGENT_SHELL, "CODEX_THREAD_ID", "CODEX_CI", "GEMINI_CLI")
 
 
 class Actor(NamedTuple):
@@ -33,6 +36,13 @@ class Actor(NamedTuple):
 
     agent: str = ""
     session: str = ""
+
+
+def started_by_agent(environ: Mapping[str, str], session: str) -> bool:
+    """Whether the host that gave a hook of `session` this environment was started by the loop or by another agent."""
+    if any(environ.get(name, "").strip() for name in _NEVER_SET_FOR_HOOKS):
+        return True
+    return any(environ.get(name, "") not in ("", session) for name in SESSION_VARIABLES)
 
 
 def actor_in(environ: Mapping[str, str]) -> Actor:

@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
+AUTOMATIC = "automatic"  # The role of a prompt that no person typed.
+
 
 class Turn(NamedTuple):
-    role: str  # user, assistant or tool; an imported conversation may have others.
+    role: str  # user, automatic, assistant or tool; an imported conversation may have others.
     text: str
     name: str = ""  # The speaker, or the tool.
     at: str = ""  # ISO 8601, in UTC.

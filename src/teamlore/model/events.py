@@ -16,7 +16,8 @@ class Event(NamedTuple):
     session: str = ""
     folder: str = ""  # Where the agent works. Empty when the host does not say.
     source: str = ""  # At a start: startup, resume, clear or compact.
-    prompt: str = ""  # Only what the person typed.
+    prompt: str = ""  # Without what the host put around it. Empty for a host's notice.
+    automatic: bool = False  # The host says that it began this turn itself.
     subagent: str = ""  # A sub-agent shares its parent's session, and has a context window of its own.
     transcript: str = ""
     reads: tuple[str, ...] = ()
@@ -24,6 +25,8 @@ class Event(NamedTuple):
     command: str = ""  # A shell command.
     workdir: str = ""  # Where the command runs, if not in `folder`.
     questions: tuple[tuple[str, str], ...] = ()  # From an ask-the-user tool, each with its answer once known.
+    sends: str = ""  # A prompt that this tool call schedules or hands to an agent.
+    scheduled: tuple[str, ...] = ()  # The prompts that the host has on its schedule.
     message: str = ""  # At a stop: the agent's last message, if the host gives it.
     continued: bool = False  # At a stop: a hook has already kept this turn going.
     capacity: int = 0  # The context window's size in tokens, if the host gives it.

@@ -21,6 +21,7 @@ from teamlore.model.errors import LoreError, Unreadable
 from teamlore.model.ids import derived_id
 from teamlore.model.record import Record, RuledOut
 from teamlore.ops import add, inputs
+from teamlore.ops.capture import attributed
 from teamlore.ops.conversations import in_repository
 from teamlore.ops.memories import without_home
 from teamlore.recall import likeness
@@ -174,7 +175,8 @@ def _prompts(store: Store, host: str, past: history.Past, deadline: float) -> It
         if time.monotonic() > deadline:
             return
         with suppress(Unreadable):
-            turns = (veiled(said, remembered).turn for said in shape.read(row, remembered))
+            read = (attributed(store, session, said) for said in shape.read(row, remembered))
+            turns = (veiled(said, remembered).turn for said in read)
             yield from (turn.text for turn in turns if turn.role == "user")
 
 

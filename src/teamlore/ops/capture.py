@@ -15,10 +15,10 @@ from teamlore.formats.secrets import mask
 from teamlore.formats.text import count, one_line
 from teamlore.formats.transcripts import Shape, lines, veil
 from teamlore.formats.transcripts.said import Row, Said
-from teamlore.model.conversation import Captured, Turn
+from teamlore.model.conversation import AUTOMATIC, Captured, Turn
 from teamlore.model.errors import LoreError, Unreadable
 from teamlore.model.ids import derived_id
-from teamlore.store import clock, conversations, files, journal, known_secrets
+from teamlore.store import clock, conversations, files, journal, known_secrets, relayed
 from teamlore.store.conversations import Conversation, key_for
 from teamlore.store.store import Store
 
@@ -63,6 +63,13 @@ def follow(store: Store, host: str, session: str, transcript: str, *, dry_run: b
             return _follow(store, _File(path, file, shape), session or _session_in(path, shape), dry_run)
     except OSError as error:
         raise LoreError(f"Could not read {path}: {error.strerror}. The conversation was not captured.") from None
+
+
+def attributed(store: Store, session: str, said: Said) -> Said:
+    """`said`, with the verdict that the prompt hook gave on who sent it."""
+    if said.turn.role == "user" and relayed.is_marked(store.place, session, said.turn.text):
+        return said._replace(turn=said.turn._replace(role=AUTOMATIC))
+    return said
 
 
 def shape_of(file: BinaryIO, likely: str = "") -> Shape | None:
@@ -157,7 +164,8 @@ class _Reader:
         try:
             if row is None:
                 raise Unreadable("a line is not a JSON object")
-            for said in self._source.shape.read(row, self._memory):
+            for read in self._source.shape.read(row, self._memory):
+                said = attributed(self._store, self._session, read)
                 self._note(self._without_secrets(said))
         except Unreadable as error:
             self._bad_lines, self._reason = self._bad_lines + 1, error.reason
@@ -202,7 +210,8 @@ class _Reader:
     def _key(self, said: Said) -> bytes:
         if said.key:
             # A host may trim a tool's old output, which makes it no new turn.
-            return key_for(said.key, said.turn.role, said.turn.name or said.turn.text)
+            role = "user" if said.turn.role == AUTOMATIC else said.turn.role  # Who sent a prompt makes it no new turn.
+            return key_for(said.key, role, said.turn.name or said.turn.text)
         first = key_for(*said.turn, 0)
         while True:
             key = key_for(*said.turn, self._repeats[first])
@@ -214,7 +223,8 @@ class _Reader:
         veil.veil_calls(self._memory)
         turns = list(self._batch.values())
         place = self._source.place() if self.may_stop else []
-        opening = next((turn.text for turn in turns if turn.role == "user"), turns[0].text if turns else "")
+        prompts = [turn for turn in turns if turn.role in ("user", AUTOMATIC)]
+        opening = next((turn.text for turn in prompts or turns), "")
         self._conversation.add(
             self._batch,
             {"place": place, "memory": json.dumps(self._memory), "summary": self._summary[1:]},

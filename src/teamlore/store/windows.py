@@ -33,6 +33,7 @@ class Window:
         self.decided = ""  # The rule that the person made last, in this chat.
         self.offered: dict[str, str] = {}  # Proposals that the person has just been shown, and their versions.
         self.ever_offered: list[str] = []
+        self.awaits_accept = False  # The agent has asked whether the person accepts something of its own.
         self.prompted = ""  # When the current turn began.
         self.compacted = 0.0  # When it was briefed after a compaction, if nothing has happened since.
         self.capacity = 0

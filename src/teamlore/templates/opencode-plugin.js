@@ -118,6 +118,11 @@ export const Teamlore = async ({ client, directory }) => {
         parts.push({ ...last, id: `${last.id}t`, text, synthetic: true });
     },
 
+    // A host that the agent starts inherits this. A person's own terminal has no session.
+    "shell.env": async ({ sessionID }, { env }) => {
+      if (sessionID) env.TEAMLORE_AGENT_SHELL = "1";
+    },
+
     "tool.execute.before": async ({ tool, sessionID }, { args }) => {
       if (!TOOLS.test(tool)) return;
       const state = session(sessionID);

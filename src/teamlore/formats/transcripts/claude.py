@@ -11,6 +11,7 @@ NAME = "claude"
 AUTHOR = "claude-code"
 
 _NOT_SAID = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage", "hookText")
+_FROM_A_PERSON = (None, "human", "user", "sdk", "unknown")  # `claude -p` and the editors' extensions are "sdk".
 
 
 def recognises(row: Row) -> bool:
@@ -32,13 +33,14 @@ def read(row: Row, memory: Row) -> Iterator[Said]:
     attached = mapping(row.get("attachment"))
     if attached.get("type") == "queued_command" and attached.get("commandMode", "prompt") == "prompt":
         # What a person types while the agent is busy.
-        yield from said.message("user", text_of(attached.get("prompt")), at, key)
+        yield from said.message("user", text_of(attached.get("prompt")), at, key, by_agent=_is_automatic(attached))
     if role not in ("user", "assistant"):
         if key and "role" in message:
             raise Unreadable("a message has a type that this release does not know")
         return
     content = said.content_of(message)
-    yield from said.message(role, _typed(text_of(content)) if role == "user" else text_of(content), at, key)
+    text = _typed(text_of(content)) if role == "user" else text_of(content)
+    yield from said.message(role, text, at, key, by_agent=_is_automatic(row))
     for number, block in enumerate(mappings(content)):
         if block.get("type") == "tool_use":
             said.remember(memory, block.get("id"), said.call(block.get("name"), block.get("input")))
@@ -47,6 +49,14 @@ def read(row: Row, memory: Row) -> Iterator[Said]:
             yield from said.answered(
                 memory, block.get("tool_use_id"), output, at, key and f"{key} {number}", failed=failed
             )
+
+
+def _is_automatic(prompt: Row) -> bool:
+    """Whether Claude Code marks a prompt as a schedule's, a task's or another conversation's."""
+    if prompt.get("isMeta") or prompt.get("scheduledTaskId") or prompt.get("promptSource") == "system":
+        return True
+    origins = (prompt.get("turnOrigin"), mapping(prompt.get("origin")).get("kind"))
+    return any(origin not in _FROM_A_PERSON for origin in origins)
 
 
 def _typed(text: str) -> str:

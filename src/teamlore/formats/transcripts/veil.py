@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from teamlore.formats import answers
 from teamlore.formats.transcripts.said import Row, Said
+from teamlore.model.conversation import AUTOMATIC
 
 _MOST_MARKS = 40
 _AGENTS = ("assistant", "agent", "ai", "model", "bot")  # An imported conversation names its roles as it likes.
@@ -18,7 +19,10 @@ def veiled(said: Said, memory: Row, filed: Callable[[str], str] = lambda name: "
     elif said.secret:
         _mark(text, said.secret, memory)
     elif role not in ("tool", "function", "system"):
+        replied = memory.get("replied", False)
         text = _reply(text, memory, filed)
+        if role == AUTOMATIC:  # The person's own reply is still to come.
+            memory["replied"] = replied
     text = answers.without_marked(text, memory.get("marks", ()))
     return said._replace(turn=said.turn._replace(text=text), secret="")
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from teamlore.formats.secrets import mask
+from teamlore.formats.speaker import SIGNATURE
 from teamlore.formats.text import one_line
 from teamlore.hosts.headless import command, notices
 from teamlore.hosts.headless.agents import Agent
@@ -90,6 +91,8 @@ def _session(
     heard, is_command = Heard(), agent.name == "command"
     launch, inside = agent.driver.launch(request), os.path.join(os.path.abspath(cwd), "")
     started = False
+    if not is_command:
+        prompt = f"{prompt.rstrip()}\n\n{SIGNATURE}\n"
 
     def start(pid: int) -> None:
         nonlocal started

@@ -1,0 +1,33 @@
+"""What a hook knows of who sent a prompt, and what it must note now to know that later."""
+
+import os
+from contextlib import suppress
+
+from teamlore.formats import speaker
+from teamlore.hooks.exchange import Exchange
+from teamlore.model.actor import started_by_agent
+from teamlore.store import relayed
+
+
+def watch(exchange: Exchange) -> None:
+    """Note the prompts that are on their way. A one-off schedule is listed nowhere by the time that it fires."""
+    place, event = exchange.store.place, exchange.event
+    if event.sends and event.moment == "before_tool":
+        relayed.expect(place, event.session, event.sends)
+    relayed.note_schedules(place, event.session, event.scheduled, turn_ended=event.moment == "stop")
+
+
+def sender(exchange: Exchange) -> str:
+    """Who sent this event's prompt. Ask once: a scheduled prompt is counted as having arrived."""
+    place, event = exchange.store.place, exchange.event
+    found = speaker.sender(event.prompt, by_agent=unattended(exchange), scheduled=relayed.arrives(place, event.prompt))
+    if found not in (speaker.PERSON, speaker.HOST):
+        with suppress(OSError):
+            relayed.mark(place, event.session, event.prompt)
+    return found
+
+
+def unattended(exchange: Exchange) -> bool:
+    """Whether a program, and no person, is on the other side of this turn."""
+    event = exchange.event
+    return event.automatic or bool(event.subagent) or started_by_agent(os.environ, event.session)
