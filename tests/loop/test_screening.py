@@ -63,6 +63,13 @@ def test_what_a_check_or_the_agent_prints_of_an_env_file_is_masked(shop):
     assert not any(value in seen for value in (SIGNING, "swordfish", "mail.corp.example"))
 
 
+def test_task_done_masks_the_output_and_refuses_an_outcome_with_a_secret(shop):
+    failed = shop.lore("task", "done", shop.task("a", check="cat .env; false").id, "--json", code=1)
+    assert "SIGNING=[secret]" in failed.stdout
+    task = shop.task("b", check="true")
+    assert "SIGNING" in shop.lore("task", "done", task.id, "--outcome", f"Signed with {SIGNING}", code=1).stderr
+
+
 def test_harmless_and_committed_values_block_nothing(shop):
     shop.task("a")
     text = 'PORT=3000 DEBUG=true local gpt-4o-mini mail.corp.example shopdev password = "hunter2abc"'

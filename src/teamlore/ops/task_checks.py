@@ -6,12 +6,11 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from teamlore.formats import config as config_format
-from teamlore.formats.secrets import mask
 from teamlore.formats.text import one_line
 from teamlore.model.errors import LoreError, Unreadable
 from teamlore.model.record import Record
 from teamlore.ops import task_states, tasks
-from teamlore.store import claims, config, git, processes
+from teamlore.store import claims, config, git, known_secrets, processes
 from teamlore.store.store import Store
 
 _KEPT_CHARACTERS = 20_000
@@ -58,9 +57,11 @@ def run_checks(store: Store, commands: Sequence[str], *, task: str = "", seconds
     """Run each through the shell at the store's root, up to the first that fails."""
     limit, checked = seconds or store.settings.run_check_minutes * 60, []
     environment = {**os.environ, "TEAMLORE_TASK": task}
+    root = store.place.root
     for command in dict.fromkeys(commands):
-        ran = processes.run(command, cwd=store.place.root, env=environment, seconds=limit, merge=True)
-        said = mask(ran.output.rstrip()[-_KEPT_CHARACTERS:])
+        ran = processes.run(command, cwd=root, env=environment, seconds=limit, merge=True)
+        end = ran.output.rstrip()[-2 * _KEPT_CHARACTERS :]  # It is masked before the cut, which could halve a secret.
+        said = end and known_secrets.mask(root, end, known_secrets.env_values(root))[-_KEPT_CHARACTERS:]
         checked.append(Checked(command, ran.code, said, ran.seconds, ran.timed_out))
         if not checked[-1].passed:
             break
