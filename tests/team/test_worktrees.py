@@ -227,6 +227,26 @@ def test_a_removed_worktree_loses_no_conversation_and_no_decision(shop, billing,
         assert rules(shop) == []
 
 
+def test_a_removed_worktree_loses_no_note_and_no_handoff(shop, billing):
+    texts = ("Stripe sends each webhook twice", "The sandbox resets on Sundays", "Refunds take a week")
+    kept, wrong, thrown_away = (billing.person.note(text, type="gotcha") for text in texts)
+    billing.person.handoff("Refunds are half built")
+    (billing.path / thrown_away.file).unlink()
+    assert shop.person.list() == []
+    shop.git("worktree", "remove", "--force", str(billing.path))
+
+    assert {each.id for each in shop.person.list() if each.kind == "note"} == {kept.id, wrong.id}
+    assert kept.title in shop.person.brief("Stripe webhook arrives twice").text
+    assert "half built" not in shop.person.brief().text
+    shop.git("checkout", "-q", "billing")
+    assert "half built" in shop.person.brief().text
+    shop.person.handoff("Refunds are built")
+    assert "half built" not in shop.person.brief().text
+    shop.person.forget(wrong.id)
+    shop.person.accept(kept.id)
+    assert [(each.id, each.source) for each in shop.person.list() if each.kind == "note"] == [(kept.id, "store")]
+
+
 def test_a_worktree_that_cannot_be_read_stops_no_other(shop, billing):
     cents(shop)
     search = shop.worktree("search")

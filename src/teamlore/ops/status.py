@@ -65,11 +65,15 @@ def doctor(store: Store) -> Diagnosis:
 
 
 def _elsewhere(index: Index) -> list[str]:
-    kept = (each for each in index.select(Where(source="worktree", live=True)) if worktrees.is_kept_copy(each.file))
+    kept: dict[str, list[str]] = {}
+    for each in index.select(Where(source="worktree", live=True)):
+        # A handoff cannot be accepted, and only waits for its branch.
+        if worktrees.is_kept_copy(each.file) and each.kind != "handoff":
+            kept.setdefault(each.origin, []).append(f'{each.kind} "{one_line(each.title, 80)}" [{each.id}]')
     return index.troubles() + [
-        f'The worktree of {one_line(each.origin)} was removed, and its {each.kind} "{one_line(each.title, 80)}" is '
-        f"kept on this machine only. Merge that branch, or run `teamlore accept {each.id}` or `reject {each.id}`."
-        for each in kept
+        f"The worktree of {one_line(branch)} was removed, and this is kept on this machine only: {'; '.join(names)}. "
+        "Merge that branch, or run `teamlore accept ID` or `reject ID`."
+        for branch, names in kept.items()
     ]
 
 

@@ -174,7 +174,7 @@ class Copies:
 def _offered(copy: Record) -> Record | None:
     """A copy as its source offers it, or None when that source has no say in such a record."""
     if copy.source == "worktree":
-        return copy if signed.is_shared(copy) else None
+        return copy if signed.is_shared(copy) or worktrees.is_kept_copy(copy.file) else None
     if copy.source == "branch":
         return _unmerged(copy)
     if copy.source == "link":

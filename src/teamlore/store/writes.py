@@ -137,7 +137,7 @@ def put(store: Store, record: Record, data: bytes | None, *, expect: bytes | Non
             place.write(file, data, expect=expect)
     else:
         (place := store.place).write(file, data, expect=expect)
-    if record.kind in worktrees.SHARED_KINDS:
+    if record.kind != "digest":
         worktrees.keep_copy(place, file, data)
 
 
