@@ -58,6 +58,7 @@ def test_the_person_is_told_once_in_a_conversation(repo):
     repo.hook("SessionStart", source="startup")
     repo.write(FILE, TYPO)
     assert SAID in repo.hook("UserPromptSubmit", prompt="Hello")["systemMessage"]
+    assert SAID not in str(repo.hook("SessionStart", source="compact"))
     assert SAID not in str(repo.hook("UserPromptSubmit", prompt="Go on"))
     assert SAID in repo.hook("SessionStart", source="startup", session_id="s2")["systemMessage"]
 

@@ -40,6 +40,7 @@ def respond(store: Store, host: Host, event: Event) -> Reply:
 
 def _tell_of_unknown_settings(exchange: Exchange) -> None:
     problems, window = config.unknown_keys(exchange.store.settings), exchange.window
-    fresh = [problem for problem in problems if window.first_time(problem.message)]
+    fresh = [problem for problem in problems if problem.message not in window.unknown_settings]
     for problem in fresh[:_MOST_SETTINGS]:
         exchange.notify(str(problem), must_see=True)
+    window.unknown_settings = [problem.message for problem in problems]

@@ -40,6 +40,7 @@ class Window:
         self.base = ""  # The commit that was checked out when the session began.
         self.reported: list[str] = []  # Forbidden lines that were there then, or have been pointed out.
         self.touched: list[str] = []  # The files that it has read or edited last.
+        self.unknown_settings: list[str] = []  # Those that the person has been told of.
         self.clear()
 
     def clear(self) -> None:
