@@ -188,7 +188,8 @@ def sources(decision: Record) -> tuple[str, ...]:
 
 def _was_forgotten(store: Store, proposal: Record) -> bool:
     folder = private_folder.find(store.place) or private_folder.spool(store.place)
-    return os.path.exists(os.path.join(folder, "forgotten", record_format.file_name(proposal)))
+    kept = os.path.join(folder, "forgotten", record_format.file_name(proposal))
+    return os.path.exists(kept) or os.path.exists(private_folder.erased_mark(folder, proposal.id))
 
 
 def _save(store: Store, proposal: Record) -> Record | None:
