@@ -59,6 +59,12 @@ def test_init_offers_the_best_first_and_never_the_same_twice(bare):
     assert "You seem" not in in_a_terminal(bare, *INIT)
 
 
+def test_the_opposite_of_a_rule_is_still_offered(repo, lore):
+    lore.decide("Use npm, not pnpm", "It comes with Node")
+    repo.write("AGENTS.md", RULES)
+    assert "Use pnpm, not npm" in [each.title for each in offers(repo)]
+
+
 @posix_only
 @pytest.mark.parametrize(("flags", "env"), [(["--dry-run"], {}), (["--json"], {}), ([], AGENT)])
 def test_only_a_person_who_is_really_setting_up_is_asked(bare, flags, env):
@@ -68,7 +74,7 @@ def test_only_a_person_who_is_really_setting_up_is_asked(bare, flags, env):
 
 def test_what_the_store_holds_or_has_rejected_is_not_offered(repo, lore):
     repo.write("AGENTS.md", RULES)
-    lore.decide("Use pnpm instead of npm", "Speed")
+    lore.decide("Use pnpm, not npm.", "Speed")
     lore.reject(lore.decide("Prefer tabs over spaces", "Habit").id)
     assert [each.title for each in offers(repo)] == ["Use `pathlib` instead of `os.path`"]
 

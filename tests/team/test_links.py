@@ -359,3 +359,11 @@ def test_a_link_counts_only_what_it_supplies(shop, company):
     (link,) = shop.json("link", company.path)["links"]
     assert (link["decisions"], link["notes"]) == (1, 1)
     assert linked_titles(shop) == [NOTE, "Use MySQL for every service"]
+
+
+def test_a_change_cannot_drop_the_link_whose_rule_it_breaks(shop, company):
+    links.link(shop.store, "../company")
+    shop.commit()
+    shop.set_links()
+    shop.write("db.py", "import mongodb\n")
+    assert [each["file"] for each in shop.json("check", "--diff", "main", code=1)] == ["db.py"]

@@ -114,7 +114,7 @@ def test_forks_revisits_and_tasks_are_settled_with_a_click(page, url, repo, pers
     page.goto(url)
     expect(page.locator("article")).to_have_count(6)
     expect(card(page, bun).get_by_role("link", name="Use yarn")).to_be_visible()
-    expect(card(page, opposed)).to_contain_text('the rule "Stay on Postgres 14"')
+    expect(card(page, opposed)).to_contain_text('The rule "Stay on Postgres 14"')
     expect(card(page, idea)).to_contain_text("Each view takes 900 ms")
     expect(card(page, idea)).to_contain_text("make feed")
 

@@ -28,6 +28,7 @@ from teamlore.recall import likeness
 from teamlore.store import conversations, files, private
 from teamlore.store.index import Index, Where
 from teamlore.store.store import Store
+from teamlore.upkeep import duplicates
 
 LIMIT = 10
 _SECONDS = 1.5  # For past conversations, which can run to gigabytes.
@@ -61,7 +62,7 @@ def candidates(store: Store, limit: int = LIMIT) -> list[Candidate]:
                 continue
             if _key(each) in skipped or _is_held(index, each):
                 passed.append(each)
-            elif not any(_same(each, _as_record(other)) for other in (*chosen, *passed)):
+            elif not any(_same(each, other.title) for other in (*chosen, *passed)):
                 chosen.append(each)
         return chosen
 
@@ -93,17 +94,16 @@ def _key(candidate: Candidate) -> str:
     return derived_id(*re.findall(r"\w+", candidate.title.lower()))
 
 
-def _as_record(candidate: Candidate) -> Record:
-    return Record("", "decision", candidate.title, "proposed", ruled_out=tuple(map(RuledOut, candidate.ruled_out)))
-
-
-def _same(candidate: Candidate, record: Record) -> bool:
-    return candidate.title.lower() == record.title.lower() or likeness.is_repeat(_as_record(candidate), record)
+def _same(candidate: Candidate, title: str) -> bool:
+    """Only the same words count, since others may say the opposite."""
+    return duplicates.words(candidate.title.lower()) == duplicates.words(title.lower())
 
 
 def _is_held(index: Index, candidate: Candidate) -> bool:
     """A decision that was rejected or replaced counts too: a person has already had their say on it."""
-    return any(_same(candidate, held) for _, held in likeness.alike(index, candidate.title, Where(kinds=("decision",))))
+    return any(
+        _same(candidate, held.title) for _, held in likeness.alike(index, candidate.title, Where(kinds=("decision",)))
+    )
 
 
 def _scored(choice: Choice, origin: str, *, paths: tuple[str, ...] = (), private: bool = True) -> tuple[int, Candidate]:

@@ -67,10 +67,6 @@ def likeness(query: Query, record: Record) -> float:
     return score - _OTHER_FORM * (len(forms) == 2 and "" not in forms)
 
 
-def is_repeat(new: Record, old: Record) -> bool:
-    return min(likeness(parse(new.title), old), likeness(parse(old.title), new)) >= SAME - 0.1
-
-
 def accounted(query: Query, known: Query) -> Mapping[str, float]:
     terms = known.with_pairs().keys()
     shares = {term: 1 if term in terms else _SYNONYM if terms & synonyms(term) else 0 for term in query.weights}
