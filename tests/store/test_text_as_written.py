@@ -6,6 +6,7 @@ import mdformat
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import import_rows
 
 from teamlore.formats import body
 from teamlore.formats import record as record_format
@@ -128,3 +129,16 @@ def test_a_scope_is_read_as_it_was_meant_and_an_empty_one_is_named(repo, lore, c
     note = lore.note("Pages are cached", paths=["src/web/*.py, src\\billing\\**", "docs/a, b.md"])
     assert note.paths == ["src/web/*.py", "src/billing/**", "docs/a, b.md"]
     assert caplog.messages == ["The scope src/billing/** matches no file here yet."]
+
+
+def test_a_handoff_keeps_a_heading_in_its_summary(lore):
+    left = lore.handoff(f"Stopped\n{WHY}", next="Go on", ruled_out="PDF: not data")
+    assert (left.next, [each.option for each in left.ruled_out]) == (["Go on"], ["PDF"])
+    assert body.parts(left.body).why == WHY
+
+
+def test_an_import_keeps_each_field_and_an_export_adds_nothing(repo, lore):
+    row = {"kind": "task", "title": "Export", "why": WHY, "done_when": ["It closes"]}
+    (task,) = import_rows(repo, [row])
+    assert (task["why"], task["done_when"], task["ruled_out"]) == (WHY, ["It closes"], [])
+    assert import_rows(repo, lore.export()) == []

@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 from http.client import HTTPConnection
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pytest
 from hypothesis import given
@@ -218,3 +218,15 @@ def test_laying_out_text_hides_nothing_and_adds_no_markup(pieces):
     plain = re.sub("</?code>", "", laid_out)
     assert "<" not in plain
     assert re.sub(r"[\s#`-]", "", html.unescape(plain)) == re.sub(r"[\s#`-]", "", text)
+
+
+def test_an_edit_keeps_the_title_and_says_what_it_left_out(url, person):
+    task = tasks.add(person, "Export invoices", done_when=["It opens"])
+    version = re.search(r'name="seen" value="(\w+)"', fetch(url, "/edit", id=task.id).text)[1]
+    typed = {"text": f"{task.body}\n- It closes <private>zebra</private>", "paths": "src/web/**, src\\billing\\**"}
+    sent = fetch(url, "/edit", {"id": task.id, "seen": version, "back": "/priorities", **typed})
+    saved = find.show(person, task.id)
+    assert (saved.title, saved.done_when) == ("Export invoices", ("It opens", "It closes"))
+    assert saved.paths == ("src/web/**", "src/billing/**")
+    page = fetch(url, "/priorities", **dict(parse_qsl(urlsplit(sent.headers["location"]).query))).text
+    assert "Left out 1 word marked private. The scope src/web/**, src/billing/** matches no file" in page

@@ -39,7 +39,7 @@ def open_store(*, warn: bool = False) -> Store:
             output.warn(f"and {len(problems) - _SHOWN_PROBLEMS} more; `teamlore doctor` lists them")
         told = True
 
-    return Store.open(folder())._replace(effort=effort(), on_problems=tell if warn else None)
+    return Store.open(folder())._replace(effort=effort(), on_problems=tell if warn else None, on_notice=output.warn)
 
 
 def examples(*lines: str) -> str:

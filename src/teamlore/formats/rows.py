@@ -80,7 +80,7 @@ def from_row(row: Mapping[str, Any]) -> Record:
         author=_line(values, "author"),
         owner=_line(values, "owner"),
         session=_line(values, "session"),
-        body=body or title.strip() if kind == "note" else _with_parts(body, values),
+        body=body or title.strip() if kind == "note" else _with_parts(title.strip(), body, values),
         revisit_on=_date(values, "revisit_on")[:10],
         type=_line(values, "type").lower() or ("fact" if kind == "note" else ""),
         paths=_items(values, "paths"),
@@ -105,13 +105,13 @@ def from_row(row: Mapping[str, Any]) -> Record:
     return record._replace(extra={**named, **others, **nested})
 
 
-def _with_parts(body: str, values: dict[str, Any]) -> str:
+def _with_parts(title: str, body: str, values: dict[str, Any]) -> str:
     """The body, with the parts that the row gives as keys and the body lacks."""
     why, given, held = _text(values, "why"), values.pop("ruled_out", []), markdown.parts(body)
     options = [_option(each) for each in (given if isinstance(given, list) else [given]) if each]
     missing = [option for option in options if option not in held.ruled_out]
-    if any(paragraph.strip() not in body for paragraph in why.split("\n\n")):
-        body = f"{why}\n\n{body}".strip()
+    if any(paragraph.strip() not in body + held.why for paragraph in why.split("\n\n")):
+        body = f"{markdown.with_parts('', title=title, why=why)}\n\n{body}".strip()
     others: dict[str, Any] = {
         key: _text(values, key) for key in ("revisit", "question", "answer", "evidence", "outcome")
     }

@@ -35,7 +35,9 @@ def _saved(store: Store, answer: chat.Answer) -> Record:
     record = inputs.new_record(store, "decision", title, "proposed")._replace(
         id=derived_id(store.actor.session, question.text, choice, why),
         body=markdown.with_parts(
-            why.lstrip("#") if len(choice) <= _LONGEST_CHOICE else f"{choice}. {why}",
+            "",
+            title=title,
+            why=why if len(choice) <= _LONGEST_CHOICE else f"{choice}. {why}",
             question=question.text if passed_over else str(question),
             ruled_out=map(RuledOut, passed_over),
         ),

@@ -22,6 +22,7 @@ _LEAST_WORDS = 3
 _LISTED_FILES = 12
 
 
+@inputs.public
 def handoff(
     store: Store,
     summary: str,
@@ -36,7 +37,9 @@ def handoff(
     task, branch = inputs.task(store, task or store.task), branch_life.checked_out(store.place.root)
     record = inputs.new_record(store, "handoff", inputs.line(title, "The summary"), "closed" if done else "open")
     record = record._replace(
-        body=markdown.with_parts(more.strip(), next=inputs.lines(next), ruled_out=inputs.options(ruled_out)),
+        body=markdown.with_parts(
+            "", title=record.title, why=more, next=inputs.lines(next), ruled_out=inputs.options(ruled_out)
+        ),
         task=task,
         extra=branch.header(),
     )

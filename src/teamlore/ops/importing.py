@@ -67,7 +67,7 @@ def import_files(
             sources.append(memories.source(path, name, text))
     if host_memory:
         sources += _of_hosts(store, warn)
-    given = [line for name, data in exported.items() for line in transfer.read_lines(name, data)]
+    given = [line for name, data in exported.items() for line in transfer.read_lines(store, name, data)]
     # A file that is refused stops the import before any other is saved.
     for path in spoken if len(spoken) > 1 or given or sources or planned else ():
         conversations.import_file(store, path, dry_run=True)
@@ -75,7 +75,7 @@ def import_files(
         staged = plan_import.stage(store, planned, with_checks=trust_checks, warn=warn) if planned else []
         sources = plan_lessons.tied(store, sources, [each.held for each in staged], plan)
         rows = memories.new_rows(store, sources, warn) if sources else []
-        ready = transfer.stage(store, given + transfer.read_rows(rows))
+        ready = transfer.stage(store, given + transfer.read_rows(store, rows))
         records = [task for each in staged for task in each.tasks] if dry_run else plan_import.save(store, staged)
         records += [each.record for each in ready] if dry_run else transfer.save(store, ready)
     if planned and not dry_run:

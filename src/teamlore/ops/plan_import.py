@@ -50,7 +50,7 @@ class Staged(NamedTuple):
 def stage(store: Store, incoming: Sequence[Incoming], *, with_checks: bool, warn: Warn) -> list[Staged]:
     """What an import would write. A caller that goes on to `save` holds the lock throughout."""
     known, staged = plans.held(store), list[Staged]()
-    for each in incoming:
+    for each in inputs.shareable(store, list(incoming)):
         if (plan := masked(each.plan)) != each.plan:
             warn(f"{each.file} holds a secret, which is masked in the store and in what `export` writes.")
         name = story.slug(each.name) or plans.name_for(known, plan, each.origin)
@@ -64,6 +64,7 @@ def stage(store: Store, incoming: Sequence[Incoming], *, with_checks: bool, warn
         made = _staged(store, each._replace(plan=plan, name=name), known, with_checks, warn)
         staged.append(made if store.actor.agent else made._replace(changes=list(map(_as_any_clone, made.changes))))
         known[name] = staged[-1].held
+    inputs.tell_of_unmet(store, (glob for each in staged for task in each.tasks for glob in task.paths))
     return staged
 
 
@@ -71,7 +72,7 @@ def replace(store: Store, given: Incoming, *, warn: Warn) -> None:
     """Save a draft in the place of any plan of its name. The caller holds the lock."""
     known = plans.held(store)
     earlier = known.pop(given.name, None)
-    staged = _staged(store, given._replace(plan=masked(given.plan)), known, True, warn)
+    staged = _staged(store, given._replace(plan=masked(inputs.shareable(store, given.plan))), known, True, warn)
     for record in filter(None, (*earlier.tasks, earlier.spec) if earlier else ()):
         writes.remove(store, record)
     plans.keep_document(store, given.name, None)

@@ -31,6 +31,7 @@ class Asked(NamedTuple):
         }
 
 
+@inputs.public
 def ask(
     store: Store,
     question: str,
@@ -92,6 +93,7 @@ def settling(
     return settled[:3], select.distinct(near, [record.id for record in settled])[:2]
 
 
+@inputs.public
 def answer(
     store: Store, name: str, text: str, *, rule: bool = False, seen: Record | None = None, **decision: Any
 ) -> Record:

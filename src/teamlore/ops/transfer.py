@@ -55,18 +55,18 @@ def _plan_of(record: Record) -> str:
 
 
 def import_rows(store: Store, given: Sequence[Mapping[str, Any]], *, dry_run: bool = False) -> list[Record]:
-    lines = read_rows(given)
+    lines = read_rows(store, given)
     with store.place.lock():
         ready = stage(store, lines)
         return [each.record for each in ready] if dry_run else save(store, ready)
 
 
-def read_lines(name: str, data: bytes) -> list[Line]:
-    return [(name, *each) for each in _records(name, data)]
+def read_lines(store: Store, name: str, data: bytes) -> list[Line]:
+    return [(name, *each) for each in _records(store, name, data)]
 
 
-def read_rows(given: Sequence[Mapping[str, Any]]) -> list[Line]:
-    return read_lines("row", "\n".join(json.dumps(row, default=str) for row in given).encode())
+def read_rows(store: Store, given: Sequence[Mapping[str, Any]]) -> list[Line]:
+    return read_lines(store, "row", "\n".join(json.dumps(row, default=str) for row in given).encode())
 
 
 def stage(store: Store, incoming: Sequence[Line]) -> list[Ready]:
@@ -87,6 +87,7 @@ def stage(store: Store, incoming: Sequence[Line]) -> list[Ready]:
             ready.append(Ready(saved._replace(archived=new.archived and not store.actor.agent), data, document))
         except LoreError as error:
             raise LoreError(f"{name}:{line}: {error} No line was imported.") from None
+    inputs.tell_of_unmet(store, (glob for each in ready if each.record.is_live for glob in each.record.paths))
     return ready
 
 
@@ -215,12 +216,12 @@ def read_file(store: Store, name: str) -> bytes:
         raise LoreError(f"Could not read {name}: {error.strerror}.") from None
 
 
-def _records(name: str, data: bytes) -> list[tuple[int, Record]]:
+def _records(store: Store, name: str, data: bytes) -> list[tuple[int, Record]]:
     found = []
     try:
         for line, row in rows.objects(decode(data).text):
             try:
-                found.append((line, rows.from_row(row)))
+                found.append((line, rows.from_row(inputs.shareable(store, row))))
             except Unreadable as error:
                 raise Unreadable(error.reason, line) from None
     except Unreadable as error:

@@ -14,6 +14,7 @@ from teamlore.store.store import Store
 _Cues = Callable[[tuple[str, ...]], tuple[str, ...]]  # The cues that a record has in, its new ones out.
 
 
+@inputs.public
 def add_cues(store: Store, name: str, cues: Sequence[str]) -> Record:
     """An empty cue first drops those that the record has."""
     return _tune(store, name, lambda held: inputs.lines((*(() if "" in cues else held), *cues)), None)
