@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from functools import wraps
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from teamlore.formats import body as markdown
 from teamlore.formats import globs, private
@@ -31,7 +31,7 @@ def public(operation: Callable[Concatenate[Store, P], T]) -> Callable[Concatenat
     def without_private(store: Store, /, *given: P.args, **named: P.kwargs) -> T:
         passages: list[str] = []
         kept = [private.removed(each, passages) for each in given]
-        kept_named = {
+        kept_named: Any = {
             name: each if isinstance(each, Record) else private.removed(each, passages) for name, each in named.items()
         }
         if not passages:

@@ -95,7 +95,7 @@ def settling(
 
 @inputs.public
 def answer(
-    store: Store, name: str, text: str, *, rule: bool = False, seen: Record | None = None, **decision: Any
+    store: Store, /, name: str, text: str, *, rule: bool = False, seen: Record | None = None, **decision: Any
 ) -> Record:
     """Answer for the job that asked. With `rule`, also record a decision, which is then what is returned."""
     inputs.require_person(store, "answer", f"{name} TEXT")

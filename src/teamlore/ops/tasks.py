@@ -85,7 +85,7 @@ def stamped(store: Store, task: Record, person: str, status: str = "todo") -> Re
 
 
 @inputs.public
-def add(store: Store, title: str, *, after: Sequence[str] = (), top: bool = False, **spec: Any) -> Record:
+def add(store: Store, /, title: str, *, after: Sequence[str] = (), top: bool = False, **spec: Any) -> Record:
     """A new task goes last. An agent's waits for a person."""
     task = draft(store, title, after=dependencies(store, after), **spec)
     inputs.tell_of_unmet(store, task.paths)
