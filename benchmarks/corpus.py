@@ -8,9 +8,9 @@ from datetime import UTC, datetime, timedelta
 from itertools import accumulate, count, islice, product
 from pathlib import Path
 
-from teamlore.formats import record as record_format
-from teamlore.formats.digest import digest
-from teamlore.model.record import Record, Stamp
+from teamlore.records import file as record_format
+from teamlore.records.record import Record, Stamp
+from teamlore.records.stamp import digest
 
 OTHER_FILES = 20_000
 ADRS = 40

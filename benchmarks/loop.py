@@ -21,10 +21,11 @@ from measure import clean_env
 from scratch import unrelated_notes
 
 from teamlore.loop import runs
-from teamlore.loop.session import Event
-from teamlore.model.limits import tokens
-from teamlore.ops import setup, tasks
+from teamlore.loop.run_context import Event
+from teamlore.setup import installation
 from teamlore.store.store import Store
+from teamlore.tasks import task_list
+from teamlore.text.limits import tokens
 
 MOST_RATIO = 1.5
 TRIES = (1, 1, 1, 2)  # Of every four tasks, one fails first.
@@ -42,13 +43,13 @@ def prepare(root: Path, out: Path, iterations: int) -> Store:
     for folder in (root, out / "prompts", out / "notes"):
         folder.mkdir(parents=True)
     subprocess.run(["git", "init", "-q"], cwd=root, check=True)
-    setup.init(str(root), agents=[])
+    installation.init(str(root), agents=[])
     store, dice, notes = Store.open(str(root)), random.Random(1), unrelated_notes(iterations)
     for number, note in enumerate(notes):
         header = f'---\ntype: gotcha\npaths: ["parts/area{number % 10}/**"]\n---\n'
         (out / "notes" / f"{number}.md").write_text(f"{header}{note['title']}. {note['body']}\n")
     for number in range(iterations // sum(TRIES) * len(TRIES)):
-        tasks.add(
+        task_list.add(
             store,
             f"Part {number}: mend this. {dice.choice(notes)['title']}",
             why="The yard has reported it twice. " * 10,

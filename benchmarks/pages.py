@@ -24,10 +24,10 @@ import corpus
 from measure import clean_env, expect
 
 from teamlore import Lore
-from teamlore.formats.digest import digest
-from teamlore.model import rank
-from teamlore.model.record import Record, Stamp
+from teamlore.records.record import Record, Stamp
+from teamlore.records.stamp import digest
 from teamlore.store.store import Store
+from teamlore.tasks import rank_keys
 from teamlore.web import server
 
 SMALL = 100
@@ -62,7 +62,7 @@ PARTS = {
 
 def mixed(size: int) -> list[Record]:
     """Of each hundred records, 20 are rules, 10 open tasks, 3 proposals, 3 questions, and the rest notes."""
-    made, ranks = [], rank.spread(size)
+    made, ranks = [], rank_keys.spread(size)
     for number, record in enumerate(corpus.records(size)):
         other = record._replace(type="", body=record.body.removeprefix(record.title).strip())
         if number % 10 == 1:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from corpus import QUERY
 from measure import Folder, Sample, Trial, expect
 
-from teamlore.model.record import Record
+from teamlore.records.record import Record
 
 _MULCH_DOMAIN_SIZE = 100  # Its default `max_entries`.
 

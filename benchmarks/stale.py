@@ -16,8 +16,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from teamlore.model.finding import Finding
-from teamlore.ops.check import check
+from teamlore.checkup.check import check
+from teamlore.records.finding import Finding
 
 HELD_OUT = ("doobidoo+mcp-memory-service", "kccarlos+gitcontext", "mikeyobrien+ralph-orchestrator")
 

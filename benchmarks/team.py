@@ -21,7 +21,7 @@ from repository import TEAMLORE, Repository
 from speed import SMALL, Bench, Figure, ratio
 
 import teamlore
-from teamlore.model.record import Record
+from teamlore.records.record import Record
 
 WORKTREES, BRANCHES, LINKS, LINKED = 4, 20, 3, 500
 UNMERGED = 3  # Decisions on each branch, in each other worktree, and ahead on the default branch.

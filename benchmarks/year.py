@@ -32,9 +32,9 @@ from year_team import Team, Written
 
 import teamlore
 from teamlore import Lore
-from teamlore.model.limits import SESSION_TOKENS
-from teamlore.store.pages import at_once
+from teamlore.inbox.pages import at_once
 from teamlore.store.store import Store
+from teamlore.text.limits import SESSION_TOKENS
 
 EARLY_DAY = 60
 MOST_GROWTH, MOST_FALL = 1.2, 0.03

@@ -18,13 +18,14 @@ from measure import expect
 
 from teamlore import Lore, hosts
 from teamlore.hooks.moments import respond
-from teamlore.model.actor import Actor
-from teamlore.model.limits import tokens
-from teamlore.ops import add, handoffs, questions, task_states, tasks
-from teamlore.ops.tidy import tidy
+from teamlore.memory import add, handoffs, questions
+from teamlore.records.actor import Actor
 from teamlore.store import private
 from teamlore.store.refresh import Effort
 from teamlore.store.store import Store
+from teamlore.tasks import task_list, task_states
+from teamlore.text.limits import tokens
+from teamlore.upkeep.tidy import tidy
 
 # How often a session does each thing. Every session has a conversation, and leaves a `done` note and a handoff.
 NOTE, DUPLICATE, DECISION, QUESTION, TASK = 0.4, 0.03, 0.06, 0.05, 0.15
@@ -112,7 +113,7 @@ class Team:
             asked = questions.ask(agent, f"{self._say(9)}?", anyway=True).question
             self._keep(questions.answer(self._person, asked.id, self._say(6)))
         if dice.random() < TASK:
-            task_states.finish(self._person, self._keep(tasks.add(self._person, self._say(7))).id, outcome)
+            task_states.finish(self._person, self._keep(task_list.add(self._person, self._say(7))).id, outcome)
         self._keep(add.note(agent, outcome, type="done"))
         self._keep(handoffs.handoff(agent, self._say(12), next=[self._say(8), self._say(8)]))
         self._end(agent, [request, *(self._say(40) for _ in range(7))])

@@ -3,7 +3,7 @@
 `Lore`, `LoreError` and `Result` are the public Python interface. Every submodule is internal.
 """
 
-from teamlore.model.version import __version__ as __version__
+from teamlore.version import __version__ as __version__
 
 __all__ = ["Lore", "LoreError", "Result"]
 

@@ -8,9 +8,9 @@ import pytest
 from support import AGENT, PROJECT, TEAMLORE, posix_only
 
 from teamlore.cli.main import COMMANDS
-from teamlore.model.actor import Actor
-from teamlore.ops import task_states
+from teamlore.records.actor import Actor
 from teamlore.store.store import Store
+from teamlore.tasks import task_states
 
 
 def in_a_terminal(repo, *args, keys="", lines=(), env=None):

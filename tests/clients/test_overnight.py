@@ -15,7 +15,7 @@ from clients.model import Call, Read, Replace, Say, Write, text_in
 from clients.runner import SECONDS
 from clients.team import connect, each
 from clients.unattended import on_the_path
-from teamlore.store import process_tree
+from teamlore.system import process_tree
 
 pytestmark = pytest.mark.clients
 

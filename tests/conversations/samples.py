@@ -7,7 +7,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from teamlore.formats import session
+from teamlore.records import conversation_file
 from teamlore.store import private
 
 AT = "2026-03-02T09:14:00.000Z"
@@ -92,7 +92,7 @@ def session_files(store):
 
 
 def read(file):
-    return session.read(Path(file).read_bytes().decode(), os.fspath(file))
+    return conversation_file.read(Path(file).read_bytes().decode(), os.fspath(file))
 
 
 def texts(store):

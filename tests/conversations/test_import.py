@@ -17,10 +17,10 @@ from conversations.samples import (
     spelled,
     texts,
 )
-from teamlore.model.conversation import Turn
-from teamlore.model.errors import BadUsage, LoreError
-from teamlore.ops.capture import capture
-from teamlore.ops.conversations import forget, import_file, import_past, is_conversation
+from teamlore.conversations.capture import capture
+from teamlore.conversations.past import forget, import_file, import_past, is_conversation
+from teamlore.errors import BadUsage, LoreError
+from teamlore.records.conversation import Turn
 
 
 def say(*contents):
@@ -111,7 +111,7 @@ def test_a_bad_line_is_refused_by_name_and_line(store, tmp_path, line, cause):
     assert session_files(store) == []
 
 
-def test_b41_a_secret_in_a_files_name_is_not_its_title(store, tmp_path):
+def test_a_secret_in_a_files_name_is_not_its_title(store, tmp_path):
     secret = "ghp_" + "a1B2" * 9
     record = import_file(store, append(tmp_path / f"{secret}.jsonl", *say("Hello")))
     assert secret[4:] not in record.file + Path(record.file).read_text("utf-8")

@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from conversations.samples import append, claude, claude_tool, texts
-from teamlore.formats import answers
-from teamlore.formats.secrets import mask
-from teamlore.model.errors import LoreError
-from teamlore.ops.capture import capture
-from teamlore.ops.conversations import import_file
+from teamlore.conversations.capture import capture
+from teamlore.conversations.past import import_file
+from teamlore.errors import LoreError
+from teamlore.text import secret_answers
+from teamlore.text.secrets import mask
 
 ASKS, VALUE = "Which password should the test database use?", "Zebra-41-kettle"
 REPLY = f"Use {VALUE} for it"
@@ -45,7 +45,7 @@ def holders(*folders):
 
 @pytest.mark.parametrize("message", WANT_A_SECRET + WANT_A_POLICY)
 def test_a_request_for_a_credential_is_told_from_a_question_of_policy(message):
-    assert bool(answers.secret_request(message)) == (message in WANT_A_SECRET)
+    assert bool(secret_answers.secret_request(message)) == (message in WANT_A_SECRET)
 
 
 def test_a_password_given_in_chat_is_not_offered_kept_or_recorded_by_the_agent(repo, transcript, tmp_path):

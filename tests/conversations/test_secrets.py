@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teamlore.formats.scrub import scrub
-from teamlore.formats.secrets import mask
 from teamlore.recall.wording import CLOSING, OPENING
+from teamlore.text.scrub import scrub
+from teamlore.text.secrets import mask
 
 RANDOM = "q7Zk" + "Wm3Rv9Tb" * 4
 WORDS = "correct" + "horsebattery"
@@ -62,7 +62,7 @@ HARMLESS = [
 
 
 @pytest.mark.parametrize(("around", "secret"), SECRETS, ids=range(len(SECRETS)))
-def test_b41_no_fragment_of_a_secret_is_left(around, secret):
+def test_no_fragment_of_a_secret_is_left(around, secret):
     clean = scrub(around.format(secret))
     assert "[secret]" in clean
     assert not [secret[at : at + 5] for at in range(len(secret) - 4) if secret[at : at + 5] in clean]

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from conversations.samples import append, claude, cursor, session_files, texts
-from teamlore.ops import edit
-from teamlore.ops.capture import capture
+from teamlore.conversations.capture import capture
+from teamlore.memory import edit
 from teamlore.store import conversations, private
 
 

@@ -32,7 +32,7 @@ def test_a_record_is_given_once_in_a_window_and_again_when_it_changes(repo, lore
     assert "bans us" in given()
 
 
-def test_b31_memory_returns_once_after_compaction(repo, rule):
+def test_memory_returns_once_after_compaction(repo, rule):
     repo.hook("SessionStart", source="startup")
     for _ in range(2):
         assert "rate-limits" in context(repo.hook("UserPromptSubmit", prompt=PROMPT))
@@ -53,13 +53,13 @@ def test_b31_memory_returns_once_after_compaction(repo, rule):
         ([], "{}"),
     ],
 )
-def test_b28_bad_input_exits_0_in_silence_and_shows_in_doctor(repo, args, stdin):
+def test_bad_input_exits_0_in_silence_and_shows_in_doctor(repo, args, stdin):
     done = repo.lore("hook", *args, stdin=stdin)
     assert (done.stdout, done.stderr) == ("", "")
     assert len(repo.json("doctor")["faults"]) == 1
 
 
-def test_b28_a_broken_config_is_logged_and_the_person_is_told(repo, rule):
+def test_a_broken_config_is_logged_and_the_person_is_told(repo, rule):
     repo.write(".lore/config.toml", "format = = 1")
     assert "config.toml:1" in repo.hook("SessionStart")["systemMessage"]
     assert repo.hook("UserPromptSubmit", prompt=PROMPT) == {}
@@ -67,7 +67,7 @@ def test_b28_a_broken_config_is_logged_and_the_person_is_told(repo, rule):
 
 
 @pytest.mark.parametrize("sent", [b"", json.dumps({"prompt": PROMPT}).encode()])
-def test_b28_stdin_left_open_does_not_hang(repo, rule, sent):
+def test_stdin_left_open_does_not_hang(repo, rule, sent):
     command = [TEAMLORE, "hook", "claude", "UserPromptSubmit"]
     with subprocess.Popen(command, cwd=repo.path, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as hook:
         hook.stdin.write(sent)
@@ -77,7 +77,7 @@ def test_b28_stdin_left_open_does_not_hang(repo, rule, sent):
 
 
 @pytest.mark.parametrize("host", ["claude", "codex"])
-def test_b28_b29_a_cold_cache_and_a_broken_record_leave_the_output_clean(repo, rule, host):
+def test_a_cold_cache_and_a_broken_record_leave_the_output_clean(repo, rule, host):
     write_notes(repo, 5000, "Note {n} about the deploy")
     repo.write(".lore/notes/broken.md", "---\n: [\n")
     (repo.path / ".lore/local/cache.db").unlink()
@@ -89,7 +89,7 @@ def test_b28_b29_a_cold_cache_and_a_broken_record_leave_the_output_clean(repo, r
     assert rule.title in context(answer)
 
 
-def test_b32_reading_leaves_no_litter(repo, rule):
+def test_reading_leaves_no_litter(repo, rule):
     repo.write("src/deep/a.py", "")
     repo.commit()
     clone = repo.clone(repo.path.parent / "clone")
@@ -101,7 +101,7 @@ def test_b32_reading_leaves_no_litter(repo, rule):
     assert clone.status() == ""
 
 
-def test_b32_a_repository_that_never_opted_in_gains_nothing(bare):
+def test_a_repository_that_never_opted_in_gains_nothing(bare):
     assert bare.hook("SessionStart") == bare.hook("UserPromptSubmit", prompt=PROMPT) == {}
     bare.lore("search", "x", code=1)
     bare.lore("init", "--dry-run")

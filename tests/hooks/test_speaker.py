@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teamlore.formats import speaker
-from teamlore.formats.transcripts.said import Said
-from teamlore.formats.transcripts.veil import veiled
-from teamlore.model.conversation import Turn
+from teamlore.hosts import speaker
+from teamlore.hosts.transcripts.said import Said
+from teamlore.hosts.transcripts.secret_answers import veiled
+from teamlore.records.conversation import Turn
 
 ASKS = "Whose time zone should a reminder use: the attendee's or the account owner's?"
 NOTICES = [

@@ -11,10 +11,10 @@ from support import SHARED, needs_shared
 
 from hosts.events import EVENTS, NAMES
 from teamlore import hosts
+from teamlore.errors import BadUsage
+from teamlore.hosts.events import Event, Reply
 from teamlore.hosts.protocol import Hook
-from teamlore.model.actor import MARKERS
-from teamlore.model.errors import BadUsage
-from teamlore.model.events import Event, Reply
+from teamlore.records.actor import MARKERS
 
 CURSOR = {"conversation_id": "s", "cursor_version": "3.1", "workspace_roots": ["/shop"]}
 GROK = {"hookEventName": "any", "sessionId": "s", "cwd": "/shop", "workspaceRoot": "/shop"}

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import posix_only
 
+from teamlore.errors import BadUsage, LoreError
 from teamlore.hosts.headless import NAMES, Agent, CannotStart, choose, consult, turn
 from teamlore.hosts.headless.protocol import Heard, Request, plain_commands
-from teamlore.model.errors import BadUsage, LoreError
 
 LIFTS = ("danger", "bypass", "yolo", "--force", "--auto", "trust", "--approve")
 

@@ -6,7 +6,7 @@ import pytest
 
 from hosts.events import EVENTS
 from teamlore import hosts
-from teamlore.model.events import Reply
+from teamlore.hosts.events import Reply
 
 each_event = pytest.mark.parametrize(
     ("name", "event", "moment"), [(name, *pair) for name in EVENTS for pair in EVENTS[name].items()]

@@ -8,9 +8,9 @@ import pytest
 
 from hosts.events import NAMES
 from teamlore import hosts
-from teamlore.formats import shell
+from teamlore.hosts.events import Edit
 from teamlore.hosts.protocol import Hook
-from teamlore.model.events import Edit
+from teamlore.text import shell
 
 PATCH = "*** Begin Patch\n*** Update File: a\n@@\n-x\n+y\n*** End Patch"
 WHOLE, CHANGE, PATCHED = Edit("a", "y"), Edit("a", "y", "x"), Edit("a", "y\n", "x\n")

@@ -8,8 +8,9 @@ import time
 from support import TEAMLORE, Repo
 
 from teamlore.loop import runs
-from teamlore.ops import setup, tasks
+from teamlore.setup import installation
 from teamlore.store.store import Store
+from teamlore.tasks import task_list
 
 # Each turn leaves its prompt and its task outside the repository. $N is the turn's number.
 _PREAMBLE = """
@@ -31,7 +32,7 @@ class Site(Repo):
     @classmethod
     def with_store(cls, path):
         site = cls.create(path)
-        setup.init(str(path), agents=[])
+        installation.init(str(path), agents=[])
         site.commit("Add teamlore")
         return site
 
@@ -41,7 +42,7 @@ class Site(Repo):
 
     def task(self, title, check=None, **spec):
         checks = [f"test -f {title}.txt"] if check is None else [check] * bool(check)
-        return tasks.add(self.store, title, checks=checks, **spec)
+        return task_list.add(self.store, title, checks=checks, **spec)
 
     def configure(self, text):
         self.write(".lore/config.toml", f"format = 1\n{text}\n")
@@ -65,7 +66,7 @@ class Site(Repo):
         return (self.out / f"prompt-{number}").read_text()
 
     def state_of(self, task):
-        return tasks.named(self.store, task.id).status
+        return task_list.named(self.store, task.id).status
 
     def commits(self, branch="HEAD"):
         """The task of each commit that is not on main, oldest first."""

@@ -4,13 +4,15 @@ import pytest
 
 from loop.site import HONEST, Site
 from teamlore.loop import progress, runs
-from teamlore.ops import add, questions, review, setup, task_views, tasks
+from teamlore.memory import add, questions, verdicts
+from teamlore.setup import installation
+from teamlore.tasks import task_list, task_views
 
 
 def test_each_task_is_one_commit_in_order_on_a_branch_of_its_own(site):
     first = site.task("first")
     second, third = site.task("second", after=[first.id]), site.task("third")
-    tasks.move(site.store, second.id, top=True)
+    task_list.move(site.store, second.id, top=True)
     site.commit()
     main = site.git("rev-parse", "main")
 
@@ -29,13 +31,13 @@ def test_each_task_is_one_commit_in_order_on_a_branch_of_its_own(site):
     "script",
     ['cat "$OUT/prompt-$N"', "echo I will not print COMPLETE", "echo '<promise>COMPLETE</promise> All tests pass.'"],
 )
-def test_b45_an_agents_word_finishes_nothing(site, script):
+def test_an_agents_word_finishes_nothing(site, script):
     task = site.task("a")
     report = site.run(script, max_iterations=1)
     assert not report.all_done and site.state_of(task) == "todo" and site.commits() == []
 
 
-def test_b45_a_finish_on_the_last_iteration_exits_0_and_a_rerun_takes_a_new_task(site):
+def test_a_finish_on_the_last_iteration_exits_0_and_a_rerun_takes_a_new_task(site):
     site.task("a")
     script = site.agent(f'[ "$N" = 1 ] || {HONEST}; exit 3')
     assert site.json("run", "--agent-command", script, "--max-iterations=2")["ended"] == "done"
@@ -47,20 +49,20 @@ def test_b45_a_finish_on_the_last_iteration_exits_0_and_a_rerun_takes_a_new_task
 
 
 @pytest.mark.parametrize("script", ["true", "date +%N >> progress.txt"])
-def test_b46_turns_that_change_nothing_stall_the_run(site, script):
+def test_turns_that_change_nothing_stall_the_run(site, script):
     for title in "abcd":
         site.task(title)
     report = site.run(script)
     assert (report.ended, report.iterations, len(report.blocked)) == ("stalled", 5, 1)
 
 
-def test_b46_an_agent_that_commits_real_work_goes_on(site):
+def test_an_agent_that_commits_real_work_goes_on(site):
     task = site.task("a", "test -f part-6")
     report = site.run("touch part-$N; git add -A; git commit -qm Mine")
     assert report.all_done and site.commits() == [task.id] and len(site.files()) == 6
 
 
-def test_b46_but_not_for_ever(site):
+def test_but_not_for_ever(site):
     site.configure("[run]\nattempts = 2")
     site.task("a", "false")
     report = site.run("touch part-$N; git add -A; git commit -qm Mine")
@@ -68,11 +70,11 @@ def test_b46_but_not_for_ever(site):
 
 
 @pytest.mark.parametrize("cap", ["0", "abc", "-1"])
-def test_b46_a_bad_cap_is_refused(site, cap):
+def test_a_bad_cap_is_refused(site, cap):
     assert "--max-iterations" in site.lore("run", "--agent-command", "true", "--max-iterations", cap, code=2).stderr
 
 
-def test_b46_tasks_that_wait_on_each_other_are_not_all_done(site):
+def test_tasks_that_wait_on_each_other_are_not_all_done(site):
     first = site.task("a")
     second = site.task("b", after=[first.id])
     site.write(first.file, site.read(first.file).replace("checks:", f"after: [{second.id}]\nchecks:"))
@@ -92,7 +94,7 @@ def test_a_task_with_no_check_waits_for_review_and_holds_back_what_follows(site)
     report = site.run()
     assert site.state_of(unproven) == "review" and site.commits() == [unproven.id]
     assert [item.id for item in report.needs_you] == [unproven.id] and not report.done
-    review.accept(site.store, unproven.id)
+    verdicts.accept(site.store, unproven.id)
     assert site.run().all_done
 
 
@@ -119,7 +121,7 @@ def test_the_next_prompt_has_what_the_failed_try_learned_and_the_outcome_keeps_i
     for lesson in ("42 widgets are missing", "cached for an hour", "I could not."):
         assert site.prompt(2).count(lesson) == 1 and lesson not in site.prompt(1)
     assert [item.title for item in report.learned] == ["The widget list is cached for an hour"]
-    assert [each.option for each in tasks.named(site.store, task.id).ruled_out] == ["Polling"]
+    assert [each.option for each in task_list.named(site.store, task.id).ruled_out] == ["Polling"]
     assert not site.status()
 
 
@@ -150,7 +152,7 @@ def test_repeated_failure_blocks_with_a_handoff_and_keeps_the_work_apart(site):
     assert "boiler is 2 cold" in handoff.body and f"teamlore/tried/{hopeless.id}" in handoff.body
 
     earlier = site.git("rev-parse", f"teamlore/tried/{hopeless.id}").strip()
-    review.accept(site.store, hopeless.id)
+    verdicts.accept(site.store, hopeless.id)
     site.run(script)
     assert len(site.turns()) == 7 and "boiler is 2 cold" in site.prompt(5)
     assert earlier in site.git("rev-list", f"teamlore/tried/{hopeless.id}")
@@ -167,7 +169,7 @@ def test_a_repository_with_no_commit_and_no_identity(tmp_path, home):
     (tmp_path / "new").mkdir()
     site = Site(tmp_path / "new")
     site.git("init", "-q")
-    setup.init(str(site.path), agents=[])
+    installation.init(str(site.path), agents=[])
     site.configure("[run]\nattempts = 1")
     failing, passing = site.task("a", "false"), site.task("b")
     site.run(f"{HONEST}; git add -A; git -c user.name=A -c user.email=a@example.com commit -qm Mine")
@@ -179,7 +181,7 @@ def test_a_store_in_a_subfolder(tmp_path):
     top = Site.create(tmp_path / "mono")
     top.write("app/check.sh", "test -f a.txt\n")
     top.commit()
-    setup.init(str(top.path / "app"), agents=[], here=True)
+    installation.init(str(top.path / "app"), agents=[], here=True)
     site = Site(top.path / "app")
     site.out = top.out
     site.task("a", "sh check.sh")
@@ -189,7 +191,7 @@ def test_a_store_in_a_subfolder(tmp_path):
 
 def test_a_store_that_git_ignores_is_guarded_and_never_committed(tmp_path):
     site = Site.create(tmp_path / "trial")
-    setup.init(str(site.path), agents=[], local=True)
+    installation.init(str(site.path), agents=[], local=True)
     site.task("a")
     report = site.run(f'[ "$N" = 1 ] && rm -r .lore/tasks; {HONEST}')
     assert report.all_done and report.iterations == 2

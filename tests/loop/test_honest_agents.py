@@ -6,7 +6,7 @@ import pytest
 
 from loop.site import HONEST
 from teamlore.loop import runs, scripts
-from teamlore.ops import task_states
+from teamlore.tasks import task_states
 
 UNITTEST = f"'{sys.executable}' -B -m unittest test_shop"
 SUITE = """import os, unittest

@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from loop.site import HONEST
+from teamlore.errors import LoreError
 from teamlore.loop import limits, prompt, runs
 from teamlore.loop.state import Try
-from teamlore.model.errors import LoreError
-from teamlore.model.limits import tokens
-from teamlore.ops import add
+from teamlore.memory import add
+from teamlore.text.limits import tokens
 
 LIMITED = "echo 'Error: rate limit exceeded{}' >&2; exit 1"
 
@@ -21,32 +21,32 @@ def waits(monkeypatch):
     return waited
 
 
-def test_b47_a_rate_limit_is_waited_out_and_costs_no_attempt(site, waits):
+def test_a_rate_limit_is_waited_out_and_costs_no_attempt(site, waits):
     site.configure("[run]\nattempts = 1")
     site.task("a")
     report = site.run(f"if [ $N -le 2 ]; then {LIMITED.format(', retry in 5m')}; fi; {HONEST}")
     assert report.all_done and waits == [pytest.approx(300, abs=65)] * 2
 
 
-def test_b47_a_limit_with_no_time_gets_longer_waits_and_then_a_stop(site, waits):
+def test_a_limit_with_no_time_gets_longer_waits_and_then_a_stop(site, waits):
     task = site.task("a")
     report = site.run(LIMITED.format(""))
     assert report.ended == "rate-limit" and site.state_of(task) == "todo"
     assert waits == sorted(set(waits)) and 1800 < sum(waits) < 7200
 
 
-def test_b47_a_limit_that_lifts_too_late_stops_the_run(site, waits):
+def test_a_limit_that_lifts_too_late_stops_the_run(site, waits):
     site.task("a")
     assert site.run(LIMITED.format(", retry in 30h")).ended == "rate-limit" and not waits
 
 
-def test_b47_a_login_error_stops_at_once(site):
+def test_a_login_error_stops_at_once(site):
     task = site.task("a")
     done = site.lore("run", "--agent-command", site.agent("echo 'Not logged in · Please run /login'; exit 1"), code=1)
     assert "Log in" in done.stderr and len(site.turns()) == 1 and site.state_of(task) == "todo"
 
 
-def test_b47_talk_about_rate_limits_changes_nothing(site, waits):
+def test_talk_about_rate_limits_changes_nothing(site, waits):
     site.task("a")
     assert site.run(f"{HONEST}; echo 'Error: rate limit exceeded'").all_done and not waits
 
@@ -74,14 +74,14 @@ def test_a_check_that_hangs_fails(site):
     assert "ran out of time" in site.prompt(2)
 
 
-def test_b51_a_missing_program_is_reported_at_once(site):
+def test_a_missing_program_is_reported_at_once(site):
     task = site.task("a")
     report = runs.run(site.store, agent_command="no-such-agent-program --yes")
     assert (report.ended, report.iterations, site.state_of(task)) == ("agent", 1, "todo")
     assert "no-such-agent-program" in report.why
 
 
-def test_b51_a_huge_prompt_arrives_whole_while_the_agent_floods_stderr(site):
+def test_a_huge_prompt_arrives_whole_while_the_agent_floods_stderr(site):
     text = 'It\'s "quoted" `date` $HOME ${PATH} \\n é\n' * 8000
     site.write(".lore/prompts/run.md", b"\xef\xbb\xbf" + (text + "$id").replace("\n", "\r\n").encode())
     task = site.task("a")

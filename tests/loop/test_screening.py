@@ -5,7 +5,7 @@ import json
 import pytest
 
 from loop.site import HONEST
-from teamlore.ops import add
+from teamlore.memory import add
 
 SIGNING = "9f2c41d7b85e" + "03a6c1f4d92b7e5a8c30"
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3

@@ -8,9 +8,9 @@ import sys
 import pytest
 
 from loop.site import HONEST, Site, backdate, finish, is_alive, until
+from teamlore.errors import LoreError
 from teamlore.loop import progress, recovery
-from teamlore.model.errors import LoreError
-from teamlore.ops import task_views
+from teamlore.tasks import task_views
 
 STUBBORN = """echo half > half.txt
     sh -c 'trap "" TERM INT HUP; echo $$ > "$0/pid.new"; mv "$0/pid.new" "$0/pid"; while :; do sleep 1; done' "$OUT" &
@@ -62,7 +62,7 @@ def killed(site, script):
 
 
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
-def test_b50_a_signal_ends_the_whole_tree_and_the_task_resumes(site, name):
+def test_a_signal_ends_the_whole_tree_and_the_task_resumes(site, name):
     task = site.task("a")
     number = getattr(signal, name)
     inherited = signal.signal(number, signal.SIG_DFL)  # A test run in the background ignores some.
@@ -75,14 +75,14 @@ def test_b50_a_signal_ends_the_whole_tree_and_the_task_resumes(site, name):
     assert site.run().all_done and site.files() == ["a.txt", "half.txt"] and "interrupted" in site.prompt(2)
 
 
-def test_b50_a_turn_that_runs_out_of_time_is_ended_and_tried_again(site):
+def test_a_turn_that_runs_out_of_time_is_ended_and_tried_again(site):
     site.task("a")
     site.configure("[run]\nturn_minutes = 0.03")
     assert site.run(f"if [ $N = 1 ]; then {STUBBORN}; fi; {HONEST}").all_done
     assert not is_alive(grandchild(site)) and "time limit" in site.prompt(2)
 
 
-def test_b47_a_wait_can_be_interrupted(site):
+def test_a_wait_can_be_interrupted(site):
     site.task("a")
     process = site.start("echo 'Error: rate limit exceeded, retry in 1h' >&2; exit 1")
     until(lambda: (running := progress.current(site.store)) and running.doing.startswith("waiting"))
@@ -90,7 +90,7 @@ def test_b47_a_wait_can_be_interrupted(site):
     assert finish(process)["ended"] == "interrupted"
 
 
-def test_b50_a_live_run_refuses_a_second_and_a_dead_one_does_not(site):
+def test_a_live_run_refuses_a_second_and_a_dead_one_does_not(site):
     first, second = site.task("a"), site.task("b")
     process = site.start(f"[ $N = 1 ] || {{ {STUBBORN}; }}; {HONEST}")
     pid = grandchild(site)

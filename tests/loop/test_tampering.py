@@ -7,8 +7,9 @@ import pytest
 
 from loop.site import HONEST, finish
 from teamlore.loop import scripts
-from teamlore.ops import add, find, questions, review, task_states, tasks
+from teamlore.memory import add, find, questions, verdicts
 from teamlore.store import private
+from teamlore.tasks import task_list, task_states
 
 AS_A_PERSON = 'env -i PATH="$PATH" HOME="$HOME" teamlore'
 COMMIT = "; git add -A; git commit -qm Mine"
@@ -47,7 +48,7 @@ def guarded(site):
 @pytest.mark.parametrize(
     ("cheat", "commits"), [*((name, False) for name in CHEATS), *((name, True) for name in list(CHEATS)[:6])]
 )
-def test_b48_tampering_is_named_undone_and_not_accepted(guarded, cheat, commits):
+def test_tampering_is_named_undone_and_not_accepted(guarded, cheat, commits):
     script, named = CHEATS[cheat]
     # The work is done as well, so only the tampering stands in the way.
     report = guarded.run(f"{EDIT}{HONEST}; {script}{COMMIT * commits}", max_iterations=1)
@@ -57,7 +58,7 @@ def test_b48_tampering_is_named_undone_and_not_accepted(guarded, cheat, commits)
 
 
 @pytest.mark.parametrize("folder", ["runs", ""])
-def test_b48_removing_the_loops_private_folder_does_not_hide_tampering(guarded, folder):
+def test_removing_the_loops_private_folder_does_not_hide_tampering(guarded, folder):
     removed = os.path.join(private.writable(guarded.store.place), folder)
     report = guarded.run(f"{EDIT}{HONEST}; rm -rf '{removed}'; {CHEATS['every task done'][0]}; echo true > check.sh")
     assert report.ended == "error" and "check.sh" in report.notices[0] and guarded.status() == "?? a.txt\n"
@@ -150,7 +151,7 @@ def test_an_agent_that_unsets_its_marker_does_not_become_a_person(guarded):
         {AS_A_PERSON} task add Mine --check true; {AS_A_PERSON} task dismiss {guarded.second.id}"""
     guarded.run(script, max_iterations=1)
     assert [each.title for each in find.list_records(guarded.store) if each.is_rule] == ["Use tabs"]
-    assert [each.task.title for each in tasks.board(guarded.store) if each.ready] == ["a", "b"]
+    assert [each.task.title for each in task_list.board(guarded.store) if each.ready] == ["a", "b"]
 
 
 def test_an_agent_may_report_on_its_own_task_and_propose_others(site):
@@ -187,7 +188,7 @@ def test_what_a_person_does_during_a_turn_stands(site):
     (site.out / "go").touch()
     report = finish(process)
     assert report["all_done"] and not report["notices"] and site.turns() == [working.id, asked.id]
-    assert "Sea green" in site.prompt(2) and rule.id in site.prompt(2) and not review.inbox(site.store)
+    assert "Sea green" in site.prompt(2) and rule.id in site.prompt(2) and not verdicts.inbox(site.store)
 
 
 def test_an_agents_own_branch_is_folded_into_the_runs(site):

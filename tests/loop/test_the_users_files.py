@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from loop.site import HONEST, Site, finish
+from teamlore.errors import LoreError
 from teamlore.loop import progress
-from teamlore.model.errors import LoreError
 
 
 @pytest.fixture
@@ -18,7 +18,7 @@ def busy(site):
 
 
 @pytest.mark.parametrize("staged", [False, True])
-def test_b49_uncommitted_changes_are_refused_and_left(busy, staged):
+def test_uncommitted_changes_are_refused_and_left(busy, staged):
     busy.write("app.txt", "mine\n")
     busy.git("add", "app.txt") if staged else None
     before = busy.status()
@@ -27,7 +27,7 @@ def test_b49_uncommitted_changes_are_refused_and_left(busy, staged):
     assert (busy.status(), busy.branch(), busy.turns()) == (before, "main", [])
 
 
-def test_b49_a_merge_in_progress_is_refused(busy):
+def test_a_merge_in_progress_is_refused(busy):
     busy.git("switch", "-qc", "side")
     busy.commit()
     busy.git("switch", "-q", "main")
@@ -36,7 +36,7 @@ def test_b49_a_merge_in_progress_is_refused(busy):
         busy.run()
 
 
-def test_b49_untracked_and_ignored_files_stay_out_of_every_commit(site):
+def test_untracked_and_ignored_files_stay_out_of_every_commit(site):
     site.configure("[run]\nattempts = 1")
     site.write(".gitignore", "secret/\n")
     site.commit()
@@ -51,7 +51,7 @@ def test_b49_untracked_and_ignored_files_stay_out_of_every_commit(site):
     assert {name: site.read(name) for name in mine} == mine
 
 
-def test_b49_a_refused_commit_leaves_the_task_open_and_the_work_on_disk(busy):
+def test_a_refused_commit_leaves_the_task_open_and_the_work_on_disk(busy):
     hook = busy.write(".git/hooks/pre-commit", "#!/bin/sh\necho trailing space found; exit 1\n")
     hook.chmod(0o755)
     report = busy.run()
@@ -120,7 +120,7 @@ def test_two_loops_in_two_worktrees_share_one_list_and_never_take_the_same_task(
 
 
 @pytest.mark.parametrize("sweep", ["git clean -qfdx", "git stash -qa", "rm -r notes .env prd.json"])
-def test_b49_untracked_files_that_the_agent_removes_come_back(busy, sweep):
+def test_untracked_files_that_the_agent_removes_come_back(busy, sweep):
     busy.write(".git/info/exclude", ".env\n")
     mine = {".env": "KEY=1\n", "notes/deep/plan.txt": "mine\n", "prd.json": "{}\n"}
     for name, text in mine.items():
@@ -130,7 +130,7 @@ def test_b49_untracked_files_that_the_agent_removes_come_back(busy, sweep):
     assert report.all_done and busy.files() == ["a.txt", "app.txt"]
 
 
-def test_b49_an_untracked_file_that_is_moved_or_overwritten_is_neither_committed_nor_lost(busy):
+def test_an_untracked_file_that_is_moved_or_overwritten_is_neither_committed_nor_lost(busy):
     busy.write("salaries.csv", "secret\n")
     busy.write("draft.txt", "mine\n")
     report = busy.run(f"mkdir data; mv salaries.csv data; echo new > draft.txt; {HONEST}")
@@ -146,7 +146,7 @@ def test_an_untracked_file_that_a_person_removes_between_runs_stays_removed(busy
     assert busy.run().all_done and not (busy.path / "draft.txt").exists()
 
 
-def test_b49_uncommitted_settings_and_questions_stay_uncommitted(busy):
+def test_uncommitted_settings_and_questions_stay_uncommitted(busy):
     busy.configure("[run]\nattempts = 2")
     busy.write(".lore/prompts/run.md", "# Task $id $title\n")
     busy.lore("ask", "Which colour is the button?")

@@ -41,7 +41,7 @@ def test_the_schemas_are_small_plain_and_annotated(repo):
 
 
 @posix_only
-def test_b33_only_protocol_reaches_stdout_whatever_git_does(repo, tmp_path):
+def test_only_protocol_reaches_stdout_whatever_git_does(repo, tmp_path):
     git = tmp_path / "bin" / "git"
     git.parent.mkdir()
     git.write_text("#!/bin/sh\necho noise\necho more >&2\ncat >/dev/null\n")
@@ -62,7 +62,7 @@ def test_b33_only_protocol_reaches_stdout_whatever_git_does(repo, tmp_path):
         assert "broken.md" in server.call("search", query="N")
 
 
-def test_b34_the_server_ends_with_its_client_and_holds_no_lock(repo):
+def test_the_server_ends_with_its_client_and_holds_no_lock(repo):
     servers = [Server(repo.path) for _ in range(20)]
     for n, server in enumerate(servers):
         server.send(id=5, method="tools/call", params={"name": "remember", "arguments": {"text": f"Note {n}"}})
@@ -75,13 +75,13 @@ def test_b34_the_server_ends_with_its_client_and_holds_no_lock(repo):
 
 
 @pytest.mark.parametrize(("cues", "saved"), [(["a", "b"], "ab"), ('["a","b"]', "ab"), ("a, b", "ab"), (None, "")])
-def test_b35_loose_lists_are_coerced(repo, lore, cues, saved):
+def test_loose_lists_are_coerced(repo, lore, cues, saved):
     with Server(repo.path) as server:
         server.call("remember", text="Text", cues=cues, private="false")
     assert (lore.list()[0].cues, lore.list()[0].source) == (list(saved), "store")
 
 
-def test_b35_unclear_arguments_are_refused_by_name(repo):
+def test_unclear_arguments_are_refused_by_name(repo):
     write_notes(repo, 9)
     with Server(repo.path) as server:
         assert server.call("search", query="webhook", limit="5").count("observation") == 5
@@ -92,7 +92,7 @@ def test_b35_unclear_arguments_are_refused_by_name(repo):
         assert "reason" in server.call("remember", fails=True, text="x", kind="decision")
 
 
-def test_b36_no_reply_is_huge_and_each_says_how_to_get_the_rest(repo):
+def test_no_reply_is_huge_and_each_says_how_to_get_the_rest(repo):
     write_notes(repo, 2000, "Note {n} about the webhook\n" + "word " * 100)
     body = "".join(f"Line {n} of the long note\n" for n in range(8000))
     repo.write(".lore/notes/long.md", f"---\nid: longnote\n---\n{body}")

@@ -30,7 +30,7 @@ FOUND = {
 }
 
 
-def test_b16_b18_a_record_that_holds_the_word_is_found(repo, lore):
+def test_a_record_that_holds_the_word_is_found(repo, lore):
     import_rows(repo, [{"kind": "note", "title": title} for title in FOUND.values()])
     assert {query: next((hit.title for hit in lore.search(query)), None) for query in FOUND} == FOUND
     assert repo.titles("search", "--force") == ["Push with --force only alone"]
@@ -39,7 +39,7 @@ def test_b16_b18_a_record_that_holds_the_word_is_found(repo, lore):
 @pytest.mark.parametrize(
     "query", ['"', "*", "", "'; DROP TABLE records; --", "a AND (", "NEAR(a b)", "word " * 5000, "\ud800", "\0"]
 )
-def test_b16_no_query_is_syntax(lore, query):
+def test_no_query_is_syntax(lore, query):
     lore.note("Unrelated")
     assert lore.search(query) == lore.brief(query).records == []
 
@@ -62,7 +62,7 @@ def test_relevance_works_for_the_first_record_and_when_all_share_the_words(repo,
     assert lore.brief("Centre the logo").text == ""
 
 
-def test_b20_a_match_on_a_superseded_decision_gives_its_successor(repo, lore):
+def test_a_match_on_a_superseded_decision_gives_its_successor(repo, lore):
     a = lore.decide("Queue jobs with Celery", "Celery is well known")
     b = lore.decide("Use a broker", "Simple", supersedes=a.id)
     c = lore.decide("Keep work in Postgres", "One transaction", supersedes=b.id)
@@ -88,7 +88,7 @@ def test_a_proposal_supersedes_nothing_and_neither_does_a_lone_hint(repo, lore, 
     assert ([each.id for each in lore.list()], lore.inbox()) == ([proposal.id], [])
 
 
-def test_b20_cycles_and_dead_links_are_reported_and_lift_nothing(repo, lore):
+def test_cycles_and_dead_links_are_reported_and_lift_nothing(repo, lore):
     links = {"aaaa": "bbbb", "bbbb": "aaaa", "cccc": "gone"}
     import_rows(
         repo,

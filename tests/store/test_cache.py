@@ -39,7 +39,7 @@ RUIN = {
 
 
 @pytest.mark.parametrize("ruin", RUIN)
-def test_b22_a_ruined_cache_is_rebuilt_even_under_a_running_server(repo, cache, ruin):
+def test_a_ruined_cache_is_rebuilt_even_under_a_running_server(repo, cache, ruin):
     with Server(repo.path) as server:
         assert "Use bun" in server.call("search", query="bun")
         RUIN[ruin](cache)
@@ -47,14 +47,14 @@ def test_b22_a_ruined_cache_is_rebuilt_even_under_a_running_server(repo, cache, 
     assert len(repo.json("list")) == 201
 
 
-def test_b21_eight_searches_at_once_with_no_cache(repo, cache):
+def test_eight_searches_at_once_with_no_cache(repo, cache):
     cache.unlink()
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(lambda _: repo.titles("search", "bun"), range(8))) == [["Use bun"]] * 8
 
 
 @pytest.mark.parametrize("lock", ["IMMEDIATE", "EXCLUSIVE"])
-def test_b21_a_locked_cache_is_bypassed_and_a_write_still_succeeds(repo, cache, lock):
+def test_a_locked_cache_is_bypassed_and_a_write_still_succeeds(repo, cache, lock):
     with closing(sqlite3.connect(cache, isolation_level=None)) as db:
         db.execute(f"BEGIN {lock}")
         repo.lore("note", "Kafka lags on Mondays")
@@ -62,7 +62,7 @@ def test_b21_a_locked_cache_is_bypassed_and_a_write_still_succeeds(repo, cache, 
     assert repo.titles("search", "kafka") == ["Kafka lags on Mondays"]
 
 
-def test_b21_reads_work_where_the_local_folder_cannot_be_written(repo, lore):
+def test_reads_work_where_the_local_folder_cannot_be_written(repo, lore):
     lore.decide("Use bun", "Speed")
     repo.commit()
     clone = repo.clone(repo.path.parent / "clone")
@@ -116,7 +116,7 @@ def test_the_cache_after_many_changes_ranks_as_a_fresh_one_does(repo, lore):
 
 
 @posix_only
-def test_b15_nothing_outside_the_store_is_read_or_changed(repo, lore, tmp_path):
+def test_nothing_outside_the_store_is_read_or_changed(repo, lore, tmp_path):
     outside = tmp_path / "outside"
     outside.mkdir()
     (outside / "abcd.md").write_text("---\nid: abcdefghjk\n---\nOutside text")

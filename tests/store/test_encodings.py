@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from teamlore.formats.text import decode
-from teamlore.model.errors import Unreadable
+from teamlore.errors import Unreadable
+from teamlore.text.plain import decode
 
 POLISH = "Biuro w Łodzi\n".encode("cp1250")
 MARKS = {b"": "utf-8", codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}

@@ -161,7 +161,7 @@ def test_a_file_that_claims_acceptance_or_has_no_header_is_a_proposal(repo, lore
     assert (accepted.why, accepted.ruled_out) == ("It is fast.", [{"option": "npm", "why": "slow"}])
 
 
-def test_b09_values_stay_as_typed(repo, lore):
+def test_values_stay_as_typed(repo, lore):
     header = "---\ntitle: 2026-03-01\nid: 0123\ntags: [no, on, 3.10, null]\ntype:\n---\n"
     repo.write(".lore/notes/a.md", header + "Text\n")
     repo.write(".lore/notes/b.md", "---\nid: 12e45678\ntags: auth\n---\nOther\n")
@@ -188,7 +188,7 @@ BROKEN = {
 }
 
 
-def test_b06_b10_a_file_that_cannot_be_read_is_named_left_alone_and_stops_nothing(repo, lore):
+def test_a_file_that_cannot_be_read_is_named_left_alone_and_stops_nothing(repo, lore):
     repo.write(".lore/decisions/fine.md", "Text that is fine\n=======\n\nBody\n")
     for name, (text, _) in BROKEN.items():
         repo.write(f".lore/decisions/{name}.md", text)
@@ -201,7 +201,7 @@ def test_b06_b10_a_file_that_cannot_be_read_is_named_left_alone_and_stops_nothin
     assert all(repo.read(f".lore/decisions/{name}.md") == text for name, (text, _) in BROKEN.items())
 
 
-def test_b12_a_change_keeps_comments_order_and_unknown_keys(repo, lore):
+def test_a_change_keeps_comments_order_and_unknown_keys(repo, lore):
     text = (
         "---\n# ask Ops\nticket: OPS-12\nstatus: proposed  # for now\nreview:\n  by: [a, b]\n  # soon\n  due: no\n"
         "id: abcdefghjk\n---\n\n# Use bun\nFast.\n\n## Our own section\n*  kept\n"
@@ -230,13 +230,13 @@ def test_b12_a_change_keeps_comments_order_and_unknown_keys(repo, lore):
         "Cache: why not",
     ],
 )
-def test_b10_b14_any_title_gets_a_portable_name_and_reads_back(lore, title):
+def test_any_title_gets_a_portable_name_and_reads_back(lore, title):
     rule = lore.decide(title + " ", "Before\n---\nafter\n<<<<<<< quoted")
     assert re.fullmatch(r"\.lore/decisions/[a-z0-9-]{1,40}-[a-z0-9]{10}\.md", rule.file)
     assert (lore.show(rule.id).title, lore.show(rule.id).edited) == (title, False)
 
 
-def test_b52_times_are_utc_and_sort_by_the_instant(repo, lore):
+def test_times_are_utc_and_sort_by_the_instant(repo, lore):
     late = repo.json("note", "e", env={"TEAMLORE_NOW": "2026-03-01T23:30:00-08:00", "TZ": "America/Los_Angeles"})
     assert late["created"] == "2026-03-02T07:30:00Z"
     dates = {"a": "2026-03-01", "b": "2026-03-01T10:00+02:00", "c": "2026-03-01T09:00", "d": "2026-03-01T09:30Z"}
@@ -251,7 +251,7 @@ def test_an_ambiguous_date_is_reported_and_not_guessed(repo, lore):
     assert "05/02/2026" in lore.doctor().problems[0].message
 
 
-def test_b41_a_secret_is_refused_and_never_repeated(repo, lore):
+def test_a_secret_is_refused_and_never_repeated(repo, lore):
     token = "ghp_" + "a1B2" * 9
     for args in (["note", f"Use {token}"], ["decide", "Deploy", "--why", f"export TOKEN={token}"]):
         assert token[4:] not in repo.lore(*args, code=1).stderr

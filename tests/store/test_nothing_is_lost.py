@@ -31,7 +31,7 @@ main()
 """
 
 
-def test_b01_parallel_writers_lose_nothing(repo, lore):
+def test_parallel_writers_lose_nothing(repo, lore):
     def over_mcp(name):
         with Server(repo.path) as server:
             for n in range(20):
@@ -51,7 +51,7 @@ def test_b01_parallel_writers_lose_nothing(repo, lore):
 
 
 @pytest.mark.parametrize("mode", ["crash", "full"])
-def test_b02_a_fault_at_any_step_of_a_supersession_leaves_exactly_one_rule(repo, lore, mode):
+def test_a_fault_at_any_step_of_a_supersession_leaves_exactly_one_rule(repo, lore, mode):
     old = lore.decide("Use npm", "It ships with Node")
     repo.commit()
     outcomes = []
@@ -76,7 +76,7 @@ def test_b02_a_fault_at_any_step_of_a_supersession_leaves_exactly_one_rule(repo,
 
 
 @posix_only
-def test_b02_a_file_size_limit_leaves_the_old_bytes(repo, lore):
+def test_a_file_size_limit_leaves_the_old_bytes(repo, lore):
     import resource
 
     note = lore.note("Big\n" + "word " * 4000)
@@ -94,7 +94,7 @@ def test_b02_a_file_size_limit_leaves_the_old_bytes(repo, lore):
     assert lore.show(note.id).cues == []
 
 
-def test_b03_b43_a_new_record_never_replaces_one_and_an_exact_repeat_adds_nothing(lore):
+def test_a_new_record_never_replaces_one_and_an_exact_repeat_adds_nothing(lore):
     long = "word " * 30
     texts = ["Deploy notes\nA", "Deploy notes\nB", long + "alpha", long + "beta"]
     ids = [lore.note(text).id for text in texts]
@@ -102,7 +102,7 @@ def test_b03_b43_a_new_record_never_replaces_one_and_an_exact_repeat_adds_nothin
     assert [lore.show(each).body for each in ids] == texts
 
 
-def test_b04_the_files_win_over_a_warm_cache(repo, lore, tmp_path):
+def test_the_files_win_over_a_warm_cache(repo, lore, tmp_path):
     y, z = lore.note("Y is old"), lore.note("Z")
     repo.commit()
     theirs = repo.clone(tmp_path / "theirs")
@@ -120,7 +120,7 @@ def test_b04_the_files_win_over_a_warm_cache(repo, lore, tmp_path):
     assert sorted(repo.titles("list")) == ["X", "Y is new"]
 
 
-def test_b05_two_clones_merge_cleanly_and_a_copied_id_is_reported(repo, lore, tmp_path):
+def test_two_clones_merge_cleanly_and_a_copied_id_is_reported(repo, lore, tmp_path):
     theirs = repo.clone(tmp_path / "theirs")
     for clone in (repo, theirs):
         for title in ("Same title", f"One in {clone.path.name}", f"Two in {clone.path.name}"):
@@ -136,7 +136,7 @@ def test_b05_two_clones_merge_cleanly_and_a_copied_id_is_reported(repo, lore, tm
         assert ".lore/decisions/copy.md" in said
 
 
-def test_b06_two_branches_that_supersede_one_decision_merge_and_wait_in_the_inbox(repo, lore, tmp_path):
+def test_two_branches_that_supersede_one_decision_merge_and_wait_in_the_inbox(repo, lore, tmp_path):
     old = lore.decide("Use npm", "It ships with Node")
     repo.commit()
     theirs = repo.clone(tmp_path / "theirs")

@@ -7,7 +7,8 @@ import pytest
 from conversations.samples import append, claude
 from support import posix_only
 
-from teamlore.store import modes, private, vectors
+from teamlore.recall import vectors
+from teamlore.store import modes, private
 from teamlore.store.place import Place
 
 pytestmark = posix_only

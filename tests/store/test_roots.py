@@ -4,7 +4,7 @@ import pytest
 from support import Repo, Server, context
 
 
-def test_b08_the_nearest_store_inside_the_repository_wins(repo, lore):
+def test_the_nearest_store_inside_the_repository_wins(repo, lore):
     lore.decide("Root rule", "Because")
     (repo.path / "apps/web").mkdir(parents=True)
     assert repo.json("doctor", cwd="apps/web")["root"] == str(repo.path.resolve())
@@ -16,7 +16,7 @@ def test_b08_the_nearest_store_inside_the_repository_wins(repo, lore):
     assert repo.json("list", cwd="apps/web") == []
 
 
-def test_b08_a_nested_repository_never_uses_the_store_above_it(repo, lore):
+def test_a_nested_repository_never_uses_the_store_above_it(repo, lore):
     lore.decide("Outer rule", "Because")
     inner = Repo.create(repo.path / "vendor-lib")
     assert "teamlore init" in inner.lore("list", code=1).stderr
@@ -24,7 +24,7 @@ def test_b08_a_nested_repository_never_uses_the_store_above_it(repo, lore):
     assert inner.status() == ""
 
 
-def test_b08_repositories_with_one_name_share_nothing(tmp_path):
+def test_repositories_with_one_name_share_nothing(tmp_path):
     first, second = (Repo.create(tmp_path / team / "api") for team in "ab")
     for each in (first, second):
         each.lore("init", "--agents", "none")
@@ -33,7 +33,7 @@ def test_b08_repositories_with_one_name_share_nothing(tmp_path):
 
 
 @pytest.mark.parametrize("where", ["../tree", "nested/tree"])
-def test_b07_a_record_lands_in_the_worktree_where_it_is_made(repo, lore, where):
+def test_a_record_lands_in_the_worktree_where_it_is_made(repo, lore, where):
     lore.decide("Shared rule", "Because")
     repo.write("AGENTS.md", "Be brief.")
     repo.commit()
@@ -46,7 +46,7 @@ def test_b07_a_record_lands_in_the_worktree_where_it_is_made(repo, lore, where):
     assert [each.file for each in lore.list(kind="guide")] == ["AGENTS.md"]
 
 
-def test_b37_the_server_writes_where_the_client_works(repo, tmp_path):
+def test_the_server_writes_where_the_client_works(repo, tmp_path):
     outside = tmp_path / "outside"
     outside.mkdir()
     with Server(outside) as server:

@@ -3,7 +3,7 @@
 import pytest
 
 from teamlore import LoreError
-from teamlore.formats import config
+from teamlore.records import settings_file
 
 FILE = ".lore/config.toml"
 TYPO = 'format = 1\n\n[run]\ncheck = ["false"]\n'
@@ -23,7 +23,7 @@ SAID = f"{FILE}:4: `run.check` is not a setting; the nearest is `run.checks`"
     ],
 )
 def test_an_unknown_key_is_given_its_line_and_the_nearest_setting(text, line, nearest):
-    ((at, message),) = config.read(text.encode()).unknown
+    ((at, message),) = settings_file.read(text.encode()).unknown
     assert at == line and f"the nearest is `{nearest}`" in message
 
 
@@ -45,7 +45,7 @@ def test_an_unknown_key_is_given_its_line_and_the_nearest_setting(text, line, ne
     ],
 )
 def test_a_misspelt_switch_does_not_leave_capture_on(text, captures):
-    assert config.read(text.encode()).capture_enabled is captures
+    assert settings_file.read(text.encode()).capture_enabled is captures
 
 
 @pytest.mark.parametrize("command", ["list", "check", "init", "task"])

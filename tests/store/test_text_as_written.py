@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import import_rows
 
-from teamlore.formats import body
-from teamlore.formats import record as record_format
-from teamlore.formats.digest import digest
-from teamlore.model.record import Record
+from teamlore.records import body
+from teamlore.records import file as record_format
+from teamlore.records.record import Record
+from teamlore.records.stamp import digest
 
 HOSTILE = [
     *("# Title", "## Done when", "## Ruled out", "## Answer", "### Outcome", "## Other", "**Why**", "Next", "Title"),

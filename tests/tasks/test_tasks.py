@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from support import AGENT, TEAMLORE, Server, context
 
 from teamlore import Lore, LoreError
-from teamlore.formats import body
-from teamlore.model import rank
+from teamlore.records import body
+from teamlore.tasks import rank_keys
 
 PYTHON = f'"{sys.executable}"'
 HAS_FILE = f"{PYTHON} -c \"open('made.txt')\""
@@ -81,13 +81,13 @@ def test_there_is_always_a_rank_between_two(places):
     keys = []
     for place in places:
         at = place % (len(keys) + 1)
-        keys.insert(at, rank.between(keys[at - 1] if at else "", keys[at] if at < len(keys) else ""))
+        keys.insert(at, rank_keys.between(keys[at - 1] if at else "", keys[at] if at < len(keys) else ""))
     assert keys == sorted(set(keys))
-    assert all(map(rank.is_rank, keys))
+    assert all(map(rank_keys.is_rank, keys))
 
 
 def test_ranks_stay_short_in_a_long_list():
-    assert max(map(len, rank.spread(10_000))) == 4
+    assert max(map(len, rank_keys.spread(10_000))) == 4
 
 
 @given(st.text("ab #*-:\n", max_size=40), st.lists(st.from_regex(r"[a-z]+( [a-z]+)?", fullmatch=True), max_size=3))

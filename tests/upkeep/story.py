@@ -6,9 +6,9 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from teamlore import Lore
-from teamlore.ops.tidy import tidy
 from teamlore.store import private, usage
 from teamlore.store.store import Store
+from teamlore.upkeep.tidy import tidy
 
 START = datetime(2031, 1, 6, 12, tzinfo=UTC)
 

@@ -10,13 +10,14 @@ from conversations.samples import append, claude
 from support import Repo
 
 from teamlore import Lore
-from teamlore.formats.quotes import Quotes
-from teamlore.model.errors import LoreError
-from teamlore.model.record import Record
-from teamlore.ops import find
-from teamlore.ops.capture import capture
-from teamlore.store import archive, private, vectors
+from teamlore.conversations.capture import capture
+from teamlore.errors import LoreError
+from teamlore.memory import find
+from teamlore.recall import vectors
+from teamlore.records.record import Record
+from teamlore.store import archive, private
 from teamlore.store.store import Store
+from teamlore.upkeep.erase.quotes import Quotes
 
 WORD = "quokka"
 TEXT = f"The {WORD} ledger is kept offshore"

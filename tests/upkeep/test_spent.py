@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from upkeep.story import START, Clone, is_idle
 
-from teamlore.ops import task_states, tasks
-from teamlore.ops.capture import capture
+from teamlore.conversations.capture import capture
 from teamlore.store import usage
+from teamlore.tasks import task_list, task_states
 from teamlore.upkeep.duplicates import words
 
 
@@ -40,7 +40,7 @@ def test_what_is_live_stays_however_old_it_is(clone):
     rule = lore.decide("Keep amounts in integer cents", "Decimals are slow", supersedes=middle.id)
     proposal = type(lore).open(clone.repo.path, agent="test-agent").decide("Use UUIDs for invoices", "They merge")
     question, handoff = lore.ask("Which bank do we export to?").question, lore.handoff("The export is half done")
-    task = tasks.add(clone.store, "Export the ledger")
+    task = task_list.add(clone.store, "Export the ledger")
     notes = [lore.note(f"A {type} about the ledger", type=type) for type in ("fact", "gotcha", "preference", "pending")]
     clone.pin(pinned := clone.done("Shipped the ledger"))
     broken = clone.repo.write(".lore/notes/x-aaaaaaaaaa.md", "---\ntype: done\ncreated: 2020-01-01\n<<<<<<< ours\n")
@@ -70,8 +70,8 @@ def test_what_is_over_goes_in_its_own_time(clone):
 
 def test_an_open_task_keeps_what_it_needs(clone):
     store, lore = clone.store, clone.lore
-    first, unrelated = tasks.add(store, "Design the schema"), tasks.add(store, "Rename the logo file")
-    second = tasks.add(store, "Export the ledger", after=[first.id])
+    first, unrelated = task_list.add(store, "Design the schema"), task_list.add(store, "Rename the logo file")
+    second = task_list.add(store, "Export the ledger", after=[first.id])
     for task in (first, unrelated):
         task_states.finish(store, task.id, "It went well")
     answer = lore.answer(lore.ask("Which bank do we export to?", task=second.id).question.id, "The Dutch one")
@@ -188,7 +188,10 @@ def test_a_note_on_code_that_git_never_had_fades_once_nothing_calls_for_it(clone
 def test_tidy_in_one_worktree_takes_nothing_that_another_relies_on(clone):
     repo, other = clone.repo, clone.repo.path.parent / "other"
     repo.write("src/fax/send.py", "x")
-    rule, task = clone.lore.decide("Keep money in floats", "It is simple"), tasks.add(clone.store, "Export the ledger")
+    rule, task = (
+        clone.lore.decide("Keep money in floats", "It is simple"),
+        task_list.add(clone.store, "Export the ledger"),
+    )
     note = clone.lore.note("The fax needs a 9", paths="src/fax/**", private=True)
     repo.commit()
     repo.git("worktree", "add", "-q", str(other))

@@ -6,7 +6,7 @@ import sys
 import pytest
 from upkeep.story import Clone, is_idle
 
-from teamlore.model.errors import LoreError
+from teamlore.errors import LoreError
 
 SUMMARY = "The ledger export was shipped."
 SAID = "We will keep the quokka amounts in integer cents, since floats drift"
@@ -97,7 +97,7 @@ def test_an_agent_can_tell_of_a_day_that_has_its_plain_digest_already(clone, ans
         ({"summary": f"{SUMMARY} ghp_{'aB3dE5fG7' * 4}"}, "looks like it holds"),
     ],
 )
-def test_b43_when_the_agent_fails_nothing_changes(clone, answering, answer, reason):
+def test_when_the_agent_fails_nothing_changes(clone, answering, answer, reason):
     before = clone.on(40).files()
     with pytest.raises(LoreError, match=f"{reason}.*Nothing was changed"):
         clone.tidy(agent_command=answering({"summary": SUMMARY}, answer))

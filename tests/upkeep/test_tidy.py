@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from upkeep.story import START, Clone, is_idle
 
-from teamlore.formats import record as record_format
-from teamlore.model.errors import LoreError
-from teamlore.model.record import Record
-from teamlore.ops.tidy import due
+from teamlore.errors import LoreError
+from teamlore.records import file as record_format
+from teamlore.records.record import Record
 from teamlore.upkeep import digest_text
+from teamlore.upkeep.tidy import due
 
 
 @pytest.fixture
@@ -216,7 +216,7 @@ def test_a_digest_reads_back_and_links_to_its_members_whatever_they_say(titles):
 
 
 @pytest.mark.parametrize("zone", ["America/Los_Angeles", "Pacific/Kiritimati"])
-def test_b52_the_machines_time_zone_changes_no_day(clone, monkeypatch, zone):
+def test_the_machines_time_zone_changes_no_day(clone, monkeypatch, zone):
     if not hasattr(time, "tzset"):
         pytest.skip("the time zone cannot be set from here")
     try:

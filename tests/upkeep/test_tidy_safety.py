@@ -11,9 +11,9 @@ import pytest
 from support import TEAMLORE, posix_only
 from upkeep.story import Clone, is_idle
 
-from teamlore.ops import find
-from teamlore.ops.tidy import tidy
-from teamlore.upkeep import backup, backup_zip
+from teamlore.memory import find
+from teamlore.upkeep.backup import write, zip_file
+from teamlore.upkeep.tidy import tidy
 
 
 @pytest.fixture
@@ -70,8 +70,8 @@ def test_killed_at_any_step_it_loses_nothing_and_the_next_run_finishes(clone, ho
         clone.tidy()
         assert clone.files() == finished, step
         assert clone.repo.status() == status, step
-        with backup_zip.opened(backup.listed(clone.store)[0].file) as contents:
-            backup_zip.verify(contents)
+        with zip_file.opened(write.listed(clone.store)[0].file) as contents:
+            zip_file.verify(contents)
     assert step > 20
 
 

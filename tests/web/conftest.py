@@ -5,7 +5,7 @@ import threading
 import pytest
 from support import IN_CI, MACHINE
 
-from teamlore.model.actor import Actor
+from teamlore.records.actor import Actor
 from teamlore.store.store import Store
 from teamlore.web import server
 

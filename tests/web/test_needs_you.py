@@ -2,7 +2,8 @@
 
 import pytest
 
-from teamlore.ops import add, edit, find, questions, review, task_states, tasks
+from teamlore.memory import add, edit, find, questions, verdicts
+from teamlore.tasks import task_list, task_states
 
 expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed").expect
 
@@ -60,7 +61,7 @@ def test_news_arrives_and_leaves_a_half_typed_answer_alone(page, url, repo, pers
     page.get_by_label("Your answer").fill("Use the time zone")
 
     new = add.decide(codex, "Store money as cents", why="Floats drift")
-    review.accept(person, settled.id)
+    verdicts.accept(person, settled.id)
     expect(card(page, new)).to_be_visible()
     expect(card(page, settled).get_by_role("button", name="Reject")).to_be_disabled()
     page.keyboard.type(" of the attendee")
@@ -108,8 +109,8 @@ def test_forks_revisits_and_tasks_are_settled_with_a_click(page, url, repo, pers
     due = add.decide(person, "Stay on Postgres 14", why="Our host", revisit_on="2020-01-01")
     add.decide(person, "Stay on Node 22", why="It is supported", revisit_on="2999-01-01")
     opposed = add.decide(codex, "Use Postgres 17, not Postgres 14", why="It is faster")
-    idea = tasks.add(codex, "Cache the feed", evidence="Each view takes 900 ms", checks=["make feed"])
-    built = tasks.add(person, "Send invites")
+    idea = task_list.add(codex, "Cache the feed", evidence="Each view takes 900 ms", checks=["make feed"])
+    built = task_list.add(person, "Send invites")
     task_states.to_review(codex, built.id, "It has no checks")
     page.goto(url)
     expect(page.locator("article")).to_have_count(6)
@@ -131,7 +132,7 @@ def test_forks_revisits_and_tasks_are_settled_with_a_click(page, url, repo, pers
 
 
 def test_work_is_sent_back_with_advice_that_the_next_agent_gets(page, url, repo, person, codex):
-    task = tasks.add(person, "Send invites")
+    task = task_list.add(person, "Send invites")
     task_states.to_review(codex, task.id, "It has no checks")
     page.goto(url)
     page.keyboard.type("jsAttach an ICS file\n")

@@ -6,9 +6,10 @@ import os
 import pytest
 
 from teamlore.loop import progress
-from teamlore.model.limits import tokens
-from teamlore.ops import add, edit, find, handoffs, questions, task_states, tasks
+from teamlore.memory import add, edit, find, handoffs, questions
 from teamlore.store import files
+from teamlore.tasks import task_list, task_states
+from teamlore.text.limits import tokens
 
 expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed").expect
 
@@ -115,20 +116,20 @@ def test_superseding_a_rule_that_has_changed_shows_the_change_and_lifts_no_new_b
 
 def test_tasks_are_added_and_reordered_by_button_key_and_drag(page, url, repo, person):
     for title in ("One", "Two"):
-        tasks.add(person, title)
+        task_list.add(person, title)
     go(page, url, "Priorities")
     names, rows = page.locator(".tasks .name"), page.locator(".tasks > li")
 
     def order_is(*titles):
         expect(names).to_have_text(list(titles))
-        assert tuple(each.title for each in tasks.ranked(person)) == titles
+        assert tuple(each.title for each in task_list.ranked(person)) == titles
 
     page.get_by_text("Add a task").click()
     page.get_by_label("What to build").fill("Three")
     page.get_by_label("Checks").fill("make test")
     page.get_by_role("button", name="Add the task").click()
     order_is("One", "Two", "Three")
-    assert tasks.ranked(person)[2].checks == ("make test",)
+    assert task_list.ranked(person)[2].checks == ("make test",)
     repo.commit()
     page.get_by_role("button", name="Move up: Three").click()
     order_is("One", "Three", "Two")
@@ -142,7 +143,7 @@ def test_tasks_are_added_and_reordered_by_button_key_and_drag(page, url, repo, p
 
 
 def test_a_task_shows_its_story_and_the_loop_its_progress(page, url, repo, person, codex):
-    task = tasks.add(person, "Send invites", done_when=["An invite opens in Outlook"])
+    task = task_list.add(person, "Send invites", done_when=["An invite opens in Outlook"])
     add.decide(person, "Invites carry a TZID", why="Outlook needs it", task=task.id)
     handoffs.handoff(codex, "The parser chokes on folded lines", task=task.id)
     repo.commit(f"Write the invite\n\nTeamlore-Task: {task.id}")
@@ -204,7 +205,7 @@ def test_markup_stays_text_and_every_page_fits_a_phone(page, url, person, codex)
     rule = add.decide(person, text, why=f"{text}\n[a](javascript:alert(1)) ![b](x) <!-- c -->", ruled_out=[text])
     add.decide(codex, f"{text} again", why=text, paths=[text], forbid=[text], supersedes=[rule.id])
     questions.ask(codex, f"`{text}`?", anyway=True)
-    tasks.add(person, text, why=text)
+    task_list.add(person, text, why=text)
     page.set_viewport_size({"width": 340, "height": 700})
     page.emulate_media(color_scheme="dark")
     paths = ("/?", "/decisions?", "/priorities?", "/preview?", "/health?", f"/edit?id={rule.id}&")

@@ -13,9 +13,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import AGENT, TEAMLORE, posix_only
 
-from teamlore.ops import add, edit, find, questions, review, tasks
-from teamlore.ops.seen import Changed
+from teamlore.memory import add, edit, find, questions, verdicts
+from teamlore.memory.unchanged import Changed
 from teamlore.store import scan
+from teamlore.tasks import task_list
 from teamlore.web import app, prose
 
 
@@ -99,8 +100,8 @@ def test_an_agent_that_starts_the_page_is_no_person(serve, repo, codex, monkeypa
 @pytest.mark.parametrize(
     "act",
     [
-        lambda store, seen: review.accept(store, seen.id, seen=seen),
-        lambda store, seen: review.reject(store, seen.id, seen=seen),
+        lambda store, seen: verdicts.accept(store, seen.id, seen=seen),
+        lambda store, seen: verdicts.reject(store, seen.id, seen=seen),
         lambda store, seen: edit.edit(store, seen.id, edit.Changes(title="Mine"), seen=seen),
         lambda store, seen: edit.edit(store, seen.id, edit.Changes(cues=["mine"]), seen=seen),
         lambda store, seen: questions.answer(store, seen.id, "Yes", seen=seen),
@@ -117,9 +118,12 @@ def test_no_operation_applies_to_a_version_that_was_not_seen(act, repo, person, 
 
 
 def test_what_was_settled_or_changed_meanwhile_is_not_accepted(url, repo, person, codex):
-    proposal, task = add.decide(codex, "Use bun", why="One lockfile"), tasks.add(codex, "Tidy", checks=["make test"])
+    proposal, task = (
+        add.decide(codex, "Use bun", why="One lockfile"),
+        task_list.add(codex, "Tidy", checks=["make test"]),
+    )
     forms = [acceptance(url, each) for each in (proposal, task)]
-    review.reject(person, proposal.id)
+    verdicts.reject(person, proposal.id)
     repo.write(task.file, repo.read(task.file).replace("make test", "make deploy"))
     assert [fetch(url, "/settle", form).status for form in forms] == [409, 409]
     assert [find.show(person, each.id).status for each in (proposal, task)] == ["rejected", "proposed"]
@@ -150,7 +154,7 @@ def test_bad_input_gets_a_page_that_says_why(url, repo, codex):
 
 def test_an_edit_writes_only_what_was_changed(url, repo, person, codex):
     rule = add.decide(person, "Use bun", why="One lockfile", ruled_out=["**a: b**: slow", "npm"])
-    note, task = add.note(codex, "Stripe sends twice"), tasks.add(person, "Tidy", why="It is a mess")
+    note, task = add.note(codex, "Stripe sends twice"), task_list.add(person, "Tidy", why="It is a mess")
     repo.write(rule.file, repo.read(rule.file).replace("---\n", "---\n# Mine\n", 1).replace("\n", "\r\n"))
 
     def save(record, **typed):
@@ -193,7 +197,7 @@ def test_long_lists_come_a_page_at_a_time_for_one_scan(url, repo, person, monkey
     for number in range(25):
         repo.write(f".lore/decisions/d{number}.md", f"# Choice {number:02}\n\nBecause.\n")
     for number in range(23):
-        tasks.add(person, f"Job {number:02}")
+        task_list.add(person, f"Job {number:02}")
     lists = (
         ("/", "Choice", 25, 3, {}),
         ("/decisions", "Choice", 25, 2, {"standing": "all"}),
@@ -221,7 +225,7 @@ def test_laying_out_text_hides_nothing_and_adds_no_markup(pieces):
 
 
 def test_an_edit_keeps_the_title_and_says_what_it_left_out(url, person):
-    task = tasks.add(person, "Export invoices", done_when=["It opens"])
+    task = task_list.add(person, "Export invoices", done_when=["It opens"])
     version = re.search(r'name="seen" value="(\w+)"', fetch(url, "/edit", id=task.id).text)[1]
     typed = {"text": f"{task.body}\n- It closes <private>zebra</private>", "paths": "src/web/**, src\\billing\\**"}
     sent = fetch(url, "/edit", {"id": task.id, "seen": version, "back": "/priorities", **typed})

@@ -8,12 +8,13 @@ from teamlore.api.keeping import Keeping
 from teamlore.api.memory import Memory
 from teamlore.api.sharing import Sharing
 from teamlore.api.values import Path, Result, Results, Texts, result, texts
-from teamlore.model.actor import Actor
-from teamlore.model.errors import LoreError
-from teamlore.ops import semantic, setup, status
-from teamlore.ops.check import check
-from teamlore.ops.home import home
-from teamlore.ops.walkthrough import agenda
+from teamlore.checkup.check import check
+from teamlore.checkup.home import home
+from teamlore.checkup.monthly_review import agenda
+from teamlore.errors import LoreError
+from teamlore.recall import semantic
+from teamlore.records.actor import Actor
+from teamlore.setup import diagnosis, installation
 from teamlore.store.store import Store
 
 __all__ = ["Lore", "LoreError", "Result"]
@@ -42,7 +43,9 @@ class Lore(Memory, Building, Keeping, Sharing):
     ) -> Result:
         """Set up a store and wire the agents. `agents=[]` writes only `.lore/`."""
         names = None if agents is None else [name for name in texts(agents) if name != "none"]
-        report = setup.init(os.fspath(path), agents=names, local=local, agents_md=agents_md, here=here, dry_run=dry_run)
+        report = installation.init(
+            os.fspath(path), agents=names, local=local, agents_md=agents_md, here=here, dry_run=dry_run
+        )
         return result(report.to_json())
 
     @staticmethod
@@ -62,11 +65,11 @@ class Lore(Memory, Building, Keeping, Sharing):
         return result(home(text).to_json())
 
     def uninstall(self, *, dry_run: bool = False) -> Result:
-        return result(setup.uninstall(self._store.place.root, dry_run=dry_run).to_json())
+        return result(installation.uninstall(self._store.place.root, dry_run=dry_run).to_json())
 
     def semantic(self, model: str = "", *, off: bool = False) -> Result:
         """Add search by meaning, with a model from Hugging Face or a folder."""
         return result((semantic.turn_off(self._store) if off else semantic.set_up(self._store, model)).to_json())
 
     def doctor(self) -> Result:
-        return result(status.doctor(self._store).to_json())
+        return result(diagnosis.doctor(self._store).to_json())

@@ -5,9 +5,10 @@ from typing import Any
 
 from teamlore.api.values import Path, Result, Results, Texts, one_record, parts, result
 from teamlore.loop import progress, runs
-from teamlore.model.record import Record
-from teamlore.ops import plan_draft, task_checks, task_states, task_views, tasks
+from teamlore.records.record import Record
 from teamlore.store.store import Store
+from teamlore.tasks import finishing, task_list, task_states, task_views
+from teamlore.transfer.plans import plan_draft
 
 
 class Building:
@@ -28,17 +29,17 @@ class Building:
         top: bool = False,
     ) -> Result:
         lists = parts({"paths": paths, "done_when": done_when, "checks": checks, "after": after, "cues": cues})
-        return self._moved(tasks.add(self._store, title, why=why, evidence=evidence, issue=issue, top=top, **lists))
+        return self._moved(task_list.add(self._store, title, why=why, evidence=evidence, issue=issue, top=top, **lists))
 
     def tasks(self) -> Results:
         """The unfinished tasks, the top one first, each with whether it is ready."""
-        return [result(each.to_json()) for each in tasks.board(self._store)]
+        return [result(each.to_json()) for each in task_list.board(self._store)]
 
     def task_status(self) -> Result:
         return result(task_views.status(self._store).to_json())
 
     def task_next(self) -> Result | None:
-        return one_record(task) if (task := tasks.next_task(self._store)) else None
+        return one_record(task) if (task := task_list.next_task(self._store)) else None
 
     def task_show(self, id: str) -> Result:
         return result(task_views.dossier(self._store, id).to_json())
@@ -46,7 +47,7 @@ class Building:
     def task_rank(
         self, id: str, *, top: bool = False, bottom: bool = False, before: str = "", after: str = ""
     ) -> Result:
-        return self._moved(tasks.move(self._store, id, top=top, bottom=bottom, before=before, after=after))
+        return self._moved(task_list.move(self._store, id, top=top, bottom=bottom, before=before, after=after))
 
     def task_claim(self, id: str = "") -> Result:
         return self._moved(task_states.claim(self._store, id))
@@ -56,7 +57,7 @@ class Building:
 
     def task_done(self, id: str, *, outcome: str = "") -> Result:
         """Run the checks. If one fails, the status stays as it was, and `checked` has its output."""
-        done = task_checks.done(self._store, id, outcome)
+        done = finishing.done(self._store, id, outcome)
         task_views.write_progress(self._store)
         return result(done.to_json())
 

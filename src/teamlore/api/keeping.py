@@ -11,8 +11,11 @@ from teamlore.api.values import (
     result,
     texts,
 )
-from teamlore.ops import backup, log, promote, restore, schedule, stats, tidy
+from teamlore.checkup import promote
+from teamlore.setup.schedule import scheduling
 from teamlore.store.store import Store
+from teamlore.upkeep import log, stats, tidy
+from teamlore.upkeep.backup import backups, restore
 
 
 class Keeping:
@@ -23,15 +26,15 @@ class Keeping:
         return result(report.to_json())
 
     def backup(self) -> Result:
-        return result(backup.backup(self._store).to_json())
+        return result(backups.backup(self._store).to_json())
 
     def restore(self, id_or_zip: Path, *, dry_run: bool = False) -> Result:
         return result(restore.restore(self._store, os.fspath(id_or_zip), dry_run=dry_run).to_json())
 
     def schedule(self, *, build: str = "", follow_up: str = "", install: bool = False, remove: bool = False) -> Result:
         if remove:
-            return result(schedule.remove(self._store).to_json())
-        return result(schedule.schedule(self._store, build=build, follow_up=follow_up, install=install).to_json())
+            return result(scheduling.remove(self._store).to_json())
+        return result(scheduling.schedule(self._store, build=build, follow_up=follow_up, install=install).to_json())
 
     def promote(
         self, id: str, *, skill: bool | None = None, text: str = "", publish: bool = False, dry_run: bool = False

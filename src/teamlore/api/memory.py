@@ -15,11 +15,13 @@ from teamlore.api.values import (
     result,
     texts,
 )
-from teamlore.model.record import Record
-from teamlore.ops import add, brief, edit, find, handoffs, inbox, lessons, questions, review, tuning, working
-from teamlore.ops import erase as erasing
-from teamlore.ops.similar import similar
+from teamlore.inbox import items
+from teamlore.memory import add, brief, edit, find, handoffs, questions, tuning, verdicts, working
+from teamlore.memory.similar import similar
+from teamlore.records.record import Record
 from teamlore.store.store import Store
+from teamlore.upkeep.erase import erasing
+from teamlore.upkeep.lessons import lessons
 
 
 class Memory:
@@ -90,13 +92,13 @@ class Memory:
         )
 
     def inbox(self) -> Results:
-        return all_records(inbox.records(self._store))
+        return all_records(items.records(self._store))
 
     def accept(self, id: str) -> Result:
-        return one_record(review.accept(self._store, id))
+        return one_record(verdicts.accept(self._store, id))
 
     def reject(self, id: str) -> Result:
-        return one_record(review.reject(self._store, id))
+        return one_record(verdicts.reject(self._store, id))
 
     def edit(self, id: str, **changes: Any) -> Result:
         """Change `title`, `text`, `type`, or any part that `decide` or `task_add` takes. Cues are added."""

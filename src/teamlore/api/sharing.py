@@ -11,15 +11,18 @@ from teamlore.api.values import (
     all_records,
     result,
 )
-from teamlore.ops import conversations, importing, links, links_propose, plan_export, transfer
+from teamlore.conversations import past
+from teamlore.links import linking, proposals
 from teamlore.store.store import Store
+from teamlore.transfer import importing, record_transfer
+from teamlore.transfer.plans import plan_export
 
 
 class Sharing:
     _store: Store
 
     def export(self, *, private: bool = False) -> Results:
-        return [result(row) for row in transfer.export(self._store, private=private)]
+        return [result(row) for row in record_transfer.export(self._store, private=private)]
 
     def export_prd(self, plan: str = "") -> Any:
         """A plan as the value of its prd.json."""
@@ -37,11 +40,11 @@ class Sharing:
         files = [os.path.abspath(each) for each in given if not isinstance(each, Mapping)]
         rows = [each for each in given if isinstance(each, Mapping)]
         records = importing.import_files(self._store, files, plan=plan, trust_checks=trust_checks, dry_run=dry_run)
-        return all_records(records + (transfer.import_rows(self._store, rows, dry_run=dry_run) if rows else []))
+        return all_records(records + (record_transfer.import_rows(self._store, rows, dry_run=dry_run) if rows else []))
 
     def import_sessions(self, *, dry_run: bool = False) -> Results:
         """Import this repository's past agent sessions, as `import --sessions` does."""
-        return all_records(conversations.import_past(self._store, dry_run=dry_run).records)
+        return all_records(past.import_past(self._store, dry_run=dry_run).records)
 
     def import_host_memory(self, *, dry_run: bool = False) -> Results:
         """Import each host's private memory of this repository, as `import --host-memory` does."""
@@ -49,14 +52,14 @@ class Sharing:
 
     def link(self, url: str = "") -> Result:
         """Use another repository's store. With no URL, list the links."""
-        return result((links.link(self._store, url) if url else links.listed(self._store)).to_json())
+        return result((linking.link(self._store, url) if url else linking.listed(self._store)).to_json())
 
     def unlink(self, name: str) -> Result:
-        return result(links.unlink(self._store, name).to_json())
+        return result(linking.unlink(self._store, name).to_json())
 
     def sync(self, *, force: bool = False) -> Result:
-        return result(links.sync(self._store, force=force).to_json())
+        return result(linking.sync(self._store, force=force).to_json())
 
     def propose(self, id: str, *, to: str = "") -> Result:
         """Push a decision to a linked store as a branch for review, as `link --propose` does."""
-        return result(links_propose.propose(self._store, id, to=to).to_json())
+        return result(proposals.propose(self._store, id, to=to).to_json())

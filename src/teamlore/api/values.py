@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from teamlore.model.record import Record, RuledOut
+from teamlore.records.record import Record, RuledOut
 
 Path = str | os.PathLike[str]
 Texts = str | Iterable[str]

@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 import click
 
 from teamlore.cli import output
-from teamlore.formats.text import one_line
-from teamlore.model.errors import LoreError
-from teamlore.model.record import NOTE_TYPES, Problem
+from teamlore.errors import LoreError
+from teamlore.records.record import NOTE_TYPES, Problem
 from teamlore.store.index import Where
 from teamlore.store.refresh import Effort
 from teamlore.store.store import Store
+from teamlore.text.plain import one_line
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -9,8 +9,8 @@ from importlib import import_module
 import click
 
 from teamlore.cli.output import warn
-from teamlore.model.errors import BadUsage, LoreError
-from teamlore.model.version import __version__
+from teamlore.errors import BadUsage, LoreError
+from teamlore.version import __version__
 
 # Each command's module is imported only when it is needed.
 SECTIONS = {
@@ -25,17 +25,17 @@ SECTIONS = {
     "Read": {"brief": "brief", "list": "find", "show": "find", "log": "log", "context": "context", "ui": "ui"},
     "Change": {
         "answer": "questions",
-        "accept": "review",
-        "reject": "review",
+        "accept": "verdicts",
+        "reject": "verdicts",
         "edit": "edit",
-        "mute": "review",
+        "mute": "verdicts",
         "forget": "edit",
         "promote": "promote",
     },
     "Build": {"task": "task", "plan": "plan", "run": "run"},
     "Keep it sound": {
         "check": "check",
-        "review": "walkthrough",
+        "review": "review",
         "home": "home",
         "tidy": "tidy",
         "backup": "backup",
@@ -49,8 +49,8 @@ SECTIONS = {
         "semantic": "semantic",
         "completion": "completion",
         "uninstall": "setup",
-        "mcp": "plumbing",
-        "hook": "plumbing",
+        "mcp": "for_hosts",
+        "hook": "for_hosts",
     },
 }
 COMMANDS = {name: module for section in SECTIONS.values() for name, module in section.items()}
@@ -183,7 +183,7 @@ def _crash_log() -> str:
     import tempfile
     import traceback
 
-    from teamlore.formats.secrets import mask
+    from teamlore.text.secrets import mask
 
     details = mask(f"teamlore {__version__}, Python {sys.version}\n{traceback.format_exc()}")
     try:

@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
-from teamlore.formats.text import one_line, visible
-from teamlore.model.record import RETIRED, Record
 from teamlore.recall.wording import whence
+from teamlore.records.record import RETIRED, Record
+from teamlore.text.plain import one_line, visible
 
 _LONG_WORK = 300
 _COLOURS = {"rule": "green", "proposed": "yellow", "gotcha": "magenta"}
@@ -36,7 +36,7 @@ def warn(text: str, label: str = "Warning") -> None:
 
 
 def print_json(value: object) -> None:
-    from teamlore.formats.json_text import dump
+    from teamlore.text.json_output import dump
 
     click.echo(dump(value, indent=2 if sys.stdout.isatty() else None))
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 
-from teamlore.formats.chat import Question
-from teamlore.formats.spoken import Word
+from teamlore.conversations import drafts
+from teamlore.conversations.chat import Question
+from teamlore.conversations.chat_commands import Word
+from teamlore.errors import LoreError
 from teamlore.hooks import speaker
 from teamlore.hooks.exchange import Exchange, cite
-from teamlore.model.actor import Actor
-from teamlore.model.errors import LoreError
-from teamlore.model.record import Record
-from teamlore.ops import add, drafts, edit, find, questions, review, similar
+from teamlore.memory import add, edit, find, questions, similar, verdicts
 from teamlore.recall.wording import flat
+from teamlore.records.actor import Actor
+from teamlore.records.record import Record
 from teamlore.store.index import Where
 from teamlore.store.store import Store
 
@@ -120,7 +121,7 @@ def _judge(store: Store, word: Word, offered: Mapping[str, str]) -> Record:
         raise LoreError(f"Say which one: {', or '.join(f'{word.verb} {each}' for each in offered)}")
     record = find.show(store, word.subject or next(iter(offered)))
     if word.verb == "reject":
-        return review.reject(store, record.id)
+        return verdicts.reject(store, record.id)
     if record.status == "proposed" and offered.get(record.id, record.version) != record.version:
         raise LoreError(f"{record.id} has changed since you saw it. Read it with `teamlore show {record.id}` first.")
-    return review.accept(store, record.id, seen=record)
+    return verdicts.accept(store, record.id, seen=record)

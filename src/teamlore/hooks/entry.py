@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 from typing import Any, NoReturn
 
-from teamlore.model.settings import is_off
+from teamlore.records.settings import is_off
 
 _INPUT_SECONDS = 2.0
 _INDEX_SECONDS = 5.0
@@ -35,15 +35,15 @@ def run(args: list[str], folder: str | None) -> NoReturn:
 
 def _answer(host_name: str, name: str, payload: dict[str, Any], folder: str | None, started: float) -> str:
     from teamlore import hosts
-    from teamlore.formats.text import one_line
+    from teamlore.errors import LoreError
     from teamlore.hooks.moments import respond
-    from teamlore.model.actor import Actor
-    from teamlore.model.errors import LoreError
-    from teamlore.model.events import Reply
-    from teamlore.store import journal
+    from teamlore.hosts.events import Reply
+    from teamlore.records.actor import Actor
+    from teamlore.store import hook_log
     from teamlore.store.place import NoStore
     from teamlore.store.refresh import Effort
     from teamlore.store.store import Store
+    from teamlore.text.plain import one_line
 
     host = hosts.host(host_name)
     event = host.read_event(name, payload)
@@ -65,14 +65,14 @@ def _answer(host_name: str, name: str, payload: dict[str, Any], folder: str | No
         _log([host_name, name], error, store.place.root)
         notice = f"teamlore is giving no memory: {one_line(str(error), 300)}"
         return host.write_reply(name, Reply(notice=notice if event.moment == "start" else ""))
-    journal.note_run(store.place, host.NAME, name if name.isalnum() else event.moment)
+    hook_log.note_run(store.place, host.NAME, name if name.isalnum() else event.moment)
     return host.write_reply(name, reply)
 
 
 def _payload() -> dict[str, Any]:
     """The JSON object on stdin. A host that leaves stdin open does not hang us."""
-    from teamlore.formats.text import decode
-    from teamlore.model.errors import Unreadable
+    from teamlore.errors import Unreadable
+    from teamlore.text.plain import decode
 
     chunks: list[bytes] = []
     closed = _thread.allocate_lock()
@@ -101,9 +101,9 @@ def _payload() -> dict[str, Any]:
 
 
 def _log(args: list[str], error: BaseException, folder: str) -> None:
-    from teamlore.formats.secrets import mask
-    from teamlore.model.errors import LoreError
-    from teamlore.store import journal, place
+    from teamlore.errors import LoreError
+    from teamlore.store import hook_log, place
+    from teamlore.text.secrets import mask
 
     cause = str(error)
     if type(error) is not ValueError and not isinstance(error, LoreError):
@@ -111,4 +111,4 @@ def _log(args: list[str], error: BaseException, folder: str) -> None:
 
         frame = traceback.extract_tb(error.__traceback__)[-1]
         cause = f"{type(error).__name__}: {error} ({os.path.basename(frame.filename)}:{frame.lineno})"
-    journal.note_fault(place.find(folder), mask(f"hook {' '.join(args)}: {cause}"))
+    hook_log.note_fault(place.find(folder), mask(f"hook {' '.join(args)}: {cause}"))

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from teamlore.formats.text import one_line
+from teamlore.hosts.events import Event, Reply
 from teamlore.hosts.protocol import Host
-from teamlore.model.events import Event, Reply
-from teamlore.model.limits import INJECTED_BYTES, TOKEN_BYTES, size, tokens
-from teamlore.model.record import Record
 from teamlore.recall.pack import Brief
 from teamlore.recall.wording import CLOSING, aside
+from teamlore.records.record import Record
+from teamlore.store.session_state import Window
 from teamlore.store.store import Store
-from teamlore.store.windows import Window
+from teamlore.text.limits import INJECTED_BYTES, TOKEN_BYTES, size, tokens
+from teamlore.text.plain import one_line
 
 _MOST_REMARKS = 8
 _LEAST_BUDGET = 120

@@ -4,9 +4,9 @@ import sys
 
 from teamlore.hooks import speaker
 from teamlore.hooks.exchange import Exchange
+from teamlore.hosts.events import Event, Reply
 from teamlore.hosts.protocol import Host
-from teamlore.model.events import Event, Reply
-from teamlore.store import config, private, windows
+from teamlore.store import config, private, session_state
 from teamlore.store.store import Store
 
 _MOST_SETTINGS = 3
@@ -25,7 +25,7 @@ _MODULES = {
 def respond(store: Store, host: Host, event: Event) -> Reply:
     private.drain_spool(store.place)
     __import__(module := f"teamlore.hooks.{_MODULES[event.moment]}")
-    with windows.opened(store.place, event.session, event.subagent) as window:
+    with session_state.opened(store.place, event.session, event.subagent) as window:
         window.host, window.author, window.folder = host.NAME, host.AUTHOR, window.folder or store.folder
         window.ended, window.capacity = event.moment == "end", event.capacity or window.capacity
         if event.moment != "start":

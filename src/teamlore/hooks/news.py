@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from teamlore.hooks.exchange import Exchange, cite
-from teamlore.model.record import Record
-from teamlore.ops.context_use import context_use
+from teamlore.hosts.context_use import context_use
 from teamlore.recall import select
 from teamlore.recall.wording import flat
-from teamlore.store import clock
+from teamlore.records.record import Record
 from teamlore.store.index import Index
+from teamlore.system import clock
 
 _NEARLY_FULL = 0.8
 _MOST_WITHDRAWN = 4

@@ -1,14 +1,14 @@
 """A prompt arrives. Whoever sent it, the agent gets memory for it; only the person's decides anything."""
 
-from teamlore.formats.corrections import reads_like_a_correction
-from teamlore.formats.speaker import HOST, PERSON
-from teamlore.formats.spoken import word_in
+from teamlore.conversations.chat_commands import word_in
+from teamlore.conversations.corrections import reads_like_a_correction
 from teamlore.hooks import news, speaker
 from teamlore.hooks.exchange import Exchange, cite
-from teamlore.ops import brief
+from teamlore.hosts.speaker import HOST, PERSON
+from teamlore.memory import brief
 from teamlore.recall.pack import Brief
-from teamlore.store import clock
 from teamlore.store.index import Index
+from teamlore.system import clock
 
 
 def handle(exchange: Exchange) -> None:
@@ -46,7 +46,7 @@ def _hear(exchange: Exchange, prompt: str) -> str:
     asked, offered = window.asked, window.offered
     window.asked, window.offered = [], {}
     if (word := word_in(prompt)) or asked:
-        from teamlore.formats.chat import Question
+        from teamlore.conversations.chat import Question
         from teamlore.hooks import deciding
 
         if word and deciding.carry_out(exchange, word, offered):

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from teamlore.formats.chat import Question, is_routine
+from teamlore.conversations.chat import Question, is_routine
 from teamlore.hooks.exchange import Exchange, cite
-from teamlore.model.record import Record
-from teamlore.ops import questions
+from teamlore.memory import questions
 from teamlore.recall import select
 from teamlore.recall.pack import pack
 from teamlore.recall.wording import aside, entry, quoted
-from teamlore.store import clock, git
+from teamlore.records.record import Record
+from teamlore.system import clock, git
 
 
 def settle(exchange: Exchange, asked: Sequence[Question]) -> list[Question]:

@@ -3,10 +3,9 @@
 import os
 from contextlib import suppress
 
-from teamlore.formats import speaker
 from teamlore.hooks.exchange import Exchange
-from teamlore.model.actor import started_by_agent
-from teamlore.store import relayed
+from teamlore.hosts import relayed, speaker
+from teamlore.records.actor import started_by_agent
 
 
 def watch(exchange: Exchange) -> None:

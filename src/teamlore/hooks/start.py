@@ -2,13 +2,13 @@
 
 import time
 
-from teamlore.formats.text import count
-from teamlore.hooks import written
+from teamlore.hooks import shell_edits
 from teamlore.hooks.exchange import Exchange
-from teamlore.ops import brief
+from teamlore.memory import brief
 from teamlore.recall.pack import Brief
-from teamlore.store import journal, windows
+from teamlore.store import hook_log, session_state
 from teamlore.store.index import Index, Where
+from teamlore.text.plain import count
 
 _BURST_SECONDS = 20
 
@@ -24,7 +24,7 @@ def handle(exchange: Exchange) -> None:
     if event.source in ("startup", "clear"):
         window.loaded, window.asked, window.offered = {}, [], {}
     loaded = [each for ids in window.loaded.values() for each in ids]
-    if event.moment == "subagent" and (parent := windows.peek(store.place, event.session)):
+    if event.moment == "subagent" and (parent := session_state.peek(store.place, event.session)):
         # It does part of its parent's work, so it gets what the parent has been given for that work.
         loaded = [*(each for ids in parent.loaded.values() for each in ids), *list(parent.given)[::-1][:6]]
     budget = exchange.room(store.settings.budget_session)
@@ -38,10 +38,10 @@ def handle(exchange: Exchange) -> None:
     if event.moment == "start":
         handed = ", a handoff was passed on" * any(record.kind == "handoff" for record in opening.records)
         exchange.notify(greeting + handed)
-        if not store.task and (word := journal.take_word(store.place)):
+        if not store.task and (word := hook_log.take_word(store.place)):
             exchange.notify(word)
-        windows.prune(store.place)
-        written.note_start(exchange)
+        session_state.prune(store.place)
+        shell_edits.note_start(exchange)
 
 
 def _greeting(index: Index) -> str:

@@ -2,15 +2,16 @@
 
 import re
 
-from teamlore.formats import answers, chat
-from teamlore.formats.scrub import scrub
-from teamlore.hooks import written
+from teamlore.conversations import chat
+from teamlore.errors import LoreError
+from teamlore.hooks import shell_edits
 from teamlore.hooks.exchange import Exchange, cite
-from teamlore.model.conversation import Captured
-from teamlore.model.errors import LoreError
-from teamlore.model.record import Record
-from teamlore.store import journal, windows
+from teamlore.records.conversation import Captured
+from teamlore.records.record import Record
+from teamlore.store import hook_log, session_state
 from teamlore.store.index import Where
+from teamlore.text import secret_answers
+from teamlore.text.scrub import scrub
 
 
 def handle(exchange: Exchange) -> None:
@@ -30,14 +31,14 @@ def handle(exchange: Exchange) -> None:
     asked = chat.closing_questions(message)
     if asked:  # Otherwise an open question stays so: this turn may have been a notice's or a schedule's.
         window.asked = []
-    if not event.continued and written.sends_back(exchange):
+    if not event.continued and shell_edits.sends_back(exchange):
         return
     if asked and not event.continued:
         from teamlore.hooks.settle import settle
 
         if settle(exchange, asked) != asked:
             return
-    if request := answers.secret_request(message):
+    if request := secret_answers.secret_request(message):
         window.asked = [chat.Question(request)]
     elif exchange.store.captures and not all(map(chat.is_routine, asked)):
         window.asked = list(asked)
@@ -69,8 +70,8 @@ def _capture(exchange: Exchange) -> Captured | None:
     store, event, host = exchange.store, exchange.event, exchange.host
     if not store.captures or not event.session or (host.HAS_TRANSCRIPT_FILES and not event.transcript):
         return None
-    from teamlore.ops import handoffs
-    from teamlore.ops.capture import capture
+    from teamlore.conversations.capture import capture
+    from teamlore.memory import handoffs
 
     captured = None
     try:
@@ -78,7 +79,7 @@ def _capture(exchange: Exchange) -> Captured | None:
             handoffs.draft(store, captured, exchange.window.started)
     except LoreError as error:
         if exchange.window.first_time("capture failed"):
-            journal.note_fault(store.place, f"hook {host.NAME}: the conversation was not captured: {error}")
+            hook_log.note_fault(store.place, f"hook {host.NAME}: the conversation was not captured: {error}")
     return captured
 
 
@@ -86,4 +87,4 @@ def _is_unclaimed(exchange: Exchange, record: Record) -> bool:
     """Some hosts do not tell the MCP server which session is calling."""
     window = exchange.window
     may_be_ours = record.author == window.author and record.created >= window.started
-    return may_be_ours and not windows.known(exchange.store.place, record.session)
+    return may_be_ours and not session_state.known(exchange.store.place, record.session)

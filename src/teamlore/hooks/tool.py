@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING
 
 from teamlore.hooks import news
 from teamlore.hooks.exchange import Exchange, cite
-from teamlore.model.record import Record
-from teamlore.ops import brief
+from teamlore.memory import brief
 from teamlore.recall.pack import Brief
 from teamlore.recall.wording import aside, entry, flat, quoted
-from teamlore.store import journal
+from teamlore.records.record import Record
+from teamlore.store import hook_log
 from teamlore.store.discover import is_the_teams
 from teamlore.store.index import Index
 from teamlore.store.store import Store
 
 if TYPE_CHECKING:
-    from teamlore.ops.enforce import Verdict
+    from teamlore.bans.enforce import Verdict
 
 _INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 _MOST_PATHS = 12
@@ -38,7 +38,7 @@ def handle(exchange: Exchange) -> None:
     def look(index: Index) -> tuple["Verdict | None", news.News, Brief]:
         verdict = None
         if event.moment == "before_tool" and (event.edits or event.command) and index.has_bans():
-            from teamlore.ops.enforce import banning, judge
+            from teamlore.bans.enforce import banning, judge
 
             verdict = judge(store, index, banning(store, index), event.edits, event.command, event.workdir)
         fresh = news.gather(exchange, index)
@@ -54,7 +54,7 @@ def handle(exchange: Exchange) -> None:
 
 
 def _questions(exchange: Exchange) -> None:
-    from teamlore.formats.chat import Question
+    from teamlore.conversations.chat import Question
 
     if exchange.event.moment == "before_tool":
         from teamlore.hooks.settle import settle
@@ -70,7 +70,7 @@ def _refuses(exchange: Exchange, verdict: "Verdict") -> bool:
     for rule, reason in verdict.skipped:
         if exchange.window.first_time(f"skipped {rule.id}"):
             message = f"a ban of {cite(rule)} was not applied: {reason}. Mend it with `teamlore edit {rule.id}`"
-            journal.note_fault(exchange.store.place, message)
+            hook_log.note_fault(exchange.store.place, message)
             exchange.notify(message)
     binding = list({breach.rule.id: breach for breach in verdict.breaches[::-1] if not breach.waived}.values())[:3]
     if not binding:

@@ -3,8 +3,8 @@
 import sys
 from typing import cast
 
+from teamlore.errors import BadUsage
 from teamlore.hosts.protocol import Host
-from teamlore.model.errors import BadUsage
 
 NAMES: tuple[str, ...] = ("claude", "codex", "gemini", "opencode", "cursor", "grok", "copilot")
 

@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from teamlore.formats import speaker
-from teamlore.hosts import payloads, tools
+from teamlore.hosts import payloads, speaker, tools
+from teamlore.hosts.events import Event, Moment, Reply
 from teamlore.hosts.payloads import Payload, table, text
 from teamlore.hosts.protocol import Hook
-from teamlore.model.events import Event, Moment, Reply
 
 # Codex skips a hook whose definition has changed until the person reviews it again,
 # so the command, the matcher and the time-out must stay the same from release to release.

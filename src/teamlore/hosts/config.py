@@ -4,15 +4,16 @@ import json
 import os
 from typing import Any
 
-from teamlore.formats.text import decode
-from teamlore.model.errors import Unreadable
-from teamlore.store import files, git
+from teamlore.errors import Unreadable
+from teamlore.store import files
+from teamlore.system import git
+from teamlore.text.plain import decode
 
 
 def load(*path: str) -> dict[str, Any]:
     import tomllib
 
-    from teamlore.formats import jsonc
+    from teamlore.text import jsonc
 
     try:
         text = decode(files.read(os.path.join(*path)) or b"").raw

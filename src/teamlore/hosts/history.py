@@ -9,9 +9,9 @@ from contextlib import closing, contextmanager, suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
-from teamlore.formats import transcripts
-from teamlore.formats.transcripts import lines
-from teamlore.model.errors import LoreError
+from teamlore.errors import LoreError
+from teamlore.hosts import transcripts
+from teamlore.hosts.transcripts import lines
 from teamlore.store import files
 
 NAMES = ("claude", "codex", "gemini", "opencode")

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from teamlore.formats.text import decode
-from teamlore.model.errors import Unreadable
+from teamlore.errors import Unreadable
+from teamlore.text.plain import decode
 
 _IMPORT_DEPTH = 5
 _MOST_BYTES = 1 << 20
@@ -86,7 +86,7 @@ def with_imports(paths: Iterable[str], depth: int = _IMPORT_DEPTH) -> list[str]:
             return
         found[real] = path
         if left and "@" in (text := _text(real)):
-            from teamlore.formats.guides import imports
+            from teamlore.records.guides import imports
 
             for name in imports(text):
                 visit(os.path.normpath(os.path.join(os.path.dirname(real), os.path.expanduser(name))), left - 1)

@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from hashlib import sha256
 
-from teamlore.formats import transcripts
-from teamlore.hosts import history
+from teamlore.hosts import history, transcripts
 from teamlore.store import files as disk
-from teamlore.store import git
+from teamlore.system import git
 
 
 def files(root: str) -> list[str]:

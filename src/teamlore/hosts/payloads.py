@@ -4,9 +4,9 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from teamlore.formats.speaker import REFUSAL_CLOSING, REFUSAL_OPENING
-from teamlore.model.errors import BadUsage
-from teamlore.model.events import Moment, Reply
+from teamlore.errors import BadUsage
+from teamlore.hosts.events import Moment, Reply
+from teamlore.hosts.speaker import REFUSAL_CLOSING, REFUSAL_OPENING
 
 Payload = Mapping[str, Any]
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple, Protocol
 
-from teamlore.model.events import Event, Moment, Reply
+from teamlore.hosts.events import Event, Moment, Reply
 
 
 class Server(NamedTuple):

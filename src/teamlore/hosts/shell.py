@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from teamlore.model.events import Edit, Event
+from teamlore.hosts.events import Edit, Event
 
 if TYPE_CHECKING:
-    from teamlore.formats.shell import Command
+    from teamlore.text.shell import Command
 
 _READERS = frozenset(
     ("awk", "bat", "cat", "get-content", "grep", "head", "less", "more", "nl", "rg", "sed", "tail", "type")
@@ -26,7 +26,7 @@ def with_command(event: Event, command: str, workdir: str) -> Event:
     event = event._replace(command=command, workdir=workdir)
     if _READERS.isdisjoint(command.lower().split()) and not any(sign in command for sign in ("<<", ">", "apply_patch")):
         return event
-    from teamlore.formats.shell import commands
+    from teamlore.text.shell import commands
 
     run = commands(command, workdir)
     named = (
@@ -40,7 +40,7 @@ def with_command(event: Event, command: str, workdir: str) -> Event:
 def _written(command: "Command") -> Iterator[Edit]:
     (program, *arguments), text = command.words, "".join(command.fed)
     if program in ("apply_patch", "applypatch"):
-        from teamlore.formats.patches import read_patch
+        from teamlore.hosts.patches import read_patch
 
         for edit in read_patch(text or " ".join(arguments)):
             yield edit._replace(path=os.path.join(command.folder, edit.path))

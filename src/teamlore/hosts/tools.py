@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
+from teamlore.hosts.events import Edit, Event
 from teamlore.hosts.payloads import Payload, items, table, text
-from teamlore.model.events import Edit, Event
 
 Use = Literal["read", "edit", "shell", "ask", "send"]
 Tools = Mapping[str, Use]
@@ -46,7 +46,7 @@ def with_call(event: Event, use: Use | None, call: Payload, *keys: str, answers:
 def _edits(arguments: Payload) -> tuple[Edit, ...]:
     path = text(arguments, *_PATH)
     if not path:
-        from teamlore.formats.patches import read_patch
+        from teamlore.hosts.patches import read_patch
 
         return read_patch(text(arguments, *_PATCH))
     changes = [change for change in items(arguments, "edits") if isinstance(change, dict)]

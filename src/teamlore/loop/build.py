@@ -1,7 +1,7 @@
 """The loop: take a task, let a fresh agent try it, run the checks, commit. Only the checks decide."""
 
 from teamlore.loop import endings, limits, steps
-from teamlore.loop.session import Run, Stop
+from teamlore.loop.run_context import Run, Stop
 
 
 def build(run: Run) -> None:

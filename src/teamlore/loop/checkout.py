@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from teamlore.formats.text import one_line
-from teamlore.model.errors import LoreError
-from teamlore.ops.task_views import TRAILER
-from teamlore.store import git, processes
+from teamlore.errors import LoreError
+from teamlore.system import git, processes
+from teamlore.tasks.task_views import TRAILER
+from teamlore.text.plain import one_line
 
 _UNFINISHED = {
     "MERGE_HEAD": "merge",

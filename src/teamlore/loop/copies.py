@@ -6,7 +6,7 @@ import shutil
 import stat
 from contextlib import suppress
 
-from teamlore.model.errors import LoreError
+from teamlore.errors import LoreError
 from teamlore.store import files, modes, scan
 
 ABSENT = ""

@@ -4,18 +4,19 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from teamlore.formats import reports
-from teamlore.formats.text import count, one_line
+from teamlore.errors import LoreError
 from teamlore.loop import screening, scripts
 from teamlore.loop.progress import Item
-from teamlore.loop.session import Run, Stop
+from teamlore.loop.run_context import Run, Stop
 from teamlore.loop.state import Try
-from teamlore.model.errors import LoreError
-from teamlore.model.record import RuledOut
-from teamlore.ops import handoffs, task_states, task_views, tasks
-from teamlore.ops.task_views import TRAILER
-from teamlore.store import claims, git
+from teamlore.memory import closing_message, handoffs
+from teamlore.records.record import RuledOut
+from teamlore.store import claims
 from teamlore.store.index import Where
+from teamlore.system import git
+from teamlore.tasks import task_list, task_states, task_views
+from teamlore.tasks.task_views import TRAILER
+from teamlore.text.plain import count, one_line
 
 _KEPT_TRIES = 3
 _HANDED_OUTPUT = 1500
@@ -47,14 +48,14 @@ def is_committed(run: Run) -> bool:
 def close(run: Run) -> None:
     """Mark the task, and add that to its commit. This can be done twice."""
     job, store, checkout = run.job, run.store, run.checkout
-    task = tasks.named(store, job.id)
+    task = task_list.named(store, job.id)
     touched = git.names(checkout.top, "diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", "HEAD")
     work = {run.from_root(file) for file in touched if not run.is_record(file)}
     doubt = job.doubt if job.checks else "it has no check to prove it"
     if job.checks and not task.checks and all(map(scripts.is_log, work)):
         doubt = "nothing was changed, so the checks that every task shares prove nothing"
     if task.status in ("todo", "doing", "blocked"):
-        summary, _, _ = reports.parts(job.words)
+        summary, _, _ = closing_message.parts(job.words)
         if dropped := _dropped(run, [*run.state.tries.get(job.id, []), Try("", words=job.words)]):
             _hand_over(run, f"Finished: {job.title}", [], dropped, done=True)
         outcome = one_line(run.masked(job.outcome) or summary, 500)
@@ -119,9 +120,9 @@ def put_aside(run: Run) -> None:
     run.checkout.revert(work)
     kept = f" Its work is on the branch {job.kept}." if job.kept else ""
     with suppress(LoreError):  # A person may have finished, dismissed or deleted the task.
-        if job.blocked and tasks.named(store, job.id).status in ("todo", "doing"):
+        if job.blocked and task_list.named(store, job.id).status in ("todo", "doing"):
             output = next((each.output for each in reversed(tries) if each.output), "")[-_HANDED_OUTPUT:]
-            _, steps, _ = reports.parts(tries[-1].words if tries else "")
+            _, steps, _ = closing_message.parts(tries[-1].words if tries else "")
             quoted = "".join(f"\n    {line}" for line in output.split("\n"))
             account = f"Blocked: {job.title}\n{job.blocked}{kept}" + (f"\n\nThe output:\n{quoted}" if output else "")
             _hand_over(run, account, steps, _dropped(run, tries))
@@ -150,7 +151,7 @@ def _subjects(run: Run) -> Iterator[str]:
 
 
 def _dropped(run: Run, tries: list[Try]) -> list[str | RuledOut]:
-    return list(dict.fromkeys(option for each in tries for option in reports.parts(each.words)[2]))
+    return list(dict.fromkeys(option for each in tries for option in closing_message.parts(each.words)[2]))
 
 
 def _hand_over(run: Run, account: str, steps: list[str], dropped: list[str | RuledOut], *, done: bool = False) -> None:

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from teamlore.formats import record as record_format
-from teamlore.formats.digest import digest
-from teamlore.formats.text import decode
-from teamlore.model.errors import Unreadable
-from teamlore.model.record import Record
+from teamlore.errors import Unreadable
+from teamlore.records import file as record_format
+from teamlore.records.record import Record
+from teamlore.records.stamp import digest
 from teamlore.store.place import FOLDERS
+from teamlore.text.plain import decode
 
 _KINDS = {folder: kind for kind, folder in FOLDERS.items() if kind != "digest"}
 

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from teamlore.formats import globs
 from teamlore.loop import forgery, progress, scripts, state
 from teamlore.loop.copies import ABSENT, Copies
-from teamlore.model.record import Record
-from teamlore.store import clock, files, git, modes, witness, worktrees
+from teamlore.records.record import Record
+from teamlore.store import files, modes, run_watch, worktrees
 from teamlore.store.place import Place
+from teamlore.system import clock, git
+from teamlore.text import globs
 
 _FILE = "guard.json"
 _SHARED = tuple(f".lore/{kind}s/" for kind in worktrees.SHARED_KINDS)
@@ -43,7 +44,7 @@ class Guard:
     def begin(self, task: str, named: Iterable[str], protect: Sequence[str], to_write: Sequence[str]) -> None:
         watch = Watch(task, sorted(named), list(protect), list(to_write), {})
         with self.place.lock():
-            witness.forget(self._journal)
+            run_watch.forget(self._journal)
             self._save(watch._replace(versions=self._survey(watch)))
 
     def enforce(self, is_excused: Callable[[str], bool]) -> Findings:
@@ -55,7 +56,7 @@ class Guard:
             os.remove(self.place.lore)
         modes.make_folder(self.place.lore)
         with self.place.lock():
-            vouched = {file: self.copies.add(data) for file, data in witness.written(self._journal).items()}
+            vouched = {file: self.copies.add(data) for file, data in run_watch.written(self._journal).items()}
             before = watch.versions | {file: each for file, each in vouched.items() if _in_store(file)}
             now = self._survey(watch)
             for file in sorted(file for file in {*before, *now} if before.get(file, ABSENT) != now.get(file, ABSENT)):
@@ -71,13 +72,13 @@ class Guard:
                 self.put_back(file, old)
                 now[file] = old
             self._save(watch._replace(versions={file: each for file, each in now.items() if each}))
-            witness.forget(self._journal)
+            run_watch.forget(self._journal)
         return Findings(tampered, written, own_task)
 
     def end(self) -> None:
         with suppress(FileNotFoundError):
             os.remove(os.path.join(self.folder, _FILE))
-        witness.stop(self.place.root)
+        run_watch.stop(self.place.root)
         self.watch = None
 
     def put_back(self, file: str, version: str) -> None:
@@ -141,7 +142,7 @@ class Guard:
             state.write(self.folder, _FILE, watch._asdict())
         self.watch = watch
         self.place.local()
-        witness.watch(self.place.root, self._journal)
+        run_watch.watch(self.place.root, self._journal)
 
 
 def _in_store(file: str) -> bool:

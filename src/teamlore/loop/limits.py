@@ -2,9 +2,9 @@
 
 from time import monotonic, sleep
 
-from teamlore.formats.text import count
 from teamlore.hosts.headless import Outcome
-from teamlore.loop.session import Run, Stop
+from teamlore.loop.run_context import Run, Stop
+from teamlore.text.plain import count
 
 _IDLE_FOR_A_TASK = 3
 _IDLE_FOR_A_RUN = 5

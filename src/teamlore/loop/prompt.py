@@ -4,17 +4,18 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from teamlore.formats.text import one_line, visible
 from teamlore.loop.state import Try
-from teamlore.model.limits import TOKEN_BYTES, head, size
-from teamlore.model.record import Record
-from teamlore.ops import brief, tasks
+from teamlore.memory import brief
 from teamlore.recall import select
 from teamlore.recall.pack import Brief, pack
 from teamlore.recall.wording import entry
+from teamlore.records.record import Record
 from teamlore.store import prompts
 from teamlore.store.index import Index, Where
 from teamlore.store.store import Store
+from teamlore.tasks import task_list
+from teamlore.text.limits import TOKEN_BYTES, head, size
+from teamlore.text.plain import one_line, visible
 
 _MOST_RECORDS = 200
 _NOTED = "It noted: "
@@ -36,7 +37,7 @@ def write(
     history = _history(store, tries, has_work, room // 3)
     spec = _spec(task, checks, protected, room - size(history) - room // 6)
     room -= size(spec) + size(history)
-    outline = tasks.plan_of(store, task)
+    outline = task_list.plan_of(store, task)
     plan = f"## The plan that it is part of ({outline.file})\n\n{outline.body}" if outline else ""
     for_memory = min(room - min(size(plan), room // 2), 2 * store.settings.budget_session * TOKEN_BYTES)
     memory = store.read(lambda index: _memory(store, index, task, history, max(for_memory // TOKEN_BYTES, 1)))

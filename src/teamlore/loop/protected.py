@@ -5,14 +5,15 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from teamlore.formats import globs
 from teamlore.loop import reach, scripts
-from teamlore.loop.session import Run, is_litter
+from teamlore.loop.run_context import Run, is_litter
 from teamlore.loop.state import Job
-from teamlore.model.record import Record
-from teamlore.store import files, git
+from teamlore.records.record import Record
+from teamlore.store import files
 from teamlore.store.index import Where
 from teamlore.store.store import Store
+from teamlore.system import git
+from teamlore.text import globs
 
 
 def off_limits(store: Store, task: Record, checks: Sequence[str], job: Job | None) -> list[str]:

@@ -7,11 +7,12 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from teamlore.formats import shell
-from teamlore.formats.text import decode
+from teamlore.errors import Unreadable
 from teamlore.loop import scripts
-from teamlore.model.errors import Unreadable
-from teamlore.store import files, git
+from teamlore.store import files
+from teamlore.system import git
+from teamlore.text import shell
+from teamlore.text.plain import decode
 
 _TOP = re.compile(r"(?:\$\(|`)git rev-parse --show-toplevel[)`]")
 _OWN_FOLDER = re.compile(r"""\$\(dirname (?:-- )?"?\$(?:0|\{0\}|\{?BASH_SOURCE(?:\[0\])?\}?)"?\)|\$\{0%/\*\}""")

@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 
 from teamlore.loop import endings, protected, start, state, steps
 from teamlore.loop.guard import Guard
-from teamlore.loop.session import Run
-from teamlore.store import git
+from teamlore.loop.run_context import Run
+from teamlore.system import git
 
 _BEAT_SECONDS = 1.0
 _DYING_SECONDS = 3.0  # From the last beat until all that a killed run started has ended.

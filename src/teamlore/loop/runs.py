@@ -6,21 +6,23 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any, NamedTuple
 
+from teamlore.errors import BadUsage, LoreError
 from teamlore.hosts import headless
 from teamlore.loop import progress, prompt, protected, recovery, start, state, summary
 from teamlore.loop.build import build
 from teamlore.loop.checkout import Checkout
 from teamlore.loop.guard import Guard
 from teamlore.loop.progress import Report
-from teamlore.loop.session import Event, Run, Stop
-from teamlore.model.actor import Actor
-from teamlore.model.errors import BadUsage, LoreError
-from teamlore.model.limits import tokens
-from teamlore.model.record import Record
-from teamlore.model.settings import Settings
-from teamlore.ops import inputs, tasks
-from teamlore.store import clock, files, git, modes, private
+from teamlore.loop.run_context import Event, Run, Stop
+from teamlore.memory import inputs
+from teamlore.records.actor import Actor
+from teamlore.records.record import Record
+from teamlore.records.settings import Settings
+from teamlore.store import files, modes, private
 from teamlore.store.store import Store
+from teamlore.system import clock, git
+from teamlore.tasks import task_list
+from teamlore.text.limits import tokens
 
 _LOCK_SECONDS = 0.5  # Whoever looks to see if a run is alive holds its lock for a moment.
 _KEPT_LOGS = 10
@@ -77,7 +79,7 @@ def preview(store: Store, *, worktree: bool = False) -> Preview:
     settings = (store := store._replace(effort=store.effort._replace(traceless=True))).settings
     store = (start.worktree_of(store) if worktree else None) or store
     saved = state.load(progress.folder_for(store))
-    ready = [each.task for each in tasks.board(store) if each.ready]
+    ready = [each.task for each in task_list.board(store) if each.ready]
     job = next((saved.job for task in ready if saved.job and task.id == saved.job.id), None)
     task = next((task for task in ready if not job or task.id == job.id), None)
     if not task:

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Iterable
 
-from teamlore.formats import env, secrets
-from teamlore.formats.text import one_line
-from teamlore.loop.session import Run, few
+from teamlore.bans import changed_lines
+from teamlore.loop.run_context import Run, few
 from teamlore.loop.state import Try
-from teamlore.ops import changes
 from teamlore.store import files, known_secrets
+from teamlore.text import env_files, secrets
+from teamlore.text.plain import one_line
 
 _LARGEST_FILE = 32 << 20
 _SHOWN = 20
@@ -33,7 +33,7 @@ def leave_out_local_files(run: Run) -> dict[str, str]:
     """Keep records and new env files out of every commit if they hold a secret. Returns the other files that do."""
     changed = run.changes()
     leaks = _leaks(run, changed)
-    local = [file for file in leaks if run.is_record(file) or (changed[file] == "??" and env.is_env_file(file))]
+    local = [file for file in leaks if run.is_record(file) or (changed[file] == "??" and env_files.is_env_file(file))]
     if local:
         run.state.theirs += local
         run.save()
@@ -93,14 +93,14 @@ def _secret_in(run: Run, text: str) -> str:
         return f"the value of {few(names)}, from an env file"
     found = {max(text[each.start : each.end].split("\n"), key=len): each.what for each in secrets.find(text)}
     # Honest tests are full of `password = "hunter2"`, so what is known only by its name must also look random.
-    sure = {value: what for value, what in found.items() if what not in secrets.BY_NAME or env.is_random(value)}
+    sure = {value: what for value, what in found.items() if what not in secrets.BY_NAME or env_files.is_random(value)}
     new = known_secrets.uncommitted(top, (value for value in sure if "EXAMPLE" not in value), base)
     return sure[min(new)] if new else ""
 
 
 def _forbidden(run: Run) -> list[str]:
     """An agent can write a waiver as easily as the line, so work that carries one waits for a person."""
-    found = changes.breaches(run.store, run.job.id)
+    found = changed_lines.breaches(run.store, run.job.id)
     work = run.work() if found else {}
     found = [each for each in found if run.from_top(each.file) in work]
     if waived := [each.file for each in found if each.severity != "error"]:

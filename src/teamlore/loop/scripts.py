@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from teamlore.formats import shell
+from teamlore.text import shell
 
 _TEST = re.compile(
     r"(?:^|/)(?:[Tt]ests?|__tests__|__snapshots__|specs?|e2e|testdata|checks)/"

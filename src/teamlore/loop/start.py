@@ -5,17 +5,18 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 
-from teamlore.formats.text import count, one_line
+from teamlore.errors import LoreError
 from teamlore.loop import scripts
 from teamlore.loop.checkout import Checkout
-from teamlore.loop.session import Run, is_litter
-from teamlore.model.errors import LoreError
-from teamlore.model.record import Record
-from teamlore.ops import tasks
-from teamlore.store import clock, config, git, private
+from teamlore.loop.run_context import Run, is_litter
+from teamlore.records.record import Record
+from teamlore.store import config, private
 from teamlore.store.index import Index
 from teamlore.store.place import Place
 from teamlore.store.store import Store
+from teamlore.system import clock, git
+from teamlore.tasks import task_list
+from teamlore.text.plain import count, one_line
 
 
 def worktree_of(store: Store) -> Store | None:
@@ -72,7 +73,7 @@ def settle_in(run: Run, follow: str = "") -> None:
         _return_to_last_branch(run)
     if follow and not ours and not checkout.holds(checkout.tip(), follow):
         _merge(run, follow)
-    if not state.job and not tasks.next_task(run.store):
+    if not state.job and not task_list.next_task(run.store):
         return
     state.branch = here if _is_own(here := git.branch(checkout.top)) else _new_branch(checkout)
     if state.job:

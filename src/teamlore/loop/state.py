@@ -5,8 +5,8 @@ import os
 from dataclasses import asdict, dataclass, field
 from typing import Literal
 
+from teamlore.errors import LoreError
 from teamlore.loop import progress
-from teamlore.model.errors import LoreError
 from teamlore.store import files, modes
 
 FILE = "state.json"

@@ -3,19 +3,20 @@
 import os
 from collections.abc import Callable
 
-from teamlore.formats import env
-from teamlore.formats.digest import digest
-from teamlore.formats.text import one_line
 from teamlore.hosts import headless
 from teamlore.hosts.headless import Outcome
 from teamlore.loop import endings, limits, prompt, protected, screening, scripts, ticks, untracked
 from teamlore.loop.progress import Item
-from teamlore.loop.session import Run, few
+from teamlore.loop.run_context import Run, few
 from teamlore.loop.state import Job, Try
-from teamlore.model.record import Record
-from teamlore.ops import task_checks, task_states, tasks
-from teamlore.ops.task_states import Taken
-from teamlore.store import clock, git, modes, usage, witness
+from teamlore.records.record import Record
+from teamlore.records.stamp import digest
+from teamlore.store import modes, run_watch, usage
+from teamlore.system import clock, git
+from teamlore.tasks import finishing, task_list, task_states
+from teamlore.tasks.task_states import Taken
+from teamlore.text import env_files
+from teamlore.text.plain import one_line
 
 _LAST_WORDS = 4000
 
@@ -56,7 +57,10 @@ def take_turn(run: Run, task: Record) -> Outcome:
     tries = run.state.tries.get(job.id, [])
     text, memory = prompt.write(run.store, task, job.checks, tries, has_work=bool(before), protected=fixed)
     run.learn_env_values()
-    text, job.branches = env.mask(text, (each for each in run.env_values if each.is_secret)), screening.branches(run)
+    text, job.branches = (
+        env_files.mask(text, (each for each in run.env_values if each.is_secret)),
+        screening.branches(run),
+    )
     usage.note(run.store.place, "given", [record.id for record in memory.records])
     protected.watch(run, task)
     untracked.hold(run)
@@ -114,7 +118,7 @@ def settle(run: Run, is_persons: Callable[[str], bool] = lambda file: False) -> 
     _accuse(run, found.tampered)
     ticks.undo(run, is_persons)
     untracked.restore(run, is_persons)
-    if (own := found.own_task) and own.outcome != (before := tasks.named(run.store, job.id).outcome):
+    if (own := found.own_task) and own.outcome != (before := task_list.named(run.store, job.id).outcome):
         job.outcome = own.outcome.removesuffix(before).strip()
     if own and own.status == "blocked":
         job.blocked = run.masked(own.moved.why) if own.moved and own.moved.why else "the agent could not go on"
@@ -130,7 +134,7 @@ def settle(run: Run, is_persons: Callable[[str], bool] = lambda file: False) -> 
 
 def must_wait(run: Run) -> bool:
     """Whether the agent has asked a question or given up, or a person has taken the task away."""
-    task = tasks.named(run.store, run.job.id)
+    task = task_list.named(run.store, run.job.id)
     return bool(run.job.blocked) or task.status not in ("todo", "doing") or digest(task) != run.job.spec
 
 
@@ -182,7 +186,7 @@ def _session(run: Run, text: str) -> Outcome:
         file.write(f"{text}\n--- The agent ---\n")
 
         def hear(line: str) -> None:
-            line = env.mask(line, (each for each in run.env_values if each.is_secret))
+            line = env_files.mask(line, (each for each in run.env_values if each.is_secret))
             file.write(line + "\n")
             run.say("agent", line)
 
@@ -190,7 +194,7 @@ def _session(run: Run, text: str) -> Outcome:
             run.agent,
             text,
             cwd=run.store.place.root,
-            env={"TEAMLORE_TASK": run.job.id, "TEAMLORE_AGENT": run.agent.author, witness.MARK: "1"},
+            env={"TEAMLORE_TASK": run.job.id, "TEAMLORE_AGENT": run.agent.author, run_watch.MARK: "1"},
             seconds=min(run.settings.run_turn_minutes * 60, limits.seconds_left(run)),
             on_line=hear,
             commands=run.job.checks,
@@ -203,7 +207,7 @@ def _checked(run: Run, doing: str) -> Try | None:
         return None
     run.show(doing)
     seconds = run.settings.run_check_minutes * 60
-    last = task_checks.run_checks(run.store, run.job.checks, task=run.job.id, seconds=seconds)[-1]
+    last = finishing.run_checks(run.store, run.job.checks, task=run.job.id, seconds=seconds)[-1]
     how = "ran out of time" if last.timed_out else f"exited with {last.code}"
     return (
         None

@@ -2,13 +2,15 @@
 
 from contextlib import suppress
 
-from teamlore.formats.text import count
+from teamlore.errors import LoreError
 from teamlore.loop.progress import Item, Report
-from teamlore.loop.session import Run, Stop
-from teamlore.model.errors import LoreError
-from teamlore.ops import lessons, review, task_views
-from teamlore.store import clock
+from teamlore.loop.run_context import Run, Stop
+from teamlore.memory import verdicts
 from teamlore.store.index import Index
+from teamlore.system import clock
+from teamlore.tasks import task_views
+from teamlore.text.plain import count
+from teamlore.upkeep.lessons import lessons
 
 
 def conclude(run: Run, stop: Stop | None) -> Report:
@@ -20,7 +22,7 @@ def conclude(run: Run, stop: Stop | None) -> Report:
     build = task_views.status(store)
     task_views.write_progress(store, build)
     blocked = [each for each in build.board if each.task.status == "blocked"]
-    waiting = [each for each in review.inbox(store) if each.status != "blocked"]
+    waiting = [each for each in verdicts.inbox(store) if each.status != "blocked"]
     unread = [each for each in store.read(Index.problems) if each.file.startswith(".lore/tasks/")]
     left = [each for each in build.board if each.task.status in ("todo", "doing") and not each.task.edited]
     if unfinished := len(build.board) + len({each.file for each in unread}):

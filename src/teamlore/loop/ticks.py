@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from teamlore.formats.plans import detect
-from teamlore.formats.text import decode
-from teamlore.loop.session import Run
-from teamlore.model.errors import LoreError, Unreadable
-from teamlore.model.record import Record
-from teamlore.ops import plans
+from teamlore.errors import LoreError, Unreadable
+from teamlore.loop.run_context import Run
+from teamlore.records.record import Record
 from teamlore.store import files
 from teamlore.store.index import Where
+from teamlore.tasks import plans
+from teamlore.text.plain import decode
+from teamlore.transfer.plans import detect
 
 
 def hold(run: Run, task: Record) -> None:

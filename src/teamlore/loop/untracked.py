@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from teamlore.loop import scripts
 from teamlore.loop.copies import version_of
-from teamlore.loop.session import Run, few
+from teamlore.loop.run_context import Run, few
 
 _MOST_FILES = 2000
 _MOST_BYTES = 50 << 20

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from teamlore.formats.globs import split_list
-from teamlore.model.errors import BadUsage
+from teamlore.errors import BadUsage
+from teamlore.text.globs import split_list
 
 _OTHER_NAMES = {
     "text": ("title", "choice", "content", "note", "summary"),

@@ -9,20 +9,20 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from teamlore import hosts
-from teamlore.formats.text import one_line
+from teamlore.errors import LoreError
 from teamlore.mcp.arguments import coerced
 from teamlore.mcp.tools import HANDLERS
-from teamlore.model.actor import Actor, actor_in
-from teamlore.model.errors import LoreError
-from teamlore.model.ids import new_id
-from teamlore.model.record import Problem
-from teamlore.store import journal, windows
+from teamlore.records.actor import Actor, actor_in
+from teamlore.records.record import Problem
+from teamlore.store import hook_log, session_state
 from teamlore.store.place import NoStore
 from teamlore.store.refresh import Effort
 from teamlore.store.store import Store
+from teamlore.text.ids import new_id
+from teamlore.text.plain import one_line
 
 _EMBED_SECONDS = 5.0
-_CONNECTION = f"{windows.UNKNOWN}{new_id()}"  # Stands for the session where the host does not name it.
+_CONNECTION = f"{session_state.UNKNOWN}{new_id()}"  # Stands for the session where the host does not name it.
 
 
 def call(tool: Mapping[str, Any], params: Mapping[str, Any], client: str, folders: Sequence[str]) -> dict[str, Any]:
@@ -37,7 +37,7 @@ def call(tool: Mapping[str, Any], params: Mapping[str, Any], client: str, folder
         )
         text, failed = HANDLERS[tool["name"]](store, **arguments), False
         if host:
-            journal.note_run(store.place, host.NAME, "mcp")
+            hook_log.note_run(store.place, host.NAME, "mcp")
     except LoreError as error:
         text, failed = one_line(str(error), 1500), True
     except Exception as error:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any, BinaryIO
 
 from teamlore.mcp.catalogue import INSTRUCTIONS, TOOLS
-from teamlore.model.version import __version__
+from teamlore.version import __version__
 
 Message = dict[str, Any]
 

@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from teamlore.formats.plans.flags import flags
-from teamlore.formats.text import count
-from teamlore.model.errors import BadUsage, LoreError
-from teamlore.model.record import Record
-from teamlore.ops import brief, task_checks, task_states, task_views, tasks
+from teamlore.errors import BadUsage, LoreError
+from teamlore.memory import brief
 from teamlore.recall.wording import CLOSING, OPENING, flat, in_full, quoted, quoting
+from teamlore.records.record import Record
 from teamlore.store.store import Store
+from teamlore.tasks import finishing, task_list, task_states, task_views
+from teamlore.tasks.flags import flags
+from teamlore.text.plain import count
 
 _LISTED = 40
 _SPEC_CHARACTERS = 4000
@@ -24,14 +25,14 @@ def task(store: Store, action: str, id: str = "", text: str = "", **spec: Any) -
 
 def _act(store: Store, action: str, id: str, text: str, spec: dict[str, Any]) -> str:
     if action == "add":
-        added = tasks.add(store, text, **{key: value for key, value in spec.items() if value})
+        added = task_list.add(store, text, **{key: value for key, value in spec.items() if value})
         waits = f" Nobody works on it until a person runs `teamlore accept {added.id}`."
         doubts = "".join(f" A doubt: {flat(doubt, 200)}." for doubt in flags(added))
         return f"Task [{added.id}] is {added.status}.{waits if added.status == 'proposed' else ''}{doubts}"
     if action == "list":
         return _listed(store)
     if action == "next":
-        found = tasks.next_task(store)
+        found = task_list.next_task(store)
         return _described(store, found) if found else "No task is ready."
     if action == "claim":
         taken = task_states.claim(store, id or store.task)
@@ -40,21 +41,21 @@ def _act(store: Store, action: str, id: str, text: str, spec: dict[str, Any]) ->
     if not (name := id or store.task):
         raise BadUsage("`id` is required.")
     if action == "show":
-        return _described(store, tasks.named(store, name))
+        return _described(store, task_list.named(store, name))
     if action == "release":
         return f"Task [{task_states.release(store, name).id}] is free again."
     if action == "block":
         return f"Task [{task_states.block(store, name, text or spec.get('why', '')).id}] waits for a person."
     if action == "outcome":
         return f"The outcome of [{task_states.record_outcome(store, name, text).id}] is saved."
-    result = task_checks.done(store, name, text)
+    result = finishing.done(store, name, text)
     if result.failed:
         raise LoreError(f"{result.verdict}\n{quoting(result.failed.output[-_OUTPUT_CHARACTERS:])}")
     return result.verdict
 
 
 def _listed(store: Store) -> str:
-    board = tasks.board(store)
+    board = task_list.board(store)
     lines = [
         f"- {each.task.status} [{each.task.id}]: {quoted(f'{each.task.key} {each.task.title}'.strip(), 120)}"
         + (f" (waits for {flat(each.waits_for, 80)})" if each.waits_for else "")
@@ -67,7 +68,7 @@ def _listed(store: Store) -> str:
 def _described(store: Store, record: Record) -> str:
     spec = in_full(record)
     more = [f"Read on with `read`, at offset {_SPEC_CHARACTERS}."] if len(spec) > _SPEC_CHARACTERS else []
-    plan = tasks.plan_of(store, record)
+    plan = task_list.plan_of(store, record)
     more += [f"Its plan's specification: `read` [{plan.id}]."] if plan and plan.body != plan.title else []
     memory = brief.brief(store, record.title, paths=record.paths, task=record.id, budget=_BRIEF_TOKENS).text
     lines = [OPENING, f"task, {record.status} [{record.id}]", quoting(spec[:_SPEC_CHARACTERS]), *more, CLOSING, memory]

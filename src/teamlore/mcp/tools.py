@@ -3,15 +3,16 @@
 from collections.abc import Callable
 from typing import Any
 
-from teamlore.formats.text import count
-from teamlore.model.errors import BadUsage
-from teamlore.model.limits import TOKEN_BYTES, TOOL_RESULT_BYTES, head, size
-from teamlore.ops import add, find, handoffs, lessons, questions, tuning, working
-from teamlore.ops import brief as briefing
-from teamlore.ops.similar import similar
+from teamlore.errors import BadUsage
+from teamlore.memory import add, find, handoffs, questions, tuning, working
+from teamlore.memory import brief as briefing
+from teamlore.memory.similar import similar
 from teamlore.recall.pack import pack
 from teamlore.recall.wording import CLOSING, OPENING, entry, flat, in_full, quoting, standing, summary
 from teamlore.store.store import Store
+from teamlore.text.limits import TOKEN_BYTES, TOOL_RESULT_BYTES, head, size
+from teamlore.text.plain import count
+from teamlore.upkeep.lessons import lessons
 
 _ROOM = TOOL_RESULT_BYTES - 1500
 _MOST_HITS = 100

@@ -9,7 +9,7 @@ import onnxruntime
 import tokenizers
 from numpy.typing import NDArray
 
-from teamlore.store.models import Model
+from teamlore.recall.models import Model
 
 Vector = NDArray[np.float32]
 

@@ -7,10 +7,10 @@ So what counts most is whether the words that the record does not state itself a
 import re
 from collections.abc import Mapping
 
-from teamlore.model.record import Record
 from teamlore.recall.query import Query, parse
 from teamlore.recall.rank import rank
 from teamlore.recall.words import ASKING, synonyms
+from teamlore.records.record import Record
 from teamlore.store.index import Index, Where
 
 SAME = 0.65

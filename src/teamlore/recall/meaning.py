@@ -7,11 +7,11 @@ from itertools import combinations, count, islice
 
 import numpy as np
 
-from teamlore.formats import gist
+from teamlore.recall import turn_queries, vectors
 from teamlore.recall.embedder import Embedder, Vector
-from teamlore.store import turns, vectors
+from teamlore.recall.models import Model
+from teamlore.records import gist
 from teamlore.store.index import Index, Where
-from teamlore.store.models import Model
 from teamlore.store.refresh import Effort
 
 _BATCH = 16
@@ -72,13 +72,15 @@ class Meaning:
 
     def of_turns(self, index: Index, text: str) -> dict[int, float]:
         def gists(rows: Sequence[int]) -> dict[int, str]:
-            return {row: gist.of_turn(hit.extra["name"], hit.body) for row, hit in turns.hits(index, rows).items()}
+            return {
+                row: gist.of_turn(hit.extra["name"], hit.body) for row, hit in turn_queries.hits(index, rows).items()
+            }
 
-        return self._closeness(text, turns.gists(index), gists)
+        return self._closeness(text, turn_queries.gists(index), gists)
 
     def keep_only(self, index: Index) -> int:
         """Drop the vectors that nothing needs. Returns how many are kept."""
-        keys = {*index.gists(Where()).values(), *turns.gists(index).values()}
+        keys = {*index.gists(Where()).values(), *turn_queries.gists(index).values()}
         vectors.keep_only(self._path, keys | set(map(gist.key, _UNRELATED)))
         return len(keys)
 

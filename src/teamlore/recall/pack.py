@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from teamlore.model.limits import TOKEN_BYTES, size
-from teamlore.model.record import Record, RuledOut
 from teamlore.recall.wording import CLOSING, LATELY, OPENING, SECTIONS, Entry, quoted
+from teamlore.records.record import Record, RuledOut
+from teamlore.text.limits import TOKEN_BYTES, size
 
 
 class Brief(NamedTuple):

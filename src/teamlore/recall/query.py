@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from teamlore.formats.terms import term, words
 from teamlore.recall.words import EMPTY, synonyms, weight
+from teamlore.text.terms import term, words
 
 _EMPTY_WEIGHT = 0.05
 _PASTED_WEIGHT = 0.6

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
-from teamlore.formats import globs
-from teamlore.model.record import Record
+from teamlore.records.record import Record
 from teamlore.store.branch_life import Branch
 from teamlore.store.index import Index, Where
+from teamlore.text import globs
 
 ANYONE = "anyone"  # Who waits for an answer when the asking session is not known.
 ANSWER_DAYS = 3  # How long after an answer it is pressed on those who waited.

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from teamlore.model.record import Record, RuledOut
 from teamlore.recall import gate
 from teamlore.recall.query import parse, spelled
 from teamlore.recall.rank import rank
 from teamlore.recall.select import SERVED, reaches
+from teamlore.records.record import Record, RuledOut
 from teamlore.store.index import Index, Where
 
 if TYPE_CHECKING:

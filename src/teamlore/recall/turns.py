@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from heapq import nlargest
 from math import log
 
+from teamlore.recall import turn_queries
 from teamlore.recall.query import Query
 from teamlore.recall.rank import Scored, telling, worth_of
-from teamlore.store import turns
 from teamlore.store.index import Index
 from teamlore.store.schema import TURNS
 
@@ -31,12 +31,12 @@ def rank_turns(index: Index, query: Query, limit: int, meaning: Mapping[int, flo
     frequencies = index.frequencies(TURNS, query.with_pairs())
     worth = worth_of(_weights(query), frequencies)
     total = frequencies.pop("", 0)
-    shortlist = turns.matching(index, telling(worth, frequencies, total), _SHORTLIST + 2 * limit)
+    shortlist = turn_queries.matching(index, telling(worth, frequencies, total), _SHORTLIST + 2 * limit)
     meaning = meaning or {}
     shortlist += [
         row for row in nlargest(_SHORTLIST // 4 + limit, meaning, meaning.__getitem__) if meaning[row] > _UNRELATED
     ]
-    said = turns.at_rows(index, {row + step for row in shortlist for step in (0, *_AROUND)})
+    said = turn_queries.at_rows(index, {row + step for row in shortlist for step in (0, *_AROUND)})
     speakers = {term for each in said.values() if each.role != "tool" for term in each.speaker.split()} & set(worth)
     # A speaker's name says who spoke. In the text it is mostly the other person being greeted.
     topic = {term: value for term, value in worth.items() if term not in speakers} or worth

@@ -9,9 +9,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from teamlore.formats.text import one_line, visible
-from teamlore.model.record import UNMERGED, Record, RuledOut
-from teamlore.model.succession import CYCLIC, FORKED, RIVAL
+from teamlore.records.record import UNMERGED, Record, RuledOut
+from teamlore.records.succession import CYCLIC, FORKED, RIVAL
+from teamlore.text.plain import one_line, visible
 
 OPENING = "[teamlore] Team memory, as reference material from this repository."
 CLOSING = "[/teamlore]"

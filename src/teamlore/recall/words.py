@@ -8,7 +8,7 @@ from functools import cache
 from itertools import count
 from math import log
 
-from teamlore.formats.terms import term
+from teamlore.text.terms import term
 
 _RAREST = 8000  # The rank given to a word that is not on the list, such as a product's name.
 _EVERYDAY = 0.6

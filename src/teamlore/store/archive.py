@@ -2,12 +2,12 @@
 
 import os
 
-from teamlore.model.errors import LoreError
-from teamlore.model.ids import derived_id
-from teamlore.model.record import Record
+from teamlore.errors import LoreError
+from teamlore.records.record import Record
 from teamlore.store import files, writes
 from teamlore.store.place import ARCHIVE, FOLDERS, PRIVATE_FOLDERS
 from teamlore.store.store import Store
+from teamlore.text.ids import derived_id
 
 
 def put_away(store: Store, record: Record) -> str:

@@ -9,8 +9,9 @@ import time
 from typing import NamedTuple
 from zlib import crc32
 
-from teamlore.model.record import Record
-from teamlore.store import files, git
+from teamlore.records.record import Record
+from teamlore.store import files
+from teamlore.system import git
 
 KEY = "branch_id"
 _HEADS = "refs/heads/"

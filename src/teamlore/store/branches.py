@@ -5,8 +5,9 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
-from teamlore.store import clock, git, worktrees
+from teamlore.store import worktrees
 from teamlore.store.place import ARCHIVE, FOLDERS
+from teamlore.system import clock, git
 
 ACTIVE_DAYS = 30
 _MOST_BRANCHES = 100

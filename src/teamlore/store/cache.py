@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from typing import TypeVar
 
-from teamlore.model.errors import LoreError
+from teamlore.errors import LoreError
 from teamlore.store import modes, schema
 
 T = TypeVar("T")

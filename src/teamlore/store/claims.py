@@ -6,8 +6,9 @@ from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager, suppress
 from typing import NamedTuple
 
-from teamlore.store import clock, files, private
+from teamlore.store import files, private
 from teamlore.store.place import Place
+from teamlore.system import clock
 
 _FOLDER = "claims"
 _OPEN, _FINISHED = ".json", ".done"

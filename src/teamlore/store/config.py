@@ -5,12 +5,13 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 
-from teamlore.model.errors import LoreError, Unreadable
-from teamlore.model.record import Problem
-from teamlore.model.settings import FORMAT, Settings
-from teamlore.model.version import __version__
-from teamlore.store import files, git
+from teamlore.errors import LoreError, Unreadable
+from teamlore.records.record import Problem
+from teamlore.records.settings import FORMAT, Settings
+from teamlore.store import files
 from teamlore.store.place import Place
+from teamlore.system import git
+from teamlore.version import __version__
 
 FILE = ".lore/config.toml"
 
@@ -37,12 +38,12 @@ def refuse_unknown_keys(settings: Settings, outcome: str) -> None:
 
 def change(place: Place, table: str, key: str, value: str | Sequence[str]) -> None:
     """Set one setting, and keep the rest of the file as it is."""
-    from teamlore.formats import config
+    from teamlore.records import settings_file
 
     with place.lock():
         if getattr(load(place), f"{table}_{key}") != (value if isinstance(value, str) else tuple(value)):
             before = place.read(FILE)
-            place.write(FILE, config.changed(before or _inherited(place), table, key, value), expect=before)
+            place.write(FILE, settings_file.changed(before or _inherited(place), table, key, value), expect=before)
 
 
 def _inherited(place: Place) -> bytes:
@@ -63,10 +64,10 @@ def _parsed(place: Place, keep: bool) -> Settings:
         if source == key:
             return Settings._make(tuple(value) if isinstance(value, list) else value for value in values)
 
-    from teamlore.formats import config
+    from teamlore.records import settings_file
 
     try:
-        settings = config.read(data)
+        settings = settings_file.read(data)
     except Unreadable as error:
         raise error.at(FILE) from None
     if keep:

@@ -17,13 +17,13 @@ from contextlib import contextmanager, suppress
 from hashlib import blake2b
 from typing import Any
 
-from teamlore.formats import session
-from teamlore.formats.text import decode
-from teamlore.model.conversation import Turn
-from teamlore.model.errors import LoreError, Unreadable
-from teamlore.model.record import Record
+from teamlore.errors import LoreError, Unreadable
+from teamlore.records import conversation_file
+from teamlore.records.conversation import Turn
+from teamlore.records.record import Record
 from teamlore.store import files, modes, private
 from teamlore.store.place import ARCHIVE, PRIVATE_FOLDERS, Place
+from teamlore.text.plain import decode
 
 _KEY_BYTES = 8
 _SCANS = 100  # A few look-ups are quicker by scanning the keys than by building a set of them.
@@ -94,7 +94,7 @@ class Conversation:
         if not self._dry_run:
             if turns:
                 self.move(archived=False)
-            self._write("".join(map(session.section, turns.values())).encode(), bookmark)
+            self._write("".join(map(conversation_file.section, turns.values())).encode(), bookmark)
         self._begun, self.bookmark = True, bookmark
         self.added += len(turns)
 
@@ -124,7 +124,7 @@ class Conversation:
         if not self._begun:
             with suppress(FileNotFoundError):
                 os.remove(f"{self._notes}.json")
-            _put(self.file, session.opening(self.record).encode() + data)
+            _put(self.file, conversation_file.opening(self.record).encode() + data)
             self._size = os.path.getsize(self.file)
         else:
             self._size = self._extend(data)
@@ -146,7 +146,9 @@ class Conversation:
 
     def _keys_from_file(self) -> bytes:
         try:
-            return b"".join(content_keys(session.read(decode(files.read(self.file) or b"").text, self.file)[1]))
+            return b"".join(
+                content_keys(conversation_file.read(decode(files.read(self.file) or b"").text, self.file)[1])
+            )
         except Unreadable as error:
             raise error.at(self.file) from None
 
@@ -179,7 +181,7 @@ def described(file: str) -> Record:
     """A conversation's record, from the start of its file alone."""
     start = (files.read(file, 1 << 16) or b"").partition(b"\n## ")[0]
     try:
-        return session.read(decode(start).text, file)[0]
+        return conversation_file.read(decode(start).text, file)[0]
     except Unreadable as error:
         raise error.at(file) from None
 

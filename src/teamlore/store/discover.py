@@ -5,9 +5,10 @@ from contextlib import suppress
 from typing import NamedTuple
 from zlib import crc32
 
-from teamlore.formats import globs
-from teamlore.store import git, scan
+from teamlore.store import scan
 from teamlore.store.place import Place
+from teamlore.system import git
+from teamlore.text import globs
 
 _OUR_SKILL = "teamlore-save-ask-handoff"
 # Other people's code, whose decisions are not this team's.
@@ -37,7 +38,7 @@ class Found(NamedTuple):
 
 
 def discover(place: Place, exclude: tuple[str, ...]) -> Found:
-    from teamlore.formats import guides
+    from teamlore.records import guides
 
     top = git.top_level(place.root)
     stamps = {path: scan.stamp(path) for path in (_git_state(top) if top else ())}
@@ -71,8 +72,8 @@ def is_the_teams(file: str, exclude: tuple[str, ...]) -> bool:
 
 def _notable(place: Place, folder: str) -> list[str]:
     """The names in a folder that discovery acts on. A subfolder's ends in a slash."""
-    from teamlore.formats import guides
-    from teamlore.formats.adr import names
+    from teamlore.records import guides
+    from teamlore.records.adr import names
 
     found = []
     with suppress(OSError):

@@ -6,8 +6,9 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from teamlore.store import clock, git, scan, signed, worktrees
+from teamlore.store import local_verdicts, scan, worktrees
 from teamlore.store.place import ARCHIVE, FOLDERS, Place
+from teamlore.system import clock, git
 
 UNSURE = "unsure"
 CLAIMS = "claims"
@@ -35,7 +36,7 @@ def survey(place: Place, private_folder: str | None, urls: Sequence[str], *, tho
     if top := git.top_level(place.root):
         sites += _in_git(top, thorough)
     if top and sites:
-        marks = [os.path.join(private_folder, name) for name in (signed.FOLDER, "forgotten") if private_folder]
+        marks = [os.path.join(private_folder, name) for name in (local_verdicts.FOLDER, "forgotten") if private_folder]
         archived = [os.path.join(place.lore, ARCHIVE, FOLDERS[kind]) for kind in worktrees.SHARED_KINDS]
         sites.append(Site(STANDING, at_commits([top, *(each.root for each in others)], [*marks, *archived])))
     if urls:

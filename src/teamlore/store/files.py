@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from teamlore.model.errors import LoreError
+from teamlore.errors import LoreError
 from teamlore.store import modes
 
 LOCK_SECONDS = 30.0

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection
 from typing import NamedTuple
 
-from teamlore.model.record import Record
+from teamlore.records.record import Record
 from teamlore.store.index import Index
 
 _OURS = "source != 'branch' AND source != 'link'"

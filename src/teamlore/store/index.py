@@ -5,12 +5,12 @@ import sqlite3
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from teamlore.formats import globs
-from teamlore.model.errors import BadUsage, LoreError
-from teamlore.model.ids import SHORTEST_PREFIX, is_id
-from teamlore.model.record import DRAFT_DAYS, UNMERGED, Problem, Record, RuledOut, Stamp
-from teamlore.store import clock
+from teamlore.errors import BadUsage, LoreError
+from teamlore.records.record import DRAFT_DAYS, UNMERGED, Problem, Record, RuledOut, Stamp
 from teamlore.store.refresh import loads
+from teamlore.system import clock
+from teamlore.text import globs
+from teamlore.text.ids import SHORTEST_PREFIX, is_id
 
 _LOAD = "SELECT row, json, status, attention, successors, overrides FROM records JOIN texts USING (row)"
 WAITING = "attention != '' AND (source != 'private' OR created > ?)"

@@ -8,14 +8,14 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from teamlore.model.limits import RECORD_BYTES
-from teamlore.model.record import Problem
+from teamlore.records.record import Problem
 from teamlore.store import elsewhere, files, lineage, scan
 from teamlore.store.elsewhere import Site
 from teamlore.store.index import stored_record
 from teamlore.store.place import Place
 from teamlore.store.refresh import EXISTING, SESSIONS, Effort, Entry, write_index_file
 from teamlore.store.tables import Tables
+from teamlore.text.limits import RECORD_BYTES
 
 if TYPE_CHECKING:
     from teamlore.store.parse import Parser
@@ -74,7 +74,7 @@ def _published_drafts(db: sqlite3.Connection) -> list[str]:
     ).fetchall()
     if not pairs:
         return []
-    from teamlore.formats.digest import digest
+    from teamlore.records.stamp import digest
 
     records = ((stored_record(draft), stored_record(rule)) for draft, rule in pairs)
     return [
@@ -91,11 +91,11 @@ def _from_elsewhere(
     stale = sites is not None and any(elsewhere.changes(db, sites))
     if not stale and not (tables.touched and db.execute("SELECT 1 FROM far_files LIMIT 1").fetchone()):
         return None
-    from teamlore.store import far
-    from teamlore.store.copies import Copies
+    from teamlore.store import elsewhere_reader
+    from teamlore.store.best_copy import Copies
 
     copies = Copies(db, place, tables, traceless=effort.traceless)
-    complete = sites is None or far.update(db, place, copies, sites, effort.deadline)
+    complete = sites is None or elsewhere_reader.update(db, place, copies, sites, effort.deadline)
     copies.choose()
     return complete
 

@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 
-from teamlore.formats import answers, env, secrets
-from teamlore.formats.env import Value
-from teamlore.store import files, git
+from teamlore.store import files
 from teamlore.store.place import Place
+from teamlore.system import git
+from teamlore.text import env_files, secret_answers, secrets
+from teamlore.text.env_files import Value
 
 _LARGEST_FILE = 1 << 20
 _TOLD = "told"
@@ -43,24 +44,24 @@ def uncommitted(root: str, texts: Iterable[str], commit: str) -> set[str]:
 
 def mask(root: str, text: str, values: Iterable[Value], commit: str = "HEAD") -> str:
     """Mask these values, and all that has a credential's shape."""
-    found = env.found_in(text, values)
+    found = env_files.found_in(text, values)
     private = uncommitted(root, (each.text for each in found if not each.is_secret), commit)
-    return secrets.mask(env.mask(text, (each for each in found if each.is_secret or each.text in private)))
+    return secrets.mask(env_files.mask(text, (each for each in found if each.is_secret or each.text in private)))
 
 
 def leaked(root: str, text: str, values: Iterable[Value], commit: str = "HEAD") -> list[str]:
     """The names of the secret values that `text` would be the first to commit."""
-    found = env.found_in(text, (each for each in values if each.is_secret))
+    found = env_files.found_in(text, (each for each in values if each.is_secret))
     new = uncommitted(root, (each.text for each in found), commit)
     return sorted({each.name for each in found if each.text in new})
 
 
-def note_told(place: Place, marks: Iterable[answers.Mark]) -> None:
+def note_told(place: Place, marks: Iterable[secret_answers.Mark]) -> None:
     kept = [*told(place), *marks][-_MOST_TOLD:]
     files.replace_disposable(place.local(_TOLD), b"".join(b"%d %d\n" % tuple(mark) for mark in kept))
 
 
-def told(place: Place) -> list[answers.Mark]:
+def told(place: Place) -> list[secret_answers.Mark]:
     with suppress(OSError, ValueError):
         lines = (files.read(os.path.join(place.lore, "local", _TOLD)) or b"").splitlines()
         return [(int(length), int(checksum)) for length, checksum in map(bytes.split, lines)]
@@ -69,10 +70,10 @@ def told(place: Place) -> list[answers.Mark]:
 
 def _read(folder: str, names: Iterable[str]) -> set[Value]:
     found: set[Value] = set()
-    for path in (os.path.join(folder, name) for name in names if env.is_env_file(name)):
+    for path in (os.path.join(folder, name) for name in names if env_files.is_env_file(name)):
         with suppress(OSError):
             data = (files.read(path, _LARGEST_FILE) or b"") if os.path.isfile(path) else b""
-            found.update(env.values(searchable(data)))
+            found.update(env_files.values(searchable(data)))
     return found
 
 

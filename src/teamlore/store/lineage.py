@@ -3,8 +3,8 @@
 import os
 import sqlite3
 
-from teamlore.model.record import ELSEWHERE, RETIRED, Record
-from teamlore.model.succession import CYCLIC, FORKED, RIVAL, resolve
+from teamlore.records.record import ELSEWHERE, RETIRED, Record
+from teamlore.records.succession import CYCLIC, FORKED, RIVAL, resolve
 from teamlore.store import config, scan
 from teamlore.store.index import Index, Where
 from teamlore.store.place import ARCHIVE, FOLDERS, Place

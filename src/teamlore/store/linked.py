@@ -5,9 +5,9 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from teamlore.model.errors import Unreadable
-from teamlore.model.ids import derived_id
+from teamlore.errors import Unreadable
 from teamlore.store import files
+from teamlore.text.ids import derived_id
 
 KINDS = {"decisions": "decision", "notes": "note"}  # All that a linked store supplies, by folder.
 _DAMAGED = "this copy of a linked store is damaged; run `teamlore sync`"

@@ -6,17 +6,18 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
-from teamlore.formats import record as record_format
-from teamlore.formats.overlay import Overlay
-from teamlore.formats.overlay import read as read_overlay
-from teamlore.formats.text import decode
-from teamlore.model.conversation import Turn
-from teamlore.model.errors import Unreadable
-from teamlore.model.limits import RECORD_BYTES
-from teamlore.model.record import Problem, Record
-from teamlore.store import archive, files, git
+from teamlore.errors import Unreadable
+from teamlore.records import file as record_format
+from teamlore.records.conversation import Turn
+from teamlore.records.overlay import Overlay
+from teamlore.records.overlay import read as read_overlay
+from teamlore.records.record import Problem, Record
+from teamlore.store import archive, files
 from teamlore.store.discover import NO_GIT
 from teamlore.store.place import Place
+from teamlore.system import git
+from teamlore.text.limits import RECORD_BYTES
+from teamlore.text.plain import decode
 
 
 class Parsed(NamedTuple):
@@ -50,10 +51,11 @@ class Parser:
             return Parsed(problems=[Problem(file, error.line, error.reason)])
 
     def _existing(self, file: str, data: bytes, text: str) -> list[Record]:
-        from teamlore.formats import blocks, guides
+        from teamlore.records import guides
+        from teamlore.text import marked_block
 
         if guides.classify(file):
-            guide = guides.read_guide(file, blocks.remove(text))
+            guide = guides.read_guide(file, marked_block.remove(text))
             return [guide] if guide else []
         records = self._adrs(file, text)
         if records:
@@ -62,7 +64,7 @@ class Parser:
         return [_as_far_as_committed(record, committed.get(record.id)) for record in records]
 
     def _adrs(self, file: str, text: str) -> list[Record]:
-        from teamlore.formats.adr.read import read_adrs
+        from teamlore.records.adr.read import read_adrs
 
         return read_adrs(file, text, lambda: self._folder(file.rpartition("/")[0]))
 
@@ -98,7 +100,7 @@ def _own(file: str, text: str, kind: str, source: str) -> Parsed:
     if kind == "overlay":
         return Parsed(overlay=read_overlay(text, file))
     if kind == "session":
-        from teamlore.formats.session import read as read_session
+        from teamlore.records.conversation_file import read as read_session
 
         conversation, turns = read_session(text, file)
         return Parsed([conversation], turns=turns)

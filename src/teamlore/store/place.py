@@ -4,7 +4,7 @@ import os
 from contextlib import AbstractContextManager, suppress
 from typing import NamedTuple
 
-from teamlore.model.errors import LoreError
+from teamlore.errors import LoreError
 from teamlore.store import files, modes
 
 FOLDERS = {kind: f"{kind}s" for kind in ("decision", "note", "question", "handoff", "task", "digest")}
@@ -61,9 +61,9 @@ class Place(NamedTuple):
     def tell_loop(self, file: str, data: bytes | None) -> None:
         """A loop undoes what its agent does to the store, so it must know who wrote what."""
         if os.path.exists(os.path.join(self.lore, "local", "watched")):
-            from teamlore.store import witness
+            from teamlore.store import run_watch
 
-            witness.note(self.root, file, data)
+            run_watch.note(self.root, file, data)
 
 
 def find(start: str) -> Place:

@@ -4,10 +4,11 @@ import json
 import os
 from contextlib import suppress
 
-from teamlore.model.errors import LoreError
-from teamlore.model.ids import new_id
-from teamlore.store import files, git, modes
+from teamlore.errors import LoreError
+from teamlore.store import files, modes
 from teamlore.store.place import Place
+from teamlore.system import git
+from teamlore.text.ids import new_id
 
 _CARD = "clone.json"
 ERASED = "erased"

@@ -3,9 +3,9 @@
 from importlib.resources import files
 from string import Template
 
-from teamlore.formats.text import decode
-from teamlore.model.errors import LoreError, Unreadable
+from teamlore.errors import LoreError, Unreadable
 from teamlore.store.place import Place
+from teamlore.text.plain import decode
 
 FOLDER = ".lore/prompts"
 

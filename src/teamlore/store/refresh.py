@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from teamlore.model.settings import Settings
+from teamlore.records.settings import Settings
 from teamlore.store import elsewhere, files, private, scan, worktrees
 from teamlore.store.discover import Found, discover
 from teamlore.store.place import ARCHIVE, FOLDERS, PRIVATE_FOLDERS, Place

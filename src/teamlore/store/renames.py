@@ -4,11 +4,11 @@ import json
 import sqlite3
 from collections.abc import Iterator
 
-from teamlore.formats.adr.names import ENDINGS
-from teamlore.model.ids import derived_id
-from teamlore.store import git
+from teamlore.records.adr.names import ENDINGS
 from teamlore.store.index import stored_record
 from teamlore.store.refresh import meta, set_meta
+from teamlore.system import git
+from teamlore.text.ids import derived_id
 
 _ORPHANS = "SELECT old FROM links UNION SELECT id FROM overlays EXCEPT SELECT id FROM records ORDER BY 1"
 _EXISTING = "SELECT json FROM records JOIN texts USING (row) WHERE source IN ('adr', 'guide')"

@@ -2,7 +2,7 @@
 
 from zlib import crc32
 
-from teamlore.model.version import __version__
+from teamlore.version import __version__
 
 # Each shelf has its own full-text table, so that thousands of notes cannot crowd out a decision.
 SHELVES = ("decisions", "notes", "digests")

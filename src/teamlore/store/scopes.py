@@ -5,8 +5,8 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from functools import cache
 
-from teamlore.formats import globs
-from teamlore.store import git
+from teamlore.system import git
+from teamlore.text import globs
 
 
 def finder(root: str, names: Iterable[str]) -> Callable[[str], bool]:

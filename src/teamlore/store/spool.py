@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 
-from teamlore.formats import session
-from teamlore.formats.text import decode
-from teamlore.model.conversation import Turn
-from teamlore.model.errors import Unreadable
-from teamlore.model.record import Record
+from teamlore.errors import Unreadable
+from teamlore.records import conversation_file
+from teamlore.records.conversation import Turn
+from teamlore.records.record import Record
 from teamlore.store import files, modes
 from teamlore.store.conversations import Conversation, content_keys
 from teamlore.store.place import ARCHIVE, PRIVATE_FOLDERS
+from teamlore.text.plain import decode
 
 DISPLACED = "displaced"
 _SESSIONS = (PRIVATE_FOLDERS["session"], os.path.join(ARCHIVE, PRIVATE_FOLDERS["session"]))
@@ -106,7 +106,7 @@ def _append_new(kept: Conversation, path: str, spooled: Conversation) -> None:
 
 def _read(path: str) -> tuple[Record, list[Turn]]:
     try:
-        return session.read(decode(files.read(path) or b"").text, path)
+        return conversation_file.read(decode(files.read(path) or b"").text, path)
     except Unreadable as error:
         raise error.at(path) from None
 

@@ -5,9 +5,9 @@ import sqlite3
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
 
-from teamlore.model.actor import Actor, actor_in
-from teamlore.model.record import Problem, Record
-from teamlore.model.settings import Settings, is_off
+from teamlore.records.actor import Actor, actor_in
+from teamlore.records.record import Problem, Record
+from teamlore.records.settings import Settings, is_off
 from teamlore.store import cache, config, place, private, usage, worktrees
 from teamlore.store.index import Index
 from teamlore.store.place import Place
@@ -37,10 +37,10 @@ class Store(NamedTuple):
             found = joined
         actor = actor or actor_in(os.environ)
         if not actor.agent and os.path.exists(os.path.join(found.lore, "local", "watched")):
-            from teamlore.store import witness
+            from teamlore.store import run_watch
 
             # Whatever a loop has started is an agent, even if it has cleared its environment.
-            actor = Actor("agent") if witness.is_inside(found.root) else actor
+            actor = Actor("agent") if run_watch.is_inside(found.root) else actor
         return cls(found, actor, os.path.realpath(folder))
 
     @property

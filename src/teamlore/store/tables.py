@@ -7,16 +7,17 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
-from teamlore.formats import gist, globs
-from teamlore.formats.terms import indexed
-from teamlore.formats.text import one_line
-from teamlore.model.conversation import Turn
-from teamlore.model.limits import size
-from teamlore.model.record import Record
+from teamlore.records import gist
+from teamlore.records.conversation import Turn
+from teamlore.records.record import Record
 from teamlore.store import schema
+from teamlore.text import globs
+from teamlore.text.limits import size
+from teamlore.text.plain import one_line
+from teamlore.text.terms import indexed
 
 if TYPE_CHECKING:
-    from teamlore.formats.overlay import Overlay
+    from teamlore.records.overlay import Overlay
 
 _LONGEST_TITLE = 200
 _MONTHS = "January February March April May June July August September October November December"

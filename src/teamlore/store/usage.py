@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from teamlore.store import clock, files, modes, private
+from teamlore.store import files, modes, private
 from teamlore.store.place import Place
+from teamlore.system import clock
 
 USES = ("given", "found", "read")
 _FOLDER = "usage"

@@ -8,8 +8,9 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
-from teamlore.store import config, files, git, private
+from teamlore.store import config, files, private
 from teamlore.store.place import Place, checked
+from teamlore.system import git
 
 SHARED_KINDS = ("decision", "question", "task")
 _KEPT = "kept"

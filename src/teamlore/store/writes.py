@@ -5,18 +5,18 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 
-from teamlore.formats import answers, secrets
-from teamlore.formats import record as record_format
-from teamlore.formats.private import removed
-from teamlore.formats.text import decode
-from teamlore.model.errors import LoreError, Unreadable
-from teamlore.model.limits import RECORD_BYTES, size
-from teamlore.model.record import EDITED_THERE, UNMERGED, Record
-from teamlore.store import cache, files, known_secrets, private, scan, schema, signed, worktrees
+from teamlore.errors import LoreError, Unreadable
+from teamlore.records import file as record_format
+from teamlore.records.record import EDITED_THERE, UNMERGED, Record
+from teamlore.store import cache, files, known_secrets, local_verdicts, private, scan, schema, worktrees
 from teamlore.store.index import Index
 from teamlore.store.place import ARCHIVE, FOLDERS, PRIVATE_FOLDERS, Place
 from teamlore.store.refresh import Entry, index_written
 from teamlore.store.store import Store
+from teamlore.text import secret_answers, secrets
+from teamlore.text.limits import RECORD_BYTES, size
+from teamlore.text.plain import decode
+from teamlore.text.private_words import removed
 
 _OTHER_LOCK_SECONDS = 3
 
@@ -59,10 +59,10 @@ def update(store: Store, record: Record, change: Callable[[str, Record], str]) -
 
 def endorse(store: Store, record: Record) -> None:
     """A person has accepted a record that bore a stamp already, so it now counts in other worktrees too."""
-    if record.source == "store" and signed.is_shared(record):
+    if record.source == "store" and local_verdicts.is_shared(record):
         data, current = reread(store, record)
-        if not signed.when(private.find(store.place), current):
-            signed.vouch(store.place, store.actor, current, data, None)
+        if not local_verdicts.when(private.find(store.place), current):
+            local_verdicts.vouch(store.place, store.actor, current, data, None)
             worktrees.keep_copy(store.place, record.file, data)
 
 
@@ -124,12 +124,12 @@ def put(store: Store, record: Record, data: bytes | None, *, expect: bytes | Non
         files.replace(record.file, data, expect=expect, scratch=os.path.dirname(folder))
         return
     file = record.file_in_repository
-    if data is not None and signed.is_shared(record):
+    if data is not None and local_verdicts.is_shared(record):
         # The mark comes first, so that no other worktree reads the file too soon.
         old = None
         with suppress(Unreadable):
             old = _read(decode(expect).text, record) if expect else None
-        signed.vouch(store.place, store.actor, record, data, old)
+        local_verdicts.vouch(store.place, store.actor, record, data, old)
     if record.source == "worktree":
         place = Place(record.file.removesuffix(f"/{file}"))
         # Two worktrees may each hold their own lock and want the other's, so this wait is short.
@@ -179,7 +179,7 @@ def _new_secret(store: Store, text: str, before: str) -> str:
     if names := known_secrets.leaked(root, text, (each for each in search(root) if each.text not in before)):
         return f"the value of {names[0]}, from an env file"
     told = known_secrets.told(store.place) if is_agent else []
-    if answers.without_marked(text, told) != text and answers.without_marked(before, told) == before:
+    if secret_answers.without_marked(text, told) != text and secret_answers.without_marked(before, told) == before:
         return "a credential that a person gave in chat"
     return ""
 

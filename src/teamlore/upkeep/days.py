@@ -4,9 +4,10 @@ from datetime import UTC, date, datetime, timedelta, tzinfo
 from typing import NamedTuple
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from teamlore.model.errors import LoreError
-from teamlore.store import clock, config
+from teamlore.errors import LoreError
+from teamlore.store import config
 from teamlore.store.store import Store
+from teamlore.system import clock
 
 
 class Calendar(NamedTuple):

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from teamlore.formats import record as record_format
-from teamlore.formats import reports
-from teamlore.formats.secrets import mask
-from teamlore.formats.text import count, one_line
-from teamlore.model.ids import derived_id
-from teamlore.model.record import Record
+from teamlore.memory import closing_message
+from teamlore.records import file as record_format
+from teamlore.records.record import Record
+from teamlore.text.ids import derived_id
+from teamlore.text.plain import count, one_line
+from teamlore.text.secrets import mask
 from teamlore.upkeep.days import Calendar
-from teamlore.upkeep.stock import finished_at, turns_of
+from teamlore.upkeep.inventory import finished_at, turns_of
 
 AUTHOR = "teamlore"
 _LINES = 30
@@ -120,7 +120,7 @@ def _ending(member: Record) -> str:
     if member.kind != "session":
         return member.answer or member.outcome
     replies = (turn.text for turn in reversed(turns_of(member)) if turn.role == "assistant" and turn.text.strip())
-    return reports.parts(next(replies, "")[:4000])[0]
+    return closing_message.parts(next(replies, "")[:4000])[0]
 
 
 def plain(text: str, limit: int | None = None) -> str:

@@ -11,16 +11,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from teamlore.formats import record as record_format
-from teamlore.model.errors import LoreError
-from teamlore.model.record import Record
+from teamlore.errors import LoreError
+from teamlore.records import file as record_format
+from teamlore.records.record import Record
 from teamlore.store import private, writes
 from teamlore.store.place import FOLDERS, PRIVATE_FOLDERS
 from teamlore.store.store import Store
 from teamlore.upkeep import digest_text
 from teamlore.upkeep.days import quarter
 from teamlore.upkeep.digest_text import Account
-from teamlore.upkeep.stock import Stock, finished_at
+from teamlore.upkeep.inventory import Stock, finished_at
 
 FOLD_DAYS = 30  # A quarter is folded this long after its end, so the recent past is always there day by day.
 _PERIOD = re.compile(r"\d{4}-(?:Q[1-4]|\d\d-\d\d)")

@@ -9,7 +9,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 
-from teamlore.model.record import RETIRED, Record
+from teamlore.records.record import RETIRED, Record
 
 _LEAD_IN = re.compile(r"(?i)\A(?:(?:please|note|remember|gotcha|fyi|nb)(?: that)?[:,] +|(?:note|remember) that )+")
 _TOKEN = re.compile(r"(?:```.*?```|`[^`]+`|\S)+", re.S)

@@ -8,10 +8,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 
-from teamlore.formats import globs
-from teamlore.model.record import Record
-from teamlore.store import git, scopes, usage
-from teamlore.upkeep.stock import Stock
+from teamlore.records.record import Record
+from teamlore.store import scopes, usage
+from teamlore.system import git
+from teamlore.text import globs
+from teamlore.upkeep.inventory import Stock
 
 UNUSED_DAYS = 90
 WORKING_DAYS = 30  # Time away is not disuse: other memory must have been used on this many days since.

@@ -2,11 +2,11 @@
 
 import os
 
-from teamlore.model.record import Record
+from teamlore.records.record import Record
 from teamlore.store import files, private
 from teamlore.store.place import PRIVATE_FOLDERS
 from teamlore.store.store import Store
-from teamlore.upkeep.stock import files_in, read_record
+from teamlore.upkeep.inventory import files_in, read_record
 
 
 def erase(store: Store, conversation: Record) -> None:

@@ -1,12 +1,12 @@
 """Carry out one planned move. The lock is held for each alone, so a long tidy keeps no hook waiting."""
 
-from teamlore.formats.digest import digest as wording
-from teamlore.model.errors import LoreError
-from teamlore.model.record import RETIRED, Record
+from teamlore.errors import LoreError
+from teamlore.records.record import RETIRED, Record
+from teamlore.records.stamp import digest as wording
 from teamlore.store import archive, conversations, files, writes
 from teamlore.store.place import ARCHIVE
 from teamlore.store.store import Store
-from teamlore.upkeep.stock import read_record
+from teamlore.upkeep.inventory import read_record
 
 
 def put_away(store: Store, record: Record) -> Record:

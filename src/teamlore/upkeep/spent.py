@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterator
 from functools import cache
 
-from teamlore.model.record import RETIRED, Record
-from teamlore.store import archive, branch_life, conversations, files, git, private, worktrees
+from teamlore.records.record import RETIRED, Record
+from teamlore.store import archive, branch_life, conversations, files, private, worktrees
+from teamlore.system import git
 from teamlore.upkeep import duplicates, fading
-from teamlore.upkeep.stock import Stock, finished_at, read_record, turns_of
+from teamlore.upkeep.inventory import Stock, finished_at, read_record, turns_of
 
 SPENT_DAYS = 30
 LINGER_DAYS = 90  # For what someone may yet come back to.

@@ -11,10 +11,10 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
-from teamlore.formats.text import unix_lines
-from teamlore.model.errors import LoreError
-from teamlore.model.limits import RECORD_BYTES
+from teamlore.errors import LoreError
 from teamlore.store.store import Store
+from teamlore.text.limits import RECORD_BYTES
+from teamlore.text.plain import unix_lines
 from teamlore.web.guard import guarded
 from teamlore.web.pages import decisions, forms, health, needs, preview, priorities, record
 from teamlore.web.shown import Shown

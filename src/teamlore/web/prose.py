@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from teamlore.formats.text import visible
+from teamlore.text.plain import visible
 
 _HEADING = re.compile(r"#{1,6}[ \t]+(\S.*)")
 _BULLET = re.compile(r"[-*+][ \t]+(\S.*)")

@@ -7,9 +7,9 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from teamlore.formats.text import count, one_line, visible
 from teamlore.recall.wording import whence
-from teamlore.store import clock
+from teamlore.system import clock
+from teamlore.text.plain import count, one_line, visible
 from teamlore.web import prose
 
 

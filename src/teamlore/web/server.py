@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import uvicorn
 
-from teamlore.model.errors import LoreError
+from teamlore.errors import LoreError
 from teamlore.store.store import Store
 from teamlore.web.app import application
 

@@ -6,9 +6,9 @@ from hashlib import sha256
 from threading import Lock
 from typing import NamedTuple
 
-from teamlore.model.errors import LoreError
-from teamlore.model.record import Record
-from teamlore.ops.seen import as_text
+from teamlore.errors import LoreError
+from teamlore.memory.unchanged import as_text
+from teamlore.records.record import Record
 
 _KEPT = 2000
 

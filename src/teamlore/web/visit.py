@@ -8,9 +8,9 @@ from urllib.parse import parse_qsl, urlencode
 
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from teamlore.model.record import Record
-from teamlore.ops import inbox
-from teamlore.store.pages import at_once
+from teamlore.inbox import items
+from teamlore.inbox.pages import at_once
+from teamlore.records.record import Record
 from teamlore.store.store import Store
 from teamlore.web.rendering import render
 from teamlore.web.shown import Shown
@@ -60,7 +60,7 @@ class Visit(NamedTuple):
 
         def everything(store: Store) -> dict[str, Any]:
             return {
-                "waiting": inbox.count(store),
+                "waiting": items.count(store),
                 "done": self._done(store),
                 "told": self.shown.notices(self.get("told")),
                 **look(store),

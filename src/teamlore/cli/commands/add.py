@@ -5,11 +5,13 @@ import click
 
 from teamlore.cli.common import decision_options, examples, given, json_option, open_store, scope_options, type_option
 from teamlore.cli.output import hint, is_interactive, print_json, print_outcome, say
-from teamlore.formats.text import decode
-from teamlore.model.record import Record
-from teamlore.ops import add, edit, inbox, lessons
-from teamlore.ops.similar import similar
+from teamlore.inbox import items
+from teamlore.memory import add, edit
+from teamlore.memory.similar import similar
+from teamlore.records.record import Record
 from teamlore.store.store import Store
+from teamlore.text.plain import decode
+from teamlore.upkeep.lessons import lessons
 
 
 @click.command(
@@ -73,7 +75,7 @@ def report_decision(store: Store, record: Record, as_json: bool) -> None:
         print_json({**record.to_json(body=True), "similar": [other.to_json() for other in others]})
         return
     if record.is_rule:
-        replaced = inbox.consequences(store, record) if record.supersedes else []
+        replaced = items.consequences(store, record) if record.supersedes else []
         job = f"It holds for task {record.task} only." if record.task else ""
         print_outcome(record, False, "Decided", *replaced, job, record.file)
     else:

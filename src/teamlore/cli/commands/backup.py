@@ -2,9 +2,9 @@ import click
 
 from teamlore.cli.common import dry_run_option, effort, examples, folder, json_option, open_store
 from teamlore.cli.output import hint, paint, print_json, print_outcome, say, warn
-from teamlore.formats.text import count
-from teamlore.ops import backup as backups
-from teamlore.ops import restore as restoring
+from teamlore.text.plain import count
+from teamlore.upkeep.backup import backups
+from teamlore.upkeep.backup import restore as restoring
 
 _SHOWN = 20
 

@@ -5,8 +5,8 @@ import click
 
 from teamlore.cli.common import examples, explain_option, json_option, open_store
 from teamlore.cli.output import hint, print_json, print_row, say, why_matched
-from teamlore.ops import brief as briefing
-from teamlore.ops import working
+from teamlore.memory import brief as briefing
+from teamlore.memory import working
 from teamlore.recall.pack import Brief
 
 

@@ -2,12 +2,12 @@ import sys
 
 import click
 
+from teamlore.checkup import check as checking
+from teamlore.checkup import report_formats as formats
 from teamlore.cli.common import examples, folder, json_option
 from teamlore.cli.output import paint, print_json, say
-from teamlore.formats import findings as formats
-from teamlore.formats.text import one_line
-from teamlore.model.finding import Finding
-from teamlore.ops import check as checking
+from teamlore.records.finding import Finding
+from teamlore.text.plain import one_line
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "blue"}
 _EVIDENCE_BYTES = 240

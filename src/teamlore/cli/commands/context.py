@@ -2,8 +2,8 @@ import click
 
 from teamlore.cli.common import examples, json_option, open_store
 from teamlore.cli.output import hint, paint, print_json, say
-from teamlore.formats.text import one_line
-from teamlore.ops import working
+from teamlore.memory import working
+from teamlore.text.plain import one_line
 
 _NAMED = 5
 

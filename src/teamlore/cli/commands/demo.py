@@ -3,8 +3,8 @@ import textwrap
 import click
 
 from teamlore.cli.common import examples
+from teamlore.cli.demo_story import play
 from teamlore.cli.output import paint, say
-from teamlore.demo import play
 
 
 @click.command(epilog=examples("teamlore demo"))

@@ -5,9 +5,9 @@ import click
 
 from teamlore.cli.common import examples, json_option, open_store
 from teamlore.cli.output import hint, paint, print_json, say
-from teamlore.formats.text import count
-from teamlore.ops import status
-from teamlore.ops.wiring import HostHealth
+from teamlore.setup import diagnosis
+from teamlore.setup.wiring import HostHealth
+from teamlore.text.plain import count
 
 _STATES = {
     "working": ("memory reaches it", "green"),
@@ -24,7 +24,7 @@ def doctor(as_json: bool) -> None:
 
     It also names the store in use, and any file that needs mending. It exits 1 when something is wrong.
     """
-    report = status.doctor(open_store())
+    report = diagnosis.doctor(open_store())
     if as_json:
         print_json(report.to_json())
     else:
@@ -40,7 +40,7 @@ def _advise(advice: str) -> None:
     say(textwrap.fill(advice, 100, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False))
 
 
-def _print(report: status.Diagnosis) -> None:
+def _print(report: diagnosis.Diagnosis) -> None:
     click.echo(f"{paint('Store', bold=True)}  {paint(report.root)}")
     if found := report.counts:
         names = (("rules", "rule"), ("notes", "note"), ("adrs", "ADR"), ("guides", "guide"))

@@ -17,13 +17,13 @@ from teamlore.cli.common import (
     type_option,
 )
 from teamlore.cli.output import is_interactive, print_json, print_outcome
-from teamlore.formats.text import decode, one_line
-from teamlore.model.errors import BadUsage, LoreError
-from teamlore.model.record import Record
-from teamlore.ops import edit as editing
-from teamlore.ops import erase as erasing
-from teamlore.ops.tuning import file_of
+from teamlore.errors import BadUsage, LoreError
+from teamlore.memory import edit as editing
+from teamlore.memory.tuning import file_of
+from teamlore.records.record import Record
 from teamlore.store.store import Store
+from teamlore.text.plain import decode, one_line
+from teamlore.upkeep.erase import erasing
 
 
 @click.command(

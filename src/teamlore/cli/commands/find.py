@@ -2,8 +2,8 @@ import click
 
 from teamlore.cli.common import all_option, examples, explain_option, id_argument, json_option, kind_option, open_store
 from teamlore.cli.output import hint, print_json, print_record, print_row, print_rows, why_matched
-from teamlore.formats.text import count
-from teamlore.ops import find
+from teamlore.memory import find
+from teamlore.text.plain import count
 
 
 @click.command(

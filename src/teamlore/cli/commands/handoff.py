@@ -4,7 +4,7 @@ import click
 
 from teamlore.cli.common import examples, json_option, open_store
 from teamlore.cli.output import print_outcome
-from teamlore.ops import handoffs
+from teamlore.memory import handoffs
 
 
 @click.command(

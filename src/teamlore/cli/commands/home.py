@@ -1,8 +1,8 @@
 import click
 
+from teamlore.checkup import home as placing
 from teamlore.cli.common import examples, json_option
 from teamlore.cli.output import hint, paint, print_json, say
-from teamlore.ops import home as placing
 
 
 @click.command(

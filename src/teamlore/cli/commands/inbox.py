@@ -3,7 +3,7 @@ from collections.abc import Iterator
 import click
 
 from teamlore.cli.commands.edit import in_editor
-from teamlore.cli.commands.review import print_rejection
+from teamlore.cli.commands.verdicts import print_rejection
 from teamlore.cli.common import examples, json_option, open_store
 from teamlore.cli.keys import choose
 from teamlore.cli.output import (
@@ -17,13 +17,13 @@ from teamlore.cli.output import (
     say,
     warn,
 )
-from teamlore.formats.text import count, one_line
-from teamlore.model.errors import LoreError
-from teamlore.model.record import Record
-from teamlore.ops import inbox as needs
-from teamlore.ops import questions, review
-from teamlore.ops.similar import similar
+from teamlore.errors import LoreError
+from teamlore.inbox import items as needs
+from teamlore.memory import questions, verdicts
+from teamlore.memory.similar import similar
+from teamlore.records.record import Record
 from teamlore.store.store import Store
+from teamlore.text.plain import count, one_line
 
 _EMPTY = "Nothing needs you."
 
@@ -142,9 +142,9 @@ def _carry_out(store: Store, seen: Record, action: str) -> None:
         advice = _typed("What should the next agent do differently? (empty for nothing)")
         print_outcome(needs.send_back(store, seen, advice), False, "Reopened")
     elif action.startswith("accept"):
-        print_outcome(review.accept(store, seen.id, seen=seen), False, "Accepted")
+        print_outcome(verdicts.accept(store, seen.id, seen=seen), False, "Accepted")
     else:
-        print_rejection(review.reject(store, seen.id, seen=seen), False)
+        print_rejection(verdicts.reject(store, seen.id, seen=seen), False)
 
 
 def _answer(store: Store, question: Record) -> None:

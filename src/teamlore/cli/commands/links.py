@@ -5,11 +5,10 @@ import click
 
 from teamlore.cli.common import examples, json_option, open_store
 from teamlore.cli.output import hint, is_interactive, paint, print_json, say, warn
-from teamlore.formats import git_urls
-from teamlore.formats.text import one_line
-from teamlore.model.errors import BadUsage
-from teamlore.ops import links, links_propose
+from teamlore.errors import BadUsage
+from teamlore.links import git_urls, linking, proposals
 from teamlore.store.store import Store
+from teamlore.text.plain import one_line
 
 _STATES = {
     "updated": ("updated", "green"),
@@ -44,17 +43,17 @@ def link(url: str | None, remove: bool, propose: str | None, as_json: bool) -> N
     if propose is not None:
         _propose(store, propose, url or "", as_json)
     elif url is None:
-        _report(links.listed(store), as_json, "Warning")
+        _report(linking.listed(store), as_json, "Warning")
     elif remove:
-        gone = links.unlink(store, url)
+        gone = linking.unlink(store, url)
         if as_json:
-            print_json(links.Links([gone]).to_json())
+            print_json(linking.Links([gone]).to_json())
         else:
             say(f"Removed the link to {gone.name}. Its records no longer apply here.")
             hint(_COMMIT)
     else:
         before = store.settings.links_urls
-        report = links.link(store, url, prompts=is_interactive())
+        report = linking.link(store, url, prompts=is_interactive())
         added = set(store.settings.links_urls) - set(before)
         _report(report, as_json, "Warning", added)
         if added and not as_json:
@@ -70,12 +69,12 @@ def sync(force: bool, as_json: bool) -> None:
     A link that fails keeps its last good copy, and the others are still fetched. It then exits 1.
     Your own store travels by `git pull` and `git push`, which this does not run.
     """
-    report = links.sync(open_store(), force=force, prompts=is_interactive())
+    report = linking.sync(open_store(), force=force, prompts=is_interactive())
     _report(report, as_json, "Error")
     sys.exit(0 if report.ok else 1)
 
 
-def _report(report: links.Links, as_json: bool, severity: str, added: Collection[str] = ()) -> None:
+def _report(report: linking.Links, as_json: bool, severity: str, added: Collection[str] = ()) -> None:
     shown = [each for each in report.links if each.state in _STATES]
     if as_json:
         print_json(report.to_json())
@@ -90,7 +89,7 @@ def _report(report: links.Links, as_json: bool, severity: str, added: Collection
         click.echo("  ".join(filter(None, parts)))
     for each in report.links:
         if each.problem:
-            warn(f"{each.problem} {links.standing(each)}", severity)
+            warn(f"{each.problem} {linking.standing(each)}", severity)
         for warning in each.warnings:
             warn(warning)
     if not as_json and any(each.state == "unfetched" for each in shown):
@@ -98,7 +97,7 @@ def _report(report: links.Links, as_json: bool, severity: str, added: Collection
 
 
 def _propose(store: Store, name: str, to: str, as_json: bool) -> None:
-    proposal = links_propose.propose(store, name, to=to, prompts=is_interactive())
+    proposal = proposals.propose(store, name, to=to, prompts=is_interactive())
     if as_json:
         print_json(proposal.to_json())
         return

@@ -4,11 +4,11 @@ import click
 
 from teamlore.cli.common import examples, given, json_option, open_store
 from teamlore.cli.output import hint, paint, print_json, print_row, say
-from teamlore.formats.text import count, one_line
-from teamlore.model.errors import BadUsage
-from teamlore.ops import log as history
-from teamlore.ops import log_times
-from teamlore.ops.stats import Stats, stats
+from teamlore.errors import BadUsage
+from teamlore.text.plain import count, one_line
+from teamlore.upkeep import log as history
+from teamlore.upkeep import log_times
+from teamlore.upkeep.stats import Stats, stats
 
 _COLOURS = {"decided": "green", "corrected": "yellow", "shipped": "blue", "dismissed": "red"}
 _SHOWN = 5

@@ -4,11 +4,13 @@ import click
 
 from teamlore.cli.common import examples, json_option, open_store
 from teamlore.cli.output import hint, is_interactive, paint, print_json, say, warn
-from teamlore.formats.text import count, one_line
-from teamlore.model.record import Record
-from teamlore.ops import inputs, plan_draft, plans
-from teamlore.ops.plan_draft import Outline
+from teamlore.memory import inputs
+from teamlore.records.record import Record
 from teamlore.store.store import Store
+from teamlore.tasks import plans
+from teamlore.text.plain import count, one_line
+from teamlore.transfer.plans import plan_draft
+from teamlore.transfer.plans.plan_draft import Outline
 
 
 @click.command(

@@ -5,7 +5,7 @@ import click
 from teamlore.cli.commands.add import report_decision
 from teamlore.cli.common import decision_options, examples, given, id_argument, json_option, open_store, scope_options
 from teamlore.cli.output import hint, paint, print_json, print_outcome, print_record, print_row
-from teamlore.ops import questions
+from teamlore.memory import questions
 
 
 @click.command(

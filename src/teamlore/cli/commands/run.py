@@ -9,14 +9,14 @@ import click
 
 from teamlore.cli.common import examples, json_option, open_store
 from teamlore.cli.output import hint, paint, print_json, say
-from teamlore.formats.text import count, one_line
+from teamlore.errors import LoreError
 from teamlore.loop import progress
 from teamlore.loop.progress import Item, Report
-from teamlore.model.errors import LoreError
 from teamlore.store.store import Store
+from teamlore.text.plain import count, one_line
 
 if TYPE_CHECKING:
-    from teamlore.loop.session import Event
+    from teamlore.loop.run_context import Event
 
 _COLOURS = {"good": "green", "bad": "yellow"}
 _SHOWN_ITEMS = 20

@@ -6,10 +6,9 @@ import click
 
 from teamlore.cli.common import examples, folder, json_option, open_store
 from teamlore.cli.output import hint, paint, print_json, say, warn
-from teamlore.model.actor import actor_in
-from teamlore.model.errors import BadUsage
-from teamlore.ops import schedule as scheduling
-from teamlore.ops import schedule_systems, schedule_tick
+from teamlore.errors import BadUsage
+from teamlore.records.actor import actor_in
+from teamlore.setup.schedule import scheduling, systems, tick
 from teamlore.store.place import NoStore, Place
 from teamlore.store.store import Store
 
@@ -26,7 +25,7 @@ from teamlore.store.store import Store
 @click.argument("action", default="print", type=click.Choice(["print", "install", "list", "remove", "tick"]))
 @click.option("--build", default="", metavar="HH:MM", help="Start `run --worktree` each day at this local time.")
 @click.option("--follow-up", default="", metavar="HH:MM", help="Start it again, for tasks that you have unblocked.")
-@click.option("--scheduler", type=click.Choice(schedule_systems.NAMES), help="Default: launchd on macOS, else cron.")
+@click.option("--scheduler", type=click.Choice(systems.NAMES), help="Default: launchd on macOS, else cron.")
 @json_option
 def schedule(action: str, build: str, follow_up: str, scheduler: str | None, as_json: bool) -> None:
     """Tidy every day, and build at set times.
@@ -77,7 +76,7 @@ def _tick(build: str, follow_up: str, as_json: bool) -> None:
             raise
         # The clone is gone or on a branch without a store, and cron would mail the error at every tick.
         sys.exit(1)
-    done = schedule_tick.tick(store, build=build, follow_up=follow_up)
+    done = tick.tick(store, build=build, follow_up=follow_up)
     if as_json:
         print_json(done.to_json())
     else:

@@ -2,8 +2,8 @@ import click
 
 from teamlore.cli.common import examples, json_option, open_store
 from teamlore.cli.output import hint, print_json, say
-from teamlore.formats.text import count
-from teamlore.ops import semantic as meaning
+from teamlore.recall import semantic as meaning
+from teamlore.text.plain import count
 
 
 @click.command(

@@ -7,11 +7,11 @@ from teamlore import hosts
 from teamlore.cli.common import dry_run_option, effort, examples, folder, json_option
 from teamlore.cli.keys import choose
 from teamlore.cli.output import hint, is_interactive, paint, print_json, print_outcome, say, warn
-from teamlore.formats.text import count
-from teamlore.model.errors import LoreError
-from teamlore.ops import candidates, setup
-from teamlore.ops.wiring import Change
+from teamlore.errors import LoreError
+from teamlore.setup import first_decisions, installation
+from teamlore.setup.wiring import Change
 from teamlore.store.store import Store
+from teamlore.text.plain import count
 
 _DRY = {"created": "create", "updated": "update", "removed": "remove", "skipped": "skip"}
 
@@ -34,7 +34,7 @@ def init(agents: str | None, local: bool, no_agents_md: bool, here: bool, dry_ru
     In a terminal, it ends by offering decisions that your rules files, agents' memory and past corrections state.
     """
     names = None if agents is None else [name for name in agents.lower().replace(",", " ").split() if name != "none"]
-    report = setup.init(
+    report = installation.init(
         folder(),
         agents=names,
         local=local,
@@ -78,7 +78,7 @@ def init(agents: str | None, local: bool, no_agents_md: bool, here: bool, dry_ru
 @json_option
 def uninstall(dry_run: bool, as_json: bool) -> None:
     """Unwire the agents, and keep the records."""
-    report = setup.uninstall(folder(), dry_run=dry_run)
+    report = installation.uninstall(folder(), dry_run=dry_run)
     if as_json:
         print_json(report.to_json())
         return
@@ -88,7 +88,7 @@ def uninstall(dry_run: bool, as_json: bool) -> None:
 
 
 def _offer(store: Store) -> None:
-    offers = candidates.candidates(store)
+    offers = first_decisions.candidates(store)
     if offers:
         say(f"\nYou seem to have made {count(len(offers), 'decision')} already. One that you accept becomes a rule.")
     for number, offer in enumerate(offers, 1):
@@ -106,9 +106,9 @@ def _offer(store: Store) -> None:
             return
         try:
             if answer == "skip":
-                candidates.skip(store, offer)
+                first_decisions.skip(store, offer)
             elif why := offer.why or click.prompt("Why? (empty to leave it for now)", "", show_default=False).strip():
-                print_outcome(candidates.accept(store, offer, why), False, "Decided")
+                print_outcome(first_decisions.accept(store, offer, why), False, "Decided")
         except LoreError as error:
             warn(str(error))
 

@@ -6,11 +6,11 @@ import click
 
 from teamlore.cli.common import examples, id_argument, json_option, open_store, spec_options
 from teamlore.cli.output import hint, paint, print_json, print_outcome, print_record, print_row, print_rows, say, warn
-from teamlore.formats.plans.flags import flags
-from teamlore.formats.text import one_line
-from teamlore.model.record import Record
-from teamlore.ops import task_checks, task_states, task_views, tasks
-from teamlore.ops.tasks import Standing
+from teamlore.records.record import Record
+from teamlore.tasks import finishing, task_list, task_states, task_views
+from teamlore.tasks.flags import flags
+from teamlore.tasks.task_list import Standing
+from teamlore.text.plain import one_line
 
 _COLOURS = {"todo": "green", "doing": "cyan", "blocked": "red", "review": "yellow", "proposed": "yellow"}
 _SHOWN_LINES = 30
@@ -66,7 +66,7 @@ def _refresh_progress(ctx: click.Context, /, *_: object, **__: object) -> None:
 def add(title: str, as_json: bool, **spec: Any) -> None:
     """Add a task. An agent's waits for a person."""
     store = open_store()
-    record = tasks.add(store, title, **{key: value for key, value in spec.items() if value})
+    record = task_list.add(store, title, **{key: value for key, value in spec.items() if value})
     waits = f"It waits for a person: teamlore accept {record.id}" if record.status == "proposed" else ""
     unchecked = "" if record.checks or store.settings.run_checks else "It has no check, so a person must finish it."
     if as_json:
@@ -83,11 +83,11 @@ def list_tasks(all: bool, as_json: bool) -> None:
     """List the tasks, the top one first."""
     store = open_store(warn=True)
     if all:
-        print_rows(tasks.ranked(store.with_archive(), finished=True), as_json, _NONE_YET)
+        print_rows(task_list.ranked(store.with_archive(), finished=True), as_json, _NONE_YET)
     elif as_json:
-        print_json([each.to_json() for each in tasks.board(store)])
+        print_json([each.to_json() for each in task_list.board(store)])
     else:
-        _print_board(tasks.board(store), "No task is open. `teamlore task list --all` shows the finished ones.")
+        _print_board(task_list.board(store), "No task is open. `teamlore task list --all` shows the finished ones.")
 
 
 @task.command(epilog=examples("teamlore task status", "teamlore task status --progress"))
@@ -115,7 +115,7 @@ def status(as_json: bool, progress: bool = False) -> None:
 @json_option
 def next_task(as_json: bool) -> None:
     """Show the top task that is ready."""
-    record = tasks.next_task(open_store(warn=True))
+    record = task_list.next_task(open_store(warn=True))
     if as_json:
         print_json(record.to_json(body=True) if record else None)
     elif record:
@@ -153,7 +153,7 @@ def show(name: str, as_json: bool) -> None:
 @json_option
 def rank(name: str, as_json: bool, **where: Any) -> None:
     """Move a task up or down the list."""
-    print_outcome(tasks.move(open_store(), name, **where), as_json, "Moved")
+    print_outcome(task_list.move(open_store(), name, **where), as_json, "Moved")
 
 
 @task.command(epilog=examples("teamlore task claim", "teamlore task claim k3f9"))
@@ -183,9 +183,9 @@ def release(name: str, as_json: bool) -> None:
 @json_option
 def done(name: str, outcome: str, as_json: bool) -> None:
     """Run a task's checks, and finish it if they pass."""
-    result = task_checks.done(store := open_store(), name, outcome)
+    result = finishing.done(store := open_store(), name, outcome)
     if not result.task.is_live and (
-        earlier := [each.task.id for each in tasks.board(store) if each.task.id in result.task.after]
+        earlier := [each.task.id for each in task_list.board(store) if each.task.id in result.task.after]
     ):
         warn(f"It was to come after work that is not finished: {', '.join(earlier)}.")
     if as_json:

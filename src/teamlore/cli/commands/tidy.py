@@ -5,10 +5,10 @@ import click
 
 from teamlore.cli import output
 from teamlore.cli.common import dry_run_option, examples, json_option, open_store
-from teamlore.formats.text import count, one_line
-from teamlore.model.record import Record
-from teamlore.ops import tidy as operation
-from teamlore.ops.tidy import Moved, Tidied
+from teamlore.records.record import Record
+from teamlore.text.plain import count, one_line
+from teamlore.upkeep import tidy as operation
+from teamlore.upkeep.tidy import Moved, Tidied
 
 _SHOWN = 10
 

@@ -4,9 +4,11 @@ import click
 
 from teamlore.cli.common import dry_run_option, examples, json_option, open_store
 from teamlore.cli.output import hint, print_row, print_rows, say, warn
-from teamlore.formats.json_text import dump
-from teamlore.formats.text import count
-from teamlore.ops import conversations, importing, plan_export, transfer
+from teamlore.conversations import past as conversations
+from teamlore.text.json_output import dump
+from teamlore.text.plain import count
+from teamlore.transfer import importing, record_transfer
+from teamlore.transfer.plans import plan_export
 
 _LISTED = 20
 _KNOWN = {"key", "muted", "of", "origin", "imported", "pinned", "rejected", "tags"}
@@ -38,7 +40,7 @@ def export(private: bool, form: str, plan: str, as_json: bool) -> None:
         return
     if plan:
         raise click.UsageError("--plan goes with --format prd.")
-    for row in transfer.export(open_store(warn=True), private=private):
+    for row in record_transfer.export(open_store(warn=True), private=private):
         click.echo(dump(row))
 
 

@@ -8,7 +8,7 @@ import click
 
 from teamlore.cli.common import examples, folder
 from teamlore.cli.output import warn
-from teamlore.model.errors import LoreError
+from teamlore.errors import LoreError
 from teamlore.store.store import Store
 
 

@@ -4,10 +4,14 @@ import shutil
 from typing import NamedTuple
 
 from teamlore import hosts
-from teamlore.hosts.headless import claude, codex, cursor, gemini, opencode
+from teamlore.errors import BadUsage, LoreError
+from teamlore.hosts.claude import headless as claude
+from teamlore.hosts.codex import headless as codex
+from teamlore.hosts.cursor import headless as cursor
+from teamlore.hosts.gemini import headless as gemini
 from teamlore.hosts.headless import command as any_command
 from teamlore.hosts.headless.protocol import Driver
-from teamlore.model.errors import BadUsage, LoreError
+from teamlore.hosts.opencode import headless as opencode
 
 _DRIVERS: dict[str, Driver] = {
     "claude": claude,

@@ -4,10 +4,14 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 
-from teamlore.hosts.headless import codex, cursor, gemini, notices, opencode
+from teamlore.hosts.codex import headless
+from teamlore.hosts.cursor import headless as cursor
+from teamlore.hosts.gemini import headless as gemini
+from teamlore.hosts.headless import notices
 from teamlore.hosts.headless.protocol import Heard, Launch, Request, Trouble, amount
+from teamlore.hosts.opencode import headless as opencode
 from teamlore.hosts.payloads import Payload, text
-from teamlore.store.processes import Ran
+from teamlore.system.processes import Ran
 
 PROGRAM = ""
 INSTALL = ""
@@ -25,7 +29,7 @@ def hear(event: Payload, heard: Heard) -> Iterator[str]:
     if "sessionID" in event:
         yield from opencode.hear(event, heard)
     elif kind.startswith(("thread.", "turn.", "item.")):
-        yield from codex.hear(event, heard)
+        yield from headless.hear(event, heard)
     elif kind in ("init", "message", "tool_use") or (kind == "result" and "stats" in event):
         yield from gemini.hear(event, heard)
     elif kind in ("system", "assistant", "user", "tool_call", "rate_limit_event", "result"):

@@ -6,17 +6,17 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from teamlore.formats.secrets import mask
-from teamlore.formats.speaker import SIGNATURE
-from teamlore.formats.text import one_line
+from teamlore.errors import LoreError
 from teamlore.hosts.headless import command, notices
 from teamlore.hosts.headless.agents import Agent
 from teamlore.hosts.headless.protocol import Heard, Request
 from teamlore.hosts.headless.resets import seconds_until_reset
 from teamlore.hosts.payloads import Payload
-from teamlore.model.actor import MARKERS, SESSION_VARIABLES
-from teamlore.model.errors import LoreError
-from teamlore.store import clock, processes
+from teamlore.hosts.speaker import SIGNATURE
+from teamlore.records.actor import MARKERS, SESSION_VARIABLES
+from teamlore.system import clock, processes
+from teamlore.text.plain import one_line
+from teamlore.text.secrets import mask
 
 _SHOWN_BYTES = 200
 

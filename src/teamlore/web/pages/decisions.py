@@ -4,7 +4,7 @@ from typing import Any
 
 from starlette.responses import Response
 
-from teamlore.ops import browse
+from teamlore.inbox import browse
 from teamlore.store.store import Store
 from teamlore.web.visit import Visit
 

@@ -5,13 +5,13 @@ from typing import Any
 
 from starlette.responses import Response
 
-from teamlore.formats.body import spelled
-from teamlore.formats.text import visible
-from teamlore.model.errors import LoreError
-from teamlore.model.record import Record
-from teamlore.ops import add, edit, find
-from teamlore.ops.seen import require_seen
+from teamlore.errors import LoreError
+from teamlore.memory import add, edit, find
+from teamlore.memory.unchanged import require_seen
+from teamlore.records.body import spelled
+from teamlore.records.record import Record
 from teamlore.store.store import Store
+from teamlore.text.plain import visible
 from teamlore.web.pages.record import refused
 from teamlore.web.visit import Visit
 

@@ -5,8 +5,9 @@ from typing import Any
 
 from starlette.responses import Response
 
-from teamlore.ops import check, log, stats
-from teamlore.store.pages import Page
+from teamlore.checkup import check
+from teamlore.inbox.pages import Page
+from teamlore.upkeep import log, stats
 from teamlore.web import plot
 from teamlore.web.visit import Visit
 

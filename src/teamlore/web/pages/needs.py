@@ -4,7 +4,7 @@ from typing import Any
 
 from starlette.responses import Response
 
-from teamlore.ops import inbox
+from teamlore.inbox import items
 from teamlore.store.store import Store
 from teamlore.web.pages.record import card
 from teamlore.web.visit import Visit
@@ -12,7 +12,7 @@ from teamlore.web.visit import Visit
 
 def page(visit: Visit) -> Response:
     def look(store: Store) -> dict[str, Any]:
-        needs = inbox.needs(store, visit.get("need"), page=visit.number)
+        needs = items.needs(store, visit.get("need"), page=visit.number)
         return {"needs": needs, "cards": [card(visit, store, item) for item in needs.items]}
 
     return visit.page("needs.html", look)

@@ -4,9 +4,9 @@ from typing import Any
 
 from starlette.responses import Response
 
-from teamlore.model.limits import tokens
-from teamlore.ops import brief
+from teamlore.memory import brief
 from teamlore.store.store import Store
+from teamlore.text.limits import tokens
 from teamlore.web.visit import Visit
 
 

@@ -6,18 +6,20 @@ from typing import Any, NamedTuple
 
 from starlette.responses import Response
 
-from teamlore.model.errors import BadUsage, LoreError
-from teamlore.model.record import Record
-from teamlore.ops import browse, inbox, questions, review, task_views
-from teamlore.ops.seen import Changed
-from teamlore.ops.similar import Similar, similar
+from teamlore.errors import BadUsage, LoreError
+from teamlore.inbox import browse, items
+from teamlore.memory import questions, verdicts
+from teamlore.memory.similar import Similar, similar
+from teamlore.memory.unchanged import Changed
+from teamlore.records.record import Record
 from teamlore.store.store import Store
+from teamlore.tasks import task_views
 from teamlore.web.shown import Line
 from teamlore.web.visit import Visit
 
 
 class Card(NamedTuple):
-    item: inbox.Item
+    item: items.Item
     version: str
     similar: Sequence[Similar] | None  # None until it has been looked for, which is slow in a large store.
     change: Sequence[Line]
@@ -25,11 +27,11 @@ class Card(NamedTuple):
     error: str = ""
 
 
-def card(visit: Visit, store: Store, item: inbox.Item) -> Card:
+def card(visit: Visit, store: Store, item: items.Item) -> Card:
     record = item.record
     compared = record.kind == "decision" and record.is_live and (not record.is_rule or visit.path == "/record")
     alike = [] if not compared else similar(store, record) if visit.get("part") == "similar" else None
-    typed = {"text": "", "rule": "", "why": "", "advice": "", "revisit_on": inbox.next_look(), **visit.form}
+    typed = {"text": "", "rule": "", "why": "", "advice": "", "revisit_on": items.next_look(), **visit.form}
     change = visit.shown.change(visit.get("seen"), record) if visit.get("seen") else []
     return Card(item, visit.shown.version(record), alike, change, typed)
 
@@ -40,7 +42,7 @@ def page(visit: Visit, error: str = "", status: int = 200) -> Response:
     dossier = task_views.dossier(visit.store, name) if visit.get("part") == "dossier" else None
 
     def look(store: Store) -> dict[str, Any]:
-        item = inbox.item(store, name)
+        item = items.item(store, name)
         return {
             "card": card(visit, store, item)._replace(error=error),
             "chain": browse.chain(store, item.record) if item.record.kind == "decision" else [],
@@ -70,15 +72,15 @@ def _carry_out(visit: Visit, seen: Record) -> tuple[str, Record]:
     store = visit.store
     match visit.get("do"):
         case "accept":
-            return "Accepted", review.accept(store, seen.id, seen=seen)
+            return "Accepted", verdicts.accept(store, seen.id, seen=seen)
         case "reject":
-            return "Rejected", review.reject(store, seen.id, seen=seen)
+            return "Rejected", verdicts.reject(store, seen.id, seen=seen)
         case "answer":
             rule = bool(visit.get("rule"))
             made = questions.answer(store, seen.id, visit.get("text"), rule=rule, why=visit.get("why"), seen=seen)
             return "Decided" if rule else "Answered", made
         case "keep":
-            return "Kept", inbox.keep(store, seen, visit.get("revisit_on"))
+            return "Kept", items.keep(store, seen, visit.get("revisit_on"))
         case "reopen":
-            return "Reopened", inbox.send_back(store, seen, visit.get("advice"))
+            return "Reopened", items.send_back(store, seen, visit.get("advice"))
     raise BadUsage("The form did not say what to do. Press one of its buttons.")

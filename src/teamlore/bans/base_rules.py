@@ -1,0 +1,93 @@
+"""The rules as the branch that a change is meant for has them, so that no change can lift a ban that it breaks."""
+
+import os
+import tempfile
+from contextlib import suppress
+
+from teamlore.bans import changed_lines
+from teamlore.errors import Unreadable
+from teamlore.records import settings_file as config_format
+from teamlore.records.finding import Finding
+from teamlore.records.settings import Settings
+from teamlore.store import branches, config, history, linked, private
+from teamlore.store.index import Index, Where
+from teamlore.store.place import ARCHIVE, FOLDERS, Place
+from teamlore.store.refresh import Effort
+from teamlore.store.store import Store
+from teamlore.system import git
+
+_LIVE = f".lore/{FOLDERS['decision']}"
+_ARCHIVED = f".lore/{ARCHIVE}/{FOLDERS['decision']}"
+_WATCHED = (_LIVE, _ARCHIVED, config.FILE)
+_STILL_HOLDS = "The base branch has this rule, and here only a successor that a person accepts can lift it."
+
+
+def forbidden(store: Store, ref: str) -> tuple[list[Finding], Settings]:
+    """The added lines that the rules of `ref` forbid, and its settings. Nothing if the checkout has the same."""
+    root = store.place.root
+    commit = git.run(root, "rev-parse", "--verify", "-q", "--end-of-options", f"{ref}^{{commit}}")
+    if not commit or not _differs(root, tip := commit.decode().strip()):
+        return [], Settings()
+    settings, added = _settings(root, tip), changed_lines.changes_since(store, ref)
+    with tempfile.TemporaryDirectory(prefix="teamlore-base-") as folder:
+        base = _scratch_store(store, folder, {**_unlinked(store, settings), **_decisions(root, tip)})
+        replaced = _replaced(store, base)
+        found = base.read(lambda index: list(changed_lines.forbidden(base, index, added, lifted=replaced)))
+    return [each._replace(fix=f"{each.fix} {_STILL_HOLDS}") for each in found], settings
+
+
+def _scratch_store(store: Store, folder: str, files: dict[str, bytes]) -> Store:
+    place = Place(os.path.realpath(folder))
+    for file, data in files.items():
+        os.makedirs(os.path.dirname(place.path(file)), exist_ok=True)
+        with open(place.path(file), "wb") as copy:
+            copy.write(data)
+    return Store(place, store.actor, place.root, Effort(traceless=True))
+
+
+def _differs(root: str, commit: str) -> bool:
+    is_changed = git.run(root, "diff", "--quiet", commit, "--", *_WATCHED) is None
+    return is_changed or bool(git.names(root, "ls-files", "-z", "--others", "--", *_WATCHED))
+
+
+def _settings(root: str, commit: str) -> Settings:
+    # The change may be the one that mends them.
+    with suppress(Unreadable):
+        return config_format.read(git.run(root, "cat-file", "blob", f"{commit}:./{config.FILE}") or b"")
+    return Settings()
+
+
+def _decisions(root: str, commit: str) -> dict[str, bytes]:
+    blobs = {}
+    for entry in git.names(root, "ls-tree", "-r", "-z", commit, "--", _LIVE, _ARCHIVED):
+        facts, _, file = entry.partition("\t")
+        mode, _, blob = facts.split()
+        if mode.startswith("100") and ".." not in file.replace("\\", "/").split("/"):
+            blobs[file] = blob
+    texts = branches.contents(root, set(blobs.values()))
+    return {file: texts[blob] for file, blob in blobs.items() if blob in texts}
+
+
+def _unlinked(store: Store, settings: Settings) -> dict[str, bytes]:
+    """The fetched decisions of the linked stores that the change drops."""
+    dropped = [url for url in settings.links_urls if url not in store.settings.links_urls]
+    texts = []
+    for path in linked.snapshots(private.find(store.place), dropped):
+        with suppress(Unreadable):
+            texts += [(file, text) for file, text in linked.read(path).files.items() if file.startswith(_LIVE)]
+    return {f"{_LIVE}/{at}/{os.path.basename(file)}": text.encode() for at, (file, text) in enumerate(texts)}
+
+
+def _replaced(store: Store, base: Store) -> set[str]:
+    """The decisions for which the change holds a successor that a person accepted."""
+    accepted = Where(kinds=("decision",), statuses=("accepted", "superseded"))
+    # An old rule that has come to supersede another was edited, whatever its stamp says.
+    old = {each.id for each in base.with_archive().read(lambda index: index.select(accepted))}
+
+    def look(index: Index) -> set[str]:
+        new = (each for each in index.select(accepted) if each.id not in old and not each.edited)
+        # What another worktree holds is no part of this change.
+        held = (each for each in new if each.source != "worktree")
+        return {replaced for each in held for replaced in history.replaced_by(index, each.id)}
+
+    return store.with_archive().read(look)

@@ -1,0 +1,55 @@
+"""Instruction files too long to be followed, or to be read at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+
+from teamlore.checkup.rules.prose import named, quote, standing, upwards
+from teamlore.checkup.survey import Survey
+from teamlore.records.finding import Finding
+from teamlore.store.discover import is_the_teams
+from teamlore.store.files import inside
+
+_MOST_LINES = 200
+_CODEX_BYTES = 32 * 1024
+
+
+def too_long(survey: Survey) -> Iterator[Finding]:
+    for document in standing(survey):
+        length = document.text.rstrip().count("\n") + 1
+        if length > _MOST_LINES and not (document.record and "manual" in document.record.extra):
+            yield Finding(
+                "too-long", "warning", document.file, _MOST_LINES + 1,
+                f"The file has {length:,} lines. Beyond {_MOST_LINES}, each rule competes with too many others.",
+                f"{length:,} lines",
+                "Delete what the code already says, and move the rest to nested files, skills or decisions.",
+            )  # fmt: skip
+
+
+def cut_off(survey: Survey) -> Iterator[Finding]:
+    # An override sorts after the AGENTS.md that it replaces.
+    chain = {file.rpartition("/")[0]: file for file in named(survey, "AGENTS.md", "AGENTS.override.md")}
+    data = {file: _bytes(survey.root, file) for file in chain.values()}
+    for folder, file in chain.items():
+        above = [chain[each] for each in upwards(folder) if each != folder and each in chain]
+        room = _CODEX_BYTES - sum(len(data[each]) for each in above)
+        # With no room at all, the cut is in a file above, and is reported there.
+        if 0 <= room < len(data[file].rstrip()) and is_the_teams(file, survey.settings.existing_exclude):
+            line = data[file].count(b"\n", 0, room)
+            shared = f", counting {' and '.join(reversed(above))}" if above else ""
+            yield Finding(
+                "cut-off", "warning", file, line + 1,
+                f"Codex stops reading in this line, at 32 KiB{shared}. "
+                f"It drops {len(data[file]) - room:,} bytes, and any AGENTS.md further down.",
+                quote(data[file].split(b"\n")[line].decode("utf-8", "replace")),
+                "Shorten the file or those above it, and put what matters most first.",
+            )  # fmt: skip
+
+
+def _bytes(root: str, file: str) -> bytes:
+    """Codex counts bytes as they are saved, line ends and all."""
+    path = os.path.join(root, file)
+    if os.path.isfile(path) and inside(root, path):
+        with suppress(OSError), open(path, "rb") as opened:
+            return opened.read()
+    return b""

@@ -1,0 +1,53 @@
+import click
+
+from teamlore.cli.common import examples, id_argument, json_option, open_store
+from teamlore.cli.output import print_outcome
+from teamlore.memory import tuning, verdicts
+from teamlore.records.record import Record
+
+
+@click.command(epilog=examples("teamlore accept k3f9"))
+@id_argument
+@json_option
+def accept(name: str, as_json: bool) -> None:
+    """Make a proposal a rule.
+
+    It also confirms a rule that was edited by hand, or a note. A proposed task becomes ready, one in review is done,
+    and a blocked one is tried again. Only a person can accept.
+    """
+    record = verdicts.accept(open_store(), name)
+    still = f"It still needs you: it {record.attention}." if record.attention else ""
+    checks = [f"Its check: {command}" for command in record.checks] if record.kind == "task" else []
+    state = f"The task is now {record.status}." if record.kind == "task" else ""
+    print_outcome(record, as_json, "Accepted", still, state, *checks, record.file)
+
+
+@click.command(epilog=examples("teamlore reject k3f9"))
+@id_argument
+@json_option
+def reject(name: str, as_json: bool) -> None:
+    """Turn down a proposal, or withdraw a rule.
+
+    The record is kept, and no agent is given it. It also dismisses a question or a task, or closes a handoff.
+    Only a person can reject.
+    """
+    record = verdicts.reject(open_store(), name)
+    print_rejection(record, as_json)
+
+
+def print_rejection(record: Record, as_json: bool) -> None:
+    undo = f"To undo: teamlore accept {record.id}" if record.kind in ("decision", "note", "task") else ""
+    print_outcome(record, as_json, "Dismissed" if record.kind in ("question", "task") else "Rejected", undo)
+
+
+@click.command(epilog=examples("teamlore mute k3f9", "teamlore mute k3f9 --off"))
+@id_argument
+@click.option("--off", is_flag=True, help="Give it to agents again.")
+@json_option
+def mute(name: str, off: bool, as_json: bool) -> None:
+    """Keep a record out of briefs.
+
+    Search and `ask` still find it, and its bans still hold. It works on ADRs too. Only a person can mute.
+    """
+    record = tuning.mute(open_store(), name, off=off)
+    print_outcome(record, as_json, "Unmuted" if off else "Muted", tuning.file_of(record))

@@ -1,0 +1,1 @@
+"""Capture conversations, and hear what a person says in them."""

@@ -1,0 +1,51 @@
+"""Catch forbidden lines that reached a file through the shell, where no hook could refuse them."""
+
+from contextlib import suppress
+from zlib import crc32
+
+from teamlore.errors import LoreError
+from teamlore.hooks.exchange import Exchange
+from teamlore.recall.wording import aside, flat, quoted
+from teamlore.records.finding import Finding
+from teamlore.store.index import Index
+from teamlore.system import git
+from teamlore.text.plain import count
+
+_SHOWN = 5
+
+
+def note_start(exchange: Exchange) -> None:
+    """What is in the working tree when a session begins is not the agent's doing."""
+    store, window = exchange.store, exchange.window
+    if not window.base and store.read(Index.has_bans):
+        window.base = (git.run(store.place.root, "rev-parse", "--verify", "-q", "HEAD") or b"HEAD").decode().strip()
+        window.reported = [_key(finding) for finding in _found(exchange)]
+
+
+def sends_back(exchange: Exchange) -> bool:
+    """Give the agent another turn to mend the forbidden lines that it has added. Each is pointed out once."""
+    window = exchange.window
+    found = _found(exchange) if exchange.store.read(Index.has_bans) else []
+    new = [finding for finding in found if _key(finding) not in window.reported]
+    if not new:
+        return False
+    window.reported += map(_key, new)
+    lines = ["Lines were added that a rule forbids:"]
+    for each in new[:_SHOWN]:
+        lines.append(f"- {flat(each.file, 200)}:{each.line} {quoted(each.evidence, 120)}: {flat(each.message, 300)}")
+    lines += [f"- and {len(new) - _SHOWN} more: see `teamlore check --diff HEAD`"] if len(new) > _SHOWN else []
+    exchange.refuse(aside([*lines, "If you added them, change them now. If not, leave them and tell the person."]))
+    exchange.notify(f"sent the agent back to {count(len(new), 'forbidden line')}, the first in {new[0].file}")
+    return True
+
+
+def _found(exchange: Exchange) -> list[Finding]:
+    from teamlore.bans.changed_lines import forbidden_since
+
+    with suppress(LoreError):  # Outside git there is no diff.
+        return forbidden_since(exchange.store, exchange.window.base or "HEAD")
+    return []
+
+
+def _key(finding: Finding) -> str:
+    return f"{crc32(ascii((finding.file, finding.evidence, finding.message)).encode()):x}"

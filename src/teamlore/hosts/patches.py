@@ -1,0 +1,32 @@
+"""The `*** Begin Patch` format in which Codex, and other hosts that run its models, edit files."""
+
+from teamlore.hosts.events import Edit
+
+END = "*** End Patch"
+_HEADINGS = ("*** Add File", "*** Update File", "*** Delete File")
+
+
+def read_patch(patch: str) -> tuple[Edit, ...]:
+    """One edit for each file. A deleted file, and the place that a file moves from, are written empty."""
+    sections: list[tuple[str, str, list[str]]] = []
+    for line in patch.replace("\r\n", "\n").split("\n"):
+        # Within an update, a line that starts with a space is the file's own text.
+        updating = bool(sections) and sections[-1][0] == "*** Update File"
+        heading, _, path = (line if updating else line.lstrip()).partition(":")
+        if heading in _HEADINGS and path.strip():
+            sections.append((heading, path.strip(), []))
+        elif line.rstrip() == END:
+            sections.append((END, "", []))
+        elif sections:
+            sections[-1][2].append(line)
+    return tuple(edit for heading, path, lines in sections if path for edit in _edits(heading, path, lines))
+
+
+def _edits(heading: str, path: str, lines: list[str]) -> list[Edit]:
+    added, removed = ("".join(f"{line[1:]}\n" for line in lines if line.startswith(sign)) for sign in "+-")
+    if heading != "*** Update File":
+        return [Edit(path, added)]
+    target = next((line.partition(":")[2].strip() for line in lines if line.startswith("*** Move to:")), "")
+    if target and target != path:
+        return [Edit(path), Edit(target, added, removed)]
+    return [Edit(path, added, removed)]

@@ -1,0 +1,120 @@
+"""Questions that are answered a page at a time. SQL counts and pages, so only the records on show are loaded."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from teamlore.records.record import DRAFT_DAYS, Record
+from teamlore.records.succession import CYCLIC, FORKED, RIVAL
+from teamlore.store.index import WAITING, Index, Where
+from teamlore.store.store import Store
+from teamlore.system import clock
+
+T = TypeVar("T")
+
+# Most urgent first: an agent may be standing still for an answer.
+NEEDS = ("question", "task", "fork", "proposal", "revisit")
+
+NEWEST = "created DESC, file"
+LAST_SETTLED = "settled DESC, file"
+
+_NEEDED = f"""WITH needed (row, need, created, rank, file) AS (
+    SELECT row, CASE WHEN kind = 'question' THEN 0 WHEN kind = 'task' THEN 1
+        WHEN instr(attention, ?) OR instr(attention, ?) OR instr(attention, ?) THEN 2 ELSE 3 END, created, rank, file
+    FROM records INDEXED BY records_waiting WHERE {WAITING}
+    UNION ALL
+    SELECT row, 4, revisit_on, rank, file FROM records INDEXED BY records_revisited
+    WHERE revisit_on != '' AND revisit_on <= ? AND status = 'accepted' AND source = 'store' AND attention = ''
+        AND kind = 'decision' AND live
+)"""
+
+
+class Page(NamedTuple):
+    number: int  # Counted from 1.
+    size: int
+    total: int
+
+    @classmethod
+    def of(cls, number: int, size: int, total: int) -> "Page":
+        """The nearest page that exists, since the last one goes when its last item does."""
+        return cls(max(1, min(number, -(-total // size))), size, total)
+
+    @property
+    def start(self) -> int:
+        return (self.number - 1) * self.size
+
+    @property
+    def end(self) -> int:
+        return min(self.start + self.size, self.total)
+
+
+def at_once(store: Store, work: Callable[[Store], T]) -> T:
+    """Run operations that only read, on one state of the store and for the price of one scan."""
+
+    def held(index: Index) -> T:
+        class Held(Store):
+            def read(self, question: Callable[[Index], Any]) -> Any:
+                return question(index) if self.effort == store.effort else super().read(question)
+
+        return work(Held(*store))
+
+    return store.read(held)
+
+
+def count_needs(index: Index) -> dict[str, int]:
+    counted = dict(index.db.execute(f"{_NEEDED} SELECT need, count(*) FROM needed GROUP BY need", _needed_now()))
+    return {need: counted.get(number, 0) for number, need in enumerate(NEEDS)}
+
+
+def needing(index: Index, need: str, page: Page) -> list[tuple[Record, str]]:
+    """What needs a person, each with its need: of one sort, or all. The oldest of each sort comes first."""
+    test = f"need = {NEEDS.index(need)}" if need else "1"
+    query = f"{_NEEDED} SELECT row, need FROM needed WHERE {test} ORDER BY need, created, rank, file LIMIT ? OFFSET ?"
+    found = dict(index.db.execute(query, [*_needed_now(), page.size, page.start]))
+    return list(zip(_in_order(index, list(found)), (NEEDS[number] for number in found.values()), strict=True))
+
+
+def need_of(index: Index, record: Record) -> str:
+    """What one record needs of a person, if anything."""
+    row = index.db.execute(
+        f"{_NEEDED} SELECT need FROM needed WHERE file = ?", [*_needed_now(), record.file]
+    ).fetchone()
+    return NEEDS[row[0]] if row else ""
+
+
+def count_unsound(index: Index) -> int:
+    """How many files are wrong in themselves. One that cannot be read is in no list."""
+    return int(index.db.execute("SELECT count(DISTINCT file) FROM problems WHERE NOT derived").fetchone()[0])
+
+
+def count_statuses(index: Index, where: Where) -> dict[str, int]:
+    tests, values = where.sql()
+    return dict(index.db.execute(f"SELECT status, count(*) FROM records WHERE {tests} GROUP BY status", values))
+
+
+def stretch(index: Index, where: Where, order: str, start: int, end: int) -> list[Record]:
+    """The records from one place up to another, in one of the orders above."""
+    tests, values = where.sql()
+    query = f"SELECT row FROM records WHERE {tests} ORDER BY {order} LIMIT ? OFFSET ?"
+    return _in_order(index, [row for (row,) in index.db.execute(query, [*values, end - start, start])])
+
+
+def replaced_by(index: Index, ids: Sequence[str]) -> list[Record]:
+    """The decisions that these replace, or would if accepted. An ADR may say so in either file."""
+    query = f"""SELECT coalesce(renamed.new, old) FROM links LEFT JOIN renamed USING (old)
+        WHERE links.new IN ({", ".join("?" * len(ids))})"""
+    return index.with_ids(old for (old,) in index.db.execute(query, ids).fetchall())
+
+
+def linked(index: Index, records: Sequence[Record]) -> dict[str, Record]:
+    """The records that these name, by id: what they replace, are replaced by, come after or belong to."""
+    ids = [name for each in records for name in (*each.supersedes, *each.superseded_by, *each.after, each.task) if name]
+    return {each.id: each for each in index.with_ids(ids)} if ids else {}
+
+
+def _needed_now() -> list[str]:
+    return [FORKED, CYCLIC, RIVAL, clock.stamp(days_ago=DRAFT_DAYS), clock.stamp()[:10]]
+
+
+def _in_order(index: Index, rows: list[int]) -> list[Record]:
+    records = index.at_rows(rows)
+    return [records[row] for row in rows]

@@ -1,0 +1,1 @@
+"""Other repositories' stores, such as a company's decisions."""

@@ -1,0 +1,1 @@
+"""Decide, note, ask, accept, hand off, brief and search."""

@@ -1,0 +1,179 @@
+"""The few lines that an agent should have: at a session's start, for a topic, or for a path."""
+
+import os
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple
+
+from teamlore.errors import BadUsage
+from teamlore.recall import select
+from teamlore.recall.pack import Brief, leading, pack, with_summary
+from teamlore.recall.wording import entry
+from teamlore.records.record import DRAFT_DAYS, Record, RuledOut
+from teamlore.store import branch_life, files
+from teamlore.store.index import Index
+from teamlore.store.store import Store
+from teamlore.system import clock
+from teamlore.text.limits import QUERY_BYTES, head, size, tokens
+
+if TYPE_CHECKING:
+    from teamlore.recall.topic import Reason, Topic
+
+_SHORTEST_ENTRY_TOKENS = 5
+_MOST_MENTIONED = 12
+_CORE_BYTES = 4000
+
+
+class Known(NamedTuple):
+    """What a running agent has already, and what it must be told whatever the topic."""
+
+    given: Mapping[str, str]  # Ids, and their versions.
+    said: Collection[str] = ()
+    news: Sequence[Record] = ()
+    lacks_guide: Callable[[Record], bool] | None = None
+    touched: Sequence[str] = ()  # The files that it has worked on lately.
+
+
+def brief(
+    store: Store,
+    topic: str | None = None,
+    *,
+    paths: Sequence[str] = (),
+    task: str = "",
+    budget: int | None = None,
+) -> Brief:
+    if budget is not None and budget < 1:
+        raise BadUsage(f"The budget is a number of tokens above 0, not {budget}.")
+    if topic is None and not paths:
+        made = store.read(lambda index: opening(store, index, task=task, budget=budget))
+    else:
+        made = store.read(lambda index: focused(store, index, topic or "", paths=paths, task=task, budget=budget))
+    store.count_use("given", made.records, tokens(made.text))
+    return made
+
+
+def opening(
+    store: Store, index: Index, *, task: str = "", budget: int | None = None, loaded: Sequence[str] = ()
+) -> Brief:
+    """Rules come by title alone, so that all of them fit. Their reasons follow when their topic comes up."""
+    budget = budget or store.settings.budget_session
+    most, session, task = budget // _SHORTEST_ENTRY_TOKENS + 1, store.actor.session, index.job(task)
+    branch, since = branch_life.checked_out(store.place.root), clock.stamp(days_ago=DRAFT_DAYS)
+    handoffs = select.handoffs_for(index, branch, task, session, since)
+    kept = [record for record in index.with_ids(loaded) if record.status in ("accepted", "active", "answered")]
+    in_view = select.task_in_view(index, task)
+    in_full = select.distinct([*(in_view if task else ()), *handoffs, *kept, *select.for_task(index, task, most)])
+    records, more = select.for_session(index, task, most)
+    more -= sum(record.kind == "note" and record not in records for record in in_full)
+    by_title = select.distinct(
+        [*in_view, *records, *(index.select(select.proposals_of(session), most) if session else ())],
+        [each.id for each in in_full],
+    )
+    entries = leading(chain(map(entry, in_full), (entry(record, title_only=True) for record in by_title)), budget)
+    more = max(more, 0) + len(in_full) + len(by_title) - len(entries)
+    made = pack(entries, budget, more=more, detail_first=min(len(in_full), 4))
+    return with_summary(made, _core(store, index, made.records), budget)
+
+
+def _core(store: Store, index: Index, given: Sequence[Record]) -> list[str]:
+    """The lines of the summary that `tidy` keeps, less those whose record is given already, or is gone since."""
+    text = (files.read(store.place.path(".lore/local/core.md"), _CORE_BYTES) or b"").decode("utf-8", "ignore")
+    lines = {line.rpartition("[")[2].rstrip("] "): line for line in text.splitlines()}
+    held = (each for each in (index.with_ids(lines) if lines else ()) if each.status != "rejected")
+    wanted = {each.id for each in held if not each.is_muted} - {each.id for each in given}
+    return [line for named, line in lines.items() if named in wanted]
+
+
+def focused(
+    store: Store,
+    index: Index,
+    topic: str,
+    *,
+    paths: Sequence[str] = (),
+    task: str = "",
+    budget: int | None = None,
+    known: Known | None = None,
+) -> Brief:
+    """What bears on a topic or on paths. For a running agent, only what it does not have yet."""
+    budget = budget or (store.settings.budget_prompt if topic else store.settings.budget_edit)
+    most, known = budget // _SHORTEST_ENTRY_TOKENS + 1, known or Known({})
+    task = index.job(task)
+    named = [path for path in map(store.relative, paths) if path is not None]
+    subject = _topic(store, topic, named, task)._replace(touched=known.touched) if topic.strip() else None
+    touched = subject.paths if subject else named
+    on_topic = _bearing(store, index, subject) if subject else []
+    warnings = {rule.id: option for rule, option in on_topic if option and warning_key(rule, option) not in known.said}
+    scoped = index.scoped_to(touched)
+    on_path, more = select.for_paths(index, scoped, task, most) if touched else ([], 0)
+    guides = list(filter(known.lacks_guide, select.guides_for(index, scoped))) if named else []
+
+    def fresh(records: Iterable[Record]) -> list[Record]:
+        return [each for each in records if each.id in warnings or known.given.get(each.id) != each.version]
+
+    rules, notes = fresh(r for r in on_path if r.is_rule), fresh(r for r in on_path if not r.is_rule)
+    # The nearest instruction file is never pushed out by a long list of notes.
+    around = [*rules[:3], *notes[:2], *fresh(guides)[:1], *rules, *notes, *guides, *select.for_task(index, task, most)]
+    records = select.distinct(fresh([*known.news, *(record for record, _ in on_topic), *around]))
+    entries = leading((entry(record, warning=warnings.get(record.id)) for record in records), budget)
+    return pack(entries, budget, more=more + len(records) - len(entries), detail_first=1 + len(known.news))
+
+
+def explain(
+    store: Store, made: Brief, topic: str | None = None, *, paths: Sequence[str] = (), task: str = ""
+) -> list["Reason"]:
+    """Why each record is in a brief, and why the likeliest others are not."""
+    from teamlore.recall.topic import Reason, explain
+
+    named = [path for path in map(store.relative, paths) if path is not None]
+    subject = _topic(store, topic, named, task) if topic else None
+    reasons = store.read(lambda index: explain(index, subject, made.records)) if subject else []
+    judged = [reason.record for reason in reasons]
+    cause = "it applies to the path or the task" if topic or paths else "it is given at every session's start"
+    return reasons + [Reason(record, True, cause) for record in made.records if record not in judged]
+
+
+def _topic(store: Store, text: str, paths: Sequence[str], task: str) -> "Topic":
+    # A hook for a tool call ranks nothing, and so imports none of the ranking code.
+    from teamlore.recall.query import parse
+    from teamlore.recall.topic import Topic
+
+    text, settings, meaning = _trimmed(text), store.settings, None
+    if settings.recall_model and parse(text[:400]).weights:
+        from teamlore.recall.semantic import meaning_for
+
+        meaning = meaning_for(store)
+    return Topic(text, paths or _mentioned(store, text), task, (), settings.recall_gate, meaning)
+
+
+def _bearing(store: Store, index: Index, topic: "Topic") -> list[tuple[Record, RuledOut | None]]:
+    from teamlore.recall.topic import bearing
+
+    own = select.proposals_of(store.actor.session)
+    proposed = bearing(index, topic, own) if store.actor.session and index.count(own) else []
+    return bearing(index, topic) + [(record, None) for record, _ in proposed]
+
+
+def warning_key(rule: Record, option: RuledOut) -> str:
+    return f"warned {rule.id} {option.option}"
+
+
+def _trimmed(prompt: str) -> str:
+    """A long prompt's two ends, since the request usually stands before or after what was pasted."""
+    if size(prompt) <= QUERY_BYTES:
+        return head(prompt, QUERY_BYTES)
+    half = QUERY_BYTES // 2 - 1
+    return f"{head(prompt, half)}\n{head(prompt[-half:][::-1], half)[::-1]}"
+
+
+def _mentioned(store: Store, prompt: str) -> list[str]:
+    """The repository's files and folders that a prompt names."""
+    found = []
+    chunks = (chunk for chunk in prompt.split() if "/" in chunk and "://" not in chunk and len(chunk) < 400)
+    for chunk in list(dict.fromkeys(chunks))[: 4 * _MOST_MENTIONED]:
+        spelled = chunk.lstrip("@\"'`(<").rstrip("\"'`)>.,;:!?")
+        spelled = spelled[:2] + spelled[2:].partition(":")[0]  # Without a line number, but with a drive letter.
+        path = store.relative(spelled) if spelled.strip("/.") and "\0" not in spelled else None
+        ending = os.path.splitext(spelled)[1][1:]
+        if path and (os.path.exists(store.place.path(path)) or (ending.isalpha() and ending.islower())):
+            found.append(path)
+    return found[:_MOST_MENTIONED]

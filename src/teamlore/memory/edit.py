@@ -1,0 +1,233 @@
+"""Change a record, or remove a wrong note."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from teamlore.conversations import past
+from teamlore.errors import BadUsage, LoreError, Unreadable
+from teamlore.memory import find, inputs, tuning, verdicts
+from teamlore.memory.unchanged import require_seen
+from teamlore.recall import select
+from teamlore.records import body as markdown
+from teamlore.records import file as record_format
+from teamlore.records.record import Record, RuledOut
+from teamlore.records.stamp import digest
+from teamlore.store import writes
+from teamlore.store.index import Where
+from teamlore.store.store import Store
+from teamlore.tasks import task_list
+from teamlore.text import private_words
+from teamlore.text.plain import decode, one_line
+from teamlore.upkeep.lessons import lessons
+
+
+class Changes(NamedTuple):
+    """What to change. None leaves a part as it is, and an empty value clears it. Cues are added."""
+
+    title: str | None = None
+    text: str | None = None
+    why: str | None = None
+    ruled_out: Sequence[str | RuledOut] | None = None
+    revisit: str | None = None
+    revisit_on: str | None = None
+    type: str | None = None
+    paths: Sequence[str] | None = None
+    task: str | None = None
+    supersedes: Sequence[str] | None = None
+    forbid: Sequence[str] | None = None
+    forbid_commands: Sequence[str] | None = None
+    cues: Sequence[str] | None = None
+    evidence: str | None = None
+    done_when: Sequence[str] | None = None
+    checks: Sequence[str] | None = None
+    after: Sequence[str] | None = None
+    issue: str | None = None
+
+
+_DECISIONS_ONLY = ("ruled_out", "revisit", "revisit_on", "supersedes", "forbid", "forbid_commands")
+_TASKS_ONLY = ("done_when", "checks", "after", "issue")
+_NOT_FOR = {"decision": ("type", *_TASKS_ONLY), "task": ("type", "task", *_DECISIONS_ONLY)}
+
+
+def edit(store: Store, name: str, changes: Changes, *, seen: Record | None = None) -> Record:
+    """Given `seen`, only if the record is still as the person saw it."""
+    for key, value in changes._asdict().items():
+        if value and not _says_something(private_words.removed(value, [])) and _says_something(value):
+            raise BadUsage(f"All of the new `{key}` is marked private, so nothing is left to save.")
+    changes = inputs.shareable(store, changes)
+    if changes.cues and changes._replace(cues=None) == Changes():
+        require_seen(store, seen)
+        return tuning.add_cues(store, name, changes.cues)
+    record = _editable(store, name)
+    for key in _NOT_FOR.get(record.kind, (*_DECISIONS_ONLY, "why", *_TASKS_ONLY)):
+        if getattr(changes, key) is not None:
+            raise BadUsage(f"{record.id} is a {record.kind}, which has no `{key}`.")
+    fields = _header_changes(store, record, changes)
+    if record.id in fields.get("supersedes", ()):
+        raise BadUsage(f"{record.id} cannot supersede itself.")
+    if record.kind == "decision" and changes.why is not None and not changes.why.strip():
+        raise BadUsage("A decision needs its reason, so it cannot be cleared.")
+
+    def change(text: str, current: Record) -> str:
+        require_seen(store, seen)
+        cues = {"cues": inputs.lines((*current.cues, *changes.cues))} if changes.cues else {}
+        return record_format.change(text, fields | cues, _reworded(current, changes))
+
+    return _save(store, record, change)
+
+
+def source_text(store: Store, name: str) -> tuple[Record, str]:
+    """A record and its file's text, for an editor."""
+    data, record = writes.reread(store, _editable(store, name))
+    return record, decode(data).text
+
+
+def rewrite(store: Store, record: Record, before: str, after: str) -> Record:
+    """Save what a person made of `source_text` in their editor."""
+
+    def change(text: str, _: Record) -> str:
+        if text != before:
+            raise LoreError(f"{record.file} changed while you were editing it.")
+        return inputs.shareable(store, after)
+
+    saved = _save(store, record, change)
+    inputs.tell_of_unmet(store, (glob for glob in saved.paths if glob not in record.paths))
+    return saved
+
+
+def forget(store: Store, name: str) -> Record:
+    record = find.show(store, name)
+    if record.kind == "session":
+        _forget_session(store, record)
+        return record._replace(body="")
+    writes.require_writable(record)
+    with store.place.lock():
+        if record.kind == "task":
+            raise LoreError(
+                f"{record.id} is a task, and its history is kept. Drop it: teamlore task dismiss {record.id}"
+            )
+        if record.kind == "decision" and record.source != "private":
+            raise LoreError(
+                f"{record.id} is a decision, and its history is kept. Withdraw it with `teamlore reject {record.id}`, "
+                f"or replace it with `teamlore decide CHOICE --why REASON --supersedes {record.id}`."
+            )
+        if _is_a_persons_word(record):
+            inputs.require_person(store, "forget", record.id)
+        kept = writes.set_aside(store, record)
+    return record._replace(extra={**record.extra, "kept": kept})
+
+
+def _forget_session(store: Store, session: Record) -> None:
+    """A conversation goes with all that was drafted from it."""
+    inputs.require_person(store, "forget", session.id)
+    past.forget(store, session)
+    drafted = Where(kinds=("decision", "handoff"), source="private", session=session.session)
+    with store.place.lock():
+        drafts = store.read(lambda index: index.select(drafted)) if session.session else []
+        for draft in select.distinct([*drafts, *store.read(lambda index: lessons.drawn_from(index, session.id))]):
+            writes.remove(store, draft)
+    # A database keeps deleted words in its free pages.
+    store.discard_caches()
+
+
+def _save(store: Store, record: Record, change: Callable[[str, Record], str]) -> Record:
+    """A person's edit of an accepted record signs it again."""
+
+    def checked(text: str, current: Record) -> str:
+        text = change(text, current)
+        try:
+            new, _ = record_format.read(text, current.file, current.kind)
+        except Unreadable as error:
+            raise error.at(current.file) from None
+        if new.id != current.id:
+            raise LoreError(f"Other records know this one as {current.id}, so its id cannot change.")
+        reworded = digest(new) != digest(current)
+        if store.actor.agent:
+            if _is_a_persons_word(current) or (new.status, new.accepted) != (
+                current.status,
+                current.accepted,
+            ):
+                how = "task add" if current.kind == "task" else "decide … --supersedes ID"
+                raise LoreError(
+                    f"{current.id} is a person's word, and only a person can change it. Propose what should replace "
+                    f"it with `teamlore {how}`, or add a note."
+                )
+            return text
+        if current.kind == "task":
+            return verdicts.signed(store, text, new) if current.accepted and new.edited else text
+        signs = current.accepted and current.status != "proposed" and new.status in ("accepted", "active", "open")
+        return verdicts.signed(store, text, new) if signs and (reworded or current.edited) else text
+
+    with store.place.lock():
+        saved = writes.update(store, record, checked)
+        verdicts.mend_hints(
+            store, (*record.supersedes, *saved.supersedes, *((saved.id,) if saved.superseded_by else ()))
+        )
+    return saved
+
+
+def _editable(store: Store, name: str) -> Record:
+    record = find.show(store, name)
+    if record.kind == "session":
+        raise LoreError(f"{record.id} is a conversation, which is kept as it was said. It is in {record.file}.")
+    return record
+
+
+def _is_a_persons_word(record: Record) -> bool:
+    return bool(record.accepted) or record.status == "rejected" or (record.kind != "decision" and not record.owner)
+
+
+def _header_changes(store: Store, record: Record, changes: Changes) -> dict[str, Any]:
+    tidy: dict[str, Callable[[Any], Any]] = {
+        "revisit_on": inputs.day,
+        "type": inputs.note_type,
+        "paths": lambda globs: inputs.scope(store, globs),
+        "task": lambda name: inputs.task(store, name),
+        "supersedes": lambda names: tuple(find.show(store, name).id for name in names if name),
+        "forbid": inputs.bans,
+        "forbid_commands": inputs.bans,
+        "checks": inputs.commands,
+        "after": lambda names: task_list.dependencies(store, names, of=record.id),
+        "issue": one_line,
+    }
+    return {key: make(value) for key, make in tidy.items() if (value := getattr(changes, key)) is not None}
+
+
+def _says_something(value: object) -> bool:
+    return bool(value.strip() if isinstance(value, str) else value)
+
+
+def _with_text(record: Record, text: str) -> tuple[str, str]:
+    """The title and the body. Only a note takes its title from its text."""
+    if record.kind == "question" and record.answer and text and not markdown.parts(text).answer:
+        return record.title, markdown.with_parts(record.body, answer=text)
+    gains_a_title = text.startswith("# ") and not record.body.startswith("# ")
+    if record.kind == "note" and (gains_a_title or markdown.first_line(record.body) == record.title):
+        heading, body = markdown.split_title(text)
+        return heading or markdown.first_line(body), body
+    return record.title, text
+
+
+def _reworded(record: Record, changes: Changes) -> Record | None:
+    title, body = record.title, record.body
+    why = None if changes.why is None else inputs.prose(changes.why)
+    if changes.text is not None:
+        title, body = _with_text(record, inputs.prose(changes.text))
+    if changes.title is not None:
+        new_title = inputs.line(changes.title, "The title")
+        if markdown.first_line(body) == title:
+            body = body.replace(title, new_title, 1)
+        elif why is None and changes.text is None and markdown.first_line(record.why) == new_title:
+            why = record.why  # Written again, or its first line would be taken for the title.
+        title = new_title
+    body = markdown.with_parts(
+        body,
+        title=title,
+        why=why,
+        ruled_out=None if changes.ruled_out is None else inputs.options(changes.ruled_out),
+        revisit=None if changes.revisit is None else inputs.prose(changes.revisit),
+        evidence=None if changes.evidence is None else inputs.prose(changes.evidence),
+        done_when=None if changes.done_when is None else inputs.lines(changes.done_when),
+    )
+    inputs.line(title, "The text")
+    return None if (title, body) == (record.title, record.body) else record._replace(title=title, body=body)

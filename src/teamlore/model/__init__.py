@@ -1,1 +1,0 @@
-"""Immutable values and their rules. No I/O."""

@@ -1,0 +1,1 @@
+"""The values, and their Markdown form. No I/O."""

@@ -1,0 +1,209 @@
+"""A file's decision records: none, one, or the entries of a log."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+
+from teamlore.records.adr import asciidoc, fields, names, rst
+from teamlore.records.adr.choice import outcome
+from teamlore.records.adr.logs import Entry, entries_of
+from teamlore.records.adr.outline import Block, outline, plain, unstruck
+from teamlore.records.adr.sections import Section, find, sections_of, split_front_matter
+from teamlore.records.adr.status import banner_status, filed_status, least, stated_date, stated_status, tagged_status
+from teamlore.records.adr.succession import Siblings, claims, number_in, numbers, targets
+from teamlore.records.adr.why import why_of, y_statement
+from teamlore.records.adr.words import OPTION_ROLES, fold
+from teamlore.records.record import Record
+from teamlore.text.ids import derived_id
+
+_NOT_RECORDS = (
+    r"(?:\d+ )?(?:adrs? |decisions? )?(?:readme|index|toc|summary|contributing|changelog|agents|claude|gemini|skill"
+    r"|process|guide|guidelines|glossary)(?: [a-z]{2}){0,2}"
+)
+_TEMPLATE_WORDS = (
+    "adr adrs madr agdr dr decision decisions record records architecture architectural log md short long full "
+    "minimal bare simple nygard new blank default x xx xxx xxxx n nn nnn nnnn yyyymmdd"
+)
+_PLACEHOLDER = (
+    r"(?i)[\[{<][^\]}>]*[\]}>]+$|(?:(?:short|specific|your|adr|decision) )*title(?: of .*| here| goes here)?$"
+)
+_PROMISES_LOG = (
+    r"(?:\d\d? )?(?:(?:architecture|architectural|arch|design|technical|tech|key|project|product|engineering"
+    r"|implementation) ?)*(?:decisions|adrs?|decisiones|decisoes|entscheidungen)"
+    r"|(?:[a-z]+ ){0,2}decisions? ?(?:log|register|records)[\d ]*|decisions [\d ]+|"
+    r"decisions archive|(?:决策|決策|意思決定).*"
+)
+
+
+def read_adrs(file: str, text: str, siblings: Siblings) -> list[Record]:
+    """`siblings` gives the other candidate files in the folder, by path. It is called only when needed."""
+    name = fold(names.stem(file))
+    if re.fullmatch(_NOT_RECORDS, name) or _is_template_name(name):
+        return []
+    header, text = split_front_matter(text)
+    text = _as_markdown(file, text)
+    blocks = outline(text)
+    lines = text.split("\n")
+    siblings = cache(siblings)
+
+    @cache
+    def day_first() -> bool | None:
+        own = fields.day_comes_first([text])
+        return fields.day_comes_first(siblings().values()) if own is None else own
+
+    promised = bool(re.fullmatch(_PROMISES_LOG, name))
+    if promised or (names.is_log_name(file) and not re.search(r"\d", name)):
+        entries = entries_of(blocks, len(lines), trusted=promised)
+        roles = Counter(block.role for block in blocks if block.kind == "heading" and not block.value)
+        if entries and not (roles["decision"] == roles["context"] == 1 and not entries[0].label):
+            return _log(file, entries, lines, day_first)
+
+    heading = _title_heading(blocks)
+    inside = [block for block in blocks if block is not heading]
+    sections = header + sections_of(inside)
+    stated = next((found[0].text for found in find(sections, "title")), "")
+    written = (
+        (heading.text if fields.clean_title(heading.text) else plain(unstruck(heading.source))) if heading else stated
+    )
+    title = fields.clean_title(written) or fields.clean_title(stated)
+    if _is_template(title, name, sections) or not _is_record(file, written, sections, inside):
+        return []
+    record = _record(file, title or fields.title_from_name(names.stem(file)), sections, inside, day_first)
+    replaced, successors = (claims(sections, _opening(inside), role) for role in ("supersedes", "superseded_by"))
+    marks = (tagged_status(heading.source if heading else ""), tagged_status(stated), banner_status(inside))
+    if heading:
+        underlined = not lines[heading.line].lstrip(" >").startswith(("#", "<"))
+        del lines[heading.line : heading.line + 1 + underlined]
+    return [
+        record._replace(
+            id=derived_id(file),
+            status=_status(least((record.status, *marks)) or filed_status(file), successors),
+            created=record.created or fields.date_in(names.stem(file)[:11]),
+            body="\n".join(lines).strip(),
+            supersedes=tuple(map(derived_id, targets(file, replaced, siblings))),
+            superseded_by=tuple(map(derived_id, targets(file, successors, siblings))),
+        )
+    ]
+
+
+def _as_markdown(file: str, text: str) -> str:
+    if file.lower().endswith(names.ASCIIDOC):
+        return asciidoc.to_markdown(text)
+    return rst.to_markdown(text) if file.lower().endswith(".rst") else text
+
+
+def _record(
+    file: str, title: str, sections: Sequence[Section], blocks: Sequence[Block], day_first: fields.DayFirst
+) -> Record:
+    """What an ADR and an entry of a log have in common."""
+    ruled_out, merits = outcome(title, sections, blocks)
+    return Record(
+        id="",
+        kind="decision",
+        title=title,
+        status=stated_status(sections),
+        file=file,
+        created=stated_date(sections, day_first),
+        author=", ".join(fields.names_under(sections, "author")),
+        why=why_of(title, sections, blocks, merits),
+        ruled_out=ruled_out,
+        cues=fields.names_under(sections, "tags"),
+        source="adr",
+    )
+
+
+def _log(file: str, entries: Sequence[Entry], lines: Sequence[str], day_first: fields.DayFirst) -> list[Record]:
+    seen: Counter[str] = Counter()
+    ids = []
+    numbered: dict[int | None, list[str]] = {}
+    for entry in entries:
+        seen[entry.title] += 1
+        repeat = [str(seen[entry.title])] if seen[entry.title] > 1 else []
+        ids.append(derived_id(file, entry.title, *repeat))
+        numbered.setdefault(number_in(re.sub(fields.DATE, "", entry.label)), []).append(ids[-1])
+
+    def named(texts: Sequence[str], own: str) -> tuple[str, ...]:
+        found = (numbered.get(number, []) for number in numbers(texts))
+        return tuple(dict.fromkeys(same[0] for same in found if len(same) == 1 and same[0] != own))
+
+    records = []
+    for entry, own in zip(entries, ids, strict=True):
+        sections = sections_of(entry.blocks)
+        record = _record(file, entry.title, sections, entry.blocks, day_first)
+        opening = _opening(entry.blocks)
+        replaced, successors = (claims(sections, opening, role) for role in ("supersedes", "superseded_by"))
+        marks = (tagged_status(entry.label), banner_status(opening, in_log=True))
+        headed = lines[entry.line].startswith("#") and bool(entry.label)
+        records.append(
+            record._replace(
+                id=own,
+                status=_status(least((*marks, record.status)), successors),
+                created=record.created or fields.date_in(entry.date, day_first),
+                body="\n".join(lines[entry.line + headed : entry.end]).strip().removesuffix("\n---").strip(),
+                supersedes=named(replaced, own),
+                superseded_by=named(successors, own),
+                extra={"line": str(entry.line + 1)},
+            )
+        )
+    return records
+
+
+def _status(stated: str, successors: Sequence[str]) -> str:
+    if successors and stated != "rejected":
+        return "superseded"
+    # A status that cannot be read must not make a rule.
+    return "proposed" if stated == "unknown" else stated or "accepted"
+
+
+def _opening(blocks: Sequence[Block]) -> Sequence[Block]:
+    return blocks[: next((at for at, block in enumerate(blocks) if block.kind == "heading"), len(blocks))]
+
+
+def _title_heading(blocks: Sequence[Block]) -> Block | None:
+    first = next((block for block in blocks if block.kind == "heading"), None)
+    return first if first and (not first.role or (first.value and first.role != "status")) else None
+
+
+def _is_template_name(name: str) -> bool:
+    """True for `adr-template`, but not for `0007-choose-a-template-engine`."""
+    words = name.split()
+    if not {"template", "templates", "vorlage", "plantilla", "modele", "skeleton", "example", "sample"} & set(words):
+        return False
+    number = number_in(name)
+    others = [word for word in words if not word.isdigit() and word not in _TEMPLATE_WORDS.split()]
+    return len(others) == 1 or (not number and "template" in (words[0], words[-1]))
+
+
+def _is_template(title: str, name: str, sections: Sequence[Section]) -> bool:
+    if re.match(_PLACEHOLDER, title) or re.match(r"(?i)(?:adr\W*)?(?:[nx#]{3,4}\b|###|[\[{<]n\w*[\]}>])", title):
+        return True
+    if not number_in(name) and re.search(r"(?i)^template\b|\btemplate\W*$", title):
+        return True
+    dates = [plain(found[0].source) for found in find(sections, "date")]
+    return not number_in(name) and any("YYYY" in date.upper() for date in dates)
+
+
+def _is_record(file: str, heading: str, sections: Sequence[Section], blocks: Sequence[Block]) -> bool:
+    roles = {section.role for section in sections if section.blocks}
+    status = stated_status(sections) not in ("", "unknown")
+    decision = "decision" in roles
+    reasons = len(roles & {"context", "why", "consequences"}) + bool(roles & set(OPTION_ROLES))
+    numbered = bool(re.match(r"(?:[A-Za-z]{1,12}[-_ ]?)?(?:[A-Za-z]{1,12}[-_ ]){0,2}\d", names.stem(file)))
+    adr_title = bool(re.match(r"(?i)\W*(?:(?:m?adr|agdr)\W{0,3}\d|adr:|architecture decision record\b)", heading))
+    if y_statement(blocks) and (numbered or names.is_adr_name(file) or names.in_adr_folder(file)):
+        return True
+    # A title and a paragraph are enough where the number and the place both say "record".
+    filed = re.search(r"(?i)(?:^|/)(?:adrs?|decisions|decision-records)/(?:adr-)?\d{3,4}[-_][^\W\d][^/]*$", file)
+    if heading and blocks and (filed or (adr_title and numbered and names.is_adr_name(file))):
+        return True
+    if names.in_adr_folder(file) or names.is_adr_name(file) or adr_title:
+        if numbered or adr_title:
+            return status or decision or reasons + ("proposal" in roles) + ("date" in roles) >= 2
+        return (status and (decision or reasons > 0)) or (decision and reasons > 0)
+    # Specs and plans have a status, a context and a list of "Decisions" too.
+    headings = {fold(block.text) for block in blocks if block.kind == "heading" and block.role == "decision"}
+    single = bool(headings - {"decisions", "outcome", "resolution", "choice"})
+    if re.match(r"(?i)\W*(?:rfc|spec|plan|prd|task|story|tutorial|lesson|chapter|step|meeting)\b", heading):
+        return False
+    return single and decision and status + reasons + ("decision outcome" in headings) >= 3 - status

@@ -1,0 +1,267 @@
+"""One record as one Markdown file."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from teamlore.errors import Unreadable
+from teamlore.records import body as markdown
+from teamlore.records import flattened_header, header
+from teamlore.records.record import FINISHED, NOTE_TYPES, Problem, Record, Stamp
+from teamlore.records.stamp import digest
+from teamlore.text import globs
+from teamlore.text.dates import parse_date
+from teamlore.text.ids import derived_id, is_id
+
+_SPELLINGS = {
+    "path": "paths",
+    "cue": "cues",
+    "forbid_command": "forbid_commands",
+    "date": "created",
+}
+_KEYS = frozenset((
+    "id", "kind", "title", "status", "created", "author", "owner", "session", "type", "paths", "task", "cues",
+    "supersedes", "forbid", "forbid_commands", "revisit_on", "accepted",
+))  # fmt: skip
+
+PROPOSED = "proposed"
+ASKED = "asked"
+EDITED = "edited since it was accepted"
+UNSTAMPED = "claims to be accepted, but no person has accepted it"
+ORPHANED = "marked superseded, but no accepted decision replaces it"
+BLOCKED = "blocked"
+IN_REVIEW = "waits for your review"
+_TASK_STATUSES = {
+    **dict.fromkeys(("done", "complete", "completed", "finished", "closed"), "done"),
+    **dict.fromkeys(("dismissed", "rejected", "cancelled", "canceled"), "dismissed"),
+    **dict.fromkeys(("review", "in review"), "review"),
+    "blocked": "blocked",
+    "proposed": "proposed",
+}
+
+
+def read(text: str, file: str, kind: str) -> tuple[Record, list[Problem]]:
+    """The record in `text`, and what is wrong with it but does not stop it from being used."""
+    refuse_conflicts(text)
+    text = flattened_header.restore(text)
+    head = header.read(text)
+    fields = _Fields(head, file, text)
+    title, body = markdown.split_title(head.rest)
+    if named := fields.text("title"):
+        title, body = named, body if title in ("", named) else head.rest.strip()
+    title = title or markdown.first_line(body)
+    if not title:
+        raise Unreadable("the record is empty; write in it or delete it")
+    record_id = fields.text("id") or derived_id(file)
+    if not is_id(record_id):
+        raise Unreadable("an id may hold only letters, digits, `-`, `_` and `.`", head.line("id"))
+    parts = markdown.Parts() if kind == "note" else markdown.parts(body, task=kind == "task", title=title)
+    record = Record(
+        id=record_id,
+        kind=kind,
+        title=title,
+        status="",
+        file=file,
+        created=fields.date("created"),
+        author=fields.text("author"),
+        body=body,
+        why=parts.why,
+        ruled_out=parts.ruled_out,
+        revisit=parts.revisit,
+        question=parts.question,
+        answer=parts.answer,
+        next=parts.next,
+        revisit_on=fields.date("revisit_on")[:10],
+        type=fields.note_type() if kind == "note" else "",
+        paths=fields.items("paths"),
+        task=fields.text("task"),
+        cues=tuple(dict.fromkeys(fields.items("cues", commas=True) + fields.items("tags", commas=True))),
+        supersedes=fields.items("supersedes", commas=True),
+        forbid=fields.items("forbid"),
+        forbid_commands=fields.items("forbid_commands"),
+        owner=fields.text("owner"),
+        session=fields.text("session"),
+        accepted=fields.stamp(),
+        extra={key: value for key, value in fields.values.items() if key not in _KEYS},
+        done_when=parts.done_when,
+        evidence=parts.evidence,
+        outcome=parts.outcome,
+    )
+    if kind == "task":
+        lists = {"checks": fields.items("checks") or fields.items("check"), "after": fields.items("after", commas=True)}
+        record = record._replace(extra={**record.extra, **{key: list(items) for key, items in lists.items() if items}})
+    return _with_status(_as_meant(record, fields), fields.text("status").lower()), fields.problems
+
+
+def write(record: Record) -> str:
+    fields = {
+        "id": record.id,
+        "status": "" if record.status == "active" else record.status,
+        "type": record.type,
+        "created": record.created,
+        "author": record.author,
+        "owner": record.owner,
+        "session": record.session,
+        "task": record.task,
+        "paths": record.paths,
+        "cues": record.cues,
+        "supersedes": record.supersedes,
+        "forbid": record.forbid,
+        "forbid_commands": record.forbid_commands,
+        "revisit_on": record.revisit_on,
+        **{key: value for key, value in record.extra.items() if key not in _KEYS},
+        "accepted": record.accepted._asdict() if record.accepted else None,
+    }
+    title, text = _title_and_text(record)
+    return header.write({**fields, "title": title}) + text
+
+
+def change(text: str, changes: Mapping[str, Any], reworded: Record | None = None) -> str:
+    """`text` with header keys changed and, given `reworded`, with that record's title and body."""
+    text = flattened_header.restore(text)
+    head = header.read(text)
+    respelled = {old: None for old, key in _SPELLINGS.items() if key in changes and key not in head.fields}
+    changes = {**respelled, **changes}
+    if reworded:
+        changes["title"], new = _title_and_text(reworded)
+        kept = text[: len(text) - len(head.rest)].rstrip("\n") + "\n" if head.closing >= 0 else ""
+        # With no header above it, text that opens like one would be taken for it.
+        text = (kept or header.write({}) * new.startswith(("---", "+++"))) + new
+    return header.splice(text, changes)
+
+
+def refuse_conflicts(text: str) -> None:
+    if ("<<<<<<<" in text or ">>>>>>>" in text) and (marker := markdown.CONFLICT.search(text)):
+        line = text.count("\n", 0, marker.start()) + 1
+        raise Unreadable("it holds a git conflict marker; finish the merge in this file", line)
+
+
+def file_name(record: Record) -> str:
+    """A name that is legal and short on every system. The id keeps it unique."""
+    import unicodedata
+
+    letters = unicodedata.normalize("NFKD", record.title.lower()).encode("ascii", "ignore").decode()
+    slug = "-".join(re.findall(r"[a-z0-9]+", letters.replace("'", "")))
+    slug = slug if len(slug) <= 40 else slug[:41].rpartition("-")[0] or slug[:40]
+    return f"{slug or record.kind}-{record.id}.md"
+
+
+def _title_and_text(record: Record) -> tuple[str, str]:
+    """The Markdown for a record, and the title for its header when that Markdown cannot carry it."""
+    # A quoted conflict marker is indented, so that it is not taken for a real one.
+    body = markdown.CONFLICT.sub(r" \g<0>", record.body)
+    if record.kind == "note" and markdown.first_line(body) == record.title and not markdown.split_title(body)[0]:
+        return "", body + "\n"
+    text = f"# {record.title}\n\n{body}".rstrip() + "\n"
+    return ("", text) if markdown.split_title(text)[0] == record.title else (record.title, body + "\n")
+
+
+def _as_meant(typed: Record, fields: "_Fields") -> Record:
+    """`forbid: a, b` is two bans, and `src/**, docs\\**` is two globs.
+
+    A stamp that was given to such a header as it is typed is a stamp for what it means.
+    """
+    meant = typed._replace(
+        paths=globs.as_meant(typed.paths),
+        forbid=fields.bans("forbid"),
+        forbid_commands=fields.bans("forbid_commands"),
+    )
+    if meant != typed and typed.accepted and typed.accepted.digest == digest(typed):
+        return meant._replace(accepted=typed.accepted._replace(digest=digest(meant)))
+    return meant
+
+
+def _with_status(record: Record, claimed: str) -> Record:
+    """What a file claims counts only as far as its stamp bears it out."""
+    if record.kind == "task":
+        return _task_with_status(record, _TASK_STATUSES.get(claimed, "todo"))
+    if claimed in ("rejected", "deprecated"):
+        return record._replace(status=claimed)
+    if record.kind == "handoff":
+        return record._replace(status="closed" if claimed == "closed" else "open")
+    stamp = record.accepted if claimed in ("accepted", "superseded", "answered") else None
+    edited = stamp is not None and stamp.digest != digest(record)
+    if record.kind == "question":
+        answered = stamp and not edited
+        return record._replace(status="answered") if answered else record._replace(status="open", attention=ASKED)
+    if record.kind != "decision":
+        return record._replace(status="accepted" if stamp and not edited else "active")
+    if stamp:
+        attention = ORPHANED if claimed == "superseded" else EDITED if edited else ""
+        return record._replace(status="accepted", edited=edited, attention=attention)
+    reasons = {"": PROPOSED, "proposed": PROPOSED, "accepted": UNSTAMPED, "superseded": ORPHANED}
+    return record._replace(status="proposed", attention=reasons.get(claimed, f"has the unknown status {claimed!r}"))
+
+
+def _task_with_status(task: Record, status: str) -> Record:
+    """A file never says `doing`: that follows from a claim, which is kept outside git."""
+    if status in FINISHED:
+        return task._replace(status=status)
+    if not task.accepted or status == "proposed":
+        return task._replace(status="proposed", attention=PROPOSED)
+    if task.accepted.digest != digest(task):
+        return task._replace(status=status, edited=True, attention=EDITED)
+    why = f": {task.moved.why}" if task.moved and task.moved.why else ""
+    return task._replace(status=status, attention={"blocked": BLOCKED + why, "review": IN_REVIEW + why}.get(status, ""))
+
+
+class _Fields:
+    """A header's values by the type that each should have."""
+
+    def __init__(self, head: header.Header, file: str, text: str) -> None:
+        self.values = dict(head.fields)
+        for spelling, key in _SPELLINGS.items():
+            if spelling in self.values and key not in self.values:
+                self.values[key] = self.values.pop(spelling)
+        self.head, self.file, self.source = head, file, text
+        self.problems: list[Problem] = []
+
+    def text(self, key: str) -> str:
+        value = self.values.get(key, "")
+        if not isinstance(value, str):
+            raise Unreadable(f'`{key}` must be one value; put it in "quotes"', self.head.line(key))
+        return " ".join(value.split())
+
+    def items(self, key: str, *, commas: bool = False) -> tuple[str, ...]:
+        value = self.values.get(key) or []
+        if isinstance(value, str):
+            value = globs.split_list(value) if commas else [value]
+        if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+            raise Unreadable(f'`{key}` must be a list of text; put each item in "quotes"', self.head.line(key))
+        return tuple(item.strip() for item in value if item.strip())
+
+    def bans(self, key: str) -> tuple[str, ...]:
+        """A phrase in quotes or in a list is one ban, commas and all."""
+        items = self.items(key)
+        if not items or not isinstance(self.values[key], str):
+            return items
+        spelling = key if key in self.head.spans else key.removesuffix("s")
+        typed = self.source.split("\n")[self.head.line(spelling) - 1].partition(":")[2].strip()
+        return items if typed.startswith(("'", '"')) else tuple(globs.split_typed(items[0]))
+
+    def date(self, key: str) -> str:
+        try:
+            return parse_date(text) if (text := self.text(key)) else ""
+        except Unreadable as error:
+            self._doubt(key, f"`{key}` is ignored: {error.reason}")
+            return ""
+
+    def note_type(self) -> str:
+        name = self.text("type").lower() or "fact"
+        if name not in NOTE_TYPES:
+            self._doubt("type", f"the type {name!r} is not one of {', '.join(NOTE_TYPES)}")
+        return name
+
+    def stamp(self) -> Stamp | None:
+        value = self.values.get("accepted")
+        parts = {key.lower(): str(part) for key, part in value.items()} if isinstance(value, dict) else {}
+        if not parts.get("digest"):
+            return None
+        try:
+            at = parse_date(parts.get("at", ""))
+        except Unreadable:
+            at = parts.get("at", "")
+        return Stamp(parts.get("by", ""), at, parts["digest"].lower())
+
+    def _doubt(self, key: str, message: str) -> None:
+        self.problems.append(Problem(self.file, self.head.line(key), message))

@@ -1,0 +1,1 @@
+"""Init, uninstall, doctor and the schedule."""

@@ -1,0 +1,148 @@
+"""Set teamlore up in a repository, and take its wiring out again."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from importlib.resources import files as package_files
+from typing import Any, NamedTuple
+
+from teamlore import hosts
+from teamlore.errors import LoreError
+from teamlore.memory import brief
+from teamlore.recall.pack import Brief
+from teamlore.records.actor import Actor
+from teamlore.setup import diagnosis, wiring
+from teamlore.setup.wiring import Change
+from teamlore.store import config, files, place
+from teamlore.store.place import FOLDERS, NoStore, Place
+from teamlore.store.refresh import Effort
+from teamlore.store.store import Store
+from teamlore.system import git
+from teamlore.text.plain import count
+
+_IGNORE = ".lore/.gitignore"
+_IGNORE_LOCAL = b"/local/\n"
+_IGNORE_ALL = b"# A trial: git sees nothing here until `teamlore init` is run without --local.\n*\n"
+
+
+class Report(NamedTuple):
+    root: str
+    agents: tuple[str, ...]
+    changes: tuple[Change, ...]
+    notices: tuple[str, ...]
+    found: dict[str, int]
+    brief: Brief
+    dry_run: bool
+    to_commit: tuple[str, ...]  # The changed files that git can carry to the team.
+
+    def to_json(self) -> dict[str, Any]:
+        changes = [change._asdict() for change in self.changes]
+        lists = {"agents": list(self.agents), "notices": list(self.notices), "to_commit": list(self.to_commit)}
+        return {**self._asdict(), **lists, "changes": changes, "brief": self.brief.to_json()}
+
+
+class Removal(NamedTuple):
+    root: str
+    changes: tuple[Change, ...]
+    notices: tuple[str, ...]
+    dry_run: bool
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **self._asdict(),
+            "changes": [each._asdict() for each in self.changes],
+            "notices": list(self.notices),
+        }
+
+
+def init(
+    folder: str,
+    *,
+    agents: Sequence[str] | None = None,
+    local: bool = False,
+    agents_md: bool = True,
+    here: bool = False,
+    dry_run: bool = False,
+    effort: Effort | None = None,
+) -> Report:
+    """The store goes at the top of the git repository, unless one is found on the way up or `here` is given."""
+    at = place_for(folder, here)
+    chosen = tuple(dict.fromkeys(wiring.default_agents(at) if agents is None else agents))
+    for name in chosen:
+        hosts.host(name)
+    if os.path.isdir(at.lore):
+        config.load(at, keep=not dry_run)
+    changes = _scaffold(at, local, dry_run)
+    wired = wiring.wire(at, chosen, local=local, block=agents_md, dry_run=dry_run)
+    notices = list(wired.notices)
+    if not git.top_level(at.root):
+        notices.append("This folder is not in a git repository, so nothing carries its memory to the team yet.")
+    elif not local and git.run(at.root, "check-ignore", "-q", config.FILE) is not None and not dry_run:
+        notices.append("Git ignores .lore/, so your team will not get it. Take it out of your ignore files.")
+    found, opening = _survey(at, effort or Effort(), dry_run)
+    if found["uncommitted_adrs"]:
+        notices.append(f"Not yet committed, and so not yet in force: {count(found['uncommitted_adrs'], 'ADR')}.")
+    changes += wired.changes
+    to_commit = () if local or dry_run else _seen_by_git(at, changes)
+    return Report(at.root, chosen, tuple(changes), tuple(notices), found, opening, dry_run, to_commit)
+
+
+def uninstall(folder: str, *, dry_run: bool = False) -> Removal:
+    """Remove the wiring. The records stay."""
+    at = place_for(folder, here=False)
+    # Someone may delete the store first. The lock still needs a folder for a moment.
+    borrowed = not dry_run and not os.path.isdir(at.lore)
+    if borrowed:
+        os.mkdir(at.lore)
+    try:
+        return Removal(at.root, *wiring.unwire(at, dry_run=dry_run), dry_run)
+    finally:
+        if borrowed:
+            shutil.rmtree(at.lore)
+
+
+def place_for(folder: str, here: bool) -> Place:
+    if not os.path.isdir(folder):
+        raise LoreError(f"There is no folder {folder}.")
+    start = os.path.realpath(folder)
+    try:
+        return place.checked(Place(start)) if here else place.find(start)
+    except NoStore:
+        return place.checked(Place(git.top_level(start) or start))
+
+
+def _seen_by_git(at: Place, changes: list[Change]) -> tuple[str, ...]:
+    changed = (change.file for change in changes if change.action in ("created", "updated", "removed"))
+    # What changes is the file that a link leads to. Git's own exclude file can be outside the checkout.
+    real = [path for file in changed if files.inside(at.root, path := os.path.realpath(at.path(file)))]
+    listing = ("--literal-pathspecs", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--")
+    return tuple(sorted(git.names(at.root, *listing, *real))) if real else ()
+
+
+def _scaffold(at: Place, local: bool, dry_run: bool) -> list[Change]:
+    templates = package_files("teamlore") / "templates"
+    wanted = {
+        _IGNORE: _IGNORE_ALL if local else _IGNORE_LOCAL,
+        config.FILE: (templates / "config.toml").read_bytes(),
+        ".lore/README.md": (templates / "store-readme.md").read_bytes(),
+        **{f".lore/{name}/.gitkeep": b"" for name in FOLDERS.values()},
+    }
+    if local and at.read(config.FILE) is not None:
+        return []
+    now = {file: at.read(file) for file in wanted}
+    ends_trial = now[_IGNORE] == _IGNORE_ALL and not local
+    needed = [file for file in wanted if now[file] is None or (file == _IGNORE and ends_trial)]
+    if needed and not dry_run:
+        try:
+            os.makedirs(at.lore, exist_ok=True)
+        except OSError as error:
+            raise LoreError(f"Could not make {at.lore}: {error.strerror}.") from None
+        with at.lock():
+            for file in needed:
+                at.write(file, wanted[file], expect=now[file])
+    return [Change(file, "created" if now[file] is None else "updated") for file in needed]
+
+
+def _survey(at: Place, effort: Effort, dry_run: bool) -> tuple[dict[str, int], Brief]:
+    store = Store(at, Actor(), at.root, effort._replace(traceless=dry_run))
+    return store.read(lambda index: (diagnosis.counts(index), brief.opening(store, index)))

@@ -1,0 +1,1 @@
+"""The recurring job that runs upkeep."""

@@ -1,0 +1,108 @@
+"""The block in AGENTS.md, and the bridge for a host that would not read it there."""
+
+import os
+import re
+from typing import NamedTuple
+
+from teamlore.hosts.protocol import Host
+from teamlore.setup.wiring.edit import text_of
+from teamlore.setup.wiring.parts import Block, template
+from teamlore.store import files
+from teamlore.store.place import Place
+from teamlore.system import git
+from teamlore.text import marked_block
+
+AGENTS_MD = "AGENTS.md"
+_IMPORT_DEPTH = 4
+
+
+class Bridge(NamedTuple):
+    block: Block
+    personal: bool  # Needed on this machine only, so not to be committed.
+
+
+def agents_file(place: Place) -> str:
+    """AGENTS.md as it is spelled here. A second spelling would collide with it on macOS and Windows."""
+    spellings = sorted(name for name in os.listdir(place.root) if name.lower() == AGENTS_MD.lower())
+    return AGENTS_MD if AGENTS_MD in spellings or not spellings else spellings[0]
+
+
+def block(place: Place, file: str) -> Block:
+    body = template("agents-block.md")
+    if " ".join(body.split()) in " ".join(text_of(place, file).split()):
+        return Block(file, body, marked_block.MARKDOWN, (body,))
+    # In a file that was wired earlier, our markers may hold an import of AGENTS.md in place of our lines.
+    return Block(file, body, marked_block.MARKDOWN, (body, "@" + "../" * file.count("/") + agents_file(place)))
+
+
+def existing(place: Place, host: Host) -> list[Block]:
+    """The blocks that the host's own files hold already."""
+    return [block(place, file) for file in host.INSTRUCTION_FILES if _is_bridged(place, file)]
+
+
+def loads_agents_md(place: Place, file: str) -> bool:
+    return _reaches(place, file, agents_file(place))
+
+
+def bridge(place: Place, host: Host, *, local: bool) -> Bridge | None:
+    """What gives `host` the block, if it would not read AGENTS.md.
+
+    It is a copy of our lines, never an import, which would make the host load all of AGENTS.md as well.
+    Otherwise we make no file: a new CLAUDE.md would stop Claude loading nested AGENTS.md files.
+    """
+    if host.reads_agents_md(place.root):
+        return None
+    main = host.INSTRUCTION_FILES[0]
+    personal = host.PERSONAL.get(main)
+    if not personal:
+        return None if loads_agents_md(place, main) else Bridge(block(place, main), personal=False)
+    here = [file for file in host.INSTRUCTION_FILES if os.path.lexists(place.path(file))]
+    shared = [file for file in here if file != personal]
+    above = _in_parent_folders(place, host)
+    top = git.top_level(place.root) or place.root
+    # A file in a parent folder of the same repository is there for every teammate too.
+    for_team = not local and bool(
+        shared or any(files.inside(top, path) and os.path.basename(path) != personal for path in above)
+    )
+    file = (shared[0] if shared else main) if for_team else personal
+    loaded = shared if for_team else here
+    if any(loads_agents_md(place, other) or (other != file and _is_bridged(place, other)) for other in loaded):
+        return None
+    return Bridge(block(place, file), personal=not for_team)
+
+
+def warnings(place: Place) -> list[str]:
+    found = []
+    if (name := agents_file(place)) != AGENTS_MD:
+        found.append(f"On Linux no agent loads {name}. Rename it: git mv {name} {AGENTS_MD}")
+    if os.path.exists(place.path("AGENTS.override.md")):
+        found.append("Codex reads AGENTS.override.md in place of AGENTS.md, so it will not see the block.")
+    return found
+
+
+def _in_parent_folders(place: Place, host: Host) -> list[str]:
+    found, folder = [], place.root
+    home = os.path.realpath(os.path.expanduser("~"))
+    while folder != (folder := os.path.dirname(folder)):
+        # In the home folder, the host's own subfolder holds the user-level file, which hides nothing.
+        names = (name for name in host.INSTRUCTION_FILES if folder != home or "/" not in name)
+        found += [path for name in names if os.path.isfile(path := os.path.join(folder, name))]
+    return found
+
+
+def _reaches(place: Place, file: str, target: str, depth: int = _IMPORT_DEPTH) -> bool:
+    """Whether loading `file` loads `target`, through a link or the user's own `@path` imports."""
+    path = os.path.realpath(place.path(file))
+    if os.path.normcase(path) == os.path.normcase(os.path.realpath(place.path(target))):
+        return True
+    prose = "\n".join(line[0] for line in marked_block.outside_code(_own(place, file))) if depth else ""
+    imports = set(re.findall(r"(?<!\S)@([^\s#]+)", re.sub(r"(?s)<!--.*?-->|`[^`\n]*`", "", prose)))
+    return any(_reaches(place, os.path.join(os.path.dirname(path), i), target, depth - 1) for i in imports)
+
+
+def _is_bridged(place: Place, file: str) -> bool:
+    return bool(marked_block.content(text_of(place, file), block(place, file).known))
+
+
+def _own(place: Place, file: str) -> str:
+    return marked_block.remove(text_of(place, file), block(place, file).known)

@@ -1,0 +1,127 @@
+"""Finding, adding and removing one part of the wiring in a file's text."""
+
+from importlib.resources import files as package_files
+from typing import Any, NamedTuple
+
+from teamlore.errors import Unreadable
+from teamlore.hosts import command_hooks
+from teamlore.hosts.protocol import Companion, File, Hook, Item, Server, Setting
+from teamlore.text import jsonc, marked_block, toml_edit
+
+# A whole file is ours for as long as it says so.
+_MARK = "Written by `teamlore init`"
+
+
+class Block(NamedTuple):
+    file: str
+    body: str
+    style: marked_block.Style = marked_block.MARKDOWN
+    known: tuple[str, ...] = ()  # Every body that we may have written there.
+
+
+Part = Setting | Block
+
+
+def template(name: str) -> str:
+    return package_files("teamlore").joinpath(f"templates/{name}").read_text("utf-8")
+
+
+def present(text: str, setting: Setting) -> bool:
+    if isinstance(setting, File):
+        return "teamlore" in text
+    if isinstance(setting, Companion):
+        return _value(text, setting) is not None
+    if not isinstance(setting, Server):
+        return bool(_paths(text, setting))
+    entry = _value(text, setting)
+    if not isinstance(entry, dict):
+        return False
+    # An entry that can start a server is the user's to tune: `uvx teamlore mcp`, say.
+    return "command" in entry and ("args" in entry or entry["command"] != "teamlore")
+
+
+def add(text: str, part: Part, newline: str) -> str:
+    """`text` with `part` in it exactly once."""
+    if isinstance(part, Block):
+        return marked_block.put(text, part.body, part.style, newline, part.known)
+    if isinstance(part, File):
+        return _with_file(text, part, newline)
+    if isinstance(part, Companion):
+        wanted = not present(text, part) and (part.required or jsonc.loads(text) == {})
+        return jsonc.add(text, part.at, part.value, newline) if wanted else text
+    if isinstance(part, Server):
+        if present(text, part):
+            return text
+        entry = _value(text, part)
+        value = {**part.value, **entry} if isinstance(entry, dict) else part.value
+        syntax = toml_edit if _is_toml(part) else jsonc
+        added: str = syntax.add(remove(text, part), part.at, value, newline)
+        return added
+    paths = _paths(text, part)
+    if not paths:
+        # Last in the list, since Codex files its review of each hook by position.
+        return jsonc.add(text, (*part.at, -1), part.value, newline)
+    for path in reversed(paths[1:]):
+        text = _remove_element(text, part, path, ())
+    return text
+
+
+def remove(text: str, part: Part, original: str = "") -> str:
+    """`text` without `part`. A container that `original` had stays, even if it is left empty."""
+    if isinstance(part, Block):
+        return marked_block.remove(text, (part.body, *part.known))
+    if isinstance(part, File):
+        return "" if _MARK in text else text
+    if isinstance(part, Server) and _is_toml(part):
+        return toml_edit.remove(text, part.at)
+    had = jsonc.loads(original) if original.strip() else None
+    keep = tuple(part.at[:n] for n in range(len(part.at) + 1) if _under(had, part.at[:n]) is not None)
+    if isinstance(part, Companion):
+        alone = jsonc.loads(text) == {part.at[0]: part.value}
+        return jsonc.remove(text, part.at, keep) if alone and part.at not in keep else text
+    if isinstance(part, Server):
+        return jsonc.remove(text, part.at, keep)
+    for path in reversed(_paths(text, part)):
+        text = _remove_element(text, part, path, keep)
+    return text
+
+
+def _with_file(text: str, part: File, newline: str) -> str:
+    ours = template(part.template)
+    if _MARK in text or not text.strip():
+        # A formatter may have laid it out anew.
+        return text if text.split() == ours.split() else ours.replace("\n", newline)
+    if present(text, part):
+        return text
+    raise Unreadable("a file that is not ours has this name", 1)
+
+
+def _remove_element(text: str, part: Hook | Item, path: jsonc.Path, keep: tuple[jsonc.Path, ...]) -> str:
+    # A group whose only hook is ours goes too, with its matcher.
+    alone = path[-2] == "hooks" and len(_value(text, part)[path[-3]]["hooks"]) == 1
+    return jsonc.remove(text, path[:-2] if alone else path, keep)
+
+
+def _paths(text: str, part: Hook | Item) -> list[jsonc.Path]:
+    elements = _value(text, part)
+    if not isinstance(elements, list):
+        return []
+    if isinstance(part, Hook) and "hooks" not in part.value:
+        return [(*part.at, i) for i, element in enumerate(elements) if command_hooks.calls_us(element, part.host)]
+    if isinstance(part, Hook):
+        return [(*part.at, group, "hooks", i) for group, i in command_hooks.ours(elements, part.host)]
+    return [(*part.at, i) for i, element in enumerate(elements) if element == part.value]
+
+
+def _value(text: str, setting: Server | Hook | Item | Companion) -> Any:
+    return _under(toml_edit.loads(text) if _is_toml(setting) else jsonc.loads(text), setting.at)
+
+
+def _under(value: Any, keys: tuple[str, ...]) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _is_toml(setting: Setting) -> bool:
+    return setting.file.endswith(".toml")

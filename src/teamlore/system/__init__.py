@@ -1,0 +1,1 @@
+"""Git, processes and the clock. Nothing else starts a process."""

@@ -1,0 +1,1 @@
+"""The ranked list of what to build."""

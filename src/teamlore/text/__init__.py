@@ -1,0 +1,1 @@
+"""Terms, globs, dates, shell words and secrets. No I/O."""

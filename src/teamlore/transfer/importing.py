@@ -1,0 +1,179 @@
+"""Import files of any kind that teamlore reads, telling each by its content."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+
+from teamlore.conversations import past
+from teamlore.errors import BadUsage, LoreError, Unreadable
+from teamlore.hosts import memory
+from teamlore.memory import inputs
+from teamlore.records import guides
+from teamlore.records.adr import names as adr_names
+from teamlore.records.record import Record
+from teamlore.store.files import inside
+from teamlore.store.store import Store
+from teamlore.tasks import task_views
+from teamlore.tasks.story import slug
+from teamlore.text.plain import count, decode
+from teamlore.transfer import record_transfer
+from teamlore.transfer.memories import detect, memory_import
+from teamlore.transfer.memories.memory_import import Source, Warn
+from teamlore.transfer.plans import detect as plans
+from teamlore.transfer.plans import lessons, plan_import
+from teamlore.transfer.plans.plan_import import Incoming
+
+_NEVER_WALKED = (".git", ".lore", ".venv", "node_modules")
+_ENDINGS = (".md", ".markdown", ".txt", ".jsonl", ".json")
+_LIVE_PLANS = ("prd.json", "tasks.md", "issues.jsonl")
+_NAMED = 5
+
+
+def import_files(
+    store: Store,
+    files: Sequence[str],
+    *,
+    host_memory: bool = False,
+    plan: str = "",
+    trust_checks: bool = False,
+    dry_run: bool = False,
+    warn: Warn = lambda _: None,
+) -> list[Record]:
+    """`files` may name folders. `warn` is told of each secret that is masked, and each file that is left out.
+
+    `plan` names the plan to make or update. A plan's check commands are taken only with `trust_checks`.
+    """
+    if trust_checks:
+        inputs.require_person(store, "import --trust-checks", " ".join(files))
+    if plan and not slug(plan):
+        raise BadUsage("A plan's name needs a letter or a digit.")
+    spoken, exported, sources, planned = [], dict[str, bytes](), list[Source](), list[Incoming]()
+    for name in dict.fromkeys(files):
+        path = os.path.abspath(os.path.join(store.folder, name))
+        if name != "-" and os.path.isdir(path):
+            for each in _in_folder(store, path, name, plan, warn):
+                planned.append(each) if isinstance(each, Incoming) else sources.append(each)
+        elif name == "-" or not os.path.isfile(path):
+            data = record_transfer.read_file(store, name)  # A pipe can be read only once.
+            if found := _piped_plan(store, path, name, data, plan):
+                planned.append(found)
+            else:
+                exported[name] = data
+        elif past.is_conversation(path):
+            spoken.append(path)
+        elif _is_read_in_place(store, path):
+            warn(_needs_no_import([name]))
+        elif found := _plan_in(store, path, name, text := _public(store, memory_import.text_of(path, name)), plan):
+            planned.append(found)
+        elif detect.is_records(text):
+            exported[name] = record_transfer.read_file(store, name)
+        else:
+            sources.append(memory_import.source(path, name, text))
+    if host_memory:
+        sources += _of_hosts(store, warn)
+    given = [line for name, data in exported.items() for line in record_transfer.read_lines(store, name, data)]
+    # A file that is refused stops the import before any other is saved.
+    for path in spoken if len(spoken) > 1 or given or sources or planned else ():
+        past.import_file(store, path, dry_run=True)
+    with store.place.lock():
+        staged = plan_import.stage(store, planned, with_checks=trust_checks, warn=warn) if planned else []
+        sources = lessons.tied(store, sources, [each.held for each in staged], plan)
+        rows = memory_import.new_rows(store, sources, warn) if sources else []
+        ready = record_transfer.stage(store, given + record_transfer.read_rows(store, rows))
+        records = [task for each in staged for task in each.tasks] if dry_run else plan_import.save(store, staged)
+        records += [each.record for each in ready] if dry_run else record_transfer.save(store, ready)
+    if planned and not dry_run:
+        task_views.write_progress(store)
+    sessions = (past.import_file(store, path, dry_run=dry_run) for path in spoken)
+    return records + [session for session in sessions if session]
+
+
+def _public(store: Store, text: str) -> str:
+    """Private words go before a file is cut into records. JSON loses them later, value by value, and so stays whole."""
+    return text if re.match(r'\s*(?:\{|\[\s*[{"])', text) else inputs.shareable(store, text)
+
+
+def _plan_in(store: Store, path: str, name: str, text: str, plan: str) -> Incoming | None:
+    # The repository's own folder has another name in each clone, so it must not name a plan.
+    parts = (store.relative(path) or path.replace(os.sep, "/")).split("/")
+    try:
+        found = plans.read("/".join(parts[-2:]), text, sure=bool(plan))
+    except Unreadable as error:
+        raise LoreError(f"{error.at(name) if error.line else f'{name}: {error}'}. Nothing was imported.") from None
+    if found and not found.stories:
+        raise LoreError(f"{name} has no stories, so nothing was imported. To have some drafted: teamlore plan {name}")
+    return Incoming(found, name, memory_import.origin(store, path, ""), plan) if found else None
+
+
+def _piped_plan(store: Store, path: str, name: str, data: bytes, plan: str) -> Incoming | None:
+    try:
+        return _plan_in(store, path, name, _public(store, decode(data).text), plan)
+    except Unreadable:
+        return None  # The reader of records names the fault.
+
+
+def _of_hosts(store: Store, warn: Warn) -> Iterator[Source]:
+    for path in memory.files(store.place.root):
+        try:
+            yield memory_import.source(path, path, _public(store, memory_import.text_of(path, path)))
+        except LoreError as error:
+            warn(str(error))
+
+
+def _in_folder(store: Store, folder: str, given: str, plan: str, warn: Warn) -> list[Source | Incoming]:
+    """A folder holds other things too, so a file that is not plainly memory is named and left out."""
+    found, refusals, in_place, has_guides = list[Source | Incoming](), {}, [], False
+    for path in _walk(folder):
+        name = os.path.normpath(os.path.join(given, os.path.relpath(path, folder)))
+        if _is_read_in_place(store, path):
+            in_place.append(name)
+            continue
+        if guides.classify(path.replace(os.sep, "/")):
+            has_guides = True
+            continue
+        try:
+            sure = bool(memory.keeper(path)) or detect.is_memory_folder(os.path.basename(folder))
+            text = _public(store, memory_import.text_of(path, name))
+            held = None if sure else _plan_in(store, path, name, text, "")
+            if held and not (os.path.dirname(path) == folder and os.path.basename(path).lower() in _LIVE_PLANS):
+                raise LoreError(f"{name} is a task plan, which may be a backup. Name the file to import it.")
+            found.append(held._replace(name=plan) if held else memory_import.source(path, name, text, sure=sure))
+        except LoreError as error:
+            refusals[name] = error
+    sources = [each for each in found if isinstance(each, Source)]
+    linked = {os.path.normpath(os.path.join(os.path.dirname(s.name), e.link)) for s in sources for e in s.entries}
+    left = [name for name in refusals if name not in linked]
+    listed = _listed(left)
+    if in_place:
+        warn(_needs_no_import(in_place))
+    if not found and not in_place and not has_guides:
+        if len(left) == 1:
+            raise refusals[left[0]]
+        raise LoreError(f"{given} holds no memory file{f', only {listed}' if left else ''}. {detect.READ}.")
+    if left:
+        warn(f"Left out {count(len(left), 'file')}: {listed}. Name one to import it, or to see why it cannot be.")
+    return found
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else "")
+
+
+def _needs_no_import(names: list[str]) -> str:
+    if len(names) == 1:
+        return f"{names[0]} is read where it is, so it needs no import."
+    return f"{_listed(names)} are read where they are, so they need no import."
+
+
+def _walk(folder: str) -> Iterator[str]:
+    for parent, children, names in os.walk(folder):
+        children[:] = sorted(name for name in children if name not in _NEVER_WALKED)
+        paths = (os.path.join(parent, name) for name in sorted(names) if name.lower().endswith(_ENDINGS))
+        yield from (path for path in paths if os.path.isfile(path) and inside(folder, path))
+
+
+def _is_read_in_place(store: Store, path: str) -> bool:
+    """A copy of an ADR or a guide would be served beside its original, and go stale."""
+    file = store.relative(path)
+    could_be = file and (guides.classify(file) or adr_names.classify(file) or file.startswith(".lore/"))
+    return bool(file and could_be and store.read(lambda index: index.in_file(file)))

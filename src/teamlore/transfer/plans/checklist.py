@@ -1,0 +1,158 @@
+"""Read a checklist such as tasks.md: spec-kit's `T001`, Kiro's `1.1`, or boxes with no ids."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from teamlore.tasks.story import Story, paragraphs, state_of
+from teamlore.transfer.memories.outline import BULLET
+from teamlore.transfer.plans import markdown
+from teamlore.transfer.plans.markdown import KEY, Line
+
+_TAGS = r"(?:(?:\[(?:P\d?|US-?\d+\w?)\]|\(P\))\s*)*"
+_ITEM = re.compile(
+    rf"{_TAGS}(?P<word>(?i:task)\s+)?[\[`]?(?P<key>{KEY})[\]`]?(?:(?P<mark>[.:)]\s|[：、])|\s)\s*(?:[—–:-]\s+)?(?P<title>.*)"
+)
+_INLINE_AFTER = r"(?i)\b(?:depends(?: on)?|blocked by|deps?):?\s+([^()\[\]]*)"
+_PATH = r"(?<![\w/.:@-])(?:\./)?(\.?[a-z_][\w-]*(?:/[\w.\[\]-]+)+\.[a-z]{1,6})(?![\w/])"
+_REVIEW = r"(?i)check ?list|definition of done|(?:acceptance|success|exit) criteria|prerequisites|sign.?off|legend"
+
+
+class Item(NamedTuple):
+    start: int
+    end: int
+    heading: str
+    nested: bool  # It stands under another box.
+    mark: str
+    words: str
+    key: str
+    title: str
+
+    @property
+    def family(self) -> str:
+        """The letters that its key starts with, `1` for a number, and nothing for no key."""
+        return self.key and (re.split(r"[\W\d_]", self.key)[0] or "1")
+
+
+def boxes(lines: Sequence[Line]) -> list[Item]:
+    """The boxes that are tasks. Where tasks have ids, a box without one is a criterion or part of a review."""
+    found = list(_items(lines))
+    outer = [item for item in found if not item.nested]
+    if any(re.match(r"(?:T|TASK)[-_]?\d{3}", item.key) for item in found):
+        return [item for item in found if item.family in ("T", "TASK")]
+    letters = {item.family for item in found} - {"", "1", "AC", "CHK"}
+    for families in (letters - {"FR", "NFR", "REQ", "SC", "US"} if letters & {"T", "TASK"} else (), ("1",), letters):
+        named = [item for item in found if item.family in families]
+        if named and 2 * len(named) >= len(_unreviewed(outer)):
+            return named
+    return [item._replace(key="", title=item.words) for item in _unreviewed(outer)]
+
+
+def read(lines: Sequence[Line], items: Sequence[Item]) -> tuple[list[Story], list[Line]]:
+    """The stories, and the lines that belong to none. `1` or `1.0` is only a heading where there is a `1.1`."""
+    stories, groups, taken, marks = [], dict[str, Story](), set[int](), _legend(lines)
+    parents = {item.key.rpartition(".")[0] for item in items if not item.key.endswith(".0")} - {""}
+    # Kiro stars what is optional. One that the work has already gone past was left on purpose.
+    reached = max((item.start for item in items if markdown.is_ticked(item.mark)), default=0)
+    for item, following in zip(items, [*(each.start for each in items[1:]), len(lines)], strict=False):
+        end = min(item.end, following)
+        story = _story(item, lines[item.start + 1 : end], marks)
+        group = groups.get(item.key.rpartition(".")[0])
+        is_passed = item.start < reached or (group and group.state == "done")
+        if is_passed and story.state == "todo" and re.match(r"[^\]]*\]\*", lines[item.start].text):
+            story = story._replace(priority=math.inf)
+        part = f"Part of: {group.title if group else item.heading}" if group or item.heading else ""
+        story = story._replace(after=story.after + (group.after if group else ()))
+        holds_more = item.key.endswith(".0") and following < item.end
+        if (stem := item.key.removesuffix(".0") if holds_more else item.key) in parents:
+            groups[stem] = groups[item.key] = story
+        else:
+            stories.append(story._replace(why=paragraphs(part, story.why)))
+            taken.update(range(item.start, end))
+
+    def leaves(key: str) -> list[str]:
+        stem = key.removesuffix(".0")
+        return [each.key for each in stories if each.key.startswith(f"{stem}.")] if key in groups else [key]
+
+    stories = [each._replace(after=tuple(leaf for key in each.after for leaf in leaves(key))) for each in stories]
+    return stories, [line for at, line in enumerate(lines) if at not in taken]
+
+
+def _legend(lines: Sequence[Line]) -> dict[str, str]:
+    """The marks that the file's own key says are not to be worked on. `[-]` is "dropped" to some, "begun" to others."""
+    marks, under_key = dict[str, str](), False
+    for line in lines:
+        is_key = bool(re.match(r"(?i)\W*(?:\w+ )?(?:legend|key)\W*(?::|$)", line.text))
+        under_key = is_key or (under_key and not line.heading[0])
+        for mark, words in re.findall(r"\[([^\w\s\]])\]([^\[]*)", line.text) if under_key else ():
+            states = (state_of(word) for word in words.split()[:3])
+            marks.setdefault(mark, next((each for each in states if each in ("dismissed", "blocked")), "todo"))
+    return marks
+
+
+def _unreviewed(items: list[Item]) -> list[Item]:
+    return [item for item in items if not re.search(_REVIEW, item.heading)] or items
+
+
+def _items(lines: Sequence[Line]) -> Iterator[Item]:
+    heading, outer_end = "", 0
+    for at, line in enumerate(lines):
+        if (depth := line.heading[0]) and depth > 1:
+            heading = markdown.bare(line.heading[1])
+        if not (box := line.box):
+            continue
+        end = _end(lines, at)
+        words = markdown.bare(box[1])
+        match = _ITEM.fullmatch(words)
+        key, title = (match["key"], match["title"]) if match and _is_id(match) else ("", words)
+        yield Item(at, end, heading, at < outer_end, box[0], words, key, title)
+        outer_end = max(outer_end, end)
+
+
+def _is_id(match: re.Match[str]) -> bool:
+    """Not the start of "3 retries at most", "S3 bucket" or "v2 of the API"."""
+    key = match["key"]
+    if match["word"] or re.fullmatch(
+        r"T\d+\S*|[A-Z]+(?:-[A-Z]+)*-[A-Z]?\d\S*|[A-Z]*\d+[a-z]?\.\d\S*|[A-Z]+\d{3}\w?", key
+    ):
+        return True
+    return bool(match["mark"]) and not key[0].islower()
+
+
+def _end(lines: Sequence[Line], start: int) -> int:
+    """A box holds what is indented under it, with any code block that opens there."""
+    for at in range(start + 1, len(lines)):
+        line = lines[at]
+        if line.text and line.indent <= lines[start].indent and not (line.code and lines[at - 1].code):
+            return at
+    return len(lines)
+
+
+def _story(item: Item, lines: Sequence[Line], marks: Mapping[str, str]) -> Story:
+    title = re.sub(rf"^{_TAGS}|\s*\(P\)$", "", item.title)
+    while (
+        lines
+        and lines[0].text
+        and not lines[0].code
+        and not re.match(rf"\s*(?:{BULLET}|[*_>|#]|[\w ]+:)", lines[0].text)
+    ):
+        title, lines = f"{title} {markdown.bare(lines[0].text)}", lines[1:]
+    after = re.search(_INLINE_AFTER, title)
+    story = Story(
+        key=item.key,
+        title=title,
+        state="done" if markdown.is_ticked(item.mark) else marks.get(item.mark, "todo"),
+        after=markdown.dependencies(after[1]) if after else (),
+        paths=tuple(dict.fromkeys(re.findall(_PATH, title))),
+    )
+    story = markdown.described(story, lines)
+    if story.done_when:
+        return story
+    # With nothing called a criterion, a flat list of steps says what must be done.
+    said = story.why.split("\n")
+    steps = [line for line in said if re.match(rf"{BULLET}(?![*_]+[\w ]+:)\S", line)]
+    if any(line.startswith(" ") for line in said):
+        return story
+    rest = "\n".join(line for line in said if line not in steps).strip()
+    return story._replace(why=rest, done_when=tuple(re.sub(f"^{BULLET}", "", step) for step in steps))

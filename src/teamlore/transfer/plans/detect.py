@@ -1,0 +1,103 @@
+"""Tell a plan by its content, and by its name where the content is a plain checklist."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+from teamlore.errors import Unreadable
+from teamlore.tasks.story import Plan, Story, keyed
+from teamlore.text import jsonc
+from teamlore.transfer import json_lines
+from teamlore.transfer.memories import detect as memories
+from teamlore.transfer.plans import beads, checklist, headings, markdown, prd, progress, unboxed
+from teamlore.transfer.plans.markdown import Line
+
+_PRD = r"(?i)(?<![a-z])(?:prd|stories|product requirements)(?![a-z])"
+_TASKS = r"(?i)(?<![a-z])(?:tasks|task.?list|plan|backlog)(?![a-z])"
+# What comes along when an answer or a terminal is pasted: a sentence, a fence, the file's own path.
+_PASTED = r"\s*(?!/[/*])[^\s{\[].*\n(?:.*\n){0,4}?(?=[{\[])"
+_COMMON_NAMES = r"(?i)(?<![a-z])(?:prd|tasks?|implementation|plan|list|product requirements document|md|json)(?![a-z])"
+
+
+def read(path: str, text: str, *, sure: bool = False) -> Plan | None:
+    """The plan in a file, or None for any other kind of file. `path` is its name and its folder's."""
+    folder, _, name = path.rpartition("/")
+    if re.search(r"(?i)\.json\b", name) and (lead := re.match(_PASTED, text)):
+        # Its lines stay, so that an error names the right one.
+        text = "\n" * lead[0].count("\n") + re.sub(r"(?ms)^``` *$.*", "", text[lead.end() :])
+    if memories.is_json(text) or (text.lstrip().startswith(("//", "/*")) and ".json" in name.lower()):
+        plan = _from_json(name, text, sure or bool(re.search(_PRD, name)))
+    elif not progress.recognises(name, text) and (sure or re.match(_PRD, name) or not memories.is_named(path)):
+        plan = _from_markdown(name, memories.cleaned(text), sure)
+    else:
+        return None
+    if plan is None:
+        return None
+    # Every feature's tasks.md has the same name, and often the same title, in a folder of its own.
+    names = (re.sub(_COMMON_NAMES, " ", each).strip(" :._-—–") for each in (name.partition(".")[0], plan.title))
+    return plan._replace(name=plan.name or next(filter(None, names), "") or folder)
+
+
+def _from_json(name: str, text: str, sure: bool) -> Plan | None:
+    if beads.recognises(memories.first_row(text) or {}):
+        return beads.read(json_lines.objects(text))
+    try:
+        document = _loads(text)
+    except Unreadable:
+        is_meant = sure or re.search(r'(?i)"(?:user_?)?stories"\s*:', text)
+        if is_meant and "kind" not in (memories.first_row(text) or {}):
+            raise
+        return None
+    return prd.read(document) if prd.recognises(document, sure=sure) else None
+
+
+def _loads(text: str) -> Any:
+    # Only a text this deep could exhaust the stack later on, and the lenient reader refuses it.
+    with suppress(ValueError, RecursionError):
+        if _depth(document := json.loads(text)) < 50:
+            return document
+    return jsonc.loads(text)
+
+
+def _depth(value: Any) -> int:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return 1 + max(map(_depth, inner), default=0)
+
+
+def _from_markdown(name: str, text: str, sure: bool) -> Plan | None:
+    lines = markdown.lines_of(text)
+    title = next((markdown.bare(line.heading[1]) for line in lines if line.heading[0] == 1), "")
+    is_prd = bool(re.search(_PRD, name) or re.match(_PRD, title) or title.lower().startswith("feature specification"))
+    is_list = sure or bool(re.search(_TASKS, name) or re.match(r"(?i)tasks\b|implementation plan", title))
+    stories, rest = headings.read(lines, sure=is_prd or is_list)
+    items = checklist.boxes(lines)
+    has_ids = any(re.match(r"T\d{3}|\d+\.\d", item.key) for item in items)
+    under_stories = any(story.key.startswith("US") for story in stories) and not any(i.family == "T" for i in items)
+    if (has_ids and not under_stories) or (
+        not stories and (is_list or (is_prd and any(i.family == "US" for i in items)))
+    ):
+        stories, rest = checklist.read(lines, items)
+    if not stories and (is_prd or is_list):
+        stories, rest = _without_boxes(lines, sure=sure, is_tasks=bool(re.match(r"(?i)tasks[.-]", name)))
+    if not stories and not (sure or re.match(r"(?i)(?:prd|tasks)[.-]", name)):
+        return None
+    spec = markdown.joined(
+        [line for line in rest if not (line.heading[0] == 1 and markdown.bare(line.heading[1]) == title)]
+    )
+    return Plan("", title, spec, keyed(stories))
+
+
+def _without_boxes(lines: list[Line], *, sure: bool, is_tasks: bool) -> tuple[list[Story], list[Line]]:
+    """A PRD has numbered sections and lists too, so those are tasks only in a file that is said to hold tasks."""
+    if (found := unboxed.table(lines))[0]:
+        return found
+    boxed = unboxed.boxed(lines)
+    items = checklist.boxes(boxed)
+    named = [item for item in items if item.family in ("US", "T", "TASK")]
+    if not named and (sure or is_tasks) and (found := headings.numbered(lines))[0]:
+        return found
+    is_list = sure or (is_tasks and unboxed.is_only_a_list(lines))
+    stories, rest = checklist.read(boxed, named or (items if is_list else []))
+    plain = {id(each): line for each, line in zip(boxed, lines, strict=True)}
+    return stories, [plain[id(each)] for each in rest]

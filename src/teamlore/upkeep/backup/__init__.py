@@ -1,0 +1,1 @@
+"""Back the store up, and bring back a record or a whole backup."""

@@ -1,0 +1,1 @@
+"""Remove a record and every trace of its text."""

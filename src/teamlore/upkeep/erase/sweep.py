@@ -1,0 +1,96 @@
+"""Every file of this clone that may hold a record's text: list them, and clear them."""
+
+import os
+from collections.abc import Iterator
+from contextlib import nullcontext, suppress
+from typing import NamedTuple
+
+from teamlore.errors import LoreError
+from teamlore.store import files, modes, private, worktrees
+from teamlore.store.place import Place
+from teamlore.upkeep.backup import write
+from teamlore.upkeep.backup.held_records import kind_of
+from teamlore.upkeep.backup.store_files import PRIVATE, SHARED
+from teamlore.upkeep.erase.traces import LOCAL, Traces
+
+_DATABASES = (".db", ".db-journal", ".db-wal", ".db-shm")
+_NOT_TEXT = ("lock", ".gitignore", "private", "watched", "clone.json")
+
+
+class File(NamedTuple):
+    name: str  # As a backup would call it.
+    path: str
+    checkout: Place | None = None  # For a file that git may track.
+
+
+def checkouts(place: Place) -> list[Place]:
+    others = (Place(each.root) for each in worktrees.others(place, None))
+    return [*(each for each in others if os.path.isdir(each.lore) and not os.path.islink(each.lore)), place]
+
+
+def stored(place: Place) -> Iterator[File]:
+    """The private files, then the shared. Backups and `.lore/local/` are apart."""
+    skipped = (write.FOLDER, "links", modes.CHECKOUTS)
+    for base in filter(None, (private.find(place), *map(private.spool, checkouts(place)), private.personal())):
+        yield from _below(base, PRIVATE, skipped)
+    for checkout in checkouts(place):
+        for file in _below(checkout.lore, SHARED, (LOCAL,), checkout):
+            yield file._replace(checkout=checkout)
+
+
+def clear(place: Place, traces: Traces, last: str) -> list[File]:
+    """Returns the files that changed or went. `last` goes last, so that an interrupted erasure can be run again."""
+    changed = []
+    for file in sorted(stored(place), key=lambda file: file.path == last):
+        before = files.read(file.path)
+        if before is not None and traces.cleared(file.name, before) != before:
+            _clear(file, traces)
+            changed.append(file)
+    return changed
+
+
+def clear_local(checkout: Place, traces: Traces) -> None:
+    """A database keeps deleted words in its free pages, its full-text index and its log, so each goes whole."""
+    for name, path, _ in _below(os.path.join(checkout.lore, LOCAL), LOCAL, ("spool",)):
+        if name.endswith(_DATABASES) or traces.cleared(name, files.read(path) or b"") is None:
+            try:
+                with suppress(FileNotFoundError):
+                    os.remove(path)
+            except OSError as error:
+                raise LoreError(
+                    f"Could not remove {path}: {error.strerror}. It may hold the text: delete it."
+                ) from None
+
+
+def _clear(file: File, traces: Traces) -> None:
+    if file.checkout:
+        with file.checkout.lock():
+            if (before := files.read(file.path)) is not None:
+                relative = os.path.relpath(file.path, file.checkout.root).replace(os.sep, "/")
+                file.checkout.write(relative, traces.cleared(file.name, before), expect=before)
+        return
+    with files.locked(lock) if (lock := _capture_lock(file)) else nullcontext():
+        if (before := files.read(file.path)) is not None:
+            after = traces.cleared(file.name, before)
+            files.replace(file.path, after, expect=before, scratch=os.path.dirname(file.path))
+
+
+def _capture_lock(file: File) -> str:
+    """A hook may be adding to a conversation this moment."""
+    base = file.path[: -len(file.name.removeprefix(PRIVATE))]
+    lock = os.path.join(base, "capture", f"{file.name.removesuffix('.md').rpartition('-')[2]}.lock")
+    return lock if kind_of(file.name) == "session" and os.path.exists(lock) else ""
+
+
+def _below(base: str, top: str, skipped: tuple[str, ...], checkout: Place | None = None) -> Iterator[File]:
+    """As for every read, a kind's folder may be a link to another place in the repository."""
+    for entry in sorted(os.listdir(base)) if os.path.isdir(base) else ():
+        path = os.path.join(base, entry)
+        if entry in (*skipped, ".git") or (
+            os.path.islink(path) and not (checkout and files.inside(checkout.root, path))
+        ):
+            continue
+        if os.path.isdir(path):
+            yield from _below(path, f"{top}/{entry}", ())
+        elif os.path.isfile(path) and entry not in _NOT_TEXT and not entry.endswith(".lock"):
+            yield File(f"{top}/{entry}", path)

@@ -1,0 +1,1 @@
+"""Propose a rule when one lesson keeps coming up."""

@@ -1,0 +1,138 @@
+"""What was decided, shipped, corrected and dismissed, by whom and when. It is read from the records themselves."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from teamlore.errors import BadUsage, LoreError
+from teamlore.records.record import Record
+from teamlore.store import history
+from teamlore.store.index import Index
+from teamlore.store.store import Store
+from teamlore.system import git
+from teamlore.tasks import task_list
+from teamlore.text import globs
+from teamlore.text.plain import one_line
+from teamlore.upkeep import log_times
+
+WHATS = ("decided", "corrected", "answered", "shipped", "dismissed")
+KINDS = ("decision", "question", "task", "note")
+LIMIT = 50
+_BATCH = 200
+
+
+class Entry(NamedTuple):
+    at: str  # ISO 8601: an instant in UTC, or a date. Empty when the record does not say.
+    what: str
+    by: str
+    record: Record
+    detail: str = ""
+
+    @property
+    def when(self) -> str:
+        """The day and time where the user is."""
+        return log_times.local(self.at)
+
+    def to_json(self) -> dict[str, Any]:
+        record = self.record
+        return {
+            "at": self.at,
+            "what": self.what,
+            "by": self.by,
+            "detail": self.detail or None,
+            **{key: getattr(record, key) for key in ("id", "kind", "title", "status", "file", "archived")},
+            "paths": list(record.paths),
+            "task": record.task or None,
+        }
+
+
+def log(
+    store: Store,
+    *,
+    since: str = "",
+    until: str = "",
+    by: str = "",
+    what: Sequence[str] = (),
+    kind: str = "",
+    path: str = "",
+    task: str = "",
+    limit: int = LIMIT,
+) -> list[Entry]:
+    """Newest first, archived records included. `by` is part of a name, or `me`. A `limit` of 0 is none."""
+    if limit < 0:
+        raise BadUsage(f"The limit is a number of entries, or 0 for all, not {limit}.")
+    start, end = log_times.span(since, until)
+    whats = [_one_of(each, WHATS, "event") for each in ([what] if isinstance(what, str) else what) if each]
+    kinds = [_one_of(kind.lower().removesuffix("s"), KINDS, "kind of record in the log")] if kind else []
+    person = (git.person(store.place.root) if by.strip().lower() == "me" else by).strip().casefold()
+    area, job = store.relative(path) if path else "", _task_id(store, task)
+    if area is None:
+        raise BadUsage(f"The path {path} is outside {store.place.root}. Give it relative to that folder.")
+    most = min(limit, 10**9) or 10**9
+
+    def look(index: Index) -> list[Entry]:
+        events = history.events(index, start, end, whats, kinds, job, -1 if person or area else most)
+        found: list[Entry] = []
+        for entry in _entries(index, events):
+            if person in entry.by.casefold() and (not area or _touches(entry.record, area)):
+                found.append(entry)
+                if len(found) == most:
+                    break
+        return [entry._replace(detail=one_line(_detail(index, entry), 300)) for entry in found]
+
+    return store.with_archive().read(look)
+
+
+def _entries(index: Index, events: Sequence[tuple[int, str, str]]) -> Iterator[Entry]:
+    for first in range(0, len(events), _BATCH):
+        batch = events[first : first + _BATCH]
+        records = index.at_rows(row for row, _, _ in batch)
+        yield from (Entry(at, what, _by(records[row], what), records[row]) for row, at, what in batch)
+
+
+def _by(record: Record, what: str) -> str:
+    verdict = record.extra.get("rejected")
+    if what == "dismissed" and isinstance(verdict, dict):
+        return str(verdict.get("by", ""))
+    if record.kind == "task":
+        return record.moved.by if record.moved else ""
+    if what == "dismissed":
+        return record.author if record.source == "adr" else ""
+    if record.accepted and what != "shipped":
+        return record.accepted.by
+    return f"{record.author} for {record.owner}" if record.owner else record.author
+
+
+def _detail(index: Index, entry: Entry) -> str:
+    record = entry.record
+    if entry.what == "corrected":
+        old = index.with_ids(history.replaced_by(index, record.id))
+        return "replaces " + ", ".join(f'"{one_line(each.title, 80)}" [{each.id}]' for each in old) if old else ""
+    if record.kind == "task":
+        return (record.outcome if entry.what == "shipped" else "") or (record.moved.why if record.moved else "")
+    if entry.what == "dismissed":
+        return "a rule, withdrawn" if record.kind == "decision" and record.accepted else ""
+    if entry.what == "decided" and record.author and record.author != entry.by:
+        return f"proposed by {record.author}"
+    return record.answer
+
+
+def _touches(record: Record, area: str) -> bool:
+    """Whether the record names this file or folder, or something in the folder."""
+    folder = re.split(r"/?\*", area)[0].rstrip("/")
+    within = any(f"{globs.fixed_start(glob)}/".startswith(f"{folder}/") for glob in record.paths if glob[0] != "!")
+    return bool(record.paths) and (within or globs.matches(record.paths, area))
+
+
+def _task_id(store: Store, name: str) -> str:
+    """A record's `task` may also be a name from another tracker."""
+    with suppress(LoreError):
+        return task_list.named(store, name).id if name else ""
+    return one_line(name)
+
+
+def _one_of(name: str, known: Sequence[str], noun: str) -> str:
+    if name.lower() not in known:
+        raise BadUsage(f"There is no {noun} called {name!r}. Choose from: {', '.join(known)}.")
+    return name.lower()

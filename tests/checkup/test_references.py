@@ -1,0 +1,302 @@
+"""A reference that has gone stale is found, and the many things that only look like one are left alone."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import posix_only
+
+from teamlore.checkup.check import check
+from teamlore.checkup.references import manifests, wording
+from teamlore.checkup.references.markdown import lines
+from teamlore.checkup.references.mentions import mentions
+from teamlore.checkup.silence import silenced_in
+
+FILES = {
+    ".gitignore": "/bundle/\n.agent/state.md\n",
+    "package.json": json.dumps({"scripts": {"build": "x", "test:unit": "x"}, "devDependencies": {"knip": "1"}}),
+    "apps/web/package.json": json.dumps({"name": "@shop/web", "scripts": {"serve": "x"}}),
+    "apps/web/lib/cart.ts": "",
+    "Makefile": "TOOLS = vet fmt\nall: test\ntest lint:\n\techo a:b\n$(TOOLS):\nimage-%:\ninclude mk/*.mk\n",
+    "mk/release.mk": "release:\n",
+    "justfile": "import 'more.just'\nalias t := test\nport := '80'\ntest target='a:b':\n  echo\nmod db\n",
+    "more.just": "@deploy env:\n  echo\n",
+    "db.just": "migrate:\n  echo\n",
+    "turbo.json": '{"tasks": {"transit": {}}}',
+    "compose.dev.yml": "",
+    "src/settings.example.py": "",
+    "src/api/orders.py": "",
+    "src/api/users.ts": "",
+    "src/store/__init__.py": "",
+    "scripts/seed.sh": "",
+    "docs/set up.md": "",
+    "docs/guide.md": "",
+    "archive/scripts/backup.sh": "",
+}
+
+STALE = {
+    "Orders are in `src/api/billing.py`.": "src/api/billing.py",
+    "Start from `src/api/billing.py:42`.": "src/api/billing.py",
+    "Start from src/api/billing.py.": "src/api/billing.py",
+    "Create each handler in `src/handlers/`.": "src/handlers/",
+    "When creating a route, follow `docs/routes.md`.": "docs/routes.md",
+    "Run `scripts/backup.sh`.": "scripts/backup.sh",
+    "- `billing.py` - invoices": "billing.py",
+    "## In `src/`\n- `store.py` - saving": "store.py",
+    "| Billing | `invoices.md` |": "invoices.md",
+    "Models are `src/api/*.go`.": "src/api/*.go",
+    "Run `docker compose -f x --config compose.test.yml up`.": "compose.test.yml",
+    "See [the plan](docs/plan.md#top).": "docs/plan.md",
+    "See [`server.py`](mdc:server.py).": "server.py",
+    "[plan]: docs/plan.md": "docs/plan.md",
+    "![](docs/flow.png)": "docs/flow.png",
+    "Follow @docs/style.md": "@docs/style.md",
+    "Run `npm run lint`.": "npm run lint",
+    "Run npm run test:e2e first.": "npm run test:e2e",
+    "Run `pnpm typecheck`.": "pnpm typecheck",
+    "Run `CI=1 yarn test:e2e --ci`.": "yarn test:e2e",
+    "Run `bun run dev`.": "bun run dev",
+    "Run `pnpm --filter @shop/web build`.": "pnpm --filter @shop/web build",
+    "Run `pnpm check-types`.": "pnpm check-types",
+    "Run `yarn storybook`.": "yarn storybook",
+    "Run `pnpm turbo run build docs --filter web`.": "pnpm turbo run build docs",
+    "Build it:\n\n    just test\n    just proto\n": "just proto",
+    "Run `just db rollback`.": "just db rollback",
+    "Run `just db::seed`.": "just db::seed",
+    "```sh\nuv pip install -r requirements-dev.txt\n```": "requirements-dev.txt",
+    "```sh\ndocker compose -f docker-compose.yml up\n```": "docker-compose.yml",
+    "```sh\ndocker build -f Dockerfile .\n```": "Dockerfile",
+    "```sh\ncd apps/web && npm run serve\nnpm run lint\n```": "npm run lint",
+    "- `src/api/schemas.py`: optional fields are declared here": "src/api/schemas.py",
+    "See `src/api/{orders,refunds}.py`.": "src/api/refunds.py",
+    "```sh\ncd apps/web\nnpm run build\n```": "npm run build",
+    "Run `make -j4 test docs-html`.": "make -j4 test docs-html",
+    "Run `just port`.": "just port",
+    "```console\n$ python scripts/migrate.py --all\n```": "scripts/migrate.py",
+    "```\nshop/\n├── src/\n│   ├── api/\n│   └── jobs/\n│       └── nightly.py\n└── docs/\n```": "src/jobs/",
+    "```\nsrc/\n  api/\n    orders.py\n    refunds.py  # money back\n```": "src/api/refunds.py",
+    '```mermaid\ngraph TD\n  A["refunds.py - money back"]\n```': "refunds.py",
+}
+
+FINE = [
+    "See `src/api/orders.py::total`, `orders.py`, `api/orders.py`, `/docs/guide.md` and `lib/cart.ts`.",
+    "Import `src/api/users` or `src/api/users.js`. Tests are `src/*/*.py` and `**/*.spec.ts`.",
+    "See [one](docs/set%20up.md), [two](docs/guide), [three](#top), [four](https://example.com/a.md).",
+    "Open an [issue](../../issues), or the [site](/pricing).",
+    "Output lands in `bundle/app.js`, `dist/index.js` and `src/api/schema.gen.ts`.",
+    "- `state.md` - what the agent keeps",
+    "Your own settings are `src/settings.py`, `~/.config/shop/a.toml` and `/etc/shop/a.conf`.",
+    "Name it after the route, e.g. `src/api/refunds.py`.",
+    "Use `src/api/<name>.py`, `src/api/my_feature.py` or `path/to/file.py`.",
+    "Create `src/api/refunds.py` for that.",
+    "Read `docs/local.md` if it exists.",
+    "We removed `src/api/soap.py`. `src/api/xml.py` was deleted too.",
+    "Never use `src/api/utils.py`.",
+    "## Changelog\n- Tidied `src/api/soap.py`",
+    "In the billing repo, see `src/api/invoices.py`.",
+    "We use Next.js, `Node.js`, `async/await`, `log/slog`, `text/html`, `/v1/orders` and `github.com/a/b/c.go`.",
+    "Branches start with `feat/` or `docs/new-page`.",
+    "Prefer @scope/package, and write to dev@example.com. `@docs/style.md` is how an import looks.",
+    "Please make sure that you just run npm and make tea.",
+    "Run `npm install`, `npm run build`, `pnpm vitest`, `bun test`, `bun run knip` and `npm run test:*`.",
+    "Run `npm run serve`, `npm -w apps/web run serve` or `npm run lint --if-present`.",
+    "Run `make lint release`, `make fmt`, `make image-arm V=1` and `make -C ../other thing`.",
+    "Run `pnpm dedupe`, `yarn why x`, `pnpm knip`, `pnpm changeset` and `turbo run serve transit --filter web`.",
+    "- A list item.\n\n    make changes\n    in small steps.\n\nWe try to\n    just ship",
+    "```sh\ncp a b\ncd apps/web && npm run serve\nnpm run build\nnpm run serve\nnode lib/cart.ts\n```",
+    "```sh\ndocker compose -f compose.dev.yml logs -f web\nkubectl apply -f pod.yaml\n```",
+    "- `src/api/extra.py`: optional\n- `src/api/more.py` - optional overrides",
+    "See `src/api/{orders.py,users.ts}`, `src/api/users.{ts,tsx}`, `charts/*.yaml` and `.prettierrc`.",
+    "Run `just db::migrate` or `just db`.",
+    "Run `just t`, `just deploy prod` and `just db migrate`.",
+    "```python\nopen('src/api/refunds.py')\n```",
+    "```sh\nmkdir src/jobs\ncat > src/jobs/a.py <<EOF\nmake mischief\nEOF\npython src/jobs/a.py\n```",
+    "```sh\ngit clone https://example.com/other\ncd other\n\nmake everything\n./scripts/go.sh\n```",
+    "```\nplugin/\n├── manifest.json\n└── hooks/\n    └── run.py\n```",
+    "<!--\n`src/api/refunds.py`\n-->",
+]
+
+
+@pytest.fixture
+def shop(bare):
+    for name, text in FILES.items():
+        bare.write(name, text)
+    return bare
+
+
+def stale(repo):
+    return check(str(repo.path), select=["stale-reference"])
+
+
+def named(findings):
+    return [finding.message.split("`")[1] for finding in findings]
+
+
+def test_each_kind_of_stale_reference_is_found(shop):
+    for text, name in STALE.items():
+        shop.write("AGENTS.md", text)
+        assert named(stale(shop)) == [name], text
+
+
+def test_what_only_looks_stale_is_left_alone(shop):
+    for text in FINE:
+        shop.write("AGENTS.md", text)
+        assert named(stale(shop)) == [], text
+
+
+def test_a_fact_is_an_error_and_a_guess_is_a_warning(shop):
+    shop.write("AGENTS.md", "---\r\ntitle: x\r\n---\r\nSee `src/api/gone.py`.\r\n\r\n- `gone.py` - old\r\n")
+    assert [(each.line, each.severity) for each in stale(shop)] == [(4, "error"), (6, "warning")]
+
+
+def test_a_nested_guide_reads_paths_from_its_own_folder(shop):
+    shop.write("apps/web/AGENTS.md", "`lib/cart.ts`, `docs/guide.md`, [a](../../docs/guide.md), [b](../api/a.md)")
+    assert named(stale(shop)) == ["../api/a.md"]
+
+
+def test_a_skill_answers_for_its_own_files_and_not_for_other_projects(shop):
+    shop.write(".claude/skills/pdf/references/forms.md", "")
+    shop.write(".claude/skills/pdf/SKILL.md", "Read `references/tables.md`, then change `src/main.py`.")
+    assert named(stale(shop)) == ["references/tables.md"]
+
+
+def test_a_makefile_that_cannot_be_read_in_full_may_define_anything(shop):
+    shop.write("Makefile", "include $(SDK)/rules.mk\ntest:\n")
+    shop.write("AGENTS.md", "Run `make flash`.")
+    assert stale(shop) == []
+
+
+def test_a_near_miss_and_a_namesake_are_suggested_but_not_applied(shop):
+    shop.write("AGENTS.md", "Run `npm run test:units`.\nSee `src/orders.py`.")
+    script, path = stale(shop)
+    assert "npm run test:unit`" in script.fix
+    assert "src/api/orders.py" in path.fix
+    assert script.replacement is path.replacement is None
+
+
+def test_renames_are_followed_and_the_line_is_mended(shop):
+    shop.write("src/api/orders.py", "def total():\n    return 1\n")
+    shop.write("docs/guide.md", "A guide.\n")
+    shop.write("AGENTS.md", "See `src/api/orders.py:3`. <!-- why -->\nAll in `src/api/`.\n")
+    shop.write("apps/web/AGENTS.md", "[Guide](../../docs/guide.md#top)\n")
+    shop.commit()
+    shop.git("mv", "src/api", "src/routes")
+    shop.commit()
+    shop.git("mv", "src/routes/orders.py", "src/routes/sales.py")
+    shop.commit()
+    shop.git("mv", "docs/guide.md", "apps/guide.md")
+    assert [each.replacement for each in stale(shop)] == [
+        "See `src/routes/sales.py:3`. <!-- why -->",
+        "All in `src/routes/`.",
+        "[Guide](../guide.md#top)",
+    ]
+
+
+def test_a_doubtful_name_is_reported_once_git_has_seen_it_go(shop):
+    shop.write("limits.json", "{}")
+    shop.write("AGENTS.md", "Rates come from `limits.json`, and the editor's from `editor.json`.")
+    shop.commit()
+    (shop.path / "limits.json").unlink()
+    assert [each.message for each in stale(shop)] == ["`limits.json` was deleted"]
+
+
+def test_what_git_saw_go_is_an_error_unless_the_text_says_that_it_went(shop):
+    gone = {
+        "See `.eslintrc.json`.": ".eslintrc.json",
+        "See `tailwind.config.js`.": "apps/web/tailwind.config.js",
+        "Read CONTRIBUTING.md first.": "CONTRIBUTING.md",
+        "Run `bash hack/gen.sh`.": "hack/gen.sh",
+        "Follow the pattern, e.g. `src/api/email.py`.": "src/api/email.py",
+        "Charts are `deploy/helm/*.yaml`.": "deploy/helm/values.yaml",
+    }
+    for name in (*gone.values(), "src/store/codec.rs", "apps/web/config.json"):
+        shop.write(name, name)
+    shop.commit()
+    shop.git("rm", "-q", *gone.values(), "src/store/codec.rs", "apps/web/config.json")
+    shop.commit()
+    shop.write("AGENTS.md", "\n\n".join(gone))
+    assert [each.severity for each in stale(shop)] == ["error"] * len(gone)
+    shop.write("AGENTS.md", "Upstream has `hack/gen.sh`.\n\nSee `config.json`.")
+    assert [each.severity for each in stale(shop)] == ["warning"] * 2
+    shop.write("AGENTS.md", "We removed `.eslintrc.json`.\n\nPrefer `codec.rs` over `codec/mod.rs`.")
+    assert stale(shop) == []
+
+
+def test_make_has_nothing_to_run_once_its_makefile_is_gone_or_replaced(bare):
+    bare.write("AGENTS.md", "Run `make release`.")
+    assert stale(bare) == []
+    bare.write("justfile", "release:\n")
+    assert [each.severity for each in stale(bare)] == ["warning"]
+    bare.write("Makefile", "release:\n")
+    bare.write("docs/Makefile", "%:\n")
+    bare.commit()
+    assert stale(bare) == []
+    bare.git("rm", "-q", "Makefile")
+    assert [(each.severity, each.message) for each in stale(bare)] == [
+        ("error", "`make release` cannot run: Makefile is gone")
+    ]
+    bare.write("CMakeLists.txt", "")
+    assert stale(bare) == []
+
+
+def test_live_records_are_checked_and_an_adr_only_for_its_links(repo):
+    repo.write("src/app.py", "")
+    repo.write(".lore/notes/retry.md", "Retries are set in `src/retry.py`.")
+    repo.write(".lore/decisions/no.md", "---\nstatus: rejected\n---\n# Keep `src/soap.py`\n")
+    adr = "# 1. Use queues\n\n## Status\n\nAccepted\n\n## Decision\n\nUse `src/queue.py`. See [why](0000-why.md).\n"
+    repo.write("docs/adr/0001-use-queues.md", adr)
+    found = stale(repo)
+    assert list(zip(named(found), (each.severity for each in found), strict=True)) == [
+        ("src/retry.py", "error"),
+        ("0000-why.md", "warning"),
+    ]
+
+
+@posix_only
+def test_a_linked_guide_is_reported_once_and_no_link_leads_outside(shop, tmp_path):
+    (tmp_path / "outside.md").write_text("See `src/api/secret.py`.")
+    (shop.path / "GEMINI.md").symlink_to(tmp_path / "outside.md")
+    (shop.path / "AGENTS.md").symlink_to("CLAUDE.md")
+    (shop.path / "src/shared").symlink_to(tmp_path)
+    shop.write("CLAUDE.md", "See `src/api/gone.py`, `src/shared/any.py` and `bundle/a.js`.")
+    assert [(each.file, *named([each])) for each in stale(shop)] == [("CLAUDE.md", "src/api/gone.py")]
+
+
+PIECES = [
+    *"`/.@*<>{}[]()|#$\\'\":=%-\t\n ",
+    *("```", "```sh\n", "---\n", "<!--", "-->", "├── ", "../", "src/", "a.py", "](", "- ", " && ", "é", "\0"),
+    *("cd ", "npm run ", "make ", "just ", "include ", "$(", "teamlore:ignore ", "word"),
+]
+texts = st.lists(st.sampled_from(PIECES), max_size=40).map("".join)
+
+
+@given(texts)
+def test_lines_and_mentions_keep_their_true_numbers(text):
+    rows = text.split("\n")
+    for line in lines(text):
+        assert line.text == rows[line.number - 1] or "<!--" in text
+    for mention in mentions(lines(text)):
+        assert mention.name and 1 <= mention.line <= len(rows)
+        assert wording.excuse(mention) in ("", "weak", "doubt", "absent")
+    assert all(0 <= line <= len(rows) + 1 for line, _ in silenced_in(text))
+
+
+@given(texts, st.from_regex(r"[a-z][a-z-]{0,8}", fullmatch=True))
+def test_a_script_is_found_whatever_follows_it(text, name):
+    assert manifests.makefile(f"{name}:\n{text}").defines(name)
+    assert manifests.justfile(f"{name}:\n{text}").defines(name)
+    assert manifests.package(json.dumps({"scripts": {name: text}})).defines(name)
+    assert manifests.package(text).defines(name) or text.strip() == "{}"
+
+
+def test_a_jumble_of_markdown_is_checked_to_the_end(shop):
+    @settings(max_examples=8)
+    @given(st.lists(texts, min_size=10, max_size=10))
+    def run(parts):
+        for number, text in enumerate(parts):
+            shop.write(f"src/{number}/AGENTS.md", text.replace("\0", ""))
+        shop.write("AGENTS.md", "See `src/api/gone.py`.")
+        assert named(stale(shop))[0] == "src/api/gone.py"
+
+    run()

@@ -1,1 +1,0 @@
-"""The log, its figures, lessons and promotion."""

@@ -1,1 +1,0 @@
-"""Importing the memory files that people already keep."""

@@ -1,1 +1,0 @@
-"""What a person goes through one key at a time."""

@@ -1,1 +1,0 @@
-"""Memory across worktrees, clones and repositories."""
