@@ -23,8 +23,8 @@ from teamlore.store import writes
 from teamlore.store.index import Where
 from teamlore.store.store import Store
 from teamlore.system import clock
+from teamlore.system.home import without_home
 from teamlore.text.secrets import mask
-from teamlore.transfer.memories.memory_import import without_home
 from teamlore.transfer.memories.outline import BULLET, front_matter
 
 SECTIONS = {

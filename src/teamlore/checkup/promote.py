@@ -10,10 +10,10 @@ from teamlore import hosts
 from teamlore.checkup import line_edits, promote_text
 from teamlore.checkup.line_edits import LineEdit
 from teamlore.errors import LoreError
+from teamlore.hosts.instruction_files import agents_file
 from teamlore.memory import find, inputs
 from teamlore.records import file as record_format
 from teamlore.records.record import Record
-from teamlore.setup.wiring.instructions import agents_file
 from teamlore.store import files, writes
 from teamlore.store.place import Place
 from teamlore.store.store import Store
@@ -192,10 +192,10 @@ def _nearest(place: Place, record: Record) -> str:
     for depth in range(len(names), 0, -1):
         folder = "/".join(names[:depth])
         if folder and ".." not in names and os.path.isdir(path := place.path(folder)):
-            file = f"{folder}/{agents_file(Place(path))}"
+            file = f"{folder}/{agents_file(path)}"
             if os.path.lexists(place.path(file)):
                 return file
-    return agents_file(place)
+    return agents_file(place.root)
 
 
 def _still_in(place: Place, file: str, record: Record) -> bool:

@@ -12,6 +12,12 @@ _MOST_BYTES = 1 << 20
 _HOST_FOLDERS = (".claude", ".cursor", ".github", ".grok")
 
 
+def agents_file(folder: str) -> str:
+    """AGENTS.md as it is spelled here. A second spelling would collide with it on macOS and Windows."""
+    spellings = sorted(name for name in os.listdir(folder) if name.lower() == "agents.md")
+    return "AGENTS.md" if "AGENTS.md" in spellings or not spellings else spellings[0]
+
+
 def folders_down_to(folder: str) -> list[str]:
     """Every folder from the top of the file system down to `folder`."""
     folders = [os.path.realpath(folder)]

@@ -22,12 +22,12 @@ from teamlore.records.record import Record, RuledOut
 from teamlore.store import conversations, files, private
 from teamlore.store.index import Index, Where
 from teamlore.store.store import Store
+from teamlore.system.home import without_home
 from teamlore.text import secrets
 from teamlore.text.ids import derived_id
 from teamlore.text.plain import decode, one_line
 from teamlore.transfer.memories import choices, topic
 from teamlore.transfer.memories.choices import Choice
-from teamlore.transfer.memories.memory_import import without_home
 from teamlore.upkeep import duplicates
 
 LIMIT = 10

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from teamlore import hosts
 from teamlore.errors import LoreError
+from teamlore.hosts.instruction_files import agents_file
 from teamlore.hosts.protocol import Host
 from teamlore.setup.wiring import edit, health, instructions, skills, trial
 from teamlore.setup.wiring.edit import Change, Edit
@@ -48,7 +49,7 @@ def wire(
 
 def unwire(place: Place, *, dry_run: bool = False) -> Wiring:
     """Take out all that `wire` adds, for every host, shared or on trial. The store stays."""
-    everything: list[Part] = [instructions.block(place, instructions.agents_file(place))]
+    everything: list[Part] = [instructions.block(place, agents_file(place.root))]
     for host in map(hosts.host, hosts.NAMES):
         everything += [*host.SETTINGS, *_moved(host, host.PERSONAL), *_moved(host, health.other_names(host))]
         everything += [instructions.block(place, file) for file in host.INSTRUCTION_FILES]
@@ -66,7 +67,7 @@ def _shared(place: Place, chosen: list[Host], block: bool) -> list[Edit]:
     leftovers: list[Part] = []
     wanted += skills.copies(place, chosen)
     if block:
-        wanted.append(instructions.block(place, instructions.agents_file(place)))
+        wanted.append(instructions.block(place, agents_file(place.root)))
         for host in chosen:
             if bridge := instructions.bridge(place, host, local=False):
                 wanted.append(bridge.block)
@@ -107,7 +108,7 @@ def _trial(place: Place, chosen: list[Host], block: bool) -> list[Edit]:
     )
     edits += editing(skills.copies(place, chosen))
     if block:
-        edits += editing([instructions.block(place, instructions.agents_file(place))])
+        edits += editing([instructions.block(place, agents_file(place.root))])
         bridges = (instructions.bridge(place, host, local=True) for host in chosen)
         held = (each for host in chosen for each in instructions.existing(place, host))
         own = [each for each in held if not instructions.loads_agents_md(place, each.file)]

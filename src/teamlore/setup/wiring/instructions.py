@@ -4,6 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
+from teamlore.hosts.instruction_files import agents_file
 from teamlore.hosts.protocol import Host
 from teamlore.setup.wiring.edit import text_of
 from teamlore.setup.wiring.parts import Block, template
@@ -21,18 +22,12 @@ class Bridge(NamedTuple):
     personal: bool  # Needed on this machine only, so not to be committed.
 
 
-def agents_file(place: Place) -> str:
-    """AGENTS.md as it is spelled here. A second spelling would collide with it on macOS and Windows."""
-    spellings = sorted(name for name in os.listdir(place.root) if name.lower() == AGENTS_MD.lower())
-    return AGENTS_MD if AGENTS_MD in spellings or not spellings else spellings[0]
-
-
 def block(place: Place, file: str) -> Block:
     body = template("agents-block.md")
     if " ".join(body.split()) in " ".join(text_of(place, file).split()):
         return Block(file, body, marked_block.MARKDOWN, (body,))
     # In a file that was wired earlier, our markers may hold an import of AGENTS.md in place of our lines.
-    return Block(file, body, marked_block.MARKDOWN, (body, "@" + "../" * file.count("/") + agents_file(place)))
+    return Block(file, body, marked_block.MARKDOWN, (body, "@" + "../" * file.count("/") + agents_file(place.root)))
 
 
 def existing(place: Place, host: Host) -> list[Block]:
@@ -41,7 +36,7 @@ def existing(place: Place, host: Host) -> list[Block]:
 
 
 def loads_agents_md(place: Place, file: str) -> bool:
-    return _reaches(place, file, agents_file(place))
+    return _reaches(place, file, agents_file(place.root))
 
 
 def bridge(place: Place, host: Host, *, local: bool) -> Bridge | None:
@@ -73,7 +68,7 @@ def bridge(place: Place, host: Host, *, local: bool) -> Bridge | None:
 
 def warnings(place: Place) -> list[str]:
     found = []
-    if (name := agents_file(place)) != AGENTS_MD:
+    if (name := agents_file(place.root)) != AGENTS_MD:
         found.append(f"On Linux no agent loads {name}. Rename it: git mv {name} {AGENTS_MD}")
     if os.path.exists(place.path("AGENTS.override.md")):
         found.append("Codex reads AGENTS.override.md in place of AGENTS.md, so it will not see the block.")

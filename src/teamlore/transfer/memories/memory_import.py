@@ -10,6 +10,7 @@ from teamlore.hosts import memory
 from teamlore.store import files, private
 from teamlore.store.store import Store
 from teamlore.system import git
+from teamlore.system.home import without_home
 from teamlore.text import secrets
 from teamlore.text.ids import derived_id
 from teamlore.text.limits import head, size
@@ -78,12 +79,6 @@ def new_rows(store: Store, sources: Sequence[Source], warn: Warn) -> list[dict[s
         for doubt in doubts[key]:
             warn(doubt)
     return [found[key] for key in new]
-
-
-def without_home(text: str) -> str:
-    """A home folder's path names its owner, and is wrong on every other machine."""
-    home = os.path.expanduser("~").rstrip("/\\")
-    return re.sub(rf"(?<![\w.-]){re.escape(home)}(?![\w-])", "~", text) if len(home) > 3 else text
 
 
 def _followed(sources: Sequence[Source], warn: Warn) -> Iterator[tuple[Source, list[tuple[str, ...]]]]:
