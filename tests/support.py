@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import preloaded
 import pytest
 
 PROJECT = Path(__file__).resolve().parent.parent
@@ -94,15 +95,12 @@ class Repo:
 
     def lore(self, *args, code=0, env=None, cwd=".", stdin=""):
         """Run teamlore and check its exit code, unless `code` is None."""
-        done = subprocess.run(
-            [TEAMLORE, *map(str, args)],
-            cwd=self.path / cwd,
-            env={**os.environ, **(env or {})},
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=120,
-        )
+        command = [TEAMLORE, *map(str, args)]
+        setting = {"cwd": self.path / cwd, "env": {**os.environ, **(env or {})}, "timeout": 120}
+        if preloaded.can_run(setting["env"]):
+            done = preloaded.run(command, stdin=stdin, **setting)
+        else:
+            done = subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", **setting)
         assert code is None or done.returncode == code, f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
         return done
 

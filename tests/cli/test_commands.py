@@ -85,7 +85,7 @@ def test_an_error_names_its_cause_and_changes_nothing(repo, args, code, said):
 
 
 def test_a_bug_exits_3_with_a_log(repo, tmp_path):
-    script = "from teamlore.ops import find; find.show = None; from teamlore.__main__ import main; main()"
+    script = "from teamlore.memory import find; find.show = None; from teamlore.__main__ import main; main()"
     done = subprocess.run(
         [sys.executable, "-c", script, "show", "abcd"],
         cwd=repo.path,
