@@ -153,7 +153,7 @@ def test_concurrent_hooks_add_each_turn_once(store, transcript):
     said = [f"Turn {number}" for number in range(3000)]
     path = append(transcript, *(claude("user", text) for text in said))
     code = (
-        "import sys; from teamlore.ops.capture import capture; from teamlore.store.store import Store;"
+        "import sys; from teamlore.conversations.capture import capture; from teamlore.store.store import Store;"
         "capture(Store.open('.'), 'claude', 's1', sys.argv[1])"
     )
     hooks = [subprocess.Popen([sys.executable, "-c", code, path], cwd=store.folder) for _ in range(4)]
