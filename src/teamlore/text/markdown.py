@@ -1,0 +1,112 @@
+"""The outline of a Markdown file: which of its lines are code, comments, headings and prose."""
+
+import re
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from teamlore.text import front_matter
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.rules_block import StateBlock
+
+BULLET = r"(?:[-*+•]|\d{1,3}[.)])(?:\s++|$)"
+_HEADING = re.compile(r" {0,3}(#{1,6})\s+(\S.*)")
+_SPAN_OR_COMMENT = re.compile(r"(?<!`)(`++)[^`]++\1|<!--")
+
+
+class Line(NamedTuple):
+    number: int  # Counted from 1.
+    text: str
+    fence: str | None = None  # In a fenced block, its language, which may be empty.
+    opened: int = 0  # The number of the line that opened the fence.
+    is_mark: bool = False  # It opens or closes the fence.
+
+    @property
+    def is_code(self) -> bool:
+        return self.fence is not None
+
+    @property
+    def indent(self) -> int:
+        return len(self.text.expandtabs(4)) - len(self.text.expandtabs(4).lstrip())
+
+    @property
+    def heading(self) -> tuple[int, str]:
+        """Its depth and words, or 0 for a line that is no heading."""
+        found = _HEADING.match(self.text)
+        if self.is_code or not found:
+            return 0, ""
+        return len(found[1]), re.sub(r" #+$", "", found[2]).strip()
+
+
+def all_lines(text: str, head: str = "") -> list[Line]:
+    """Every line as it is written, but for those of the front matter `head`."""
+    body, first = text[len(head) :], head.count("\n") + 1
+    found = [Line(number, line) for number, line in enumerate(body.split("\n"), first)]
+    if "```" not in body and "~~~" not in body:
+        return found  # The parser is slow to load.
+    # The parser would count a lone carriage return as a line.
+    for token in _outliner().parse(body.replace("\r", " ") + "\n"):
+        if token.type != "fence" or not token.map:
+            continue
+        start, end = token.map
+        language = re.split(r"[^\w+-]", token.info.strip().lower())[0]
+        code = range(start + 1, start + 1 + token.content.count("\n"))
+        for at in range(start, end):
+            found[at] = found[at]._replace(fence=language, opened=first + start, is_mark=at not in code)
+    return found
+
+
+def lines(text: str) -> list[Line]:
+    """What a file says: front matter, HTML comments and the fences' own marks are left out."""
+    return [line for line in uncommented(all_lines(text, front_matter.of(text))) if not line.is_mark]
+
+
+def uncommented(written: list[Line]) -> list[Line]:
+    """The lines without their HTML comments. A line that holds nothing else is left out."""
+    found, in_comment = [], False
+    for line in written:
+        if not in_comment and (line.is_code or "<!--" not in line.text):
+            found.append(line)
+            continue
+        text, in_comment = _outside_comments(line.text, in_comment)
+        if text.strip():
+            found.append(line._replace(text=text))
+    return found
+
+
+def block_parser() -> "MarkdownIt":
+    """CommonMark with tables. It leaves the text in a block as it is, since inline parsing is slow on hostile text."""
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark").enable("table").disable(["inline", "reference"])
+
+
+@cache
+def _outliner() -> "MarkdownIt":
+    """Agents read these files raw, so a fence counts however far it is indented, and also between tags."""
+    from markdown_it.rules_block import html_block
+
+    def comment(state: "StateBlock", line: int, end: int, silent: bool) -> bool:
+        start = state.bMarks[line] + state.tShift[line]
+        return state.src.startswith("<!--", start) and html_block(state, line, end, silent)
+
+    parser = block_parser().disable(["code", "table", "lheading"])
+    parser.block.ruler.at("html_block", comment, {"alt": ["paragraph", "blockquote"]})
+    return parser
+
+
+def _outside_comments(line: str, in_comment: bool) -> tuple[str, bool]:
+    """What the line says outside comments, and whether a comment is open at its end."""
+    kept, at = list[str](), 0
+    while True:
+        if in_comment:
+            if (end := line.find("-->", at)) < 0:
+                return "".join(kept), True
+            at = end + 3
+        match = _SPAN_OR_COMMENT.search(line, at)
+        if not match:
+            return "".join(kept) + line[at:], False
+        in_comment = not match[1]
+        kept.append(line[at : match.start() if in_comment else match.end()])
+        at = match.end()
