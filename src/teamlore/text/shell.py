@@ -23,7 +23,7 @@ _WRAPPERS = {
     "npx": "-p", "bunx": "", "uvx": "--from --with", "corepack": "", "python -m": "", "poetry run": "",
     "uv run": "--with --python --extra --group -p", "pipx run": "", "bundle exec": "", "nvm exec": "",
     "npm exec": "", "pnpm exec": "", "pnpm dlx": "", "yarn dlx": "", "bun x": "", "pnpm": "--filter -F -C", "yarn": "",
-    "dotenv": "-e", "mise exec": "", "op run": "", "doppler run": "",
+    "dotenv": "-e", "mise exec": "", "op run": "", "doppler run": "", "pipenv run": "", "pdm run": "", "hatch run": "",
     "docker exec": "-e -u -w", "docker compose exec": "-e -u -w", "docker compose run": "-e -u -w -v",
 }  # fmt: skip
 _DEEPEST = 5
@@ -36,6 +36,7 @@ class Command(NamedTuple):
     fed: list[str]  # The here-documents that reach it, also through `cat … |`.
     comments: list[str]  # The comment that ends its line.
     piped: bool = False  # It reads the output of the command before it.
+    run_by: tuple[str, ...] = ()  # The programs that it runs through, such as `sudo` and `timeout`.
 
 
 def commands(text: str, folder: str = "", depth: int = 0) -> list[Command]:
@@ -43,14 +44,20 @@ def commands(text: str, folder: str = "", depth: int = 0) -> list[Command]:
     nested: list[tuple[str, Command]] = []
     found = []
     for each in _simple(text.replace("\\\n", " "), folder, nested):
+        run_by: tuple[str, ...] = ()
         for words in _unwrapped(each.words):
-            found.append(each._replace(words=words))
-            nested += [(script, each) for script in _scripts(words, each.fed)]
+            found.append(each._replace(words=words, run_by=run_by))
+            run_by += (program(words[0]),)
+            nested += [(script, found[-1]) for script in _scripts(words, each.fed)]
     for script, outer in nested if depth < _DEEPEST else ():
-        found += [
-            each._replace(comments=each.comments + outer.comments) for each in commands(script, outer.folder, depth + 1)
-        ]
+        for each in commands(script, outer.folder, depth + 1):
+            found.append(each._replace(comments=each.comments + outer.comments, run_by=outer.run_by + each.run_by))
     return found
+
+
+def heredoc_end(line: str) -> str:
+    """The word that will end the here-document which this line opens, if it opens one."""
+    return next((token["end"] for token in re.finditer(_TOKEN, line) if token["heredoc"]), "") if "<<" in line else ""
 
 
 def program(word: str) -> str:

@@ -3,28 +3,34 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from teamlore.checkup.references import names
 from teamlore.checkup.references.mention import Mention
+from teamlore.text import shell
 
 PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
-_WORD = re.compile(r"""&&|\|\||[;|]|(?:[^\s;|&"']|"[^"]*+"|'[^']*+')++""")
-_WRAPPERS = ("$", "sudo", "time", "env", "exec", "npx", "bunx", "uvx", "corepack")
-_RUNNERS = ("uv", "poetry", "pipenv", "pdm", "hatch", "go", "deno", "bundle")
+_SCRIPT_RUNNERS = (*PACKAGE_MANAGERS, "make", "just")
+_OTHER_COMMANDS = ("uv", "poetry", "pipenv", "pdm", "hatch", "bundle", "turbo", "cd")
+# What these go on to run is in a container or another package, or is read from their own arguments.
+_NOT_FOLLOWED = frozenset(("docker", "python", *PACKAGE_MANAGERS))
+_CONTAINER_TOOLS = ("docker", "kubectl", "podman", "helm")
 # Programs whose arguments are read, never written.
 _READERS = re.compile(
     r"python[\d.]*|node|tsx|ts-node|(?:ba|z)?sh|source|pwsh|ruby|php|perl|pytest|vitest|jest|mocha|rspec|playwright"
-    r"|cat|ls|less|head|tail|chmod|mypy|ruff|eslint|pip3?|docker(?:-compose)?|kubectl|go|deno|bun"
-    r"|podman|helm"
+    r"|cat|ls|less|head|tail|chmod|mypy|ruff|eslint|pip3?|go|deno|bun|docker|kubectl|podman|helm"
 )
+# In a document, `<name>`, `call(x)` and `(a remark)` are text, where a shell would take them for its own signs.
+_ONLY_TEXT = re.compile(r"(?<!<)<(?!<)(?:[^\s<>][^<>]*+>)?|(?<=[^\s$;&|(])\s*+\([^()]*+\)?|`")
 _FILE_FLAGS = ("-f", "-r", "--file", "--requirement", "--values", "-l", "-la", "+x")
 _CONFIG_FLAGS = ("-c", "--config")
+_OUTPUT_FLAGS = ("-o", "--output", "--out")
 _FOLDER_FLAGS = ("--prefix", "-C", "--dir", "--cwd", "--directory", "--working-directory", "-d")
 _PACKAGE_FLAGS = ("--filter", "-F", "--workspace")
 _SCRIPT = re.compile(r"[A-Za-z_][\w:./-]*")
 
 
-class Shell:
+class Terminal:
     """What earlier lines of the same fence have done."""
 
     def __init__(self) -> None:
@@ -34,102 +40,103 @@ class Shell:
         self.has_project = False  # It has made a folder of its own to work in.
         self.until = ""  # The word that ends a here-document.
 
-    def after_a_gap(self) -> None:
+    def go_back(self, start: str = "") -> None:
         # Most fences list separate commands. One that has made a project of its own stays in it.
         if not self.has_project:
-            self.folder, self.maybe_in = "", self.folder or self.maybe_in
+            self.folder, self.maybe_in = start, self.folder or self.maybe_in
+
+    def note_what_is_made(self, words: list[str]) -> None:
+        program, *rest = words
+        starts_a_project = not {"clone", "init", "create", "new"}.isdisjoint(rest[:2])
+        self.has_project |= starts_a_project
+        if program in ("cp", "mv"):
+            self.made += rest[-1:]
+        elif program in ("mkdir", "touch", "tee") or starts_a_project:
+            self.made += rest
+
+    def has_made(self, path: str) -> bool:
+        spelled = posixpath.normpath(path) + "/"
+        return any(spelled.startswith(posixpath.normpath(each) + "/") for each in self.made)
 
 
 def is_command(text: str) -> bool:
-    program, *_ = _unwrapped(text.split()) or [""]
-    known = program in (*PACKAGE_MANAGERS, *_RUNNERS, "make", "just", "turbo", "cd") or _READERS.fullmatch(program)
-    return text.startswith(("$ ", "./")) or (bool(known) and not re.search(r"\w[.,:]$", text))
+    programs = (each.words[0] for each in _commands(text))
+    known = any(name in (*_SCRIPT_RUNNERS, *_OTHER_COMMANDS) or _READERS.fullmatch(name) for name in programs)
+    return text.startswith(("$ ", "./")) or (known and not re.search(r"\w[.,:]$", text))
 
 
-def read(text: str, line: int, shell: Shell) -> Iterator[Mention]:
-    if shell.until:
-        shell.until = "" if text.strip() == shell.until else shell.until
+def read(text: str, line: int, terminal: Terminal) -> Iterator[Mention]:
+    if terminal.until:
+        if text.strip() == terminal.until:
+            terminal.until = ""
         return
-    if heredoc := re.search(r"<<-?\s*['\"]?(\w+)", text):
-        shell.until = heredoc[1]
-    start, commands = shell.folder, [list[str]()]
-    for word in _WORD.findall(text):
-        if word[0] == "#":
-            break
-        if word in ("&&", "||", ";", "|"):
-            commands.append([])
-        else:
-            commands[-1].append(word.strip("\"'()"))
-    for words in commands:
-        for mention in _command(_unwrapped(words), line, shell):
-            maybe_in = posixpath.join(shell.maybe_in, mention.folder) if shell.folder == start else ""
-            folder = posixpath.join(shell.folder, mention.folder).rstrip("/")
-            yield mention._replace(folder=folder, maybe_in=maybe_in.rstrip("/") if shell.maybe_in else "")
-    if len(commands) > 1 and shell.folder != start and not shell.has_project:
-        shell.folder, shell.maybe_in = start, shell.folder
+    terminal.until = shell.heredoc_end(text)
+    start, commands = terminal.folder, _commands(text)
+    for command in commands:
+        for mention in _command(command, line, terminal):
+            folder = posixpath.join(terminal.folder, mention.folder).rstrip("/")
+            maybe_in = ""
+            if terminal.maybe_in and terminal.folder == start:
+                maybe_in = posixpath.join(terminal.maybe_in, mention.folder).rstrip("/")
+            yield mention._replace(folder=folder, maybe_in=maybe_in)
+    if len(commands) > 1 and terminal.folder != start:
+        terminal.go_back(start)
 
 
-def _unwrapped(words: list[str]) -> list[str]:
-    at = 0
-    while at < len(words):
-        if words[at] in _WRAPPERS or re.match(r"[A-Z_]\w*=|$", words[at]):
-            at += 1
-        elif words[at] in _RUNNERS and words[at + 1 : at + 2] in (["run"], ["exec"]):
-            at += 2
-        elif words[at : at + 2] == ["uv", "pip"]:
-            at += 1
-        else:
-            break
-    return words[at:]
+def _commands(text: str) -> list[shell.Command]:
+    text = _ONLY_TEXT.sub(lambda part: re.sub(r"[<>()`]", r"\\\g<0>", part[0]), text.removeprefix("$ "))
+    return [each for each in shell.commands(text) if _NOT_FOLLOWED.isdisjoint(each.run_by)]
 
 
-def _command(words: list[str], line: int, shell: Shell) -> Iterator[Mention]:
-    if not words:
-        return
-    for at, word in enumerate(words):
-        if word.startswith(">") or word in ("-o", "--output", "--out"):
-            shell.made += [each.lstrip(">") for each in words[at : at + 2]]
-            words = words[:at] or [""]
-            break
-    program, *rest = words
-    starts_a_project = not {"clone", "init", "create", "new"}.isdisjoint(rest[:2])
-    shell.has_project |= starts_a_project
-    if program in ("mkdir", "touch", "tee", "cp", "mv") or starts_a_project:
-        shell.made += rest[-1:] if program in ("cp", "mv") else rest
-    paths = []
-    if program == "cd":
-        paths = [rest[0].rstrip("/") + "/"] if rest and "/" in rest[0].strip("./") else []
-    elif "/" in program:
-        paths = [program]
-    elif _READERS.fullmatch(program):
-        paths = [
-            word
-            for flag, word in zip(words, rest, strict=False)
-            if "/" in word or flag in _FILE_FLAGS or (names.ending(word) in names.SOURCE and flag in (program, "run"))
-            if not flag.startswith("-") or flag in _FILE_FLAGS
-            if program not in ("docker", "kubectl", "podman", "helm") or flag in _FILE_FLAGS
-        ]
-    paths += [word for flag, word in zip(words, rest, strict=False) if flag in _CONFIG_FLAGS and names.ending(word)]
-    for word in dict.fromkeys(paths):
-        if (path := names.path_in(word.removesuffix("..."))) and not _is_among(path, shell.made):
+def _command(command: shell.Command, line: int, terminal: Terminal) -> Iterator[Mention]:
+    words = command.words
+    terminal.made += [file for file, _ in command.outputs]
+    if flag := next((at for at, word in enumerate(words) if word in _OUTPUT_FLAGS), 0):
+        terminal.made += words[flag + 1 : flag + 2]
+        words = words[:flag]
+    terminal.note_what_is_made(words)
+    for word in dict.fromkeys(_needed(words)):
+        if (path := names.path_in(word.removesuffix("..."))) and not terminal.has_made(path):
             yield Mention("argument", path, line)
+    program, *rest = words
     if program == "cd":
-        shell.folder = posixpath.normpath(posixpath.join(shell.folder, rest[0] if rest else "~"))
-        shell.has_project |= _is_among(shell.folder, shell.made)
+        terminal.folder = posixpath.normpath(posixpath.join(terminal.folder, rest[0] if rest else "~"))
+        terminal.has_project |= terminal.has_made(terminal.folder)
     elif "turbo" in words[:3] and program in ("turbo", *PACKAGE_MANAGERS):
         yield from _tasks(words, line)
-    elif program in (*PACKAGE_MANAGERS, "make", "just"):
+    elif program in _SCRIPT_RUNNERS:
         yield from _scripts(program, rest, line)
 
 
-def _is_among(path: str, made: list[str]) -> bool:
-    spelled = posixpath.normpath(path) + "/"
-    return any(spelled.startswith(posixpath.normpath(each) + "/") for each in made)
+def _needed(words: list[str]) -> Iterator[str]:
+    """The words that may name a file or a folder which must be there."""
+    if words[:2] == ["uv", "pip"]:
+        words = words[1:]
+    elif words[:2] in (["go", "run"], ["deno", "run"]) and words[2:]:
+        words = words[2:]  # The arguments after the program are its own.
+    program, *rest = words
+    if program == "cd" and rest and "/" in rest[0].strip("./"):
+        yield rest[0].rstrip("/") + "/"
+    elif "/" in program:
+        yield program
+    elif _READERS.fullmatch(program):
+        yield from (word for before, word in pairwise(words) if _is_read(program, before, word))
+    yield from (word for flag, word in pairwise(words) if flag in _CONFIG_FLAGS and names.ending(word))
+
+
+def _is_read(program: str, before: str, word: str) -> bool:
+    if before in _FILE_FLAGS:
+        return True
+    if before.startswith("-") or program in _CONTAINER_TOOLS:
+        return False
+    return "/" in word or (names.ending(word) in names.SOURCE and before in (program, "run"))
 
 
 def _tasks(words: list[str], line: int) -> Iterator[Mention]:
     start = words.index("turbo") + 1
-    for at in range(start + 1, len(words)) if words[start : start + 1] == ["run"] else ():
+    if words[start : start + 1] != ["run"]:
+        return
+    for at in range(start + 1, len(words)):
         if _is_a_name(words[at]):
             yield Mention("script", words[at], line, tool="turbo run", written=" ".join(words[: at + 1]))
         elif not re.match(r"--[\w-]+=", words[at]):
@@ -141,6 +148,23 @@ def _is_a_name(word: str) -> bool:
 
 
 def _scripts(program: str, words: list[str], line: int) -> Iterator[Mention]:
+    plain, folder, package = _arguments(program, words)
+    tool = program
+    if program in PACKAGE_MANAGERS and plain and plain[0][1] in ("run", "run-script"):
+        tool, plain = f"{program} run", plain[1:]
+    # Make takes many targets, but three or more plain words are more often a sentence.
+    if tool in ("make", "just", "pnpm", "yarn") and len(plain) > 2 and all(word.isalpha() for _, word in plain):
+        return
+    then = plain[1][1] if program == "just" and plain[1:] and _is_a_name(plain[1][1]) else ""
+    for at, name in plain if program == "make" else plain[:1]:
+        if not _is_a_name(name):
+            return
+        written = " ".join((program, *words[: at + 1]))
+        yield Mention("script", name, line, tool=tool, written=written, then=then, folder=folder, package=package)
+
+
+def _arguments(program: str, words: list[str]) -> tuple[list[tuple[int, str]], str, str]:
+    """The words that may name a script, each with its position, and the folder and the package that options name."""
     folder = package = ""
     plain, rest = list[tuple[int, str]](), enumerate(words)
     for at, word in rest:
@@ -148,21 +172,11 @@ def _scripts(program: str, words: list[str], line: int) -> Iterator[Mention]:
         if word == "--":
             break
         if flag == "--if-present" or (program in ("make", "just") and flag in ("-f", "--file", "--justfile", "-g")):
-            return
+            return [], "", ""
         if flag in _FOLDER_FLAGS:
             folder = value if equals else next(rest, (0, ""))[1]
         elif flag in _PACKAGE_FLAGS or (program, word) in (("npm", "-w"), ("yarn", "workspace")):
             package = value if equals else next(rest, (0, ""))[1]
         elif not equals and not word.startswith("-") and not word.isdigit():
             plain.append((at, word))
-    tool = program
-    if program in PACKAGE_MANAGERS and plain and plain[0][1] in ("run", "run-script"):
-        tool, plain = f"{program} run", plain[1:]
-    # Make takes many targets, but three or more plain words are more often a sentence.
-    is_sentence = tool in ("make", "just", "pnpm", "yarn") and len(plain) > 2 and all(w.isalpha() for _, w in plain)
-    then = plain[1][1] if program == "just" and plain[1:] and _is_a_name(plain[1][1]) else ""
-    for at, name in () if is_sentence else plain if program == "make" else plain[:1]:
-        if not _is_a_name(name):
-            return
-        written = " ".join((program, *words[: at + 1]))
-        yield Mention("script", name, line, tool=tool, written=written, then=then, folder=folder, package=package)
+    return plain, folder, package

@@ -84,14 +84,14 @@ def _prose(line: Line) -> Iterator[Mention]:
 def _in_piece(piece: re.Match[str], number: int) -> Iterator[Mention]:
     if code := (piece["code"] or "").strip():
         if " " in code:
-            yield from commands.read(code, number, commands.Shell())
+            yield from commands.read(code, number, commands.Terminal())
         elif path := names.path_in(code):
             yield from (Mention("code", each, number) for each in names.spelled_out(path))
     elif word := piece["word"]:
         if word in commands.PACKAGE_MANAGERS:
             # Without backticks only `run` tells a command from a sentence, and `npm run scripts` is still one.
             if said := re.match(r"\w+ run \w+[:-][\w:-]*\w", piece.string[piece.start() :]):
-                yield from commands.read(said[0], number, commands.Shell())
+                yield from commands.read(said[0], number, commands.Terminal())
         elif word[0] == "@":
             yield from (Mention("import", name, number) for name in guides.imports(word.rstrip("&")))
         elif path := names.path_in(word.rstrip(".:?")):
@@ -121,13 +121,13 @@ def _fenced(lines: list[Line]) -> Iterator[Mention]:
         paths = ((line, path) for line, label in labels if names.ending(path := names.path_in(label)) in names.SOURCE)
         yield from (Mention("code", path, line.number, subject=True) for line, path in paths)
     elif language in _SHELLS:
-        shell, comment, continued = commands.Shell(), "", False
+        terminal, comment, continued = commands.Terminal(), "", False
         for line in lines:
             text = line.text.strip()
             if not text or text[0] == "#":
                 comment = text
-                shell.after_a_gap()
+                terminal.go_back()
             elif not continued:
-                for mention in commands.read(text, line.number, shell):
+                for mention in commands.read(text, line.number, terminal):
                     yield mention._replace(lead=comment, after=text.partition(" #")[2])
             continued = text.endswith("\\")
