@@ -6,8 +6,7 @@ import re
 import pytest
 from support import PROJECT, posix_only
 
-from teamlore.checkup.codes import CODES
-from teamlore.checkup.rules import ALL
+from teamlore.checkup.codes import CODES, rules_for
 from teamlore.checkup.survey import survey
 from teamlore.records.record import Record
 
@@ -19,7 +18,7 @@ SCOPED = "---\nglobs: {}\n---\nValidate input.\n"
 
 def found(repo, code):
     whole = survey(str(repo.path))
-    return sorted(finding for rule in ALL for finding in rule(whole) if finding.code == code)
+    return sorted(finding for rule in rules_for([code]) for finding in rule(whole) if finding.code == code)
 
 
 def places(repo, code):
@@ -207,7 +206,7 @@ def test_a_task_record_says_whether_it_is_finished(repo, status, findings):
     repo.write(".lore/notes/left.md", "---\ntype: pending\ntask: k3f9x2m7qa\n---\nExport\n")
     whole = survey(str(repo.path))
     whole = whole._replace(records=(*whole.records, Record("k3f9x2m7qa", "task", "Export", status)))
-    assert sum(finding.code == "finished-task" for rule in ALL for finding in rule(whole)) == findings
+    assert sum(finding.code == "finished-task" for rule in rules_for() for finding in rule(whole)) == findings
 
 
 def test_a_guide_still_orders_what_was_superseded_or_ruled_out(repo, lore):

@@ -44,7 +44,7 @@ def _check_change(store: Store, ref: str, select: Sequence[str]) -> list[Finding
 
 def summaries() -> dict[str, str]:
     """What each code means, in a line."""
-    return dict(CODES)
+    return {name: code.summary for name, code in CODES.items()}
 
 
 def prefix(folder: str) -> str:

@@ -9,10 +9,11 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from teamlore.checkup import ageing, line_edits, run_rules
+from teamlore.checkup import survey as surveying
+from teamlore.checkup.codes import CODES
 from teamlore.checkup.line_edits import LineEdit
 from teamlore.checkup.references.markdown import lines as markdown_lines
-from teamlore.checkup.survey import Survey, survey
-from teamlore.checkup.survey import open_store as open_any
+from teamlore.checkup.survey import Survey
 from teamlore.errors import LoreError
 from teamlore.memory import find, inputs
 from teamlore.records import file as record_format
@@ -35,8 +36,6 @@ SECTIONS = {
     "private": "Private notes worth sharing",
 }
 _MONTH_DAYS = 31
-# These are about a whole file or its header, so deleting the line that they name would mend nothing.
-_NOT_THE_LINE = ("too-long", "cut-off", "never-loaded", "unreadable", "empty-scope", "conflict-marker")
 
 
 class Item(NamedTuple):
@@ -50,7 +49,7 @@ class Item(NamedTuple):
 
     @property
     def can_be_deleted(self) -> bool:
-        return bool(self.lines) and not (self.finding and self.finding.code in _NOT_THE_LINE)
+        return bool(self.lines) and not (self.finding and CODES[self.finding.code].keeps_line)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -66,19 +65,19 @@ class Item(NamedTuple):
 
 def open_store(folder: str) -> Store:
     """The store, or where there is none, a view of the repository as whoever is calling."""
-    return open_any(folder)._replace(actor=actor_in(os.environ))
+    return surveying.open_store(folder)._replace(actor=actor_in(os.environ))
 
 
 def agenda(folder: str) -> list[Item]:
     """Every item, section by section. It needs no store, and changes nothing."""
-    seen = survey(folder)
-    passages = list(_passages(seen))
+    survey = surveying.survey(folder)
+    passages = list(_passages(survey))
     repeated = {(i.file, i.line + n) for i in passages if i.section == "repeats" for n in range(len(i.lines))}
     items = [
-        *_findings(seen),
-        *_decisions(seen),
+        *_findings(survey),
+        *_decisions(survey),
         *(item for item in passages if item.section == "repeats" or (item.file, item.line) not in repeated),
-        *(_private_notes(open_store(folder)) if seen.has_store else ()),
+        *(_private_notes(open_store(folder)) if survey.has_store else ()),
     ]
     return sorted(items, key=lambda item: list(SECTIONS).index(item.section))
 
@@ -115,7 +114,7 @@ def silencing(store: Store, item: Item, others: Sequence[Item] = ()) -> LineEdit
         return changed(number - 1, f"{earlier[1]}, {code} -->") if earlier else changed(number, indent + comment, line)
 
     # A comment would break front matter, and would show inside a fence.
-    if item.line <= front_matter(text).count("\n") or code in ("too-long", "cut-off", "never-loaded"):
+    if item.line <= front_matter(text).count("\n") or (code and CODES[code].whole_file):
         return changed(len(lines), lines[-1], "", f"<!-- teamlore:ignore-file {code} -->")
     if opened := next(
         (line.opened for line in markdown_lines(text) if line.number == item.line and line.fence is not None), 0
@@ -179,9 +178,9 @@ def _after(edit: LineEdit, item: Item) -> Item | None:
     return item._replace(lines=edit.added[:1], finding=finding)
 
 
-def _findings(seen: Survey) -> Iterator[Item]:
-    documents = {document.file: document for document in seen.documents}
-    for finding in run_rules.run(seen):
+def _findings(survey: Survey) -> Iterator[Item]:
+    documents = {document.file: document for document in survey.documents}
+    for finding in run_rules.run(survey):
         item = Item("findings", finding.file, finding.line, finding.message, finding=finding)
         document = documents.get(finding.file)
         if document and document.type == "record":
@@ -194,9 +193,9 @@ def _findings(seen: Survey) -> Iterator[Item]:
         yield item
 
 
-def _decisions(seen: Survey) -> Iterator[Item]:
+def _decisions(survey: Survey) -> Iterator[Item]:
     since = clock.stamp(_MONTH_DAYS)[:10]
-    for record in sorted(seen.records, key=lambda record: (record.created, record.id)):
+    for record in sorted(survey.records, key=lambda record: (record.created, record.id)):
         if record.is_rule and (record.accepted.at if record.accepted else record.created) >= since:
             when = "; ".join(filter(None, (record.revisit, record.revisit_on and f"on {record.revisit_on}")))
             yield Item(
@@ -204,11 +203,11 @@ def _decisions(seen: Survey) -> Iterator[Item]:
             )
 
 
-def _passages(seen: Survey) -> Iterator[Item]:
-    for document in seen.documents:
+def _passages(survey: Survey) -> Iterator[Item]:
+    for document in survey.documents:
         if document.type not in ("instructions", "rule"):
             continue
-        lines, scripts = document.text.split("\n"), _scripts(seen, posixpath.dirname(document.file))
+        lines, scripts = document.text.split("\n"), _scripts(survey, posixpath.dirname(document.file))
         for section, found, message in (
             ("figures", ageing.figures(document.text), "It holds {}. Is it still true?"),
             ("repeats", ageing.repeats(document.text, scripts), "This is {}, which an agent can look up."),
@@ -217,14 +216,14 @@ def _passages(seen: Survey) -> Iterator[Item]:
                 yield Item(section, document.file, first, message.format(what), tuple(lines[first - 1 : last]))
 
 
-def _scripts(seen: Survey, folder: str) -> set[str]:
+def _scripts(survey: Survey, folder: str) -> set[str]:
     """The names of the scripts and targets that are defined in a folder, or at the root."""
     names = set()
     for place in {folder, ""}:
         with suppress(ValueError, LookupError, TypeError, RecursionError):
-            names |= set(json.loads(seen.read(posixpath.join(place, "package.json")) or "")["scripts"])
+            names |= set(json.loads(survey.read(posixpath.join(place, "package.json")) or "")["scripts"])
         for file in ("Makefile", "makefile", "justfile", "Justfile"):
-            names |= set(re.findall(r"(?m)^@?([\w-]+)[^:=\n]*:(?!=)", seen.read(posixpath.join(place, file)) or ""))
+            names |= set(re.findall(r"(?m)^@?([\w-]+)[^:=\n]*:(?!=)", survey.read(posixpath.join(place, file)) or ""))
     return names
 
 

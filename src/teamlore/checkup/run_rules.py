@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable
 
-from teamlore.checkup import rules
-from teamlore.checkup.references.stale import CODE, stale_references
+from teamlore.checkup.codes import rules_for
 from teamlore.checkup.silence import unsilenced
 from teamlore.checkup.survey import Survey, is_excluded
 from teamlore.records.finding import Finding
@@ -14,8 +13,7 @@ from teamlore.text.secrets import mask
 def run(survey: Survey, select: Collection[str] = ()) -> list[Finding]:
     """With `select`, only those codes."""
     texts = {document.file: document.text for document in survey.documents}
-    others = () if set(select) == {CODE} else rules.ALL
-    findings = (finding for rule in (stale_references, *others) for finding in rule(survey))
+    findings = (finding for rule in rules_for(select) for finding in rule(survey))
     return wanted(findings, survey.settings, lambda file: texts.get(file) or survey.read(file), select)
 
 

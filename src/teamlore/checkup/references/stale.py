@@ -18,7 +18,6 @@ from teamlore.records.finding import Finding
 from teamlore.text.plain import one_line
 from teamlore.text.secrets import mask
 
-CODE = "stale-reference"
 _FIXTURE = re.compile(r"(?:^|/)_*(?:fixtures?|testdata|test-data|snapshots)_*/")
 _ARCHIVE = re.compile(r"(?:^|/)[._]?archived?s?/")
 _EVIDENCE_BYTES = 200
@@ -168,7 +167,9 @@ def _finding(document: Document, mention: Mention, sure: bool, message: str, fix
     line = mask(_line(document, mention))
     start = max(0, line.find(mention.name) - _EVIDENCE_BYTES // 2) if len(line) > _EVIDENCE_BYTES else 0
     evidence = one_line("…" * bool(start) + line[start:], _EVIDENCE_BYTES)
-    return Finding(CODE, "error" if binding else "warning", document.file, mention.line, message, evidence, fix)
+    return Finding(
+        "stale-reference", "error" if binding else "warning", document.file, mention.line, message, evidence, fix
+    )
 
 
 def _line(document: Document, mention: Mention) -> str:
