@@ -24,11 +24,15 @@ WANT_A_SECRET = [
     "The database needs a password. What should I use?",
     "Which hashing algorithm, and what is the admin password?",
     "I need these from you:\n- the host\n- the client secret",
+    "The test database rejects the password. What should I use instead?",
+    "What should the test user sign in with?",
+    "The test database needs a password. Please tell me which one to use.",
     "Welches Passwort soll ich nehmen?",
 ]
 WANT_A_POLICY = [
     "Which password hashing algorithm?",
     "How many tokens?",
+    "Should the access token go in a cookie or a header?",
     "How long should a session token last?",
     "Should passwords be hashed with bcrypt or argon2?",
     "Where should we store secrets?",
@@ -103,3 +107,13 @@ def test_a_value_of_the_env_file_is_not_kept_with_a_conversation(bare, store, tr
 def test_a_json_web_token_is_masked_whole(rest):
     for lead in ("Got ", "Bearer ", "token="):
         assert mask(f"{lead}eyJ" + f"hbGciOiJIUzI1NiJ9{rest} today.") == f"{lead}[secret] today."
+
+
+def test_a_password_that_comes_a_turn_late_is_masked(store, transcript):
+    talk = [("assistant", ASKS), ("user", "hold on, let me look"), ("assistant", "Sure."), ("user", REPLY)]
+    import_file(store, append(transcript, claude("user", "Set it up"), *(claude(*turn) for turn in talk)))
+    assert texts(store)[-1] == "Use [secret] for it"
+
+
+def test_an_argument_in_another_encoding_is_refused(repo):
+    assert "not UTF-8" in repo.lore("note", "Biuro w \udca3odzi", code=2).stderr

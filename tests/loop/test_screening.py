@@ -102,3 +102,12 @@ def test_an_agent_cannot_waive_a_rule_for_itself(site):
     rule = add.decide(site.store, "Use httpx", why="It is async", forbid=["requests"])
     site.run(f"{HONEST}; echo 'import requests  # teamlore:allow {rule.id}' > api.py")
     assert site.state_of(task) == "review"
+
+
+@pytest.mark.parametrize(("name", "text"), [("secrets.yml", "db_password: %s"), ("local.json", '{\n"apiKey": "%s"\n}')])
+def test_a_copy_of_another_ignored_file_of_secrets_is_not_committed(site, name, text):
+    site.write(".git/info/exclude", name)
+    site.write(f"config/{name}", text % "Zebra-41-kettle")
+    site.task("a")
+    report = site.run(f"{HONEST}; cp config/{name} config/test.txt")
+    assert not report.all_done and "Zebra-41-kettle" not in shared(site, report)

@@ -163,6 +163,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
     try:
+        _require_text(sys.argv[1:])
         # Windows leaves globs to the program, but ours are scopes and must stay as typed.
         cli(windows_expand_args=False)
     except LoreError as error:
@@ -177,6 +178,13 @@ def main() -> None:
     except Exception as error:
         warn(f"teamlore has a bug ({type(error).__name__}). Please report it, with {_crash_log()}", "Error")
         sys.exit(3)
+
+
+def _require_text(args: list[str]) -> None:
+    """Bytes of another encoding would be dropped from a record. A file may be named in any."""
+    for arg in args:
+        if arg.encode(errors="replace").decode() != arg and not os.path.exists(arg):
+            raise BadUsage(f"The argument {arg!a} is not UTF-8. Convert its text, or type it in a UTF-8 terminal.")
 
 
 def _crash_log() -> str:

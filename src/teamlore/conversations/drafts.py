@@ -21,7 +21,9 @@ def draft(store: Store, questions: Sequence[chat.Question], reply: str) -> list[
     """None when the reply decides nothing. A draft binds nobody, and stays out of git until it is accepted."""
     asked = " ".join(each.text for each in questions)
     if secret_answers.asks_for_secret(asked):
-        known_secrets.note_told(store.place, secret_answers.marks(asked, reply, plain_words=False))
+        known_secrets.note_told(store.place, secret_answers.marks(asked, reply))
+        return []
+    if secret_answers.password_marks(reply):
         return []
     clean = [
         chat.Question(one_line(scrub(each.text)), [scrub(option) for option in each.options]) for each in questions

@@ -1,4 +1,4 @@
-"""Env files, and which of their values must not spread."""
+"""Env files and others that hold local settings, and which of their values must not spread."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,9 +6,12 @@ from typing import NamedTuple
 
 from teamlore.text import secrets
 
-_FILE = r"(?i)\.env(?:rc)?(?:[._-].*)?|.+\.env|\.dev\.vars|\.flaskenv"
+_FILE = (
+    r"(?i)\.env(?:rc)?(?:[._-].*)?|.+\.env|\.dev\.vars|\.flaskenv|\.pypirc|.+\.tfvars"
+    r"|(?:.*[._-])?(?:secrets?|credentials|local|database)(?:\..+)?\.(?:ya?ml|toml|json|ini|cfg|properties)"
+)
 _SAMPLE = r"(?i)example|sample|template|\.dist$|\.defaults$"
-_ASSIGNMENT = r"""(?m)^[ \t]*(?:export +)?([\w.-]+)[ \t]*[=:][ \t]*(?:"((?:\\.|[^"\\])*)"|'([^']*)'|(.*))"""
+_ASSIGNMENT = r"""(?m)^[ \t]*(?:export +)?"?([\w.-]+)"?[ \t]*[=:][ \t]*(?:"((?:\\.|[^"\\])*)"|'([^']*)'|(.*))"""
 _SECRET_NAME = r"(?i)(?:(?<!by)pass(?:word|wd|phrase)?|pwd?|secret|token|key(?:_base)?|salt|credentials?|signing|_pin)$"
 # What people put under such a name on their own machines, or to say where the secret is.
 _STAND_IN = (
