@@ -30,7 +30,7 @@ from teamlore.hosts.context_use import context_use
 from teamlore.hosts.transcripts.said import OUTPUT_CHARACTERS
 from teamlore.recall.wording import CLOSING, OPENING
 from teamlore.store import hook_log, private
-from teamlore.store.refresh import Effort
+from teamlore.store.effort import Effort
 
 BRIEF = f"{OPENING}\n- Prices are in cents [k3f9x2m7qa]\n{CLOSING}"
 

@@ -10,9 +10,9 @@ from teamlore.records import settings_file as config_format
 from teamlore.records.finding import Finding
 from teamlore.records.settings import Settings
 from teamlore.store import branches, config, history, linked, private
+from teamlore.store.effort import Effort
 from teamlore.store.index import Index, Where
 from teamlore.store.place import ARCHIVE, FOLDERS, Place
-from teamlore.store.refresh import Effort
 from teamlore.store.store import Store
 from teamlore.system import git
 

@@ -9,8 +9,8 @@ import click
 from teamlore.cli import output
 from teamlore.errors import LoreError
 from teamlore.records.record import NOTE_TYPES, Problem
+from teamlore.store.effort import Effort
 from teamlore.store.index import Where
-from teamlore.store.refresh import Effort
 from teamlore.store.store import Store
 from teamlore.text.plain import one_line
 

@@ -40,8 +40,8 @@ def _answer(host_name: str, name: str, payload: dict[str, Any], folder: str | No
     from teamlore.hosts.events import Reply
     from teamlore.records.actor import Actor
     from teamlore.store import hook_log
+    from teamlore.store.effort import Effort
     from teamlore.store.place import NoStore
-    from teamlore.store.refresh import Effort
     from teamlore.store.store import Store
     from teamlore.text.plain import one_line
 

@@ -1,16 +1,15 @@
 """Prompts that no person typed, though nothing in them shows it. Only their fingerprints are kept."""
 
-import json
 import os
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from typing import NamedTuple
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 from zlib import adler32, crc32
 
 from teamlore.hosts import speaker
-from teamlore.store import files, private
+from teamlore.store import files, private, state_files
 from teamlore.store.place import Place
 
 _COMPARED_CHARACTERS = 200  # A host may list only the start of a long prompt.
@@ -84,15 +83,15 @@ def _expected(place: Place) -> Iterator[dict[str, _Expected]]:
         expected = _read(place)
         yield expected
         waiting = {key: each for key, each in expected.items() if each.times > 0}
-        files.replace_disposable(path, json.dumps(waiting).encode())
+        state_files.save_disposable(path, waiting)
 
 
 def _read(place: Place) -> dict[str, _Expected]:
-    with suppress(OSError, TypeError, ValueError):
-        saved = dict(json.loads(files.read(os.path.join(place.lore, "local", "scheduled")) or b"{}"))
+    def recent(saved: dict[str, Any]) -> dict[str, _Expected]:
         expected = {key: _Expected(*each) for key, each in saved.items()}
         return {key: each for key, each in expected.items() if each.seen > time.time() - _KEPT_SECONDS}
-    return {}
+
+    return state_files.load(os.path.join(place.lore, "local", "scheduled"), recent) or {}
 
 
 def _fingerprint(prompt: str) -> str:

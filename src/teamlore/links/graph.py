@@ -1,6 +1,5 @@
 """Which stores this one links, directly or through another, and what is known of each without the network."""
 
-import json
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -10,7 +9,7 @@ from teamlore.errors import Unreadable
 from teamlore.links import git_urls
 from teamlore.records import file as record_format
 from teamlore.records.record import Record
-from teamlore.store import files, linked, private
+from teamlore.store import linked, private, state_files
 from teamlore.store.linked import Snapshot
 from teamlore.store.store import Store
 from teamlore.system import git
@@ -117,8 +116,7 @@ def kept(folder: str | None, url: str) -> Snapshot | None:
 
 def note_state(folder: str, url: str, **changes: object) -> None:
     """Remember how a sync went, for `link` and `doctor`."""
-    state = json.dumps({**_state(folder, url), **changes})
-    files.replace_disposable(os.path.join(linked.folder(folder, url), _STATE), state.encode())
+    state_files.save_disposable(os.path.join(linked.folder(folder, url), _STATE), {**_state(folder, url), **changes})
 
 
 def _keep_in_step(store: Store, url: str, fetched_as: str) -> None:
@@ -157,6 +155,4 @@ def _in_force(copy: Snapshot) -> list[Record]:
 
 
 def _state(folder: str, url: str) -> dict[str, Any]:
-    with suppress(OSError, ValueError, TypeError):
-        return dict(json.loads(files.read(os.path.join(linked.folder(folder, url), _STATE)) or b""))
-    return {}
+    return state_files.load_dict(os.path.join(linked.folder(folder, url), _STATE))

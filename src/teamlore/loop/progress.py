@@ -1,12 +1,11 @@
 """What a run is doing, and what the last one did. Reading this starts nothing and changes nothing."""
 
 import glob
-import json
 import os
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from teamlore.store import files, private
+from teamlore.store import files, private, state_files
 from teamlore.store.store import Store
 
 LOCK, RUNNING, REPORT = "run.lock", "running.json", "report.json"
@@ -99,11 +98,7 @@ def folder_for(store: Store) -> str:
 
 
 def load(folder: str, name: str) -> dict[str, Any]:
-    try:
-        saved = json.loads(files.read(os.path.join(folder, name)) or b"{}")
-    except (OSError, ValueError):
-        return {}
-    return saved if isinstance(saved, dict) else {}
+    return state_files.load_dict(os.path.join(folder, name))
 
 
 def _folders(store: Store) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from teamlore.errors import LoreError
 from teamlore.loop import progress
-from teamlore.store import files, modes
+from teamlore.store import state_files
 
 FILE = "state.json"
 Stage = Literal["ready", "turn", "check", "commit", "aside"]
@@ -85,9 +85,7 @@ def save(folder: str, state: State) -> None:
 
 
 def write(folder: str, name: str, value: object) -> None:
-    path = os.path.join(folder, name)
-    modes.make_folder(folder)
-    files.replace(path, encode(value), expect=files.read(path), scratch=folder)
+    state_files.save(os.path.join(folder, name), value)
 
 
 def encode(value: object) -> bytes:

@@ -15,8 +15,8 @@ from teamlore.mcp.tools import HANDLERS
 from teamlore.records.actor import Actor, actor_in
 from teamlore.records.record import Problem
 from teamlore.store import hook_log, session_state
+from teamlore.store.effort import Effort
 from teamlore.store.place import NoStore
-from teamlore.store.refresh import Effort
 from teamlore.store.store import Store
 from teamlore.text.ids import new_id
 from teamlore.text.plain import one_line

@@ -3,7 +3,6 @@
 The list is in the private folder: a counter in the note itself would conflict between branches.
 """
 
-import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,7 +10,7 @@ from typing import NamedTuple
 
 from teamlore.errors import LoreError
 from teamlore.records.record import Record
-from teamlore.store import files, private
+from teamlore.store import private, state_files
 from teamlore.store.place import Place
 from teamlore.store.store import Store
 from teamlore.system import clock
@@ -36,7 +35,7 @@ def count(store: Store, note: Record) -> Record:
         with suppress(LoreError, OSError):
             folder = private.writable(store.place)
             if not os.path.exists(path := os.path.join(folder, _FOLDER, f"{derived_id(*occasion)}.json")):
-                files.replace(path, json.dumps(repeat._asdict()).encode(), expect=None, scratch=folder)
+                state_files.save(path, repeat._asdict(), scratch=folder)
     return note
 
 
@@ -44,8 +43,8 @@ def every(place: Place) -> Iterator[Repeat]:
     for base in filter(None, (private.find(place), private.spool(place))):
         folder = os.path.join(base, _FOLDER)
         for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
-            with suppress(OSError, ValueError, TypeError, KeyError):
-                stored = json.loads(files.read(os.path.join(folder, name)) or b"")
+            stored = state_files.load_dict(os.path.join(folder, name))
+            if stored.keys() >= set(Repeat._fields):
                 yield Repeat._make(str(stored[key]) for key in Repeat._fields)
 
 

@@ -11,8 +11,8 @@ from teamlore.recall import turn_queries, vectors
 from teamlore.recall.embedder import Embedder, Vector
 from teamlore.recall.models import Model
 from teamlore.records import gist
+from teamlore.store.effort import Effort
 from teamlore.store.index import Index, Where
-from teamlore.store.refresh import Effort
 
 _BATCH = 16
 _SCALE = 127  # A vector is kept as one byte for each dimension, which moves a cosine by about 0.002.

@@ -5,7 +5,7 @@ import os
 from typing import NamedTuple
 
 from teamlore.errors import LoreError
-from teamlore.store import files, modes, private
+from teamlore.store import files, private, state_files
 from teamlore.store.place import Place
 from teamlore.text.ids import derived_id
 
@@ -25,11 +25,11 @@ class Model(NamedTuple):
 
 def ready(place: Place, name: str) -> Model | None:
     """The model, if `fetch` has made it ready on this machine and its files are still there."""
-    try:
-        weights, tokenizer, first_token = json.loads(files.read(_card(place, name)) or b"")
-        status = os.stat(weights)
-    except (OSError, TypeError, ValueError):
-        return None
+    return state_files.load(_card(place, name), lambda card: _on_disk(*card))
+
+
+def _on_disk(weights: str, tokenizer: str, first_token: bool) -> Model | None:
+    status = os.stat(weights)
     identity = f"{os.path.realpath(weights)} {status.st_size} {status.st_mtime_ns} {first_token}"
     return Model(weights, tokenizer, first_token, identity) if os.path.isfile(tokenizer) else None
 
@@ -57,9 +57,7 @@ def fetch(place: Place, name: str) -> Model:
             + ("The folder must hold both." if folder else "Check the name and the network.")
         )
     pooling = json.loads(files.read(path) or b"{}") if (path := get(_POOLING)) else {}
-    modes.make_folder(os.path.dirname(card := _card(place, name)))
-    data = json.dumps([weights, tokenizer, bool(pooling.get("pooling_mode_cls_token"))]).encode()
-    files.replace(card, data, expect=files.read(card), scratch=os.path.dirname(card))
+    state_files.save(_card(place, name), [weights, tokenizer, bool(pooling.get("pooling_mode_cls_token"))])
     if model := ready(place, name):
         return model
     raise LoreError(f"The files of {name} have just been removed. Try again.")

@@ -9,9 +9,9 @@ from functools import cache, cached_property
 from teamlore.errors import Unreadable
 from teamlore.records.record import EDITED_THERE, ELSEWHERE, FINISHED, UNMERGED, Record
 from teamlore.store import branches, elsewhere, files, local_verdicts, private, worktrees
+from teamlore.store.cache import loads, meta, set_meta
 from teamlore.store.index import stored_record
 from teamlore.store.place import ARCHIVE, Place
-from teamlore.store.refresh import loads, meta, set_meta
 from teamlore.store.tables import Tables
 from teamlore.system import git
 from teamlore.text.plain import decode

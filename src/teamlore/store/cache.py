@@ -1,10 +1,11 @@
 """Open the cache. One that is missing, ruined, locked or read-only is rebuilt or bypassed, never an error."""
 
+import json
 import os
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing, suppress
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from teamlore.errors import LoreError
 from teamlore.store import modes, schema
@@ -91,3 +92,19 @@ def discard(path: str) -> None:
     for name in (f"{path}-journal", f"{path}-wal", f"{path}-shm", path):
         with suppress(OSError):
             os.remove(name)
+
+
+def meta(db: sqlite3.Connection, key: str) -> Any:
+    row = db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+    return row[0] if row else None
+
+
+def set_meta(db: sqlite3.Connection, key: str, value: object) -> None:
+    db.execute("REPLACE INTO meta VALUES (?, ?)", (key, value))
+
+
+def loads(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (TypeError, ValueError) as error:
+        raise sqlite3.DatabaseError("the cache is damaged") from error

@@ -1,12 +1,11 @@
 """Who has taken which task. Claims are in the private folder, so every worktree of a clone sees the same ones."""
 
-import json
 import os
 from collections.abc import Callable, Collection
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
-from teamlore.store import files, private
+from teamlore.store import files, private, state_files
 from teamlore.store.place import Place
 from teamlore.system import clock
 
@@ -57,11 +56,14 @@ def standing(place: Place, private_folder: str | None) -> list[str]:
 def save(place: Place, task: str, claim: Claim | None) -> None:
     """Write a claim, or remove it for None. The caller holds the lock."""
     base = private.writable(place)
-    wanted = {_FINISHED if claim.finished else _OPEN: json.dumps(claim._asdict()).encode()} if claim else {}
-    for ending in sorted((_OPEN, _FINISHED), key=lambda ending: ending not in wanted):
-        path = os.path.join(base, _FOLDER, task + ending)
-        if (before := files.read(path)) != wanted.get(ending):
-            files.replace(path, wanted.get(ending), expect=before, scratch=base)
+    stem, outdated = os.path.join(base, _FOLDER, task), [_OPEN, _FINISHED]
+    if claim:
+        ending = _FINISHED if claim.finished else _OPEN
+        state_files.save(stem + ending, claim._asdict(), scratch=base)
+        outdated.remove(ending)
+    for ending in outdated:
+        if (before := files.read(stem + ending)) is not None:
+            files.replace(stem + ending, None, expect=before, scratch=base)
 
 
 def _read(place: Place, private_folder: str | None, wanted: Callable[[str, str], bool]) -> dict[str, Claim]:
@@ -70,7 +72,8 @@ def _read(place: Place, private_folder: str | None, wanted: Callable[[str, str],
     for folder in filter(os.path.isdir, folders):
         for name in os.listdir(folder):
             task, ending = name[: -len(_OPEN)], name[-len(_OPEN) :]
-            if ending in (_OPEN, _FINISHED) and wanted(task, ending):
-                with suppress(OSError, ValueError, TypeError):
-                    found[task] = Claim(**json.loads(files.read(os.path.join(folder, name)) or b""))
+            if ending not in (_OPEN, _FINISHED) or not wanted(task, ending):
+                continue
+            if claim := state_files.load(os.path.join(folder, name), lambda saved: Claim(**saved)):
+                found[task] = claim
     return found

@@ -1,14 +1,13 @@
 """Load the settings. They are kept parsed, so that a hook never imports a TOML reader."""
 
-import json
 import os
 from collections.abc import Sequence
-from contextlib import suppress
+from typing import Any
 
 from teamlore.errors import LoreError, Unreadable
 from teamlore.records.record import Problem
 from teamlore.records.settings import FORMAT, Settings
-from teamlore.store import files
+from teamlore.store import state_files
 from teamlore.store.place import Place
 from teamlore.system import git
 from teamlore.version import __version__
@@ -55,14 +54,16 @@ def _inherited(place: Place) -> bytes:
 
 def _parsed(place: Place, keep: bool) -> Settings:
     data = place.read(FILE) or _inherited(place)
-    key, kept = (
-        [__version__, *Settings._fields, data.decode("latin-1")],
-        place.path(".lore/local/config.json"),
-    )
-    with suppress(OSError, ValueError, TypeError):
-        source, values = json.loads(files.read(kept) or b"")
-        if source == key:
-            return Settings._make(tuple(value) if isinstance(value, list) else value for value in values)
+    key = [__version__, *Settings._fields, data.decode("latin-1")]
+
+    def if_current(saved: list[Any]) -> Settings | None:
+        source, values = saved
+        if source != key:
+            return None
+        return Settings._make(tuple(value) if isinstance(value, list) else value for value in values)
+
+    if settings := state_files.load(place.path(".lore/local/config.json"), if_current):
+        return settings
 
     from teamlore.records import settings_file
 
@@ -71,5 +72,5 @@ def _parsed(place: Place, keep: bool) -> Settings:
     except Unreadable as error:
         raise error.at(FILE) from None
     if keep:
-        files.replace_disposable(place.local("config.json"), json.dumps([key, settings]).encode())
+        state_files.save_disposable(place.local("config.json"), [key, settings])
     return settings

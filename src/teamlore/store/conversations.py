@@ -9,7 +9,6 @@ They are written in that order, and a crash between any two is mended by reading
 An idle conversation's file moves to archive/sessions/. Its notes stay, and a new turn brings it back.
 """
 
-import json
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -21,7 +20,7 @@ from teamlore.errors import LoreError, Unreadable
 from teamlore.records import conversation_file
 from teamlore.records.conversation import Turn
 from teamlore.records.record import Record
-from teamlore.store import files, modes, private
+from teamlore.store import files, modes, private, state_files
 from teamlore.store.place import ARCHIVE, PRIVATE_FOLDERS, Place
 from teamlore.text.plain import decode
 
@@ -64,7 +63,7 @@ class Conversation:
         stored = files.read(f"{self._notes}.keys") or b""
         self._stored = len(stored) - len(stored) % _KEY_BYTES
         self.keys = bytearray(stored[: self._stored] or (self._keys_from_file() if self._begun else b""))
-        state = _json(f"{self._notes}.json") if self._begun else {}
+        state = state_files.load_dict(f"{self._notes}.json") if self._begun else {}
         current = state.get("keys") == len(self.keys)
         self._size: int | None = state.get("size") if current else None
         self.record = Record(record_id, "session", "", "active", self.file, author=author, source="private")
@@ -132,7 +131,7 @@ class Conversation:
             _append(f"{self._notes}.keys", self.keys[self._stored :], after=self._stored)
         self._stored = len(self.keys)
         state = {"size": self._size, "keys": self._stored, "bookmark": bookmark}
-        files.replace_disposable(f"{self._notes}.json", json.dumps(state).encode())
+        state_files.save_disposable(f"{self._notes}.json", state)
 
     def _extend(self, data: bytes) -> int:
         """Append `data`, less any start of it that was appended just before a crash. Returns where it ends."""
@@ -246,11 +245,3 @@ def _append(path: str, data: bytes | bytearray, after: int | None = None) -> Non
             raise LoreError(f"Could not write {path}: {error.strerror}. The file is as it was.") from error
     finally:
         os.close(descriptor)
-
-
-def _json(path: str) -> dict[str, Any]:
-    try:
-        state = json.loads(files.read(path) or b"{}")
-    except ValueError:
-        return {}
-    return state if isinstance(state, dict) else {}

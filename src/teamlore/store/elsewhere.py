@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from teamlore.store import local_verdicts, scan, worktrees
+from teamlore.store.cache import meta
 from teamlore.store.place import ARCHIVE, FOLDERS, Place
 from teamlore.system import clock, git
 
@@ -56,9 +57,8 @@ def at_commits(roots: Sequence[str], more: Sequence[str] = ()) -> str:
 
 
 def last_seen(db: sqlite3.Connection) -> dict[str, str]:
-    row = db.execute("SELECT value FROM meta WHERE key = 'sites'").fetchone()
     try:
-        return dict(json.loads(row[0])) if row else {}
+        return dict(json.loads(meta(db, "sites") or "{}"))
     except (TypeError, ValueError) as error:
         raise sqlite3.DatabaseError("the cache is damaged") from error
 

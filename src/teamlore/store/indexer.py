@@ -10,16 +10,19 @@ from typing import TYPE_CHECKING
 
 from teamlore.records.record import Problem
 from teamlore.store import elsewhere, files, lineage, scan
+from teamlore.store.effort import Effort
 from teamlore.store.elsewhere import Site
 from teamlore.store.index import stored_record
+from teamlore.store.index_file import write_index_file
 from teamlore.store.place import Place
-from teamlore.store.refresh import EXISTING, SESSIONS, Effort, Entry, write_index_file
+from teamlore.store.scan import EXISTING, Entry
 from teamlore.store.tables import Tables
 from teamlore.text.limits import RECORD_BYTES
 
 if TYPE_CHECKING:
     from teamlore.store.parse import Parser
 
+_SESSIONS = "private:session"
 _LARGEST_EXISTING = 16 * RECORD_BYTES
 
 
@@ -56,7 +59,7 @@ def apply(
     if tables.touched:
         tables.save_counts()
         # These take no part in supersession and are not listed, and a hook writes them at every turn.
-        matters = any(entry.area not in (SESSIONS, "private:handoff") for entry in changed)
+        matters = any(entry.area not in (_SESSIONS, "private:handoff") for entry in changed)
         if matters or far_away is not None or candidates is not None:
             lineage.derive(db, place)
             if not effort.traceless:
@@ -157,7 +160,7 @@ class _Writer:
         """The file's bytes or why there are none, and whether it has settled."""
         path = os.path.join(self._place.root, entry.file)
         if entry.area != EXISTING:
-            return scan.read(path, None if entry.area == SESSIONS else RECORD_BYTES)
+            return scan.read(path, None if entry.area == _SESSIONS else RECORD_BYTES)
         # A link to a guide or an ADR repeats a file that is read in its own right, or leads outside.
         if not files.inside(self._place.root, path):
             return None, "", True

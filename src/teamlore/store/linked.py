@@ -3,10 +3,10 @@
 import json
 import os
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from teamlore.errors import Unreadable
-from teamlore.store import files
+from teamlore.store import files, state_files
 from teamlore.text.ids import derived_id
 
 KINDS = {"decisions": "decision", "notes": "note"}  # All that a linked store supplies, by folder.
@@ -46,13 +46,16 @@ def snapshots(private_folder: str | None, urls: Iterable[str]) -> list[str]:
 
 def read(path: str) -> Snapshot:
     """Raises `Unreadable` when the file is gone or damaged."""
-    try:
-        snapshot = Snapshot(**json.loads(files.read(path) or b""))
-        texts = (snapshot.name, snapshot.url, snapshot.commit, *snapshot.links, *snapshot.files.values())
-    except (OSError, ValueError, TypeError, AttributeError):
-        raise Unreadable(_DAMAGED) from None
+    if snapshot := state_files.load(path, _snapshot):
+        return snapshot
+    raise Unreadable(_DAMAGED)
+
+
+def _snapshot(saved: dict[str, Any]) -> Snapshot | None:
+    snapshot = Snapshot(**saved)
+    texts = (snapshot.name, snapshot.url, snapshot.commit, *snapshot.links, *snapshot.files.values())
     if not all(isinstance(text, str) for text in texts):
-        raise Unreadable(_DAMAGED)
+        return None
     return snapshot._replace(links=tuple(snapshot.links))
 
 

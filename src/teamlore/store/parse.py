@@ -12,7 +12,8 @@ from teamlore.records.conversation import Turn
 from teamlore.records.overlay import Overlay
 from teamlore.records.overlay import read as read_overlay
 from teamlore.records.record import Problem, Record
-from teamlore.store import archive, files
+from teamlore.store import files
+from teamlore.store.archive_names import live_name
 from teamlore.store.discover import NO_GIT
 from teamlore.store.place import Place
 from teamlore.system import git
@@ -40,7 +41,7 @@ class Parser:
             text = decode(data).text
             if not kind:
                 return Parsed(self._existing(file, data, text))
-            live = archive.live_name(file, kind, source)
+            live = live_name(file, kind, source)
             parsed = _own(live, text, kind, source)
             if live == file:
                 return parsed

@@ -1,11 +1,10 @@
 """The private folder: one for each clone, outside the repository, shared by its worktrees."""
 
-import json
 import os
 from contextlib import suppress
 
 from teamlore.errors import LoreError
-from teamlore.store import files, modes
+from teamlore.store import files, modes, state_files
 from teamlore.store.place import Place
 from teamlore.system import git
 from teamlore.text.ids import new_id
@@ -71,7 +70,7 @@ def _located(place: Place) -> str | None:
         if same_clone and moved_or_here and other.get("store") == card["store"]:
             if other != card:
                 modes.close_all(os.path.join(clones, name))  # A new card no longer shows that this is due.
-                files.replace_disposable(os.path.join(clones, name, _CARD), json.dumps(card).encode())
+                state_files.save_disposable(os.path.join(clones, name, _CARD), card)
             files.replace_disposable(place.local("private"), os.fsencode(name))
             return os.path.join(clones, name)
     return None
@@ -107,8 +106,7 @@ def _create(place: Place) -> str:
             return found
         folder = os.path.join(clones, f"{os.path.basename(place.root)[:40]}-{new_id()}")
         os.mkdir(folder, 0o700)
-        card = json.dumps(_card_for(place)).encode()
-        files.replace(os.path.join(folder, _CARD), card, expect=None, scratch=folder)
+        state_files.save(os.path.join(folder, _CARD), _card_for(place))
     return folder
 
 
@@ -123,8 +121,4 @@ def _card_for(place: Place) -> dict[str, str]:
 
 
 def _read_card(folder: str) -> dict[str, str]:
-    try:
-        card = json.loads(files.read(os.path.join(folder, _CARD)) or b"{}")
-    except (OSError, ValueError):
-        return {}
-    return card if isinstance(card, dict) else {}
+    return state_files.load_dict(os.path.join(folder, _CARD))

@@ -3,42 +3,21 @@
 import json
 import os
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from teamlore.records.settings import Settings
 from teamlore.store import elsewhere, files, private, scan, worktrees
+from teamlore.store.cache import loads, meta, set_meta
 from teamlore.store.discover import Found, discover
+from teamlore.store.effort import Effort
+from teamlore.store.index_file import write_index_file
 from teamlore.store.place import ARCHIVE, FOLDERS, PRIVATE_FOLDERS, Place
+from teamlore.store.scan import EXISTING, Entry
 
-EXISTING = "existing"
-SESSIONS = "private:session"
 BY_SEARCH_ONLY = ("session", "digest")
 _OVERLAYS = "store:overlay"
 _UNSURE = "unsure"
-
-
-class Entry(NamedTuple):
-    """A file that may hold records."""
-
-    file: str
-    area: str  # `store:KIND`, `private:KIND` or `existing`
-    stamp: int | None  # None when the file is gone.
-    context: str = ""
-
-
-class Effort(NamedTuple):
-    """How far a read goes to be up to date."""
-
-    discover: bool = True  # Look for new ADRs and guides. Hooks do so only at a session's start.
-    conversations: bool = False  # Index conversations and digests too. Hooks never do.
-    also: tuple[str, ...] = ()  # Guides that are known to exist, though they may not have been discovered.
-    traceless: bool = False  # For a dry run: index in memory, and write nothing.
-    deadline: float | None = None  # By `time.monotonic`. What is not indexed by then waits for the next read.
-    embed_seconds: float = float("inf")  # How long to spend on text that has no vector yet.
-    progress: Callable[[Sequence[Any], str], Iterable[Any]] | None = None  # Wraps a long loop, given a label.
-    archive: bool = False  # Index the archive too, in a cache of its own.
-    counted: bool = True  # Whether what is read counts as used. A preview does not.
 
 
 class _Folder(NamedTuple):
@@ -96,26 +75,6 @@ def index_written(db: sqlite3.Connection, place: Place, written: Sequence[Entry]
     db.execute("COMMIT")
 
 
-def write_index_file(db: sqlite3.Connection, place: Place) -> None:
-    """One line for each live record, for an agent that has only file tools."""
-    lines = db.execute(
-        """SELECT '- ' || kind || iif(status = 'active', '', ' (' || status || ')') || ': ' || title
-            || ' [' || id || '] ' || file || char(10)
-        FROM records WHERE live AND source NOT IN ('private', 'branch') AND kind != 'digest' ORDER BY kind"""
-    )
-    text = "# Live records\n\nMade by teamlore from the files. Changes here are lost.\n\n"
-    files.replace_disposable(place.local("INDEX.md"), (text + "".join(line for (line,) in lines)).encode())
-
-
-def meta(db: sqlite3.Connection, key: str) -> Any:
-    row = db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
-    return row[0] if row else None
-
-
-def set_meta(db: sqlite3.Connection, key: str, value: object) -> None:
-    db.execute("REPLACE INTO meta VALUES (?, ?)", (key, value))
-
-
 def _stale_areas(db: sqlite3.Connection, place: Place, own: str | None, effort: Effort) -> _Areas:
     """The listings of each area whose files are not as the cache last saw them."""
     bases = [base for base in (own, private.spool(place)) if base and os.path.isdir(base)]
@@ -158,13 +117,6 @@ def _rediscovered(db: sqlite3.Connection, place: Place, settings: Settings) -> F
     if last and Found(*loads(last)).is_current(place, settings.existing_exclude):
         return None
     return discover(place, settings.existing_exclude)
-
-
-def loads(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except (TypeError, ValueError) as error:
-        raise sqlite3.DatabaseError("the cache is damaged") from error
 
 
 def _changed_own(db: sqlite3.Connection, area: str, folders: list[_Folder]) -> list[Entry]:

@@ -5,8 +5,8 @@ import sqlite3
 from collections.abc import Iterator
 
 from teamlore.records.adr.names import ENDINGS
+from teamlore.store.cache import meta, set_meta
 from teamlore.store.index import stored_record
-from teamlore.store.refresh import meta, set_meta
 from teamlore.system import git
 from teamlore.text.ids import derived_id
 

@@ -5,20 +5,25 @@ answers or accepts in another terminal meanwhile: by where the process comes fro
 """
 
 import hashlib
-import json
 import os
 import shutil
 import sys
 from contextlib import suppress
+from typing import Any, NamedTuple
 
-from teamlore.store import files
+from teamlore.store import state_files
 
 MARK = "TEAMLORE_RUN"  # In the environment of a run's agent.
 SIGN = os.path.join(".lore", "local", "watched")
 
 
+class _Watcher(NamedTuple):
+    pid: int
+    journal: str
+
+
 def watch(root: str, journal: str) -> None:
-    files.replace_disposable(os.path.join(root, SIGN), json.dumps([os.getpid(), journal]).encode())
+    state_files.save_disposable(os.path.join(root, SIGN), [os.getpid(), journal])
 
 
 def stop(root: str) -> None:
@@ -28,32 +33,35 @@ def stop(root: str) -> None:
 
 def note(root: str, file: str, data: bytes | None) -> None:
     """`file` now holds `data`, or is gone. The caller holds the store's lock."""
-    with suppress(OSError, ValueError, TypeError):
-        pid, journal = json.loads(files.read(os.path.join(root, SIGN)) or b"")
-        if os.path.isdir(os.path.dirname(journal)) and not _comes_from(pid):
-            entry = json.dumps([file, None if data is None else data.decode("latin-1")]).encode()
-            files.replace_disposable(os.path.join(journal, hashlib.sha256(os.fsencode(file)).hexdigest()), entry)
+    run = _watcher(root)
+    if run and os.path.isdir(os.path.dirname(run.journal)) and not _comes_from(run.pid):
+        entry = [file, None if data is None else data.decode("latin-1")]
+        state_files.save_disposable(os.path.join(run.journal, hashlib.sha256(os.fsencode(file)).hexdigest()), entry)
 
 
 def is_inside(root: str) -> bool:
     """Whether a run that watches this store started our process, however indirectly."""
-    with suppress(OSError, ValueError, TypeError):
-        return _comes_from(json.loads(files.read(os.path.join(root, SIGN)) or b"")[0])
-    return False
+    run = _watcher(root)
+    return run is not None and _comes_from(run.pid)
 
 
 def written(journal: str) -> dict[str, bytes | None]:
     """The last version of each file that was written from outside."""
-    found = {}
-    for name in os.listdir(journal) if os.path.isdir(journal) else ():
-        with suppress(OSError, ValueError):
-            file, data = json.loads(files.read(os.path.join(journal, name)) or b"")
-            found[file] = None if data is None else data.encode("latin-1")
-    return found
+    names = os.listdir(journal) if os.path.isdir(journal) else []
+    return dict(filter(None, (state_files.load(os.path.join(journal, name), _entry) for name in names)))
 
 
 def forget(journal: str) -> None:
     shutil.rmtree(journal, ignore_errors=True)
+
+
+def _watcher(root: str) -> _Watcher | None:
+    return state_files.load(os.path.join(root, SIGN), lambda saved: _Watcher(int(saved[0]), os.fspath(saved[1])))
+
+
+def _entry(saved: list[Any]) -> tuple[str, bytes | None]:
+    file, text = saved
+    return file, None if text is None else text.encode("latin-1")
 
 
 def _comes_from(pid: int) -> bool:
@@ -62,5 +70,6 @@ def _comes_from(pid: int) -> bool:
     if sys.platform != "win32":
         from teamlore.system import process_tree
 
-        return any(each.pid == os.getpid() for each in process_tree.members(MARK, [pid], []))
+        with suppress(OSError, ValueError):
+            return any(each.pid == os.getpid() for each in process_tree.members(MARK, [pid], []))
     return False

@@ -9,8 +9,18 @@ from zlib import crc32
 
 NOT_PLAIN = "a record must be a plain file, not a link"
 MISNAMED = "its name is not UTF-8; rename it"
+EXISTING = "existing"  # The area of the ADRs and guides that a repository already has.
 _BY_DESCRIPTOR = os.scandir in os.supports_fd
 _SECOND = 1_000_000_000
+
+
+class Entry(NamedTuple):
+    """A file that may hold records."""
+
+    file: str
+    area: str  # `store:KIND`, `private:KIND` or `existing`
+    stamp: int | None  # None when the file is gone.
+    context: str = ""
 
 
 class Listing(NamedTuple):

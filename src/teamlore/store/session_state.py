@@ -10,7 +10,7 @@ from zlib import adler32, crc32
 
 from teamlore.errors import LoreError
 from teamlore.records.record import Record
-from teamlore.store import files, modes
+from teamlore.store import files, modes, state_files
 from teamlore.store.place import Place
 from teamlore.system import clock
 from teamlore.text.limits import tokens
@@ -80,8 +80,8 @@ def opened(place: Place, session: str, subagent: str = "") -> Iterator[Window]:
         window = _read(path) or Window(session, subagent)
         before = json.dumps(vars(window)) if os.path.exists(path) else ""
         yield window
-        if (after := json.dumps(vars(window))) != before:
-            files.replace_disposable(path, after.encode())
+        if json.dumps(vars(window)) != before:
+            state_files.save_disposable(path, vars(window))
 
 
 def peek(place: Place, session: str) -> Window | None:
@@ -121,10 +121,8 @@ def _path(place: Place, session: str, subagent: str) -> str:
 
 
 def _read(path: str) -> Window | None:
-    window = Window("")
-    try:
-        saved = dict(json.loads(files.read(path) or b""))
-    except (OSError, TypeError, ValueError):
+    if not (saved := state_files.load_dict(path)):
         return None
+    window = Window("")
     vars(window).update({key: saved[key] for key, blank in vars(window).items() if type(saved.get(key)) is type(blank)})
     return window

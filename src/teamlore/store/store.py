@@ -3,15 +3,18 @@
 import os
 import sqlite3
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from teamlore.records.actor import Actor, actor_in
 from teamlore.records.record import Problem, Record
 from teamlore.records.settings import Settings, is_off
 from teamlore.store import cache, config, place, private, usage, worktrees
+from teamlore.store.effort import Effort
 from teamlore.store.index import Index
 from teamlore.store.place import Place
-from teamlore.store.refresh import Effort, refresh
+from teamlore.store.refresh import refresh
+from teamlore.system import git
 
 T = TypeVar("T")
 
@@ -32,7 +35,7 @@ class Store(NamedTuple):
         try:
             found = place.find(folder)
         except place.NoStore:
-            if not (joined := worktrees.join_store(folder, ask_git=not quickly)):
+            if not (joined := _join_store(folder, ask_git=not quickly)):
                 raise
             found = joined
         actor = actor or actor_in(os.environ)
@@ -105,3 +108,24 @@ class Store(NamedTuple):
             if os.path.normcase(os.path.join(spelled, "")).startswith(os.path.normcase(top)):
                 return spelled[len(top) :].replace(os.sep, "/")
         return None
+
+
+def _join_store(start: str, *, ask_git: bool) -> Place | None:
+    """A place for a checkout whose commit is older than the store, or that was made before `init` was committed."""
+    folder = os.path.realpath(start)
+    top = git.top_level(folder) if os.path.isdir(folder) else None
+    while top and len(folder) >= len(top):
+        others = worktrees.others(Place(folder), None)
+        is_beside = any(os.path.isfile(os.path.join(each.root, config.FILE)) for each in others)
+        if is_beside or (ask_git and _is_fetched(folder)):
+            with suppress(OSError):
+                os.makedirs(Place(folder).lore, exist_ok=True)
+                return place.checked(Place(folder))
+        folder = os.path.dirname(folder) if folder != top else ""
+    return None
+
+
+def _is_fetched(root: str) -> bool:
+    from teamlore.store import branches
+
+    return branches.brings_store(root)

@@ -8,8 +8,8 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
-from teamlore.store import config, files, private
-from teamlore.store.place import Place, checked
+from teamlore.store import files, private
+from teamlore.store.place import Place
 from teamlore.system import git
 
 SHARED_KINDS = ("decision", "question", "task")
@@ -37,26 +37,6 @@ def others(place: Place, private_folder: str | None) -> list[Worktree]:
         gone = (folder for folder in kept if os.path.basename(folder) not in alive)
         found += [Worktree(folder, git.line(os.path.join(folder, "branch"))) for folder in gone]
     return found
-
-
-def join_store(start: str, *, ask_git: bool) -> Place | None:
-    """A place for a checkout whose commit is older than the store, or that was made before `init` was committed."""
-    folder = os.path.realpath(start)
-    top = git.top_level(folder) if os.path.isdir(folder) else None
-    while top and len(folder) >= len(top):
-        is_beside = any(os.path.isfile(os.path.join(each.root, config.FILE)) for each in others(Place(folder), None))
-        if is_beside or (ask_git and _is_fetched(folder)):
-            with suppress(OSError):
-                os.makedirs(Place(folder).lore, exist_ok=True)
-                return checked(Place(folder))
-        folder = os.path.dirname(folder) if folder != top else ""
-    return None
-
-
-def _is_fetched(root: str) -> bool:
-    from teamlore.store import branches
-
-    return branches.brings_store(root)
 
 
 def keep_copy(place: Place, file: str, data: bytes | None) -> None:

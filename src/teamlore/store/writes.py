@@ -11,7 +11,8 @@ from teamlore.records.record import EDITED_THERE, UNMERGED, Record
 from teamlore.store import cache, files, known_secrets, local_verdicts, private, scan, schema, worktrees
 from teamlore.store.index import Index
 from teamlore.store.place import ARCHIVE, FOLDERS, PRIVATE_FOLDERS, Place
-from teamlore.store.refresh import Entry, index_written
+from teamlore.store.refresh import index_written
+from teamlore.store.scan import Entry
 from teamlore.store.store import Store
 from teamlore.text import secret_answers, secrets
 from teamlore.text.limits import RECORD_BYTES, size

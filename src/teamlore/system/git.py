@@ -4,8 +4,6 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from teamlore.store import files
-
 if TYPE_CHECKING:
     from teamlore.system.processes import Ran
 
@@ -90,7 +88,7 @@ def checkouts(top: str) -> dict[str, str]:
 
 def fetched_namespace(common: str) -> str:
     """Where a clone keeps the branches that it fetches. Nothing, if it has no remote."""
-    settings = files.read(os.path.join(common, "config")) or b""
+    settings = _read(os.path.join(common, "config"))
     if b"[remote " not in settings:
         return ""
     return "refs/heads" if b"bare = true" in settings and b":refs/remotes/" not in settings else "refs/remotes"
@@ -195,4 +193,12 @@ def person(folder: str) -> str:
 
 
 def line(path: str) -> str:
-    return os.fsdecode(files.read(path) or b"").strip()
+    return os.fsdecode(_read(path)).strip()
+
+
+def _read(path: str) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return b""

@@ -4,6 +4,7 @@ from teamlore.errors import LoreError
 from teamlore.records.record import RETIRED, Record
 from teamlore.records.stamp import digest as wording
 from teamlore.store import archive, conversations, files, writes
+from teamlore.store.archive_names import live_name
 from teamlore.store.place import ARCHIVE
 from teamlore.store.store import Store
 from teamlore.upkeep.inventory import read_record
@@ -30,7 +31,7 @@ def give_way(store: Store, record: Record) -> Record:
     with store.place.lock():
         file = archive.give_way(store, record)
     # An id that comes from a file's name changes with it.
-    name = archive.live_name(file, record.kind, record.source)
+    name = live_name(file, record.kind, record.source)
     renamed = read_record(files.read(store.place.path(file)) or b"", name, record.kind) or record
     return record._replace(id=renamed.id, file=file)
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from teamlore.records.record import RETIRED, Record
-from teamlore.store import archive, branch_life, conversations, files, private, worktrees
+from teamlore.store import branch_life, conversations, files, private, worktrees
+from teamlore.store.archive_names import archived_name
 from teamlore.system import git
 from teamlore.upkeep import duplicates, fading
 from teamlore.upkeep.inventory import Stock, finished_at, read_record, turns_of
@@ -47,7 +48,7 @@ def may_move(stock: Stock, record: Record) -> bool:
 def crowded(stock: Stock) -> Iterator[tuple[Record, str]]:
     """The archived files that are hidden by a new one, written by hand under the same name."""
     for record in stock.of("note", "question", "task", "handoff"):
-        file = "" if _is_named_by_id(record) else archive.archived_name(record)
+        file = "" if _is_named_by_id(record) else archived_name(record)
         data = files.read(stock.store.place.path(file)) if file else None
         if data and data != files.read(stock.store.place.path(record.file)):
             earlier = read_record(data, file, record.kind)

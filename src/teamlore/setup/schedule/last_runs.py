@@ -1,13 +1,11 @@
 """What the schedule has run, kept in the private folder, and what is due by it."""
 
-import json
 import os
-from contextlib import suppress
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from teamlore.setup.schedule.jobs import Entry
-from teamlore.store import files, private
+from teamlore.store import private, state_files
 from teamlore.store.place import Place
 from teamlore.system import clock
 from teamlore.text.ids import derived_id
@@ -45,18 +43,20 @@ def lock(place: Place) -> str:
 def load(place: Place) -> State:
     """A file that is lost or damaged costs one extra tidy."""
     base = private.find(place) or private.spool(place)
-    with suppress(OSError, ValueError, TypeError):
-        entry, seen, covered, runs = json.loads(files.read(_path(base, place, "json")) or b"")
-        state = State(Entry(*entry) if entry else None, seen, covered, tuple(Run(*run) for run in runs))
-        for stamp in (seen, covered, *(run.started for run in state.runs)):
-            datetime.fromisoformat(stamp)
-        return state
-    return State()
+    return state_files.load(_path(base, place, "json"), _state) or State()
+
+
+def _state(saved: list[Any]) -> State:
+    entry, seen, covered, runs = saved
+    state = State(Entry(*entry) if entry else None, seen, covered, tuple(Run(*run) for run in runs))
+    for stamp in (seen, covered, *(run.started for run in state.runs)):
+        datetime.fromisoformat(stamp)
+    return state
 
 
 def save(place: Place, state: State) -> State:
-    path = _path(base := private.writable(place), place, "json")
-    files.replace(path, json.dumps(state).encode(), expect=files.read(path), scratch=base)
+    base = private.writable(place)
+    state_files.save(_path(base, place, "json"), state, scratch=base)
     return state
 
 

@@ -1,11 +1,10 @@
 """What `uninstall` cannot infer from a wired file, such as that it was `{}` or zero bytes before."""
 
 import hashlib
-import json
 import os
 from typing import NamedTuple
 
-from teamlore.store import files, private
+from teamlore.store import files, private, state_files
 from teamlore.store.place import Place
 
 
@@ -16,19 +15,15 @@ class Receipt(NamedTuple):
 
 def read(place: Place, file: str) -> Receipt | None:
     for path in _paths(place, file):
-        try:
-            original, bare = json.loads(files.read(path) or b"")
-        except (OSError, ValueError, TypeError):
-            continue
-        if isinstance(original, str) and isinstance(bare, str | None):
-            return Receipt(original, bare)
+        receipt = state_files.load(path, Receipt._make)
+        if receipt and isinstance(receipt.original, str) and isinstance(receipt.bare, str | None):
+            return receipt
     return None
 
 
 def keep(place: Place, file: str, receipt: Receipt) -> None:
     folder = private.writable(place)
-    path = os.path.join(folder, _name(file))
-    files.replace(path, json.dumps(receipt).encode(), expect=files.read(path), scratch=folder)
+    state_files.save(os.path.join(folder, _name(file)), receipt, scratch=folder)
 
 
 def discard(place: Place, file: str) -> None:
