@@ -115,15 +115,14 @@ def _records() -> Iterator[Record]:
             kind="decision",
             status="accepted",
             body=f"{_sentences(words[40:])}\n\n## Ruled out{options}\n\n## Revisit\n{_sentences(words[30:40])}",
-            supersedes=(last_decision,) if number % 200 == 100 else (),
-        )
+        ).with_values(supersedes=(last_decision,) if number % 200 == 100 else ())
         if number % 50 == 5:
             # A tenth of the rules forbid something: a word, a pattern or a command, in turn.
             name = f"legacy_{words[50]}_{number}"
             bans = ({"forbid": (name,)}, {"forbid": (rf"/\b{name}\(/",)}, {"forbid_commands": (f"{name} run",)})
-            record = record._replace(**bans[number // 50 % 3])
+            record = record.with_values(**bans[number // 50 % 3])
         if number == 5:
-            record = record._replace(forbid=("parseFloat",), forbid_commands=("npm",), paths=())
+            record = record._replace(paths=()).with_values(forbid=("parseFloat",), forbid_commands=("npm",))
         if number == 0:
             # One rule bears on every prompt, so the hook has to answer. It shares two identifiers with the long
             # prompt, whose plain words are each in thousands of a large store's records and so prove nothing.

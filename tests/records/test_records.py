@@ -46,14 +46,14 @@ def test_what_is_written_reads_back(title, why, paths, cues, forbid, task, optio
     ruled_out = tuple(RuledOut(f"x{name}", f"y{reason}") for name, reason in options)
     text = body.with_parts(f"As {why}", ruled_out=ruled_out)
     record = Record(
-        "0123456789", "decision", title, "proposed", body=text, paths=paths, cues=cues, forbid=forbid, task=task
-    )
+        "0123456789", "decision", title, "proposed", body=text, paths=paths, cues=cues, task=task
+    ).with_values(forbid=forbid)
     read, problems = record_format.read(record_format.write(record), "", "decision")
-    assert read._replace(why="", ruled_out=(), attention="") == record
+    assert read._replace(attention="").with_values(why="", ruled_out=()) == record
     assert (read.ruled_out, problems) == (ruled_out, [])
-    assert json_lines.from_row(json.loads(json.dumps(json_lines.to_row(read))))._replace(
+    assert json_lines.from_row(json.loads(json.dumps(json_lines.to_row(read)))).with_values(
         why=read.why
-    ) == record._replace(why=read.why)
+    ) == record.with_values(why=read.why)
 
 
 @given(

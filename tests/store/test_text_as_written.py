@@ -112,7 +112,9 @@ def test_a_header_is_read_as_it_was_meant(typed, meant):
 
 
 def test_a_stamp_for_a_header_as_it_was_typed_still_holds(repo, lore):
-    typed = Record("aaaa", "decision", "Use httpx", "", paths=("a/**, b/**",), forbid=("requests, urllib3",))
+    typed = Record("aaaa", "decision", "Use httpx", "", paths=("a/**, b/**",)).with_values(
+        forbid=("requests, urllib3",)
+    )
     stamp = json.dumps({"by": "dev", "at": "2026-03-02", "digest": digest(typed)})
     keys = 'paths:\n  - "a/**, b/**"\nforbid: requests, urllib3'
     file = f"---\nid: aaaa\nstatus: accepted\n{keys}\naccepted: {stamp}\n---\n"

@@ -43,16 +43,16 @@ def decide(
             ruled_out=inputs.options(ruled_out) or None,
             revisit=inputs.prose(revisit) or None,
         ),
-        revisit_on=inputs.day(revisit_on),
         paths=inputs.scope(store, paths),
         task=inputs.task(store, task),
-        forbid=inputs.bans(forbid),
-        forbid_commands=inputs.bans(forbid_commands),
         cues=inputs.lines(cues),
+    )
+    record = record.with_values(
+        revisit_on=inputs.day(revisit_on), forbid=inputs.bans(forbid), forbid_commands=inputs.bans(forbid_commands)
     )
 
     def look(index: Index) -> tuple[Record, Record | None]:
-        linked = record._replace(supersedes=tuple(dict.fromkeys(index.named(name).id for name in supersedes)))
+        linked = record.with_values(supersedes=tuple(dict.fromkeys(index.named(name).id for name in supersedes)))
         if not (same := _same(index, linked)):
             inputs.replaceable(index, linked.supersedes)
         return linked, same

@@ -167,7 +167,7 @@ def _publish(store: Store, draft: Record) -> Record:
     extra = {key: value for key, value in current.extra.items() if key != "rejected"}
     if "lesson" in extra:
         # Its evidence quotes conversations and private notes, which are not what the person accepts.
-        current = current._replace(body=markdown.with_parts(current.body, evidence=""), evidence="")
+        current = current._replace(body=markdown.with_parts(current.body, evidence="")).with_values(evidence="")
     record = create_signed(store, current._replace(source="store", extra=extra), drafted=True)
     with suppress(FileNotFoundError):  # Indexing the rule has usually cleared it.
         os.remove(draft.file)

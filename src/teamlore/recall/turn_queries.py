@@ -44,7 +44,7 @@ def hits(index: Index, rows: Iterable[int]) -> dict[int, Record]:
     found = index.db.execute(query, [json.dumps(list(rows))]).fetchall()
     sessions = index.at_rows({session for _, session, *_ in found})
     return {
-        row: sessions[session]._replace(turn=turn, body=text, extra={"role": role, "name": name, "at": at})
+        row: sessions[session]._replace(body=text, extra={"role": role, "name": name, "at": at}).with_values(turn=turn)
         for row, session, turn, role, name, at, _, text in found
     }
 

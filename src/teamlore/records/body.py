@@ -6,9 +6,10 @@ or an unclosed fence, is written as a block quote under a mark, and is unquoted 
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from teamlore.records.record import RuledOut
+from teamlore.records.fields import Bullets, Checklist, Field, Options, RuledOut
+from teamlore.records.kinds import SECTIONS, KindValues
 
 _TITLE = re.compile(r"#{1,6}[ \t\xa0]+(\S.*)|(\S.*)\n=+[ \t]*$", re.M)
 _LANDMARK = re.compile(
@@ -37,18 +38,16 @@ _SECTIONS = {
     "question": "question",
     "answer": "answer",
 }
+_BY_HEADING = {name.replace("_", " "): field for name, field in SECTIONS.items() if name != "why"}
+# Sections are added to a body in this order, and any others after these.
+_ORDER = ("question", "answer", "evidence", "done_when", "next", "ruled_out", "revisit", "outcome")
 
 
-class Parts(NamedTuple):
-    why: str = ""
-    ruled_out: tuple[RuledOut, ...] = ()
-    revisit: str = ""
-    question: str = ""
-    answer: str = ""
-    next: tuple[str, ...] = ()
-    done_when: tuple[str, ...] = ()
-    evidence: str = ""
-    outcome: str = ""
+class Parts(KindValues):
+    """The values that a body holds."""
+
+    def __init__(self, own: dict[str, Any]) -> None:
+        self.own = own
 
 
 class Section(NamedTuple):
@@ -82,17 +81,9 @@ def parts(body: str, *, task: bool = False, title: str = "") -> Parts:
     why = why if task else why or next(other, "")
     if first_line(why) == title:  # A file with no heading has its title as its first line.
         why = why.removeprefix(title).strip()
-    return Parts(
-        _unquoted(why),
-        tuple(map(option, _items(texts.get("ruled out", "")))),
-        _unquoted(texts.get("revisit", "")),
-        _unquoted(texts.get("question", "")),
-        _unquoted(texts.get("answer", "")),
-        _items(texts.get("next", "")),
-        _items(_TICK.sub(r"\1", texts.get("done when", ""))),
-        _unquoted(texts.get("evidence", "")),
-        _unquoted(texts.get("outcome", "")),
-    )
+    values = {field.name: _read(field, texts[heading]) for heading, field in _BY_HEADING.items() if heading in texts}
+    values["why"] = _unquoted(why)
+    return Parts({name: value for name, value in values.items() if value})
 
 
 def spec(body: str) -> str:
@@ -110,38 +101,17 @@ def option(text: str) -> RuledOut:
     return RuledOut(split[1].strip(), split[2].strip()) if split else RuledOut(text)
 
 
-def with_parts(
-    body: str,
-    *,
-    title: str = "",
-    why: str | None = None,
-    question: str | None = None,
-    answer: str | None = None,
-    next: Iterable[str] | None = None,
-    ruled_out: Iterable[RuledOut] | None = None,
-    revisit: str | None = None,
-    evidence: str | None = None,
-    done_when: Iterable[str] | None = None,
-    outcome: str | None = None,
-) -> str:
+def with_parts(body: str, *, title: str = "", why: str | None = None, **sections: Iterable[Any] | None) -> str:
     """`body` with the given parts replaced or added. Its other sections stay. Give the `title` with a `why`."""
     if why is not None:
         body = _with_section(body, "why", "")
         body = _with_section(body, "", _written(why, body, is_misread=first_line(why) == title))
-    sections = {
-        "question": question,
-        "answer": answer,
-        "evidence": evidence,
-        "done when": None if done_when is None else "\n".join(f"- {line}" for line in done_when),
-        "next": None if next is None else "\n".join(f"- {step}" for step in next),
-        "ruled out": None if ruled_out is None else "\n".join(f"- {spelled(each)}" for each in ruled_out),
-        "revisit": revisit,
-        "outcome": outcome,
-    }
-    for name, text in sections.items():
-        if text is not None:
-            has_ticks = name == "done when" and bool(_TICK.search(text))
-            body = _with_section(body, name, _written(text, body, is_misread=has_ticks))
+    for name in dict.fromkeys((*_ORDER, *sections)):
+        if (value := sections.get(name)) is not None:
+            field = SECTIONS[name]
+            text = _as_text(field, value)
+            has_ticks = isinstance(field, Checklist) and bool(_TICK.search(text))
+            body = _with_section(body, name.replace("_", " "), _written(text, body, is_misread=has_ticks))
     return body
 
 
@@ -155,6 +125,24 @@ def spelled(ruled_out: RuledOut) -> str:
     name, why = (" ".join(text.split()) for text in ruled_out)
     forms = (f"{name}: {why}", f"**{name}**: {why}") if why else (name, f"**{name}**")
     return next((form for form in (*forms, f"**{name}:** {why}".strip()) if option(form) == (name, why)), forms[1])
+
+
+def _read(field: Field[Any], text: str) -> Any:
+    match field:
+        case Options():
+            return tuple(map(option, _items(text)))
+        case Checklist():
+            return _items(_TICK.sub(r"\1", text))
+        case Bullets():
+            return _items(text)
+    return _unquoted(text)
+
+
+def _as_text(field: Field[Any], value: Iterable[Any]) -> str:
+    if isinstance(value, str):
+        return value
+    lines = map(spelled, value) if isinstance(field, Options) else value
+    return "\n".join(f"- {line}" for line in lines)
 
 
 def _written(text: str, body: str, *, is_misread: bool = False) -> str:

@@ -6,7 +6,8 @@ from typing import Any
 
 from teamlore.errors import Unreadable
 from teamlore.records import body as markdown
-from teamlore.records import flattened_header, header
+from teamlore.records import flattened_header, header, kinds
+from teamlore.records.fields import Bans, Day, Field, Ids, Items
 from teamlore.records.record import FINISHED, NOTE_TYPES, Problem, Record, Stamp
 from teamlore.records.stamp import digest
 from teamlore.text import globs
@@ -16,12 +17,12 @@ from teamlore.text.ids import derived_id, is_id
 _SPELLINGS = {
     "path": "paths",
     "cue": "cues",
-    "forbid_command": "forbid_commands",
     "date": "created",
+    **{field.spelling: field.name for field in kinds.ANY_KIND if field.spelling},
 }
 _KEYS = frozenset((
     "id", "kind", "title", "status", "created", "author", "owner", "session", "type", "paths", "task", "cues",
-    "supersedes", "forbid", "forbid_commands", "revisit_on", "accepted",
+    "accepted", *(field.name for field in kinds.ANY_KIND),
 ))  # fmt: skip
 
 PROPOSED = "proposed"
@@ -55,7 +56,6 @@ def read(text: str, file: str, kind: str) -> tuple[Record, list[Problem]]:
     record_id = fields.text("id") or derived_id(file)
     if not is_id(record_id):
         raise Unreadable("an id may hold only letters, digits, `-`, `_` and `.`", head.line("id"))
-    parts = markdown.Parts() if kind == "note" else markdown.parts(body, task=kind == "task", title=title)
     record = Record(
         id=record_id,
         kind=kind,
@@ -65,32 +65,20 @@ def read(text: str, file: str, kind: str) -> tuple[Record, list[Problem]]:
         created=fields.date("created"),
         author=fields.text("author"),
         body=body,
-        why=parts.why,
-        ruled_out=parts.ruled_out,
-        revisit=parts.revisit,
-        question=parts.question,
-        answer=parts.answer,
-        next=parts.next,
-        revisit_on=fields.date("revisit_on")[:10],
         type=fields.note_type() if kind == "note" else "",
-        paths=fields.items("paths"),
+        paths=globs.as_meant(fields.items("paths")),
         task=fields.text("task"),
         cues=tuple(dict.fromkeys(fields.items("cues", commas=True) + fields.items("tags", commas=True))),
-        supersedes=fields.items("supersedes", commas=True),
-        forbid=fields.items("forbid"),
-        forbid_commands=fields.items("forbid_commands"),
         owner=fields.text("owner"),
         session=fields.text("session"),
         accepted=fields.stamp(),
         extra={key: value for key, value in fields.values.items() if key not in _KEYS},
-        done_when=parts.done_when,
-        evidence=parts.evidence,
-        outcome=parts.outcome,
+        own={} if kind == "note" else markdown.parts(body, task=kind == "task", title=title).own,
     )
-    if kind == "task":
-        lists = {"checks": fields.items("checks") or fields.items("check"), "after": fields.items("after", commas=True)}
-        record = record._replace(extra={**record.extra, **{key: list(items) for key, items in lists.items() if items}})
-    return _with_status(_as_meant(record, fields), fields.text("status").lower()), fields.problems
+    declared = {field.name: value for field in kinds.header_fields(kind) if (value := fields.value(field))}
+    if declared:
+        record = record.with_values(**declared)
+    return _with_status(_stamped_as_meant(record, fields), fields.text("status").lower()), fields.problems
 
 
 def write(record: Record) -> str:
@@ -105,10 +93,7 @@ def write(record: Record) -> str:
         "task": record.task,
         "paths": record.paths,
         "cues": record.cues,
-        "supersedes": record.supersedes,
-        "forbid": record.forbid,
-        "forbid_commands": record.forbid_commands,
-        "revisit_on": record.revisit_on,
+        **{name: getattr(record, name) for name in ("supersedes", "forbid", "forbid_commands", "revisit_on")},
         **{key: value for key, value in record.extra.items() if key not in _KEYS},
         "accepted": record.accepted._asdict() if record.accepted else None,
     }
@@ -156,18 +141,17 @@ def _title_and_text(record: Record) -> tuple[str, str]:
     return ("", text) if markdown.split_title(text)[0] == record.title else (record.title, body + "\n")
 
 
-def _as_meant(typed: Record, fields: "_Fields") -> Record:
+def _stamped_as_meant(meant: Record, fields: "_Fields") -> Record:
     """`forbid: a, b` is two bans, and `src/**, docs\\**` is two globs.
 
     A stamp that was given to such a header as it is typed is a stamp for what it means.
     """
-    meant = typed._replace(
-        paths=globs.as_meant(typed.paths),
-        forbid=fields.bans("forbid"),
-        forbid_commands=fields.bans("forbid_commands"),
-    )
-    if meant != typed and typed.accepted and typed.accepted.digest == digest(typed):
-        return meant._replace(accepted=typed.accepted._replace(digest=digest(meant)))
+    if not meant.accepted:
+        return meant
+    typed = meant._replace(paths=fields.items("paths"))
+    typed = typed.with_values(forbid=fields.items("forbid"), forbid_commands=fields.items("forbid_commands"))
+    if typed != meant and meant.accepted.digest == digest(typed):
+        return meant._replace(accepted=meant.accepted._replace(digest=digest(meant)))
     return meant
 
 
@@ -215,6 +199,25 @@ class _Fields:
                 self.values[key] = self.values.pop(spelling)
         self.head, self.file, self.source = head, file, text
         self.problems: list[Problem] = []
+
+    def value(self, field: Field[Any]) -> Any:
+        """A declared field's value. None for one that needs no reading, and stays in `extra` as it is."""
+        value = self._value_under(field.name, field)
+        if value or field.any_kind or not field.spelling:
+            return value
+        return self._value_under(field.spelling, field)
+
+    def _value_under(self, key: str, field: Field[Any]) -> Any:
+        if key not in self.values:
+            return None
+        match field:
+            case Day():
+                return self.date(key)[:10]
+            case Bans():
+                return self.bans(key)
+            case Items():
+                return self.items(key, commas=isinstance(field, Ids))
+        return None
 
     def text(self, key: str) -> str:
         value = self.values.get(key, "")

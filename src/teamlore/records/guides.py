@@ -62,12 +62,11 @@ def read_guide(file: str, text: str) -> Record | None:
         status="active",
         file=file,
         body=body,
-        why=description,
         type=kind,
         paths=paths,
         source="guide",
         extra={"manual": "true"} if manual else {},
-    )
+    ).with_values(why=description)
 
 
 def imports(text: str) -> list[str]:

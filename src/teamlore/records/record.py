@@ -1,9 +1,12 @@
 """A record: one thing that the team remembers."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 from zlib import crc32
 
+from teamlore.records.fields import Move as Move
+from teamlore.records.fields import RuledOut as RuledOut
+from teamlore.records.kinds import FIELDS, KindValues, fields_of
 from teamlore.records.settings import is_yes
 
 KINDS = ("decision", "note", "question", "task", "handoff", "session", "digest", "guide")
@@ -17,11 +20,6 @@ EDITED_THERE = "was edited in its worktree, and holds here as it was accepted; s
 DRAFT_DAYS = 14  # How long something drafted from a conversation waits for a person.
 
 
-class RuledOut(NamedTuple):
-    option: str
-    why: str = ""
-
-
 class Stamp(NamedTuple):
     """Who accepted a record, and the digest of what it said at the time."""
 
@@ -30,16 +28,7 @@ class Stamp(NamedTuple):
     digest: str
 
 
-class Move(NamedTuple):
-    """The last change of a task's state."""
-
-    by: str
-    at: str
-    branch: str = ""
-    why: str = ""
-
-
-class Record(NamedTuple):
+class _Shared(NamedTuple):
     id: str
     kind: str
     title: str
@@ -48,22 +37,10 @@ class Record(NamedTuple):
     created: str = ""  # ISO 8601: a date, or an instant in UTC. Empty when unknown.
     author: str = ""
     body: str = ""
-    why: str = ""
-    ruled_out: tuple[RuledOut, ...] = ()
-    revisit: str = ""
-    revisit_on: str = ""
-    question: str = ""  # What a decision answers.
-    answer: str = ""  # A person's answer to a question.
-    next: tuple[str, ...] = ()  # What a handoff leaves to do.
-    turn: int = 0  # For a search hit in a conversation: which turn `body` is, counted from 1.
-    type: str = ""
+    type: str = ""  # The sort of note, or of guide.
     paths: tuple[str, ...] = ()
     task: str = ""
     cues: tuple[str, ...] = ()
-    supersedes: tuple[str, ...] = ()
-    superseded_by: tuple[str, ...] = ()
-    forbid: tuple[str, ...] = ()
-    forbid_commands: tuple[str, ...] = ()
     owner: str = ""  # The person whose agent wrote it. Empty when a person wrote it.
     session: str = ""
     accepted: Stamp | None = None
@@ -71,12 +48,37 @@ class Record(NamedTuple):
     source: str = "store"  # store, private, personal, adr, guide, or one of ELSEWHERE
     attention: str = ""  # Why it waits in the inbox.
     extra: Mapping[str, Any] = {}  # The header's other keys.
-    done_when: tuple[str, ...] = ()
-    evidence: str = ""
-    outcome: str = ""
     archived: bool = False
     origin: str = ""  # The branch or the linked store that it comes from, when it is from elsewhere.
-    overrides: tuple[str, ...] = ()  # Those of `supersedes` that are a linked store's.
+    own: Mapping[str, Any] = {}  # Its kind's values that are not empty, and not in `extra`. Set by `with_values`.
+
+
+class Record(_Shared, KindValues):
+    """What all kinds share. The values of each kind are declared in `kinds`, and read as attributes too."""
+
+    __slots__ = ()
+
+    def with_values(self, **values: Any) -> Self:
+        """Like `_replace`, for the fields that a kind declares."""
+        own, extra = dict(self.own), dict(self.extra)
+        for name, value in values.items():
+            field = FIELDS[name]
+            if not value:
+                (extra if field.in_extra else own).pop(name, None)
+            elif field.in_extra:
+                extra[name] = field.to_json(value)
+            else:
+                own[name] = value
+        return self._replace(own=own, extra=extra)
+
+    @classmethod
+    def from_array(cls, array: list[Any]) -> Self:
+        """The record that `json.dumps` made this array of."""
+        values = [tuple(value) if isinstance(value, list) else value for value in array]
+        values[_OWN] = {name: FIELDS[name].from_json(value) for name, value in array[_OWN].items()}
+        if values[_ACCEPTED]:
+            values[_ACCEPTED] = Stamp._make(values[_ACCEPTED])
+        return cls._make(values)
 
     @property
     def is_rule(self) -> bool:
@@ -92,49 +94,9 @@ class Record(NamedTuple):
         return f"{self.status}:{crc32(ascii((self.title, self.body, self.paths, self.edited)).encode()):x}"
 
     @property
-    def branch(self) -> str:
-        return str(self.extra.get("branch", ""))
-
-    @property
-    def waiting(self) -> tuple[str, ...]:
-        """The sessions that have asked this question."""
-        return self._listed("waiting")
-
-    @property
     def jobs(self) -> tuple[str, ...]:
         """The task that first asked this question, and those that asked the same afterwards."""
-        return (self.task, *self._listed("also_for"))
-
-    @property
-    def key(self) -> str:
-        """A task's id in the plan that it was imported from."""
-        return str(self.extra.get("key", ""))
-
-    @property
-    def plan(self) -> str:
-        return str(self.extra.get("plan", ""))
-
-    @property
-    def rank(self) -> str:
-        return str(self.extra.get("rank", ""))
-
-    @property
-    def issue(self) -> str:
-        return str(self.extra.get("issue", ""))
-
-    @property
-    def checks(self) -> tuple[str, ...]:
-        return self._listed("checks")
-
-    @property
-    def after(self) -> tuple[str, ...]:
-        """The tasks that must be done first."""
-        return self._listed("after")
-
-    @property
-    def moved(self) -> Move | None:
-        given = self.extra.get("moved")
-        return Move._make(str(given.get(key, "")) for key in Move._fields) if isinstance(given, Mapping) else None
+        return (self.task, *self.also_for)
 
     @property
     def settled(self) -> str:
@@ -196,41 +158,9 @@ class Record(NamedTuple):
         }
         if self.type:
             data["type"] = self.type
-        if self.kind == "decision":
-            data |= {
-                "why": self.why,
-                "ruled_out": [option._asdict() for option in self.ruled_out],
-                "revisit": self.revisit or None,
-                "revisit_on": self.revisit_on or None,
-                "supersedes": list(self.supersedes),
-                "superseded_by": list(self.superseded_by),
-                "forbid": list(self.forbid),
-                "forbid_commands": list(self.forbid_commands),
-                "question": self.question or None,
-                "evidence": self.evidence or None,
-                "overrides": list(self.overrides),
-            }
-        elif self.kind == "task":
-            data |= {
-                "key": self.key or None,
-                "plan": self.plan or None,
-                "rank": self.rank,
-                "why": self.why,
-                "evidence": self.evidence or None,
-                "done_when": list(self.done_when),
-                "checks": list(self.checks),
-                "after": list(self.after),
-                "issue": self.issue or None,
-                "outcome": self.outcome or None,
-                "ruled_out": [option._asdict() for option in self.ruled_out],
-                "moved": self.moved._asdict() if self.moved else None,
-            }
-        elif self.kind == "question":
-            data |= {"answer": self.answer or None, "branch": self.branch}
-        elif self.kind == "handoff":
-            ruled_out = [option._asdict() for option in self.ruled_out]
-            data |= {"next": list(self.next), "ruled_out": ruled_out, "branch": self.branch}
-        elif self.turn:
+        for name, field in fields_of(self.kind).items():
+            data[name] = field.to_json(getattr(self, name))
+        if self.turn:
             data |= {"turn": self.turn, "text": self.body, **self.extra}
         if self.origin and self.source != "link":
             data["branch"] = self.origin
@@ -238,9 +168,16 @@ class Record(NamedTuple):
             data["body"] = self.body
         return data
 
-    def _listed(self, key: str) -> tuple[str, ...]:
-        items = self.extra.get(key) or ()
-        return (items,) if isinstance(items, str) else tuple(map(str, items))
+
+_OWN = Record._fields.index("own")
+_ACCEPTED = Record._fields.index("accepted")
+
+
+def json_path(name: str) -> str:
+    """Where SQLite finds a field in the array that `json.dumps` makes of a record. An empty own value is absent."""
+    if name not in FIELDS:
+        return f"$[{Record._fields.index(name)}]"
+    return json_path("extra" if FIELDS[name].in_extra else "own") + f".{name}"
 
 
 class Problem(NamedTuple):

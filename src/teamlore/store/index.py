@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from teamlore.errors import BadUsage, LoreError
-from teamlore.records.record import DRAFT_DAYS, UNMERGED, Problem, Record, RuledOut, Stamp
+from teamlore.records.record import DRAFT_DAYS, UNMERGED, Problem, Record, json_path
 from teamlore.store.refresh import loads
 from teamlore.system import clock
 from teamlore.text import globs
@@ -189,10 +189,11 @@ class Index(NamedTuple):
     def bans(self, where: Where) -> list[tuple[int, list[str], list[str]]]:
         """For each rule that forbids anything: its row, its banned text and its banned commands."""
         tests, values = where.sql()
-        places = ", ".join(f"'$[{Record._fields.index(key)}]'" for key in ("forbid", "forbid_commands"))
+        places = ", ".join(f"'{json_path(key)}'" for key in ("forbid", "forbid_commands"))
         query = f"""SELECT row, json_extract(json, {places}) FROM records INDEXED BY records_banning
             JOIN texts USING (row) WHERE banning AND {tests}"""
-        return [(row, *loads(both)) for row, both in self.db.execute(query, values)]
+        found = ((row, *loads(both)) for row, both in self.db.execute(query, values))
+        return [(row, texts or [], commands or []) for row, texts, commands in found]
 
     def in_force(self, ids: Iterable[str]) -> set[str]:
         query = f"SELECT id FROM records WHERE id {_ANY_OF} AND status = 'accepted'"
@@ -251,14 +252,14 @@ class Index(NamedTuple):
     def containing(self, text: str, where: Where, limit: int) -> list[Record]:
         """Records that hold `text` as it stands, for a query that is all punctuation."""
         tests, values = where.sql()
-        said = " || ".join(f"json_extract(json, '$[{Record._fields.index(key)}]')" for key in ("title", "body"))
+        said = " || ".join(f"json_extract(json, '{json_path(key)}')" for key in ("title", "body"))
         return self._records(
             f"WHERE {tests} AND instr({said}, ?) ORDER BY created DESC LIMIT ?", [*values, text, limit]
         )
 
     def notes_with(self, key: str, value: str) -> list[Record]:
         """The notes whose header has this value under one of its other keys."""
-        at = f"$[{Record._fields.index('extra')}].{key}"
+        at = f"{json_path('extra')}.{key}"
         return self._records("WHERE kind = 'note' AND json_extract(json, ?) = ?", [at, value])
 
     def _records(self, clauses: str, values: Sequence[Any]) -> list[Record]:
@@ -272,15 +273,11 @@ def any_of(terms: Iterable[str]) -> str:
 
 def stored_record(stored: str) -> Record:
     """A record as its own file has it, before the others are taken into account."""
-    record = Record._make(tuple(value) if isinstance(value, list) else value for value in loads(stored))
-    return record._replace(
-        ruled_out=tuple(map(RuledOut._make, record.ruled_out)),
-        accepted=Stamp._make(record.accepted) if record.accepted else None,
-    )
+    return Record.from_array(loads(stored))
 
 
 def _record(stored: str, status: str, attention: str, successors: str, overrides: str) -> Record:
-    record = stored_record(stored)
-    return record._replace(
-        status=status, attention=attention, superseded_by=tuple(successors.split()), overrides=tuple(overrides.split())
-    )
+    record = stored_record(stored)._replace(status=status, attention=attention)
+    if successors or overrides or record.superseded_by:
+        return record.with_values(superseded_by=tuple(successors.split()), overrides=tuple(overrides.split()))
+    return record

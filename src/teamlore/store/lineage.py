@@ -3,7 +3,7 @@
 import os
 import sqlite3
 
-from teamlore.records.record import ELSEWHERE, RETIRED, Record
+from teamlore.records.record import ELSEWHERE, RETIRED, json_path
 from teamlore.records.succession import CYCLIC, FORKED, RIVAL, resolve
 from teamlore.store import config, scan
 from teamlore.store.index import Index, Where
@@ -42,7 +42,7 @@ def _tasks(db: sqlite3.Connection) -> None:
 
 def _rival_answers(db: sqlite3.Connection) -> None:
     """Two people can answer one question in two clones, and git then merges both rules."""
-    question, paths = (f"json_extract(json, '$[{Record._fields.index(key)}]')" for key in ("question", "paths"))
+    question, paths = (f"json_extract(json, '{json_path(key)}')" for key in ("question", "paths"))
     rivals = db.execute(
         f"""SELECT group_concat(id, ' ') FROM records JOIN texts USING (row)
         WHERE kind = 'decision' AND status = 'accepted' AND live AND source IN {_TEAMS} AND {question} != ''

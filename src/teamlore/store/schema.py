@@ -2,6 +2,7 @@
 
 from zlib import crc32
 
+from teamlore.records.record import Record
 from teamlore.version import __version__
 
 # Each shelf has its own full-text table, so that thousands of notes cannot crowd out a decision.
@@ -55,7 +56,7 @@ STATEMENTS = (
 )
 
 # Another release may read the same files differently, so its cache is never trusted.
-VERSION = crc32(repr((__version__, STATEMENTS)).encode()) >> 1
+VERSION = crc32(repr((__version__, STATEMENTS, Record._fields)).encode()) >> 1
 
 
 def shelf_of(kind: str) -> str:

@@ -6,7 +6,9 @@ from typing import Any
 
 from teamlore.errors import Unreadable
 from teamlore.records import body as markdown
-from teamlore.records.record import Record, RuledOut, Stamp
+from teamlore.records import kinds
+from teamlore.records.fields import Day, DerivedIds, Field, Ids, Items, Options, RuledOut, Texts
+from teamlore.records.record import Record, Stamp
 from teamlore.text.dates import parse_date
 from teamlore.text.globs import split_list
 from teamlore.text.ids import is_id
@@ -25,9 +27,12 @@ _SPELLINGS = {
     "path": "paths",
     "date": "created",
     "reason": "why",
-    "forbid_command": "forbid_commands",
-    "check": "checks",
+    **{field.spelling: name for name, field in kinds.FIELDS.items() if field.spelling},
 }
+_DERIVED = (
+    "file", "edited", "attention", "ready", "waits_for", "claim",
+    *(name for name, field in kinds.FIELDS.items() if isinstance(field, DerivedIds)),
+)  # fmt: skip
 
 
 def to_row(record: Record) -> dict[str, Any]:
@@ -81,43 +86,57 @@ def from_row(row: Mapping[str, Any]) -> Record:
         owner=_line(values, "owner"),
         session=_line(values, "session"),
         body=body or title.strip() if kind == "note" else _with_parts(title.strip(), body, values),
-        revisit_on=_date(values, "revisit_on")[:10],
         type=_line(values, "type").lower() or ("fact" if kind == "note" else ""),
         paths=_items(values, "paths"),
         task=_line(values, "task"),
         cues=_items(values, "cues"),
-        supersedes=_items(values, "supersedes"),
-        forbid=_items(values, "forbid", commas=False),
-        forbid_commands=_items(values, "forbid_commands", commas=False),
         accepted=_stamp(values.pop("accepted", None)),
         source="private" if _line(values, "source") == "private" or values.pop("private", 0) is True else "store",
         archived=values.pop("archived", 0) is True,
     )
-    if kind == "task":
-        values |= {"checks": list(_items(values, "checks", commas=False)), "after": list(_items(values, "after"))}
-    for derived in ("file", "edited", "attention", "superseded_by", "overrides", "ready", "waits_for", "claim"):
-        values.pop(derived, None)
-    values = {key: value for key, value in values.items() if value not in ("", False, [])}
+    record = record.with_values(**{field.name: _value(values, field) for field in kinds.ANY_KIND})
+    for name, field in kinds.fields_of(kind).items():
+        if field.in_extra and isinstance(field, Items | Day):
+            values[name] = field.to_json(_value(values, field)) or ""
+    return record._replace(extra=_extra(values, key=record_id if record_id != record.id else ""))
+
+
+def _extra(values: dict[str, Any], key: str) -> dict[str, Any]:
+    """The header's other keys. `key` is the row's id, where that cannot be the record's."""
+    values = {name: value for name, value in values.items() if value not in ("", False, []) and name not in _DERIVED}
     nested = values.pop("extra") if isinstance(values.get("extra"), dict) else {}
     # The header's own order is kept, so that a round trip gives the same bytes.
-    others = {key: value for key, value in values.items() if key not in nested}
-    named = {"key": record_id} if record_id != record.id else {}
-    return record._replace(extra={**named, **others, **nested})
+    others = {name: value for name, value in values.items() if name not in nested}
+    named = {"key": key} if key else {}
+    return {**named, **others, **nested}
 
 
 def _with_parts(title: str, body: str, values: dict[str, Any]) -> str:
     """The body, with the parts that the row gives as keys and the body lacks."""
-    why, given, held = _text(values, "why"), values.pop("ruled_out", []), markdown.parts(body)
-    options = [_option(each) for each in (given if isinstance(given, list) else [given]) if each]
-    missing = [option for option in options if option not in held.ruled_out]
+    why, held = _text(values, "why"), markdown.parts(body)
     if any(paragraph.strip() not in body + held.why for paragraph in why.split("\n\n")):
         body = f"{markdown.with_parts('', title=title, why=why)}\n\n{body}".strip()
-    others: dict[str, Any] = {
-        key: _text(values, key) for key in ("revisit", "question", "answer", "evidence", "outcome")
-    }
-    others |= {key: _items(values, key, commas=False) for key in ("next", "done_when")}
-    lacking = {key: value for key, value in others.items() if value and not getattr(held, key)}
-    return markdown.with_parts(body, ruled_out=[*held.ruled_out, *missing] if missing else None, **lacking)
+    lacking: dict[str, Any] = {}
+    for name, field in kinds.SECTIONS.items():
+        given, present = _value(values, field), getattr(held, name)
+        if isinstance(field, Options):
+            if missing := [option for option in given if option not in present]:
+                lacking[name] = [*present, *missing]
+        elif given and not present:
+            lacking[name] = given
+    return markdown.with_parts(body, **lacking)
+
+
+def _value(values: dict[str, Any], field: Field[Any]) -> Any:
+    match field:
+        case Options():
+            given = values.pop(field.name, [])
+            return [_option(each) for each in (given if isinstance(given, list) else [given]) if each]
+        case Texts():
+            return _items(values, field.name, commas=isinstance(field, Ids))
+        case Day():
+            return _date(values, field.name)[:10]
+    return _text(values, field.name)
 
 
 def _option(value: object) -> RuledOut:

@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 
 from teamlore.errors import LoreError, Unreadable
 from teamlore.memory import inputs, verdicts
+from teamlore.records import kinds
 from teamlore.records.body import spec
+from teamlore.records.fields import Bans
 from teamlore.records.record import ELSEWHERE, FINISHED, Record
 from teamlore.records.stamp import digest
 from teamlore.store import archive, writes
@@ -179,9 +181,9 @@ def _prepared(store: Store, record: Record, blank: Record) -> tuple[Record, byte
         owner=record.owner or blank.owner,
         type=inputs.note_type(record.type) if record.kind == "note" else record.type,
         paths=inputs.within(record.paths),
-        forbid=inputs.bans(record.forbid),
-        forbid_commands=inputs.bans(record.forbid_commands),
     )
+    bans = (field.name for field in kinds.header_fields(record.kind) if isinstance(field, Bans))
+    record = record.with_values(**{name: inputs.bans(getattr(record, name)) for name in bans})
     if record.kind == "task":
         return writes.prepare(store, _task(store, record, blank.author))
     unsigned = {"decision": "proposed", "note": "active", "digest": "active"}.get(record.kind, "open")

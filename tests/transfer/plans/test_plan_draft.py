@@ -129,7 +129,9 @@ def test_a_new_draft_replaces_an_earlier_one_only_until_a_part_is_approved(desk,
     ],
 )
 def test_flags(parts, said):
-    found = flags.flags(Record("a", "task", "Pay", "proposed", **parts))
+    shared = {key: value for key, value in parts.items() if key != "done_when"}
+    task = Record("a", "task", "Pay", "proposed", **shared).with_values(done_when=parts.get("done_when"))
+    found = flags.flags(task)
     assert len(found) == bool(said)
     assert said in "".join(found)
 

@@ -81,6 +81,7 @@ def read_adrs(file: str, text: str, siblings: Siblings) -> list[Record]:
             status=_status(least((record.status, *marks)) or filed_status(file), successors),
             created=record.created or fields.date_in(names.stem(file)[:11]),
             body="\n".join(lines).strip(),
+        ).with_values(
             supersedes=tuple(map(derived_id, targets(file, replaced, siblings))),
             superseded_by=tuple(map(derived_id, targets(file, successors, siblings))),
         )
@@ -106,11 +107,9 @@ def _record(
         file=file,
         created=stated_date(sections, day_first),
         author=", ".join(fields.names_under(sections, "author")),
-        why=why_of(title, sections, blocks, merits),
-        ruled_out=ruled_out,
         cues=fields.names_under(sections, "tags"),
         source="adr",
-    )
+    ).with_values(why=why_of(title, sections, blocks, merits), ruled_out=ruled_out)
 
 
 def _log(file: str, entries: Sequence[Entry], lines: Sequence[str], day_first: fields.DayFirst) -> list[Record]:
@@ -141,10 +140,8 @@ def _log(file: str, entries: Sequence[Entry], lines: Sequence[str], day_first: f
                 status=_status(least((*marks, record.status)), successors),
                 created=record.created or fields.date_in(entry.date, day_first),
                 body="\n".join(lines[entry.line + headed : entry.end]).strip().removesuffix("\n---").strip(),
-                supersedes=named(replaced, own),
-                superseded_by=named(successors, own),
                 extra={"line": str(entry.line + 1)},
-            )
+            ).with_values(supersedes=named(replaced, own), superseded_by=named(successors, own))
         )
     return records
 

@@ -93,11 +93,8 @@ def _fields(record: Record) -> dict[str, str]:
 
 def _inherited(replaced: list[Record]) -> dict[str, str]:
     """A successor starts with the scope and the bans of what it replaces, so that none is lifted by oversight."""
-    start = _BLANK._replace(
-        paths=_all_of(replaced, "paths") if all(each.paths for each in replaced) else (),
-        forbid=_all_of(replaced, "forbid"),
-        forbid_commands=_all_of(replaced, "forbid_commands"),
-    )
+    start = _BLANK._replace(paths=_all_of(replaced, "paths") if all(each.paths for each in replaced) else ())
+    start = start.with_values(forbid=_all_of(replaced, "forbid"), forbid_commands=_all_of(replaced, "forbid_commands"))
     jobs = {each.task for each in replaced}
     return _fields(start) | {"cues": "\n".join(_all_of(replaced, "cues")), "task": jobs.pop() if len(jobs) == 1 else ""}
 
