@@ -9,9 +9,9 @@ from support import posix_only
 
 from teamlore.checkup.check import check
 from teamlore.checkup.references import manifests, wording
-from teamlore.checkup.references.markdown import lines
 from teamlore.checkup.references.mentions import mentions
 from teamlore.checkup.silence import silenced_in
+from teamlore.text.markdown import lines
 
 FILES = {
     ".gitignore": "/bundle/\n.agent/state.md\n",

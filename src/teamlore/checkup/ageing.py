@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from teamlore.transfer.memories.choices import own_lines
+from teamlore.text.markdown import BULLET, Line
+from teamlore.text.statements import own_lines
 from teamlore.transfer.memories.entry import DATE
-from teamlore.transfer.memories.outline import BULLET
 
 _FEWEST_LINES = 3
 _LONGEST_REMARK = 7
@@ -24,6 +24,7 @@ _FIGURES = (
 )
 _RUNS = r"\b(?:(?:npm|pnpm|yarn|bun)(?: run)?|make|just) ([\w:.-]+)"
 _ADVICE = r"(?i)\b(?:never|always|must|before|after|only|not|don't|first|unless|requires?|if|when)\b"
+_SCRIPTS = "a list of the project's scripts"
 _BRANCH = r"[├└│]|[|`+]-- "
 
 
@@ -34,27 +35,35 @@ class Passage(NamedTuple):
 
 
 def figures(text: str) -> Iterator[Passage]:
-    for number, line, code in own_lines(text):
-        words = "" if code or len(line) > 2000 else re.sub(_NO_FIGURE, " ", line)
+    for line in own_lines(text):
+        if line.is_code or len(line.text) > 2000:
+            continue
+        words = re.sub(_NO_FIGURE, " ", line.text)
         if what := next((what for what, pattern in _FIGURES if re.search(pattern, words)), ""):
-            yield Passage(number, number, what)
+            yield Passage(line.number, line.number, what)
 
 
 def repeats(text: str, scripts: Collection[str]) -> Iterator[Passage]:
     """Folder trees, and lists of the project's `scripts` that add no advice."""
-    for code, group in groupby(own_lines(text), key=lambda each: each[2]):
-        lines = [(number, line) for number, line, _ in group]
-        inner = [line for _, line in lines[1:-1] if line]
-        commands = [line for line in inner if not line.lstrip().startswith("#") or re.search(_ADVICE, line)]
-        drawn = sum(bool(re.search(_BRANCH, line)) and not re.search("[┐┘→►▼]", line) for line in inner)
-        if code and drawn >= max(_FEWEST_LINES, len(inner) / 2) and "/" in "".join(inner) and "┌" not in "".join(inner):
-            yield Passage(lines[0][0], lines[-1][0], "a folder tree")
-        elif code and len(commands) >= _FEWEST_LINES and all(_only_names(line, scripts) for line in commands):
-            yield Passage(lines[0][0], lines[-1][0], "a list of the project's scripts")
-        else:
-            for named, run in groupby(lines, key=lambda each: _only_names(each[1], scripts)):
-                if named and len(numbers := [number for number, _ in run]) >= _FEWEST_LINES:
-                    yield Passage(numbers[0], numbers[-1], "a list of the project's scripts")
+    for is_code, group in groupby(own_lines(text), key=lambda line: line.is_code):
+        lines = list(group)
+        if is_code and (what := _what_code_repeats(lines, scripts)):
+            yield Passage(lines[0].number, lines[-1].number, what)
+            continue
+        for named, run in groupby(lines, key=lambda line: _only_names(line.text, scripts)):
+            if named and len(numbers := [line.number for line in run]) >= _FEWEST_LINES:
+                yield Passage(numbers[0], numbers[-1], _SCRIPTS)
+
+
+def _what_code_repeats(fence: list[Line], scripts: Collection[str]) -> str:
+    inner = [line.text for line in fence[1:-1] if line.text.strip()]
+    drawn = [line for line in inner if re.search(_BRANCH, line) and not re.search("[┐┘→►▼]", line)]
+    if len(drawn) >= max(_FEWEST_LINES, len(inner) / 2) and "/" in "".join(inner) and "┌" not in "".join(inner):
+        return "a folder tree"
+    commands = [line for line in inner if not line.lstrip().startswith("#") or re.search(_ADVICE, line)]
+    if len(commands) >= _FEWEST_LINES and all(_only_names(line, scripts) for line in commands):
+        return _SCRIPTS
+    return ""
 
 
 def _only_names(line: str, scripts: Collection[str]) -> bool:

@@ -1,18 +1,17 @@
 """The monthly check-up: what to put before a person, and what each of their answers does."""
 
-import json
 import os
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from itertools import product
 from typing import Any, NamedTuple
 
 from teamlore.checkup import ageing, line_edits, run_rules
 from teamlore.checkup import survey as surveying
 from teamlore.checkup.codes import CODES
 from teamlore.checkup.line_edits import LineEdit
-from teamlore.checkup.references.markdown import lines as markdown_lines
+from teamlore.checkup.references import manifests
 from teamlore.checkup.survey import Survey
 from teamlore.errors import LoreError
 from teamlore.memory import find, inputs
@@ -25,8 +24,8 @@ from teamlore.store.index import Where
 from teamlore.store.store import Store
 from teamlore.system import clock
 from teamlore.system.home import without_home
+from teamlore.text import front_matter, markdown
 from teamlore.text.secrets import mask
-from teamlore.transfer.memories.outline import BULLET, front_matter
 
 SECTIONS = {
     "findings": "What the check found",
@@ -36,6 +35,13 @@ SECTIONS = {
     "private": "Private notes worth sharing",
 }
 _MONTH_DAYS = 31
+_MANIFESTS = {
+    "package.json": manifests.package,
+    "Makefile": manifests.makefile,
+    "makefile": manifests.makefile,
+    "justfile": manifests.justfile,
+    "Justfile": manifests.justfile,
+}
 
 
 class Item(NamedTuple):
@@ -89,7 +95,7 @@ def replacing(store: Store, item: Item, text: str) -> LineEdit:
 
 def rewording(store: Store, item: Item, typed: str) -> LineEdit:
     """As `replacing`, but the line keeps its indent and bullet if the person left them off."""
-    lead = re.match(rf"\s*(?:{BULLET}|#+ |> )?", item.lines[0])
+    lead = re.match(rf"\s*(?:{markdown.BULLET}|#+ |> )?", item.lines[0])
     kept = lead[0] if lead else ""
     return replacing(store, item, kept + typed.strip().removeprefix(f"{kept.strip()} "))
 
@@ -114,11 +120,9 @@ def silencing(store: Store, item: Item, others: Sequence[Item] = ()) -> LineEdit
         return changed(number - 1, f"{earlier[1]}, {code} -->") if earlier else changed(number, indent + comment, line)
 
     # A comment would break front matter, and would show inside a fence.
-    if item.line <= front_matter(text).count("\n") or (code and CODES[code].whole_file):
+    if item.line <= front_matter.of(text).count("\n") or (code and CODES[code].whole_file):
         return changed(len(lines), lines[-1], "", f"<!-- teamlore:ignore-file {code} -->")
-    if opened := next(
-        (line.opened for line in markdown_lines(text) if line.number == item.line and line.fence is not None), 0
-    ):
+    if opened := markdown.all_lines(text)[item.line - 1].opened:
         return above(opened)
     # A comment speaks for the line below it too.
     below = (each.finding for each in others if (each.file, each.line) == (item.file, item.line + 1))
@@ -218,12 +222,9 @@ def _passages(survey: Survey) -> Iterator[Item]:
 
 def _scripts(survey: Survey, folder: str) -> set[str]:
     """The names of the scripts and targets that are defined in a folder, or at the root."""
-    names = set()
-    for place in {folder, ""}:
-        with suppress(ValueError, LookupError, TypeError, RecursionError):
-            names |= set(json.loads(survey.read(posixpath.join(place, "package.json")) or "")["scripts"])
-        for file in ("Makefile", "makefile", "justfile", "Justfile"):
-            names |= set(re.findall(r"(?m)^@?([\w-]+)[^:=\n]*:(?!=)", survey.read(posixpath.join(place, file)) or ""))
+    names: set[str] = set()
+    for place, (file, read) in product({folder, ""}, _MANIFESTS.items()):
+        names |= read(survey.read(posixpath.join(place, file)) or "").scripts
     return names
 
 

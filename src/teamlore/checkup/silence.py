@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cache
 
-from teamlore.checkup.references.markdown import lines
 from teamlore.records.finding import Finding
 from teamlore.text import globs
+from teamlore.text.markdown import lines
 
 _COMMENT = re.compile(r"<!--\s*+teamlore:ignore(-file)?\s++([\w-]++(?:\s*+,\s*+[\w-]++)*+)")
 _WHOLE_FILE = 0
@@ -35,7 +35,7 @@ def silenced_in(text: str) -> set[tuple[int, str]]:
     """Each line number and code that a comment silences. Line 0 stands for the whole file."""
     if "teamlore:ignore" not in text:
         return set()
-    fenced = {line.number: line.opened for line in lines(text) if line.fence is not None}
+    fenced = {line.number: line.opened for line in lines(text) if line.is_code}
     found = set()
     for number, line in enumerate(text.split("\n"), 1):
         # A comment in a code span is only being described.

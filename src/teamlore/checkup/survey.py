@@ -8,7 +8,6 @@ from datetime import date
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from teamlore.checkup.references.markdown import Line, lines
 from teamlore.checkup.storeless import guides_alone
 from teamlore.errors import LoreError, Unreadable
 from teamlore.records import guides
@@ -23,6 +22,7 @@ from teamlore.store.refresh import Effort
 from teamlore.store.store import Store
 from teamlore.system import clock, git
 from teamlore.text import globs
+from teamlore.text.markdown import Line, lines
 from teamlore.text.plain import decode
 
 _LARGEST_FILE = 16 * 1024 * 1024
@@ -44,7 +44,7 @@ class Document:
     @cached_property
     def prose_lines(self) -> list[tuple[int, str]]:
         """The number and text of each line outside front matter, fences and HTML comments."""
-        return [(line.number, line.text) for line in self.lines if line.fence is None]
+        return [(line.number, line.text) for line in self.lines if not line.is_code]
 
 
 class Survey(NamedTuple):
@@ -105,6 +105,15 @@ def survey(folder: str, *, host_memory: bool = False) -> Survey:
         has_store=has_store,
         deleted=deleted,
     )
+
+
+def upwards(folder: str) -> list[str]:
+    """The folder and each one above it, ending with the root, which is empty."""
+    found = [folder]
+    while folder:
+        folder = folder.rpartition("/")[0]
+        found.append(folder)
+    return found
 
 
 def is_excluded(file: str, settings: Settings) -> bool:

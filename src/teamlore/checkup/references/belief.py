@@ -13,6 +13,7 @@ _KEPT_HIDDEN = re.compile(
     r"(?:^|/)\.(?:github/|husky/|circleci/|(?:claude|cursor|agents)/(?:(?:rules|skills|commands|agents)/|.*\.mdc?$))"
 )
 _SKILL_FOLDERS = ("references", "reference", "scripts", "assets", "templates", "rules")
+_SYSTEM_FOLDERS = ("app", "api", "bin", "lib", "etc", "data")  # After a slash: a route, or a path on a server.
 _BRANCHES = ("bugfix", "chore", "feat", "feature", "fix", "hotfix", "refactor", "release")
 # Files that a project keeps, where another argument may be the reader's own.
 _BUILD_INPUT = r"requirements[\w.-]*\.txt|(?:docker-)?compose[\w.-]*\.ya?ml|Dockerfile"
@@ -32,12 +33,12 @@ def judged(view: Viewpoint, mention: Mention) -> Missing | None:
     if view.document.type == "skill" and belief != "possible":
         # Skills travel between repositories, so only their own files and deep paths are taken at their word.
         own = path.partition("/")[0] in _SKILL_FOLDERS and join(view.own, path.partition("/")[0]) in view.tree.files
-        belief = "likely" if "/" in path and names.ending(path) and (own or view.anchor(mention) > 1) else "possible"
+        belief = _likely_if("/" in path and names.ending(path) and (own or view.anchor(mention) > 1))
     return Missing(mention, tuple(places), belief)
 
 
 def _judged_pattern(view: Viewpoint, mention: Mention, places: list[str]) -> Missing | None:
-    belief: Belief = "likely" if _is_empty_pattern(view, mention) else "possible"
+    belief = _likely_if(_is_empty_pattern(view, mention))
     folder = names.fixed_folder(mention.name)
     # Git remembers no pattern, but it may remember the folder that one starts in.
     folders = view.places(mention._replace(name=folder)) if folder.strip("./") else []
@@ -58,24 +59,34 @@ def _is_empty_pattern(view: Viewpoint, mention: Mention) -> bool:
 
 def _belief(view: Viewpoint, mention: Mention, path: str) -> Belief:
     """For a path of several names."""
-    tree, end = view.tree, names.ending(path)
+    end, anchor = names.ending(path), view.anchor(mention)
     first, _, rest = re.sub(r"^(?:\.{0,2}/)+", "", path).partition("/")
-    anchor, marked = view.anchor(mention), mention.form != "word"
-    is_folder = mention.name.endswith("/")
     if re.search(r"(?:^|/)\.\w[^/]*/", f"{path}/") and not (anchor and _KEPT_HIDDEN.search(path)):
         is_read = mention.form == "argument" and end in names.PROSE
-        return "likely" if anchor and (end in names.SOURCE or is_read) else "possible"
-    if path[0] == "/" and not (anchor and end and first not in ("app", "api", "bin", "lib", "etc", "data")):
+        return _likely_if(anchor and (end in names.SOURCE or is_read))
+    if path[0] == "/" and not (anchor and end and first not in _SYSTEM_FOLDERS):
         return "possible"
-    if not end and not is_folder:
+    if not end and not mention.name.endswith("/"):
         # Branches, packages, routes and plain words are all written with slashes.
         deep = anchor > 1 or (anchor and first in names.CODE_FOLDERS)
-        return "likely" if marked and deep and "." not in path.rpartition("/")[2] else "possible"
+        return _likely_if(mention.form != "word" and deep and "." not in posixpath.basename(path))
     if anchor:
-        if end in names.DATA and first not in names.USUAL_FOLDERS and not mention.subject and anchor < 2:
-            return "possible"
-        return "sure" if marked and end not in names.DATA else "likely" if marked or end else "possible"
-    if not marked and not mention.subject:
+        return _belief_in_anchored(mention, anchor, first, end)
+    return _belief_in_unanchored(view, mention, path, first, rest)
+
+
+def _belief_in_anchored(mention: Mention, anchor: int, first: str, end: str) -> Belief:
+    """Its first folder is here."""
+    if end in names.DATA:
+        return _likely_if(first in names.USUAL_FOLDERS or mention.subject or anchor > 1)
+    if mention.form == "word":
+        return _likely_if(end)
+    return "sure"
+
+
+def _belief_in_unanchored(view: Viewpoint, mention: Mention, path: str, first: str, rest: str) -> Belief:
+    tree, end = view.tree, names.ending(path)
+    if mention.form == "word" and not mention.subject:
         return "possible"
     if first in names.USUAL_FOLDERS and not path.startswith("../"):
         return "sure" if end in names.SOURCE | names.PROSE and not tree.named(first) else "likely"
@@ -83,7 +94,12 @@ def _belief(view: Viewpoint, mention: Mention, path: str) -> Belief:
         return "possible"
     # It starts in some folder further down, or its top folder has been renamed.
     near = tree.named(first) or ("/" in rest and tree.ending_in(rest)) or view.folders_nearby(mention)
-    return "likely" if (near and (end or mention.subject)) or (end and mention.subject) else "possible"
+    signs = (near, end, mention.subject)
+    return _likely_if(sum(map(bool, signs)) >= 2)
+
+
+def _likely_if(sign: object) -> Belief:
+    return "likely" if sign else "possible"
 
 
 def _belief_in_name(view: Viewpoint, mention: Mention, name: str) -> Belief:
@@ -94,17 +110,17 @@ def _belief_in_name(view: Viewpoint, mention: Mention, name: str) -> Belief:
     if mention.form == "argument" and re.match(_BUILD_INPUT, name):
         return "likely"
     if end in names.DATA:
-        return "likely" if _is_one_of_a_family(view, name) else "possible"
+        return _likely_if(_is_one_of_a_family(view, name))
     if name.lower() in names.CONVENTIONS or name[0] == ".":
         return "possible"
     if not end:
         called_a_folder = re.match(r" (?:director|folder)", mention.after) or name in names.USUAL_FOLDERS
         placed = mention.subject or called_a_folder or view.folders_nearby(mention._replace(headings=()))
-        return "likely" if placed and mention.name.endswith("/") and name not in _BRANCHES else "possible"
+        return _likely_if(placed and mention.name.endswith("/") and name not in _BRANCHES)
     if end not in view.tree.endings:
         return "possible"
     pointed_at = mention.subject or mention.form == "argument" or _POINTS.search(mention.before)
-    return "likely" if pointed_at or (end in names.SOURCE and re.search(r"\w[_-]\w", name)) else "possible"
+    return _likely_if(pointed_at or (end in names.SOURCE and re.search(r"\w[_-]\w", name)))
 
 
 def _is_one_of_a_family(view: Viewpoint, name: str) -> bool:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from teamlore.checkup.references import names
-from teamlore.checkup.references.markdown import Line
 from teamlore.checkup.references.mention import Mention
+from teamlore.text.markdown import Line
 
 _ROW = re.compile(r"((?:[\s│┃|]|[├└┣┗+`\\][─━-]*+|[─━-]++(?=\s))*+)(?:[📁📂📄]\s*)?(\S*)(.*)")
 _BRANCH = re.compile(r"[├└┣┗]|[|+`]--")
@@ -14,10 +14,8 @@ _BRANCH = re.compile(r"[├└┣┗]|[|+`]--")
 def read(lines: Sequence[Line]) -> list[Mention]:
     """Each entry, named by its whole path from the top of the drawing. Nothing, if this is no drawing."""
     rows = [(line, row) for line in lines if (row := _ROW.match(line.text)) and row[2] and row[2][0] != "#"]
-    named = sum(row[2].endswith("/") or bool(names.ending(row[2])) for _, row in rows)
     branched = any(_BRANCH.search(row[1]) for _, row in rows)
-    indented = any(row[2].endswith("/") for _, row in rows) and named >= len(rows) * 0.8
-    if len(rows) < 2 or not (indented or (branched and named >= len(rows) * 0.4)):
+    if not _is_a_drawing([row[2] for _, row in rows], branched):
         return []
     entries: list[Mention] = []
     parents: list[tuple[int, str]] = []
@@ -28,7 +26,21 @@ def read(lines: Sequence[Line]) -> list[Mention]:
         parents = [each for each in parents if each[0] < depth]
         path = (parents[-1][1].rstrip("/") + "/" if parents else "") + (name if name.strip("./") else ".")
         parents.append((depth, path))
-        is_name = name.endswith("/") or names.ending(name) or not re.match(r" \w", row[3])
+        is_name = _is_a_path(name) or not re.match(r" \w", row[3])
         if is_name and name.strip("./") and re.fullmatch(r"[\w.@+/\[\]()-]+", name):
             entries.append(Mention("entry", path, line.number, after=row[3], subject=True, drawing=line.opened))
     return entries
+
+
+def _is_a_drawing(words: list[str], branched: bool) -> bool:
+    """`words` holds the first one of each row."""
+    if len(words) < 2:
+        return False
+    share = sum(map(_is_a_path, words)) / len(words)
+    if branched:
+        return share >= 0.4
+    return share >= 0.8 and any(word.endswith("/") for word in words)
+
+
+def _is_a_path(word: str) -> bool:
+    return word.endswith("/") or bool(names.ending(word))

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Collection
 from functools import cache, cached_property
 
-from teamlore.checkup.references.tree import Tree, upwards
+from teamlore.checkup.references.tree import Tree
+from teamlore.checkup.survey import upwards
 from teamlore.system import git
 
 _COMMITS = 1000  # How far back to look, which bounds the time in an old repository.

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from teamlore.checkup.references import commands
-from teamlore.checkup.references.markdown import Line
+from teamlore.text.markdown import Line
 
 
 def as_fences(lines: Sequence[Line]) -> Iterator[Line]:
     """The same lines, with each block of commands marked as a shell fence."""
     after_a_gap = True
-    for is_indented, group in groupby(lines, lambda line: line.fence is None and line.text.startswith(("    ", "\t"))):
+    for is_indented, group in groupby(lines, lambda line: not line.is_code and line.text.startswith(("    ", "\t"))):
         block = list(group)
         if is_indented and after_a_gap and _holds_commands(block):
             block = [line._replace(fence="sh", opened=block[0].number) for line in block]

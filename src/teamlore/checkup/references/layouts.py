@@ -7,8 +7,9 @@ from itertools import groupby
 
 from teamlore.checkup.references import names
 from teamlore.checkup.references.mention import Belief, Mention, Missing
-from teamlore.checkup.references.tree import join, upwards
+from teamlore.checkup.references.tree import join
 from teamlore.checkup.references.viewpoint import Viewpoint
+from teamlore.checkup.survey import upwards
 
 _MOST_BASES = 50
 

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from urllib.parse import unquote
 
 from teamlore.checkup.references import commands, drawings, indented, names
-from teamlore.checkup.references.markdown import Line
 from teamlore.checkup.references.mention import Mention
 from teamlore.records import guides
+from teamlore.text.markdown import Line
 
 _LONGEST_LINE = 5000  # Beyond this a line is data, not something that a person wrote.
 _SHELLS = ("", "bash", "sh", "shell", "zsh", "fish", "console", "terminal", "powershell", "pwsh", "cmd", "text")
-_HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 _ITEM = re.compile(r"(\s*)(?:[-*+]|\d+[.)])\s")
 _TARGET = r"<[^<>]*+>|(?:[^\s()]|\([^\s()]*+\))*+"
 _PIECE = re.compile(
@@ -28,40 +28,72 @@ _NODE = re.compile(r'\w\["?([\w./-]++)')
 _NEXT_IN_LIST = re.compile(r"[`*]*(?:,|,? and| /|、)\s*[`*]*")
 
 
+class _Context:
+    """What stands above the line that is being read."""
+
+    def __init__(self) -> None:
+        self.headings: list[tuple[int, str]] = []
+        self.items: list[tuple[int, str]] = []  # The list items that are open, each with its indent.
+        self.intro = ""  # The line that introduces the next list or table.
+        self.first_item = ""
+        self.previous = ""  # The last line that said something, which introduces a fence.
+        self.wrapped = ""  # The line above, if this one continues it.
+
+    def enter(self, line: Line) -> str:
+        """Move on to a line. Returns what introduces it."""
+        text, (depth, title) = line.text, line.heading
+        if depth:
+            self.headings = [*(each for each in self.headings if each[0] < depth), (depth, title)]
+            self.items, self.intro, self.wrapped = [], "", ""
+        elif item := _ITEM.match(text):
+            return self._enter_item(text, len(item[1]))
+        elif text.lstrip().startswith("|"):
+            self.wrapped = ""
+            return self.intro
+        elif text.strip() and not (self.items and text[0].isspace()):
+            introduces = text.rstrip("*_ ").endswith((":", "：", "?")) or text.startswith("**")
+            self.items, self.intro = [], text if introduces else ""
+        return ""
+
+    def _enter_item(self, text: str, indent: int) -> str:
+        if not self.items:
+            self.first_item = text
+        parents = [each for each in self.items if each[0] < indent]
+        self.items, self.wrapped = [*parents, (indent, text)], ""
+        return parents[-1][1] if parents else self.intro
+
+    def leave(self, line: Line) -> None:
+        self.wrapped = ""
+        if line.heading[0]:
+            self.previous = ""
+        elif line.text.strip():
+            self.previous, self.wrapped = line.text, f"{line.text} "
+
+    def titles(self) -> tuple[str, ...]:
+        return tuple(title for _, title in self.headings)
+
+
 def mentions(lines: Sequence[Line]) -> Iterator[Mention]:
-    headings: list[tuple[int, str]] = []
-    items: list[tuple[int, str]] = []
-    intro = previous = first_item = ""
+    context = _Context()
     readable = indented.as_fences([line for line in lines if len(line.text) <= _LONGEST_LINE])
     for opened, group in groupby(readable, lambda line: line.opened):
         if opened:
-            above = tuple(text for _, text in headings)
             for mention in _fenced(list(group)):
-                yield mention._replace(headings=above, lead=f"{previous}\n{mention.lead}")
-            previous = ""
-            continue
-        wrapped = ""
-        for line in group:
-            text, lead = line.text, ""
-            if heading := _HEADING.match(text):
-                headings = [each for each in headings if each[0] < len(heading[1])] + [(len(heading[1]), heading[2])]
-                items, intro, wrapped = [], "", ""
-            elif item := _ITEM.match(text):
-                first_item = first_item if items else text
-                items = [each for each in items if each[0] < len(item[1])]
-                lead, wrapped = items[-1][1] if items else intro, ""
-                items.append((len(item[1]), text))
-            elif text.lstrip().startswith("|"):
-                lead, wrapped = intro, ""
-            elif text.strip() and not (items and text[0].isspace()):
-                items, intro = [], text if text.rstrip("*_ ").endswith((":", "：", "?")) or text[:2] == "**" else ""
-            if "/" in text or "." in text[:-1] or "`" in text or "run " in text:
-                above, first = tuple(text for _, text in headings), first_item if items and first_item != text else ""
-                for mention in _prose(line):
-                    before = (wrapped + mention.before)[-400:]
-                    yield mention._replace(headings=above, lead=lead, first_item=first, before=before)
-            wrapped = f"{text} " if text.strip() and not heading else ""
-            previous = "" if heading else text if text.strip() else previous
+                yield mention._replace(headings=context.titles(), lead=f"{context.previous}\n{mention.lead}")
+            context.previous = ""
+        else:
+            for line in group:
+                yield from _in_context(line, context)
+
+
+def _in_context(line: Line, context: _Context) -> Iterator[Mention]:
+    text, lead = line.text, context.enter(line)
+    if "/" in text or "." in text[:-1] or "`" in text or "run " in text:
+        first = context.first_item if context.items and context.first_item != text else ""
+        for mention in _prose(line):
+            before = (context.wrapped + mention.before)[-400:]
+            yield mention._replace(headings=context.titles(), lead=lead, first_item=first, before=before)
+    context.leave(line)
 
 
 def _prose(line: Line) -> Iterator[Mention]:
@@ -98,18 +130,10 @@ def _in_piece(piece: re.Match[str], number: int) -> Iterator[Mention]:
             bold = piece.string.endswith("**", 0, piece.start()) and piece.string.startswith("**", piece.end())
             yield Mention("code" if bold else "word", path, number)
     elif target := (piece["link"] or piece["definition"] or piece["html"] or "").strip("<>"):
-        path = _unquoted(re.split(r"[#?]", target.removeprefix("mdc:"))[0])
+        path = unquote(re.split(r"[#?]", target.removeprefix("mdc:"))[0])
         path = re.sub(r":\d+(?:[-:]\d+)?$", "", path)
         if re.search(r"[./]", path) and not re.match(r"[\w+.-]+:|//|~|www\.", path) and path.isprintable():
             yield Mention("link", path, number)
-
-
-def _unquoted(target: str) -> str:
-    if "%" not in target:
-        return target
-    from urllib.parse import unquote
-
-    return unquote(target)
 
 
 def _fenced(lines: list[Line]) -> Iterator[Mention]:

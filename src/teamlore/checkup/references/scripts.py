@@ -10,8 +10,8 @@ from teamlore.checkup.references import manifests, names, programs
 from teamlore.checkup.references.history import History
 from teamlore.checkup.references.manifests import Manifest
 from teamlore.checkup.references.mention import Mention, Missing
-from teamlore.checkup.references.tree import Tree, join, upwards
-from teamlore.checkup.survey import Document, Survey
+from teamlore.checkup.references.tree import Tree, join
+from teamlore.checkup.survey import Document, Survey, upwards
 
 _FILES = {"make": ("Makefile", "GNUmakefile"), "just": ("justfile", ".justfile"), "npm": ("package.json",)}
 _READERS = {"make": manifests.makefile, "just": manifests.justfile, "npm": manifests.package}
@@ -35,35 +35,38 @@ class Scripts:
         program, _, run = mention.tool.partition(" ")
         family = program if program in _FILES else "npm"
         name = mention.name.partition("::")[0] if family == "just" else mention.name
-        if name in _PLACEHOLDERS or names.is_made_up(name) or "/" in name or names.ending(name):
+        if not _is_real_name(name):
             return None
         if program == "turbo":
             return self._missing_task(mention)
         if family == "npm" and not programs.may_be_a_script(program, bool(run), name):
             return None
-        everywhere = self._manifests(family)
         is_unusual = family == "npm" and not run and not programs.USUAL.fullmatch(name)
         if is_unusual and self._is_a_program(name):
             return None
-        if not any(name in each.scripts for each in everywhere.values()) and (
-            lost := self._lost_manifest(mention, family, document, home)
-        ):
+        is_defined = any(name in each.scripts for each in self._manifests(family).values())
+        if not is_defined and (lost := self._lost_manifest(mention, family, document, home)):
             return lost
+        missing = self._undefined(mention, name, family, document, home)
+        # An unusual word may yet be a program that has another name than its package.
+        return missing._replace(belief="likely") if missing and is_unusual else missing
+
+    def _undefined(self, mention: Mention, name: str, family: str, document: Document, home: str) -> Missing | None:
+        everywhere = self._manifests(family)
+        defining = [file for file, manifest in everywhere.items() if self._runs(manifest, file, mention, name)]
         meant = self._meant(mention, home, everywhere)
         moved = self._meant(mention._replace(folder=mention.maybe_in), home, everywhere) if mention.maybe_in else []
-        if not meant or any(self._runs(everywhere[file], file, mention, name) for file in moved):
+        if not meant or not set(moved).isdisjoint(defining):
             return None
-        if runs := [file for file in meant if self._runs(everywhere[file], file, mention, name)]:
+        if runs := [file for file in meant if file in defining]:
             return self._missing_in_module(mention, runs[0]) if family == "just" else None
         # Documents often leave it to a heading, or to the reader, to say in which folder a command is run.
-        others = [file for file, manifest in everywhere.items() if self._runs(manifest, file, mention, name)]
-        named = mention.package or (mention.folder and program != "yarn")
-        if others and not named and (not home or any(_is_spoken_of(file, home, document) for file in others)):
+        says_where = mention.package or (mention.folder and not mention.tool.startswith("yarn"))
+        may_be_elsewhere = defining and not says_where
+        if may_be_elsewhere and (not home or any(_is_spoken_of(file, home, document) for file in defining)):
             return None
         similar = _nearest(name, (script for file in meant for script in everywhere[file].scripts))
-        # An unusual word may yet be a program that has another name than its package.
-        doubtful = is_unusual or (others and not named)
-        return Missing(mention, tuple(meant), "likely" if doubtful else "sure", similar)
+        return Missing(mention, tuple(meant), "likely" if may_be_elsewhere else "sure", similar)
 
     def _is_a_program(self, name: str) -> bool:
         dependencies = (each for manifest in self._manifests("npm").values() for each in manifest.dependencies)
@@ -161,6 +164,11 @@ class Scripts:
                     return manifests.ANYTHING
                 waiting += found
         return read[first]._replace(scripts=frozenset().union(*(each.scripts for each in read.values())))
+
+
+def _is_real_name(name: str) -> bool:
+    """Neither a placeholder nor a file."""
+    return not (name in _PLACEHOLDERS or names.is_made_up(name) or "/" in name or names.ending(name))
 
 
 def _nearest(name: str, defined: Iterable[str]) -> str:

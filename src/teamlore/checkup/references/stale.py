@@ -36,18 +36,24 @@ def stale_references(survey: Survey) -> Iterator[Finding]:
     on_disk = {place for place in places if os.path.lexists(os.path.join(survey.root, place))}
     ignored_names = _ignored_names(survey, tree)
     for document, missing in suspects:
-        mention = missing.mention
-        if mention.form == "script":
-            if not _excuse(document, mention):
+        if missing.mention.form == "script":
+            if not _excuse(document, missing.mention):
                 yield _script_finding(document, missing)
         elif on_disk.isdisjoint(missing.places) and not _is_ignored(document, missing, ignored, tree):
-            was = next(filter(past.had, missing.places), None)
-            if not was and mention.name.strip("/") in ignored_names:
-                continue
-            # What git has seen go was real, so only plain words can excuse it.
-            if not (excuse := _excuse(document, mention)) or (was and excuse != "absent"):
-                sure = excuse != "doubt" and (_is_proved(document, missing, was) if was else missing.belief == "sure")
-                yield _path_finding(document, missing, tree, sure, was, past.moved_to(was) if was else None)
+            yield from _unexcused(document, missing, tree, past, ignored_names)
+
+
+def _unexcused(
+    document: Document, missing: Missing, tree: Tree, past: History, ignored_names: set[str]
+) -> Iterator[Finding]:
+    excuse = _excuse(document, missing.mention)
+    if was := next(filter(past.had, missing.places), None):
+        # What git has seen go was real, so only plain words can excuse it.
+        if excuse != "absent":
+            sure = excuse != "doubt" and _is_proved(document, missing, was)
+            yield _path_finding(document, missing, tree, sure, was, past.moved_to(was))
+    elif not excuse and missing.mention.name.strip("/") not in ignored_names:
+        yield _path_finding(document, missing, tree, missing.belief == "sure", None, None)
 
 
 def _is_proved(document: Document, missing: Missing, was: str) -> bool:
@@ -141,7 +147,7 @@ def _path_finding(
     document: Document, missing: Missing, tree: Tree, sure: bool, was: str | None, now: str | None
 ) -> Finding:
     mention = missing.mention
-    shown = missing.places[0] + "/" * mention.name.endswith("/") if mention.form == "entry" else mention.name
+    shown = _slashed_like(mention, missing.places[0]) if mention.form == "entry" else mention.name
     subject = {"link": f"The link to `{shown}`", "import": f"The import `@{shown}`"}.get(mention.form)
     if was and mention.form not in ("link", "import") and names.is_pattern(shown) and not names.is_pattern(was):
         fate = f"was renamed to `{now}/`" if now else "was deleted"
@@ -150,7 +156,9 @@ def _path_finding(
     if was and now:
         state, fix = f"was renamed to `{now}`", f"Refer to `{now}`."
     else:
-        state = "was deleted" if was else "matches no file" if names.is_pattern(shown) else "does not exist"
+        state = "matches no file" if names.is_pattern(shown) else "does not exist"
+        if was:
+            state = "was deleted"
         namesakes = tree.named(posixpath.basename(mention.name.rstrip("/")))
         fix = "Correct the path, or remove the reference."
         if len(namesakes) == 1:
@@ -165,11 +173,17 @@ def _finding(document: Document, mention: Mention, sure: bool, message: str, fix
     binding = sure and not (document.type == "adr" or _ARCHIVE.search(document.file) or os.path.isabs(document.file))
     # Masked before it is cut: half a secret no longer looks like one.
     line = mask(_line(document, mention))
-    start = max(0, line.find(mention.name) - _EVIDENCE_BYTES // 2) if len(line) > _EVIDENCE_BYTES else 0
-    evidence = one_line("…" * bool(start) + line[start:], _EVIDENCE_BYTES)
+    start = line.find(mention.name) - _EVIDENCE_BYTES // 2
+    if len(line) > _EVIDENCE_BYTES and start > 0:
+        line = f"…{line[start:]}"
+    evidence = one_line(line, _EVIDENCE_BYTES)
     return Finding(
         "stale-reference", "error" if binding else "warning", document.file, mention.line, message, evidence, fix
     )
+
+
+def _slashed_like(mention: Mention, path: str) -> str:
+    return f"{path}/" if mention.name.endswith("/") else path
 
 
 def _line(document: Document, mention: Mention) -> str:
@@ -187,7 +201,6 @@ def _mended(document: Document, mention: Mention, was: str, now: str) -> str | N
         new = new if mention.form in ("link", "import") else now
     elif lead := re.match(r"\.?/", mention.name):
         new = lead[0] + new
-    new += "/" * mention.name.endswith("/")
     whole = rf"(?<![\w./-]){re.escape(mention.name)}(?![\w/-]|\.\w)"
-    line, changes = re.subn(whole, lambda _: new, _line(document, mention))
+    line, changes = re.subn(whole, lambda _: _slashed_like(mention, new), _line(document, mention))
     return line if changes else None

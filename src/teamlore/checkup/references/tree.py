@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-import re
 from collections import defaultdict
 from functools import cached_property, lru_cache
 from itertools import islice
@@ -83,8 +82,3 @@ class Tree:
 @lru_cache(maxsize=4096)
 def join(folder: str, path: str) -> str:
     return posixpath.normpath(posixpath.join(folder, path.lstrip("/")))
-
-
-def upwards(folder: str) -> list[str]:
-    """The folder and each one above it, ending with the root, which is empty."""
-    return [folder[: cut.start()] for cut in reversed(list(re.finditer(r"/|(?<=.)$", folder)))] + [""]

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 
 from teamlore.checkup.references.mention import Mention
-from teamlore.checkup.references.tree import Tree, join, upwards
-from teamlore.checkup.survey import Document
+from teamlore.checkup.references.tree import Tree, join
+from teamlore.checkup.survey import Document, upwards
 
 
 class Viewpoint:

@@ -60,6 +60,8 @@ _PLAN_HEADING = re.compile(
     r"|runtime (?:files|state)|(?:target|recommended|suggested) (?:\w+ )?(?:structure|layout))\b"
 )
 
+_COMMANDS = ("script", "argument")
+
 Excuse = Literal["", "weak", "doubt", "absent"]
 
 
@@ -73,19 +75,13 @@ def excuse(mention: Mention) -> Excuse:
     after = _SENTENCE_END.split(_plain(mention.after))[0]
     lead = [_SENTENCE_END.split(_plain(line))[-1] for line in mention.lead.split("\n")]
     headings = [_plain(heading) for heading in mention.headings[len(mention.headings) > 1 :]]
-    if any(map(_HISTORY_HEADING.search, headings)) or any(map(_PAST_BEFORE.search, (before, *lead))):
-        return "absent"
-    if _PAST_AFTER.search(after) or _CONDITION.search(before):
+    if _is_past(before, after, lead, headings) or _CONDITION.search(before) or _is_yet_to_come(mention, after):
         return "absent"
     if mention.form in ("link", "import"):
-        # Whatever a sentence is about, its links are there to be followed.
-        return "absent" if _NOT_YET_AFTER.search(after) and "generated" not in after else ""
-    is_command = mention.form in ("script", "argument")
-    if not is_command and _NOT_YET_AFTER.search(after):
-        return "absent"
+        return ""  # Whatever a sentence is about, its links are there to be followed.
     if any(map(_ELSEWHERE.search, (before, *lead))):
         return "doubt"
-    if not is_command and _is_to_be_made(mention, before, lead, headings):
+    if mention.form not in _COMMANDS and _is_to_be_made(mention, before, lead, headings):
         return "doubt"
     if not mention.subject and (elsewhere := _ELSEWHERE.search(after[:40])):
         return "weak" if elsewhere[0] == "~/" else "doubt"
@@ -93,6 +89,17 @@ def excuse(mention: Mention) -> Excuse:
         return "absent" if re.search(r"\b(?:add|create|define) an?\b[^,]*$", before) else ""
     illustrated = any(map(_EXAMPLE.search, (before, *lead))) or any(map(_SAMPLE_HEADING.search, headings[-1:]))
     return "weak" if illustrated or "optional" in before else ""
+
+
+def _is_past(before: str, after: str, lead: list[str], headings: list[str]) -> bool:
+    said_before = any(map(_HISTORY_HEADING.search, headings)) or any(map(_PAST_BEFORE.search, (before, *lead)))
+    return said_before or bool(_PAST_AFTER.search(after))
+
+
+def _is_yet_to_come(mention: Mention, after: str) -> bool:
+    if mention.form in _COMMANDS or (mention.form in ("link", "import") and "generated" in after):
+        return False
+    return bool(_NOT_YET_AFTER.search(after))
 
 
 def _is_to_be_made(mention: Mention, before: str, lead: list[str], headings: list[str]) -> bool:

@@ -8,8 +8,8 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from teamlore.checkup.rules.orders import FAMILY, is_literal, orders, plain
-from teamlore.checkup.rules.prose import folder_of, passages, quote, title_line, upwards
-from teamlore.checkup.survey import Survey
+from teamlore.checkup.rules.prose import folder_of, passages, quote, title_line
+from teamlore.checkup.survey import Survey, upwards
 from teamlore.records.finding import Finding
 from teamlore.records.record import Record
 

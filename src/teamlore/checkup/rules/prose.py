@@ -68,14 +68,6 @@ def folder_of(file: str) -> str:
     return "/".join(names[: next((at for at, name in enumerate(names) if name in _HOST_FOLDERS), len(names))])
 
 
-def upwards(folder: str) -> Iterator[str]:
-    """`folder` and each one above it. The root is the empty string."""
-    while folder:
-        yield folder
-        folder = folder.rpartition("/")[0]
-    yield ""
-
-
 def named(survey: Survey, *names: str) -> list[str]:
     """The files with one of these names, in any folder."""
     endings = tuple(f"/{name}" for name in names)

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 
-from teamlore.checkup.rules.prose import named, quote, standing, upwards
-from teamlore.checkup.survey import Survey
+from teamlore.checkup.rules.prose import named, quote, standing
+from teamlore.checkup.survey import Survey, upwards
 from teamlore.records.finding import Finding
 from teamlore.store.discover import is_the_teams
 from teamlore.store.files import inside

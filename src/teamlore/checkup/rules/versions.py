@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from teamlore.checkup.rules.prose import corrected, folder_of, named, quote, standing, upwards
-from teamlore.checkup.survey import Survey
+from teamlore.checkup.rules.prose import corrected, folder_of, named, quote, standing
+from teamlore.checkup.survey import Survey, upwards
 from teamlore.records.finding import Finding
 
 _NUMBER = r"(\d+(?:\.\d+){0,2})"
