@@ -3,18 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from teamlore.api.values import (
-    Options,
-    Result,
-    Results,
-    Texts,
-    all_records,
-    one_record,
-    options,
-    parts,
-    result,
-    texts,
-)
+from teamlore.api.values import Options, Result, Results, Texts, all_records, one_record, options, parts, result, texts
 from teamlore.inbox import items
 from teamlore.memory import add, brief, edit, find, handoffs, questions, tuning, verdicts, working
 from teamlore.memory.similar import similar
@@ -136,7 +125,7 @@ class Memory:
     ) -> Result:
         made = brief.brief(self._store, topic, paths=texts(paths), task=task, budget=budget)
         reasons = brief.explain(self._store, made, topic, paths=texts(paths), task=task) if explain else None
-        return result(made.to_json() | ({} if reasons is None else {"explain": [each.to_json() for each in reasons]}))
+        return result(brief.to_json(made, reasons))
 
     def load(self, topic: str | None = None, *, paths: Texts = (), task: str = "", session: str = "") -> Result:
         """A brief that is also kept in a session's working set, as `brief --load` is."""

@@ -2,14 +2,16 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
 
 import click
 
 from teamlore.recall.wording import whence
 from teamlore.records.record import RETIRED, Record
 from teamlore.text.plain import one_line, visible
+
+T = TypeVar("T")
 
 _LONG_WORK = 300
 _COLOURS = {"rule": "green", "proposed": "yellow", "gotcha": "magenta"}
@@ -29,6 +31,28 @@ def say(text: str = "") -> None:
 
 def hint(text: str) -> None:
     click.echo(paint(text, dim=True))
+
+
+def heading(text: str) -> None:
+    click.echo(paint(text, bold=True))
+
+
+def announce(verb: str, what: str) -> None:
+    click.echo(f"{paint(verb, 'green')} {paint(what)}")
+
+
+def print_columns(*columns: str, marks: Iterable[str] = (), indent: str = "") -> None:
+    """One line of a list: painted columns, then the marks in brackets. Empty ones are left out."""
+    remark = "; ".join(filter(None, marks))
+    aside = paint(f"({remark})", dim=True) if remark else ""
+    click.echo(indent + "  ".join(filter(None, (*columns, aside))).rstrip())
+
+
+def print_some(items: Sequence[T], most: int, show: Callable[[T], None], rest: str = "  and {:,} more") -> None:
+    for item in items[:most]:
+        show(item)
+    if len(items) > most:
+        hint(rest.format(len(items) - most))
 
 
 def warn(text: str, label: str = "Warning") -> None:
@@ -73,12 +97,11 @@ def print_row(record: Record) -> None:
         click.echo(f"{paint(record.id, 'cyan')}  {turn}  {one_line(f'{speaker}: {record.body}', 240)}  {place}")
         return
     where = record.file if record.is_existing else ", ".join(record.paths)
+    private = "private" if record.kind in ("note", "session", "digest") else "private draft"
     marks = (
         record.status if label(record) == "task" else "",
         one_line(where, 70),
-        ("private" if record.kind in ("note", "session", "digest") else "private draft")
-        if record.source == "private"
-        else "",
+        private if record.source == "private" else "",
         whence(record),
         "muted" if record.is_muted else "",
         "binds once committed" if "uncommitted" in record.extra else "",
@@ -86,13 +109,8 @@ def print_row(record: Record) -> None:
         f"replaced by {', '.join(record.superseded_by)}" if record.superseded_by else "",
     )
     name = label(record)
-    parts = (
-        paint(record.id, "cyan"),
-        paint(name.ljust(10), _COLOURS.get(name)),
-        one_line(record.title, 160),
-        paint(f"({'; '.join(filter(None, marks))})", dim=True) if any(marks) else "",
-    )
-    click.echo("  ".join(parts).rstrip())
+    status = paint(name.ljust(10), _COLOURS.get(name))
+    print_columns(paint(record.id, "cyan"), status, one_line(record.title, 160), marks=marks)
 
 
 def why_matched(score: float, terms: Sequence[str], meaning: float | None) -> str:

@@ -132,6 +132,12 @@ def explain(
     return reasons + [Reason(record, True, cause) for record in made.records if record not in judged]
 
 
+def to_json(made: Brief, reasons: Sequence["Reason"] | None) -> dict[str, object]:
+    if reasons is None:
+        return made.to_json()
+    return made.to_json() | {"explain": [each.to_json() for each in reasons]}
+
+
 def _topic(store: Store, text: str, paths: Sequence[str], task: str) -> "Topic":
     # A hook for a tool call ranks nothing, and so imports none of the ranking code.
     from teamlore.recall.query import parse

@@ -1,7 +1,7 @@
 import click
 
 from teamlore.cli.common import dry_run_option, effort, examples, folder, json_option, open_store
-from teamlore.cli.output import hint, paint, print_json, print_outcome, say, warn
+from teamlore.cli.output import hint, paint, print_json, print_outcome, print_some, say, warn
 from teamlore.text.plain import count
 from teamlore.upkeep.backup import backups
 from teamlore.upkeep.backup import restore as restoring
@@ -73,10 +73,7 @@ def _print_whole(done: restoring.Restored, verb: str) -> None:
 
 
 def _some(lines: list[str]) -> None:
-    for line in lines[:_SHOWN]:
-        say(f"  {line}")
-    if len(lines) > _SHOWN:
-        hint(f"  and {len(lines) - _SHOWN:,} more, which --json lists")
+    print_some([f"  {line}" for line in lines], _SHOWN, say, "  and {:,} more, which --json lists")
 
 
 def _list(as_json: bool) -> None:

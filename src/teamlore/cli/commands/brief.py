@@ -1,5 +1,5 @@
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -8,6 +8,9 @@ from teamlore.cli.output import hint, print_json, print_row, say, why_matched
 from teamlore.memory import brief as briefing
 from teamlore.memory import working
 from teamlore.recall.pack import Brief
+
+if TYPE_CHECKING:
+    from teamlore.recall.topic import Reason
 
 
 @click.command(
@@ -46,29 +49,37 @@ def brief(
     store, words = open_store(warn=True), " ".join(topic) if topic else None
     if load and unload:
         raise click.UsageError("Give --load or --unload, not both.")
+    where = {"paths": scope["paths"], "task": scope["task"]}
     if unload:
-        dropped = working.unload(store, words, paths=scope["paths"], task=scope["task"], session=session)
-        if as_json:
-            print_json({**Brief().to_json(), "unloaded": dropped})
-        else:
-            say(f"Unloaded: {'; '.join(dropped)}" if dropped else "Nothing was loaded.")
+        _print_unloaded(working.unload(store, words, session=session, **where), as_json)
         return
     made = working.load(store, words, session=session, **scope) if load else briefing.brief(store, words, **scope)
-    reasons = briefing.explain(store, made, words, paths=scope["paths"], task=scope["task"]) if explain else []
+    reasons = briefing.explain(store, made, words, **where) if explain else None
     if as_json:
-        print_json(made.to_json() | ({"explain": [each.to_json() for each in reasons]} if explain else {}))
+        print_json(briefing.to_json(made, reasons))
         return
     if made.text:
         say(made.text)
     elif sys.stdout.isatty() or explain or load:
         hint("Nothing is relevant, so an agent gets nothing. `teamlore search` casts a wider net.")
-        if explain and not reasons:
+        if reasons == []:
             hint('No record shares a telling word with it. Small talk such as "yes" has none.')
     if load and made.records:
         hint("Loaded: this is given again after a compaction, until you --unload it.")
-    for number, each in enumerate(reasons):
-        if not number:
-            say()
+    if reasons:
+        _print_reasons(reasons)
+
+
+def _print_unloaded(dropped: list[str], as_json: bool) -> None:
+    if as_json:
+        print_json({**Brief().to_json(), "unloaded": dropped})
+    else:
+        say(f"Unloaded: {'; '.join(dropped)}" if dropped else "Nothing was loaded.")
+
+
+def _print_reasons(reasons: list["Reason"]) -> None:
+    say()
+    for each in reasons:
         print_row(each.record)
         scores = f" It {why_matched(each.relevance, each.terms, each.meaning)}." if each.relevance else ""
         hint(f"{'':12}{'Given' if each.given else 'Held back'}: {each.reason}.{scores}")

@@ -1,7 +1,7 @@
 import click
 
 from teamlore.cli.common import examples, json_option, open_store
-from teamlore.cli.output import hint, paint, print_json, say
+from teamlore.cli.output import heading, hint, print_json, say
 from teamlore.memory import working
 from teamlore.text.plain import one_line
 
@@ -20,7 +20,7 @@ def context(session: str, as_json: bool) -> None:
     if as_json:
         print_json(held.to_json())
         return
-    click.echo(paint(f"Session {held.session} {held.host}", bold=True))
+    heading(f"Session {held.session} {held.host}")
     for file in held.files:
         say(f"{file['tokens']:>7,}  {file['file']}")
     for given in held.given:
@@ -29,6 +29,6 @@ def context(session: str, as_json: bool) -> None:
             hint(f"{'':11}{record['id']}  {one_line(record['title'], 80)}")
         if len(given["records"]) > _NAMED:
             hint(f"{'':11}and {len(given['records']) - _NAMED} more")
-    click.echo(paint(f"{held.to_json()['tokens']:>7,}  tokens in all", bold=True))
+    heading(f"{held.to_json()['tokens']:>7,}  tokens in all")
     for loaded in held.loaded:
         say(f"Loaded, and given again after compaction: {loaded['name']} ({len(loaded['records'])})")

@@ -4,7 +4,7 @@ import textwrap
 import click
 
 from teamlore.cli.common import examples, json_option, open_store
-from teamlore.cli.output import hint, paint, print_json, say
+from teamlore.cli.output import heading, hint, paint, print_json, say
 from teamlore.setup import diagnosis
 from teamlore.setup.wiring import HostHealth
 from teamlore.text.plain import count
@@ -28,7 +28,8 @@ def doctor(as_json: bool) -> None:
     if as_json:
         print_json(report.to_json())
     else:
-        _print(report)
+        _print_store(report)
+        _print_hosts(report)
     sys.exit(0 if report.ok else 1)
 
 
@@ -40,12 +41,11 @@ def _advise(advice: str) -> None:
     say(textwrap.fill(advice, 100, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False))
 
 
-def _print(report: diagnosis.Diagnosis) -> None:
+def _print_store(report: diagnosis.Diagnosis) -> None:
     click.echo(f"{paint('Store', bold=True)}  {paint(report.root)}")
     if found := report.counts:
         names = (("rules", "rule"), ("notes", "note"), ("adrs", "ADR"), ("guides", "guide"))
         say(f"  {', '.join(count(found[key], noun) for key, noun in names)}; {found['waiting']:,} in the inbox")
-    if report.counts:
         say(f"  {report.semantic.advice or f'Recall is by keywords and by meaning, with {report.semantic.model}.'}")
     if report.private:
         hint(f"  Private folder: {report.private}")
@@ -55,6 +55,9 @@ def _print(report: diagnosis.Diagnosis) -> None:
         say(f"  {line}")
     for warning in report.warnings:
         click.echo(f"  {paint('Note:', 'yellow')} {paint(warning)}")
+
+
+def _print_hosts(report: diagnosis.Diagnosis) -> None:
     wired = [host for host in report.hosts if host.state != "off"]
     for host in wired:
         click.echo(f"{paint(host.title, bold=True)}  {paint(*_STATES[host.state])}")
@@ -65,11 +68,11 @@ def _print(report: diagnosis.Diagnosis) -> None:
                 _advise(advice)
     for advice in dict.fromkeys(advice for host in wired for advice in host.advice):
         if len(titles := _needing(advice, wired)) > 1:
-            click.echo(paint(f"For {', '.join(titles)}", bold=True))
+            heading(f"For {', '.join(titles)}")
             _advise(advice)
     if off := [host.name for host in report.hosts if host.state == "off"]:
         hint(f"Not wired: {', '.join(off)}. `teamlore init --agents {off[0]}` connects one.")
     if report.faults:
-        click.echo(paint("Latest hook faults", bold=True))
+        heading("Latest hook faults")
         for fault in report.faults[-_SHOWN_FAULTS:]:
             say(f"  {fault}")

@@ -4,7 +4,7 @@ from collections.abc import Collection
 import click
 
 from teamlore.cli.common import examples, json_option, open_store
-from teamlore.cli.output import hint, is_interactive, paint, print_json, say, warn
+from teamlore.cli.output import hint, is_interactive, paint, print_columns, print_json, say, warn
 from teamlore.errors import BadUsage
 from teamlore.links import git_urls, linking, proposals
 from teamlore.store.store import Store
@@ -83,10 +83,9 @@ def _report(report: linking.Links, as_json: bool, severity: str, added: Collecti
     for each in () if as_json else shown:
         words, colour = ("linked", "green") if each.url in added else _STATES[each.state]
         state = paint(words.format(day=each.synced[:10]), colour)
-        where = "; ".join(filter(None, (git_urls.shown(each.url), each.via and f"through {each.via}")))
         name = each.name.ljust(max(len(other.name) for other in shown))
-        parts = (paint(name, "cyan"), state, each.commit and each.holds, paint(f"({where})", dim=True))
-        click.echo("  ".join(filter(None, parts)))
+        marks = (git_urls.shown(each.url), each.via and f"through {each.via}")
+        print_columns(paint(name, "cyan"), state, each.commit and each.holds, marks=marks)
     for each in report.links:
         if each.problem:
             warn(f"{each.problem} {linking.standing(each)}", severity)

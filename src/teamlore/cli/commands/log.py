@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from teamlore.cli.common import examples, given, json_option, open_store
-from teamlore.cli.output import hint, paint, print_json, print_row, say
+from teamlore.cli.output import heading, hint, paint, print_columns, print_json, print_row, say
 from teamlore.errors import BadUsage
 from teamlore.text.plain import count, one_line
 from teamlore.upkeep import log as history
@@ -60,22 +60,21 @@ def log(with_stats: bool, as_json: bool, **options: Any) -> None:
 
 def _print_entry(entry: history.Entry) -> None:
     record = entry.record
-    marks = (one_line(entry.by, 80), "private" * (record.source == "private"), "archived" * record.archived)
-    parts = (
+    private, archived = "private" if record.source == "private" else "", "archived" if record.archived else ""
+    print_columns(
         paint((one_line(entry.when) or "undated").ljust(16), dim=True),
         paint(entry.what.ljust(9), _COLOURS.get(entry.what)),
         paint(record.id, "cyan"),
         one_line(record.title, 120),
-        paint(f"({'; '.join(filter(None, marks))})", dim=True) if any(marks) else "",
+        marks=(one_line(entry.by, 80), private, archived),
     )
-    click.echo("  ".join(parts).rstrip())
     if entry.detail:
         hint(f"{'':41}{one_line(entry.detail, 140)}")
 
 
 def _print_stats(figures: Stats, limit: int) -> None:
     if figures.size:
-        click.echo(paint(f"{'Size':10}{'live':>8}{'tokens':>10}{'retired':>9}{'archived':>10}", bold=True))
+        heading(f"{'Size':10}{'live':>8}{'tokens':>10}{'retired':>9}{'archived':>10}")
     else:
         say("There are no records yet.")
     for kind, live, retired, archived, size in figures.size:
@@ -83,7 +82,7 @@ def _print_stats(figures: Stats, limit: int) -> None:
     if not figures.began:
         hint("\nNo use has been counted on this machine yet. Counting starts when an agent is first given memory.")
         return
-    click.echo(paint(f"\nUse on this machine, counted since {log_times.local(figures.began)[:10]}", bold=True))
+    heading(f"\nUse on this machine, counted since {log_times.local(figures.began)[:10]}")
     say(f"{count(figures.settled, 'question')} settled without a person; {figures.asked:,} filed for one")
     say(f"{count(figures.refused, 'edit')} or command{'s' * (figures.refused != 1)} refused")
     if tokens := [each.tokens for each in figures.sessions]:
@@ -93,7 +92,7 @@ def _print_stats(figures: Stats, limit: int) -> None:
         given_to = f"{each.tokens:>6,} tokens  {count(each.records, 'record'):<11}"
         hint(f"  {log_times.local(each.began)}  {given_to}  {one_line(each.session, 40)}")
     if figures.unused_count:
-        click.echo(paint(f"\nNever given, found or read here: {count(figures.unused_count, 'record')}", bold=True))
+        heading(f"\nNever given, found or read here: {count(figures.unused_count, 'record')}")
     for record in figures.unused:
         print_row(record)
     if figures.unused_count > len(figures.unused):

@@ -3,7 +3,7 @@ from collections import Counter
 import click
 
 from teamlore.cli.common import examples, json_option, open_store
-from teamlore.cli.output import hint, is_interactive, paint, print_json, say, warn
+from teamlore.cli.output import heading, hint, is_interactive, paint, print_columns, print_json, say, warn
 from teamlore.memory import inputs
 from teamlore.records.record import Record
 from teamlore.store.store import Store
@@ -59,7 +59,10 @@ def plan(
         _list(plan_draft.outlines(store), as_json)
     elif dry_run:
         prompt = plan_draft.prompt_for(store, plan_draft.requirements(store, prd))
-        print_json({"prompt": prompt}) if as_json else say(prompt.rstrip())
+        if as_json:
+            print_json({"prompt": prompt})
+        else:
+            say(prompt.rstrip())
     else:
         options = {"name": name, "agent": agent, "agent_command": agent_command}
         _show(plan_draft.draft(store, prd, **options, warn=warn, on_start=_waiting), as_json)
@@ -93,10 +96,10 @@ def _show(shown: Outline, as_json: bool) -> None:
         print_json(shown.to_json())
         return
     name = one_line(shown.name)
-    click.echo(paint(f"Plan {name}: {_tally(shown)}", bold=True))
+    heading(f"Plan {name}: {_tally(shown)}")
     _print_tasks(shown.tasks, shown)
     if shown.spec:
-        asks = ", with its open questions" * ("\n## Open questions\n" in shown.spec.body)
+        asks = ", with its open questions" if "\n## Open questions\n" in shown.spec.body else ""
         hint(f"Read the specification{asks}: teamlore show {shown.spec.id}")
     if shown.proposed:
         hint(f"Approve it all: teamlore plan --approve {name}\nOr one task at a time: teamlore inbox")
@@ -121,9 +124,8 @@ def _print_tasks(listed: list[Record], plan: Outline) -> None:
     for task in listed:
         after = f"after {', '.join(keys.get(each, each) for each in task.after)}" if task.after else ""
         said = plans.imported(task).get("state", "todo") if task.status == "proposed" else "todo"
-        marks = "; ".join(filter(None, (task.status, f"{said} in its file" * (said != "todo"), after)))
-        named = one_line(f"{task.key} {task.title}", 160)
-        click.echo(f"{paint(task.id, 'cyan')}  {named}  {paint(f'({one_line(marks)})', dim=True)}")
+        marks = (task.status, "" if said == "todo" else f"{said} in its file", after)
+        print_columns(paint(task.id, "cyan"), one_line(f"{task.key} {task.title}", 160), marks=map(one_line, marks))
         for line in task.done_when if task.is_live else ():
             say(f"    done when  {one_line(line, 200)}")
         for command in task.checks if task.is_live else ():

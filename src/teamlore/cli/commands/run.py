@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from teamlore.cli.common import examples, json_option, open_store
-from teamlore.cli.output import hint, paint, print_json, say
+from teamlore.cli.output import heading, hint, paint, print_columns, print_json, print_some, say
 from teamlore.errors import LoreError
 from teamlore.loop import progress
 from teamlore.loop.progress import Item, Report
@@ -71,7 +71,8 @@ def _run(store: Store, as_json: bool, **options: Any) -> None:
     if as_json:
         print_json(report.to_json())
     else:
-        say() if report.iterations else None
+        if report.iterations:
+            say()
         _print(report, with_why=report.ended not in _FAULTS)
     if report.ended in _FAULTS:
         raise LoreError(report.why)
@@ -122,26 +123,23 @@ def _print(report: Report, *, with_why: bool = True) -> None:
         "Learned": report.learned,
         "Left": report.left,
     }
-    for heading, items in sections.items():
+    for name, items in sections.items():
         if items:
-            click.echo(paint(f"{heading}: {len(items)}", bold=True))
-            for item in items[:_SHOWN_ITEMS]:
-                _print_item(item)
-            if len(items) > _SHOWN_ITEMS:
-                hint(f"  and {len(items) - _SHOWN_ITEMS} more, in `teamlore run --report --json`")
+            heading(f"{name}: {len(items)}")
+            print_some(items, _SHOWN_ITEMS, _print_item, "  and {} more, in `teamlore run --report --json`")
     for notice in report.notices:
         say(notice)
     if report.iterations:
         cost = "not reported" if report.cost is None else f"${report.cost:.2f}"
         since = report.started[:16].replace("T", " ")
         say(f"Cost: {cost}. {count(report.iterations, 'iteration')} since {since} UTC, on the branch {report.branch}.")
-        hint(f"Logs: {report.logs}") if os.path.isdir(report.logs) else None
+        if os.path.isdir(report.logs):
+            hint(f"Logs: {report.logs}")
     if with_why:
-        again = " `teamlore run` goes on from here." * any(each.detail == "ready" for each in report.left)
+        again = " `teamlore run` goes on from here." if any(each.detail == "ready" for each in report.left) else ""
         click.echo(paint(report.why + again, "green" if report.all_done else "yellow"))
 
 
 def _print_item(item: Item) -> None:
-    detail = "; ".join(filter(None, (item.commit[:7], one_line(item.detail, 500))))
-    parts = (paint(item.id, "cyan"), one_line(item.title, 120), paint(f"({detail})", dim=True) if detail else "")
-    click.echo("  " + "  ".join(filter(None, parts)))
+    marks = (item.commit[:7], one_line(item.detail, 500))
+    print_columns(paint(item.id, "cyan"), one_line(item.title, 120), marks=marks, indent="  ")

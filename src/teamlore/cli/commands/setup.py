@@ -6,7 +6,7 @@ import click
 from teamlore import hosts
 from teamlore.cli.common import dry_run_option, effort, examples, folder, json_option
 from teamlore.cli.keys import choose
-from teamlore.cli.output import hint, is_interactive, paint, print_json, print_outcome, say, warn
+from teamlore.cli.output import heading, hint, is_interactive, paint, print_json, print_outcome, say, warn
 from teamlore.errors import LoreError
 from teamlore.setup import first_decisions, installation
 from teamlore.setup.wiring import Change
@@ -46,24 +46,12 @@ def init(agents: str | None, local: bool, no_agents_md: bool, here: bool, dry_ru
     if as_json:
         print_json(report.to_json())
         return
-    click.echo(paint(f"teamlore in {report.root}{' (a dry run)' if dry_run else ''}", bold=True))
-    in_store = [change for change in report.changes if change.file.startswith(".lore/")]
-    others = [change for change in report.changes if change not in in_store]
-    fresh = any(change.file == ".lore/config.toml" for change in in_store)
-    _print_changes([Change(".lore/", "created", "the store"), *others] if fresh else report.changes, dry_run)
-    if report.to_commit:
-        paths = dict.fromkeys(".lore/" if file.startswith(".lore/") else file for file in report.to_commit)
-        hint(f"Commit these to share them: {' '.join(paths)}")
-    elif local and not dry_run and any(change.action in ("created", "updated") for change in report.changes):
-        hint("Git does not see this trial. `teamlore init` shares it.")
+    heading(f"teamlore in {report.root}{' (a dry run)' if dry_run else ''}")
+    fresh = any(change.file == ".lore/config.toml" for change in report.changes)
+    _print_changes(_with_store_as_one(report.changes) if fresh else report.changes, dry_run)
+    _print_sharing(report, trial=local and not dry_run)
     _print_notices(report.notices)
-    found = report.found
-    say(f"\nFound {count(found['adrs'], 'ADR')} and {count(found['guides'], 'guide')} (AGENTS.md, rules, skills).")
-    if report.brief.text:
-        say("Agents get this at the start of each session:\n")
-        say(textwrap.indent(report.brief.text, "  "))
-    else:
-        say("There are no rules yet, so agents get no brief.")
+    _print_found(report)
     if is_interactive() and not dry_run and not (store := Store.open(report.root)).actor.agent:
         _offer(store)
     if not dry_run and (fresh or not report.brief.text):
@@ -87,13 +75,36 @@ def uninstall(dry_run: bool, as_json: bool) -> None:
     hint("\nYour records stay in .lore/. Delete that folder if you do not want them.")
 
 
+def _with_store_as_one(changes: Sequence[Change]) -> list[Change]:
+    others = [change for change in changes if not change.file.startswith(".lore/")]
+    return [Change(".lore/", "created", "the store"), *others]
+
+
+def _print_sharing(report: installation.Report, trial: bool) -> None:
+    if report.to_commit:
+        paths = dict.fromkeys(".lore/" if file.startswith(".lore/") else file for file in report.to_commit)
+        hint(f"Commit these to share them: {' '.join(paths)}")
+    elif trial and any(change.action in ("created", "updated") for change in report.changes):
+        hint("Git does not see this trial. `teamlore init` shares it.")
+
+
+def _print_found(report: installation.Report) -> None:
+    found = report.found
+    say(f"\nFound {count(found['adrs'], 'ADR')} and {count(found['guides'], 'guide')} (AGENTS.md, rules, skills).")
+    if report.brief.text:
+        say("Agents get this at the start of each session:\n")
+        say(textwrap.indent(report.brief.text, "  "))
+    else:
+        say("There are no rules yet, so agents get no brief.")
+
+
 def _offer(store: Store) -> None:
     offers = first_decisions.candidates(store)
     if offers:
         say(f"\nYou seem to have made {count(len(offers), 'decision')} already. One that you accept becomes a rule.")
     for number, offer in enumerate(offers, 1):
         hint(f"\n── {number} of {len(offers)}, from {offer.origin} " + "─" * 12)
-        click.echo(paint(offer.title, bold=True))
+        heading(offer.title)
         facts = (("Why", offer.why), ("Ruled out", ", ".join(offer.ruled_out)), ("Applies to", ", ".join(offer.paths)))
         for name, value in facts:
             if value:

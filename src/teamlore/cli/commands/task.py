@@ -5,8 +5,19 @@ from typing import Any
 import click
 
 from teamlore.cli.common import examples, id_argument, json_option, open_store, spec_options
-from teamlore.cli.output import hint, paint, print_json, print_outcome, print_record, print_row, print_rows, say, warn
-from teamlore.records.record import Record
+from teamlore.cli.output import (
+    heading,
+    hint,
+    paint,
+    print_columns,
+    print_json,
+    print_outcome,
+    print_record,
+    print_row,
+    print_rows,
+    say,
+    warn,
+)
 from teamlore.tasks import finishing, task_list, task_states, task_views
 from teamlore.tasks.flags import flags
 from teamlore.tasks.task_list import Standing
@@ -105,7 +116,7 @@ def status(as_json: bool, progress: bool = False) -> None:
     elif not build.counts:
         hint(_NONE_YET)
     else:
-        click.echo(paint(", ".join(f"{number:,} {state}" for state, number in sorted(build.counts.items())), bold=True))
+        heading(", ".join(f"{number:,} {state}" for state, number in sorted(build.counts.items())))
         _print_board(build.board, "No task is open.")
         if build.thread:
             hint(f"Last report: {one_line(build.thread.title, 160)}")
@@ -135,11 +146,11 @@ def show(name: str, as_json: bool) -> None:
         return
     print_record(found.task)
     if records := [*filter(None, [found.plan]), *found.records]:
-        click.echo(paint("\nMemory", bold=True))
+        heading("\nMemory")
         for record in records:
             print_row(record)
     if found.commits:
-        click.echo(paint("\nCommits", bold=True))
+        heading("\nCommits")
         for commit in found.commits:
             say(f"{commit.id}  {one_line(commit.subject)}")
 
@@ -244,14 +255,10 @@ def outcome(name: str, text: str, as_json: bool) -> None:
 
 def _print_board(board: Sequence[Standing], empty: str) -> None:
     for each in board:
-        record: Record = each.task
+        record = each.task
         marks = (each.waits_for and f"waits for {each.waits_for}", record.origin and f"on branch {record.origin}")
-        parts = (
-            paint(record.id, "cyan"),
-            paint(record.status.ljust(8), _COLOURS.get(record.status)),
-            one_line(f"{record.key} {record.title}", 120),
-            paint(one_line(f"({'; '.join(filter(None, marks))})"), dim=True) if any(marks) else "",
-        )
-        click.echo("  ".join(parts).rstrip())
+        status = paint(record.status.ljust(8), _COLOURS.get(record.status))
+        title = one_line(f"{record.key} {record.title}", 120)
+        print_columns(paint(record.id, "cyan"), status, title, marks=map(one_line, marks))
     if not board:
         hint(empty)

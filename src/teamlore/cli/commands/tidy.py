@@ -1,11 +1,12 @@
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import click
 
 from teamlore.cli import output
 from teamlore.cli.common import dry_run_option, examples, json_option, open_store
-from teamlore.records.record import Record
+from teamlore.store.store import Store
 from teamlore.text.plain import count, one_line
 from teamlore.upkeep import tidy as operation
 from teamlore.upkeep.tidy import Moved, Tidied
@@ -25,67 +26,69 @@ def tidy(as_json: bool, **options: Any) -> None:
     It does whatever is due, so it is safe to run at any time, twice, or after months away. Nothing is deleted:
     `search --all` finds what is archived, and `restore ID` brings it back.
     """
-    report = operation.tidy(store := open_store(warn=True), **options)
+    store = open_store(warn=True)
+    report = operation.tidy(store, **options)
     for warning in report.warnings:
         output.warn(warning)
     if as_json:
         output.print_json(report.to_json())
-    else:
-        _print(report)
-        if not report.dry_run and report.is_to_commit(store):
-            output.hint('Share it: git add .lore && git commit -m "Tidy memory" .lore')
+        return
+    _print(report)
+    if not report.dry_run:
+        _print_next_steps(store, report)
 
 
 def _print(report: Tidied) -> None:
     def verb(done: str, planned: str) -> str:
         return f"Would {planned}" if report.dry_run else done
 
-    # A plan is shown in full, since that is what it is for.
-    most = None if report.dry_run else _SHOWN
-    new = {digest.id for digest in report.digests}
-    # A digest that is written straight to the archive is news only once.
-    archived = [each for each in report.archived if each.record.id not in new]
-    sections = (
-        (verb("Wrote", "write"), "digest", [Moved(each, "") for each in reversed(report.digests)]),
-        (verb("Archived", "archive"), "record", archived),
-        (verb("Brought back", "bring back"), "record", report.brought_back),
-        (verb("Proposed", "propose"), "record", [Moved(each, "") for each in report.proposed]),
-    )
-    for heading, noun, rows in sections:
-        if rows:
-            kinds = Counter("conversation" if each.record.kind == "session" else each.record.kind for each in rows)
-            _heading(heading, ", ".join(count(number, kind) for kind, number in kinds.items()) or noun)
-            for row in rows[:most]:
-                _row(*row)
-            if most and rows[most:]:
-                output.hint(f"  and {len(rows) - most:,} more")
+    sections = {
+        verb("Wrote", "write"): [Moved(each, "") for each in reversed(report.digests)],
+        verb("Archived", "archive"): _archived(report),
+        verb("Brought back", "bring back"): report.brought_back,
+        verb("Proposed", "propose"): [Moved(each, "") for each in report.proposed],
+    }
+    for heading, rows in sections.items():
+        _print_moved(heading, rows, report.dry_run)
     if report.dry_run and report.agent_calls:
-        _heading("Would ask", f"the agent about {count(report.agent_calls, 'day')}")
+        output.announce("Would ask", f"the agent about {count(report.agent_calls, 'day')}")
     if report.core:
-        _heading(verb("Refreshed", "refresh"), "the core summary")
-    backs_up = report.backup or (report.dry_run and report.backup_due)
-    if backs_up:
-        _heading(verb("Backed up", "back up"), f"to {report.backup.file}" if report.backup else "the whole store")
-    if not (backs_up or report.core or report.warnings or any(rows for *_, rows in sections)):
+        output.announce(verb("Refreshed", "refresh"), "the core summary")
+    if report.backup:
+        output.announce("Backed up", f"to {report.backup.file}")
+    elif report.dry_run and report.backup_due:
+        output.announce("Would back up", "the whole store")
+    elif not any((report.core, report.warnings, *sections.values())):
         output.say("Nothing private is due." if report.due else "Nothing is due.")
     if report.due:
         output.say(report.due)
-    if not report.dry_run:
-        if archived:
-            output.hint("`teamlore search --all` finds what is archived, and `teamlore restore ID` brings it back.")
-        if any(each.kind == "decision" for each in report.proposed):
-            output.hint("`teamlore inbox` has the proposed rules.")
 
 
-def _heading(verb: str, what: str) -> None:
-    click.echo(f"{output.paint(verb, 'green')} {output.paint(what)}")
+def _print_moved(verb: str, rows: Sequence[Moved], dry_run: bool) -> None:
+    if not rows:
+        return
+    kinds = Counter("conversation" if each.record.kind == "session" else each.record.kind for each in rows)
+    output.announce(verb, ", ".join(count(number, kind) for kind, number in kinds.items()))
+    # A plan is shown in full, since that is what it is for.
+    output.print_some(rows, len(rows) if dry_run else _SHOWN, _print_row)
 
 
-def _row(record: Record, why: str) -> None:
-    marks = "; ".join(filter(None, ("private" if record.source == "private" else "", why)))
-    parts = (
-        output.paint(record.id, "cyan"),
-        one_line(record.title, 100),
-        marks and output.paint(f"({marks})", dim=True),
-    )
-    click.echo("  " + "  ".join(parts).rstrip())
+def _print_row(row: Moved) -> None:
+    record, why = row
+    marks = ("private" if record.source == "private" else "", why)
+    output.print_columns(output.paint(record.id, "cyan"), one_line(record.title, 100), marks=marks, indent="  ")
+
+
+def _archived(report: Tidied) -> list[Moved]:
+    """A digest that is written straight to the archive is news only once."""
+    new = {digest.id for digest in report.digests}
+    return [each for each in report.archived if each.record.id not in new]
+
+
+def _print_next_steps(store: Store, report: Tidied) -> None:
+    if _archived(report):
+        output.hint("`teamlore search --all` finds what is archived, and `teamlore restore ID` brings it back.")
+    if any(each.kind == "decision" for each in report.proposed):
+        output.hint("`teamlore inbox` has the proposed rules.")
+    if report.is_to_commit(store):
+        output.hint('Share it: git add .lore && git commit -m "Tidy memory" .lore')

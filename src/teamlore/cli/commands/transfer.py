@@ -3,8 +3,9 @@ from collections import Counter
 import click
 
 from teamlore.cli.common import dry_run_option, examples, json_option, open_store
-from teamlore.cli.output import hint, print_row, print_rows, say, warn
+from teamlore.cli.output import hint, print_row, print_rows, print_some, say, warn
 from teamlore.conversations import past as conversations
+from teamlore.records.record import Record
 from teamlore.text.json_output import dump
 from teamlore.text.plain import count
 from teamlore.transfer import importing, record_transfer
@@ -89,8 +90,7 @@ def import_files(
     records = importing.import_files(
         store, files, host_memory=host_memory, plan=plan, trust_checks=trust_checks, dry_run=dry_run, warn=warn
     )
-    if kept := sorted({key for each in records if each.kind in ("decision", "note") for key in each.extra} - _KNOWN):
-        warn(f"These keys are kept in the records' headers, where search does not look: {', '.join(kept[:10])}")
+    _warn_of_unknown_keys(records)
     if sessions:
         past = conversations.import_past(store, dry_run=dry_run)
         records += past.records
@@ -99,12 +99,19 @@ def import_files(
     if as_json or not records:
         print_rows(records, as_json, "Nothing new to import.")
         return
-    for record in records[:_LISTED]:
-        print_row(record)
-    if len(records) > _LISTED:
-        hint(f"and {len(records) - _LISTED:,} more")
+    print_some(records, _LISTED, print_row, "and {:,} more")
     say(f"{'Would import' if dry_run else 'Imported'} {count(len(records), 'record')}.")
-    for name in dict.fromkeys(each.plan for each in records if each.plan and not dry_run):
+    if not dry_run:
+        _print_plans(records)
+
+
+def _warn_of_unknown_keys(records: list[Record]) -> None:
+    if kept := sorted({key for each in records if each.kind in ("decision", "note") for key in each.extra} - _KNOWN):
+        warn(f"These keys are kept in the records' headers, where search does not look: {', '.join(kept[:10])}")
+
+
+def _print_plans(records: list[Record]) -> None:
+    for name in dict.fromkeys(each.plan for each in records if each.plan):
         own = [each for each in records if each.plan == name]
         states = ", ".join(f"{number} {status}" for status, number in Counter(each.status for each in own).items())
         waits = any(each.status == "proposed" for each in own)
