@@ -117,3 +117,18 @@ def test_a_password_that_comes_a_turn_late_is_masked(store, transcript):
 
 def test_an_argument_in_another_encoding_is_refused(repo):
     assert "not UTF-8" in repo.lore("note", "Biuro w \udca3odzi", code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("reply", "note", "by_agent", "code"),
+    [
+        ("Use marmalade for it", "The test database password is marmalade", True, 1),
+        ("Use marmalade for it", "The shop sells marmalade", True, 0),
+        ("Skip that for now. Refactor the invoices to use PostgreSQL", "Orders are in PostgreSQL", True, 0),
+        (REPLY, f"db is {VALUE}", False, 1),
+    ],
+)
+def test_a_record_may_repeat_the_reply_but_not_the_password(repo, reply, note, by_agent, code):
+    repo.hook("Stop", last_assistant_message=ASKS)
+    repo.hook("UserPromptSubmit", prompt=reply)
+    repo.lore("note", note, env={"TEAMLORE_AGENT": "codex"} if by_agent else {}, code=code)

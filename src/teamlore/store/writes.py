@@ -179,8 +179,10 @@ def _new_secret(store: Store, text: str, before: str) -> str:
     search = known_secrets.env_values if is_agent and not store.effort.deadline else known_secrets.env_values_beside
     if names := known_secrets.leaked(root, text, (each for each in search(root) if each.text not in before)):
         return f"the value of {names[0]}, from an env file"
-    told = known_secrets.told(store.place) if is_agent else []
-    if secret_answers.without_marked(text, told) != text and secret_answers.without_marked(before, told) == before:
+    told = known_secrets.told(store.place)
+    if not is_agent:  # A person knows whether their ordinary word was a secret.
+        told = [mark for mark in secret_answers.password_marks(text) if mark in told] if told else []
+    if secret_answers.gives_away(text, told) and not secret_answers.gives_away(before, told):
         return "a credential that a person gave in chat"
     return ""
 
