@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from teamlore.text import front_matter, markdown
+
 
 class Style(NamedTuple):
     begin: str
@@ -16,9 +18,7 @@ MARKDOWN = Style("<!-- teamlore:begin (written by `teamlore init`) -->", "<!-- t
 IGNORE_FILE = Style("# teamlore:begin (written by `teamlore init --local`)", "# teamlore:end", False)
 
 _MARKER = re.compile(r" {0,3}(?:<!--\s*teamlore:(begin|end)\b[^>]*-->|# teamlore:(begin|end)\b.*)\s*")
-_FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})(.*)")
 _EOL = r"(?:\r\n|\r(?!\n)|\n)"
-_FRONT_MATTER = re.compile(rf"(---|\+\+\+)[ \t]*{_EOL}(?:[^\r\n]*{_EOL})*?\1[ \t]*(?![^\r\n])")
 _TITLE = re.compile(r"(?:\s*[\r\n])?# [^\r\n]*")
 
 
@@ -68,28 +68,23 @@ def cut(text: str, start: int, end: int, breaks: int = 2) -> str:
 
 def outside_code(text: str) -> list[re.Match[str]]:
     """The lines that are not blank and not in a fenced code block."""
-    lines, fence = [], ""
-    for line in re.finditer(r"[^\r\n]+", text):
-        mark = _FENCE.fullmatch(line[0])
-        if fence:
-            fence = "" if mark and mark[1].startswith(fence) and not mark[2].strip() else fence
-        elif mark:
-            fence = mark[1]
-        elif line[0].strip():
-            lines.append(line)
-    return lines
+    read = (line for line in markdown.all_lines(re.sub(_EOL, "\n", text)) if line.text)
+    written = zip(re.finditer(r"[^\r\n]+", text), read, strict=True)
+    return [match for match, line in written if line.text.strip() and not line.is_code]
 
 
 def _below_title(text: str) -> int:
-    front = _FRONT_MATTER.match(text)
+    head = front_matter.of(text, opening="").rstrip("\r\n")
     # A fence that opens in what looks like front matter would hide the block from us.
-    at = front.end() if front and not re.search(r"```|~~~", front[0]) else 0
+    at = 0 if re.search(r"```|~~~", head) else len(head)
     title = _TITLE.match(text, at)
     return title.end() if title else at
 
 
 def _spans(text: str, known: Sequence[str]) -> list[tuple[int, int]]:
     """The stretches that are ours. With a marker missing, that is only what we know word for word."""
+    if not known and "teamlore:" not in text:
+        return []
     lines = outside_code(text)
     markers = {i: found[1] or found[2] for i, line in enumerate(lines) if (found := _MARKER.fullmatch(line[0]))}
     words = [line[0].split() for line in lines]

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from teamlore.errors import Unreadable
 from teamlore.tasks import story
 from teamlore.tasks.story import Plan, Story
-from teamlore.transfer.plans import detect, draft, prd, progress, write
+from teamlore.transfer.memories import progress
+from teamlore.transfer.plans import detect, draft, prd, write
 
 
 def stories(text, name="prd.json"):

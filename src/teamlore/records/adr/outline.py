@@ -10,11 +10,12 @@ from markdown_it.token import Token
 
 from teamlore.records.adr import raw_html
 from teamlore.records.adr.words import ONE_LINE_ROLES, role_of, statuses_in
+from teamlore.text.markdown import block_parser
 from teamlore.text.plain import one_line
 
 # Inline parsing is slow on hostile text, so it is done on demand and only on the start of a block.
 _BLOCK_CHARS = 1500
-_BLOCKS = MarkdownIt("commonmark").enable("table").disable(["inline", "reference"])
+_BLOCKS = block_parser()
 _INLINE = MarkdownIt("commonmark").enable("strikethrough")
 _DEFINITION = re.compile(r"(?m)^ {0,3}\[([^\[\]\n]{1,200})\]: *<?([^\s>]+)>?(?: +[\"'(].*)? *$")
 _LABEL = re.compile(r"([^:：\n`\[]{1,60})[:：](?!//)(\*\*|__|[*_](?=\s))?|\*\*([^*\n]{1,40})\*\*(?:\s+[-–—]\s|\s*$)")
@@ -84,9 +85,6 @@ def outline(text: str) -> list[Block]:
         elif token.type == "table_close":
             blocks += _table(rows, depth)
             rows = []
-        elif token.type == "html_block" and (title := re.match(r"\s*<h([1-6])[^>]*>([^\n]*)</h", token.content)):
-            blocks.append(_heading(title[2], line, int(title[1])))
-            blocks += _html(token.content[title.end() :].partition(">")[2], line + 1, depth, in_header)
         elif token.type == "html_block":
             blocks += _html(token.content, line, depth, in_header)
         elif token.type == "code_block" and blocks and re.match(r"!!!|\?\?\?", blocks[-1].source):
@@ -95,16 +93,24 @@ def outline(text: str) -> list[Block]:
         elif token.type == "inline" and rows:
             rows[-1][1].append(_linked(token.content, targets))
         elif token.type == "inline":
-            source = _linked(token.content, targets)
-            code = any(after.type in ("fence", "code_block") for after in tokens[at + 2 : at + 3])
-            if code and source.endswith(":") and not _label(source)[0]:
-                source = source[:-1] + "…"  # The colon would now introduce whatever follows the code.
+            source = _before_code(_linked(token.content, targets), tokens[at + 2 : at + 3])
             blocks += _blocks(source, line, depth, tokens[max(at - 2, 0) : at])
     return blocks
 
 
+def _before_code(source: str, after: Sequence[Token]) -> str:
+    """Code is left out, so a colon that introduced it would now introduce whatever follows it."""
+    is_code = any(token.type in ("fence", "code_block") for token in after)
+    if is_code and source.endswith(":") and not _label(source)[0]:
+        return source[:-1] + "…"
+    return source
+
+
 def _html(source: str, line: int, depth: int, in_header: bool) -> Iterator[Block]:
     """Further down, HTML other than a table is decoration."""
+    if title := re.match(r"\s*<h([1-6])[^>]*>([^\n]*)</h", source):
+        yield _heading(title[2], line, int(title[1]))
+        source, line = source[title.end() :].partition(">")[2], line + 1
     if not source.lstrip().startswith("<!--") and (rows := raw_html.table_rows(source)):
         yield from _table([(line, cells) for cells in rows], depth)
     elif in_header:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from teamlore.records.adr.outline import Block
 from teamlore.records.adr.words import ONE_LINE_ROLES, OPTION_ROLES, is_status, role_of
+from teamlore.text import front_matter
 
 # A status or a date anywhere else belongs to something that the record only talks about.
 _HOLDS_FIELDS = ("", "meta", "summary", "title", *ONE_LINE_ROLES)
@@ -24,12 +26,13 @@ def split_front_matter(text: str) -> tuple[list[Section], str]:
 
     It is read by line: real headers are often not valid YAML, and one bad value should not lose the rest.
     """
-    match = re.match(r"\s*+(?:<!--(?:(?!-->).)*+-->\s*+)?(---|\+\+\+) *\n(.*?)\n(?:\1|\.\.\.) *(?:\n|\Z)", text, re.S)
-    if not match or not re.match(r"\s*+(?:#.*\n\s*+)*+[\w -]{1,40}[:=]", match[2]):
+    below = re.sub(r"(?s)\A\s*+<!--.*?-->", "", text)  # A licence may come first.
+    head = front_matter.of(below, opening=rf"{front_matter.COMMENTS}[\w -]{{1,40}}[:=]")
+    if not head:
         return [], text
     fields: list[tuple[str, list[str]]] = []
-    flags = re.findall(rf"(?im)^(?:({_FLAGS}) *[:=] *\W?(?:true|yes)|{_APPROVALS} *[:=] *\W?(?:false|no))\b", match[2])
-    for line in match[2].split("\n"):
+    flags = re.findall(rf"(?im)^(?:({_FLAGS}) *[:=] *\W?(?:true|yes)|{_APPROVALS} *[:=] *\W?(?:false|no))\b", head)
+    for line in front_matter.inside(head):
         key = re.match(r"( *+)(\w[\w -]{0,40})[:=](?!//)(.*)", line)
         if key and not (key[1] and fields and fields[-1][0] not in ("", "meta")):
             fields.append((role_of(key[2]), [key[3]]))
@@ -37,7 +40,8 @@ def split_front_matter(text: str) -> tuple[list[Section], str]:
             fields[-1][1].append(line)
     sections = [Section(role, (Block("text", _scalar(lines), 0),)) for role, lines in fields if role]
     sections += [Section("flag", (Block("text", flag or "draft", 0),)) for flag in flags]
-    return sections, "\n" * match[0].count("\n") + text[match.end() :]
+    body = below[len(head) :]
+    return sections, "\n" * (text.count("\n") - body.count("\n")) + body
 
 
 def _scalar(lines: Sequence[str]) -> str:
@@ -92,25 +96,31 @@ def _counts(block: Block, around: Sequence[Block]) -> bool:
 
 def _content(blocks: Sequence[Block], at: int) -> Iterator[Block]:
     opener = blocks[at]
-    if opener.kind == "heading":
-        for block in under(blocks, at):
-            other = opener.role in ONE_LINE_ROLES and block.role not in ("", opener.role)
-            if other and block.value:
-                continue
-            if opener.role == "status" and block.kind == "heading" and not block.role and is_status(block.text):
-                yield block
-                continue
-            if other or (opener.role in ONE_LINE_ROLES and block.kind == "heading"):
-                return
-            yield block
+    if opener.kind == "heading" and opener.role in ONE_LINE_ROLES:
+        yield from _field_under_heading(opener.role, under(blocks, at))
+    elif opener.kind == "heading":
+        yield from under(blocks, at)
     elif opener.depth:
         yield from (block for block in under(blocks, at) if not block.role or block.depth > opener.depth)
     elif not (opener.value and opener.role in ONE_LINE_ROLES):
-        for index in range(at + 1, len(blocks)):
-            block = blocks[index]
-            labelled = re.match(r"\*\*(?!Option|Alternative)[^*]{1,40}(?::\*\*|\*\*:)", block.source)
-            if block.kind == "heading" or (not block.depth and (block.role or labelled)):
-                return
-            if block.role and opener.role in ONE_LINE_ROLES:
-                return
-            yield block
+        following = (blocks[index] for index in range(at + 1, len(blocks)))
+        yield from takewhile(lambda block: not _ends_label(opener.role, block), following)
+
+
+def _field_under_heading(role: str, inside: Iterator[Block]) -> Iterator[Block]:
+    for block in inside:
+        if block.role not in ("", role):
+            if block.value:
+                continue
+            return
+        states_status = role == "status" and not block.role and is_status(block.text)
+        if block.kind == "heading" and not states_status:
+            return
+        yield block
+
+
+def _ends_label(role: str, block: Block) -> bool:
+    if block.kind == "heading" or (block.role and role in ONE_LINE_ROLES):
+        return True
+    labelled = re.match(r"\*\*(?!Option|Alternative)[^*]{1,40}(?::\*\*|\*\*:)", block.source)
+    return not block.depth and bool(block.role or labelled)

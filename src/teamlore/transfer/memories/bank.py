@@ -2,9 +2,10 @@
 
 import re
 
+from teamlore.text.markdown import BULLET
 from teamlore.transfer.memories import notes
 from teamlore.transfer.memories.entry import DATE, Entry, type_under
-from teamlore.transfer.memories.outline import BULLET, Block, Section, joined, lead_and_rest, marked, sections
+from teamlore.transfer.memories.outline import Block, Section, body_lines, joined, lead_and_rest, sections
 
 _STAMP = rf"\s*(?:{BULLET})?\**(?:\[\s*({DATE})\s*\]\**(?: *[-–—:])?|({DATE})\** [-–—](?= ))\s*"
 _SCAFFOLD = re.compile(
@@ -18,15 +19,15 @@ _NAMES = ("activecontext", "productcontext", "progress", "projectbrief", "system
 def recognises(name: str, text: str) -> bool:
     if re.sub(r"[_-]", "", name.lower()).startswith(tuple(f"{each}.md" for each in _NAMES)):
         return True
-    return any(not code and (_SCAFFOLD.match(line) or _is_stamped(line)) for _, line, code in marked(text))
+    return any(_SCAFFOLD.match(line.text) or _is_stamped(line.text) for line in body_lines(text) if not line.is_code)
 
 
 def read(text: str) -> list[Entry]:
     # Scaffold lines are blanked, not removed, so that the others keep their numbers.
     lines = text.split("\n")
-    for number, line, code in marked(text):
-        if not code and _SCAFFOLD.match(line):
-            lines[number - 1] = ""
+    for line in body_lines(text):
+        if not line.is_code and _SCAFFOLD.match(line.text):
+            lines[line.number - 1] = ""
     stamped, rest = list[Entry](), []
     for section in sections("\n".join(lines), _STAMP):
         groups, others = _parted(section)

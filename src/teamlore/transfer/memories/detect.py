@@ -7,9 +7,8 @@ from typing import Any
 
 from teamlore.errors import Unreadable
 from teamlore.text.plain import visible
-from teamlore.transfer.memories import bank, daily, decision_log, graph, index, notes, tagged, topic
+from teamlore.transfer.memories import bank, daily, decision_log, graph, index, notes, progress, tagged, topic
 from teamlore.transfer.memories.entry import Entry
-from teamlore.transfer.plans import progress
 
 READ = (
     "teamlore reads MEMORY.md and its topic files, memories.md, notes in Markdown, daily logs, memory banks, "

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from teamlore.text.markdown import BULLET
 from teamlore.transfer.memories.entry import Entry, date_in, type_under
-from teamlore.transfer.memories.outline import BULLET, Block, Section, front_matter, joined, lead_and_rest, sections
+from teamlore.transfer.memories.outline import Block, Section, front_matter, joined, lead_and_rest, sections
 
 _PLACEHOLDER = re.compile(
     rf"\s*+(?:{BULLET})?(?:\[ \])?[\s*_]*+(?:tbd|todo|n/a|none(?: yet)?|nothing yet|\(?empty\)?|\.\.\.|…"

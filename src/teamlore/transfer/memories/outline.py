@@ -5,11 +5,11 @@ import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
 
-BULLET = r"(?:[-*+•]|\d{1,3}[.)])(?:\s++|$)"
-_FENCE = re.compile(rf"[\s>]*+(?:{BULLET})?(`{{3,}}+(?!.*`)|~{{3,}}+)")
-_HEADING = re.compile(r" {0,3}(#{1,6})\s+(\S.*)")
+from teamlore.text.front_matter import KEY, of
+from teamlore.text.markdown import BULLET as BULLET
+from teamlore.text.markdown import Line, all_lines
+
 _RULE = re.compile(r" {0,3}(?:(?:[-*_] ?){3,}|={3,})\s*$")
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?=[\w-]+ *:)(?:.*\n)*?(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 
 
 class Block(NamedTuple):
@@ -26,28 +26,26 @@ class Section(NamedTuple):
 
 
 def front_matter(text: str) -> str:
-    return found[0] if (found := _FRONT_MATTER.match(text)) else ""
+    """A log may open with a rule and a heading, so here a key must come first."""
+    return of(text, opening=KEY)
+
+
+def body_lines(text: str) -> list[Line]:
+    return [line._replace(text=line.text.rstrip()) for line in all_lines(text, front_matter(text))]
 
 
 def marked(text: str) -> Iterator[tuple[int, str, bool]]:
     """Each line below the front matter: its number, its text, and whether it is part of a code fence."""
-    head, fence = front_matter(text), ""
-    for number, line in enumerate(text[len(head) :].split("\n"), head.count("\n") + 1):
-        opened = None if fence else _FENCE.match(line)
-        yield number, line.rstrip(), bool(fence or opened)
-        if opened:
-            fence = opened[1]
-        elif fence and (bare := line.strip(" \t>")).startswith(fence) and not bare.strip(fence[0]):
-            fence = ""
+    return ((line.number, line.text, line.is_code) for line in body_lines(text))
 
 
 def sections(text: str, opener: str = "(?!)") -> list[Section]:
     """A line that matches `opener` starts a block, even with no blank line above it."""
     found, above = [Section(1, (), [])], list[tuple[int, str]]()
     for number, kind, lines in _runs(text, re.compile(opener, re.I)):
-        if kind == "heading" and (heading := _HEADING.match(lines[0])):
-            depth = len(heading[1])
-            above = [*(each for each in above if each[0] < depth), (depth, re.sub(r" #+$", "", heading[2]).strip())]
+        if kind == "heading":
+            depth, words = Line(number, lines[0]).heading
+            above = [*(each for each in above if each[0] < depth), (depth, words)]
             found.append(Section(number, tuple(name for _, name in above), [], depth))
         else:
             found[-1].blocks.append(Block(number, kind, "\n".join(lines).rstrip()))
@@ -77,24 +75,30 @@ def lead_and_rest(block: Block) -> tuple[str, str]:
 def _runs(text: str, opener: re.Pattern[str]) -> list[tuple[int, str, list[str]]]:
     runs: list[tuple[int, str, list[str]]] = [(0, "rule", [""])]
     was_code, margin = False, 0
-    for number, line, code in marked(text):
+    for line in body_lines(text):
         _, kind, lines = runs[-1]
-        indent = len(line.expandtabs(4)) - len(line.lstrip())
-        in_list = kind in ("bullet", "step")
-        if (code and was_code) or not line or (in_list and indent > margin + 1):
-            lines.append(line)
-        elif code:
-            runs.append((number, "code", [line]))
-        elif kind == "paragraph" and len(lines) == 1 and re.fullmatch(r"={3,}|-{3,}", line):
-            runs[-1] = (number - 1, "heading", [f"{'#' if line[0] == '=' else '##'} {lines[0]}"])
-        elif _HEADING.match(line) or _RULE.match(line):
-            runs.append((number, "heading" if "#" in line else "rule", [line]))
-        elif re.match(rf"\s*{BULLET}", line):
-            runs.append((number, "step" if line.lstrip()[0].isdigit() else "bullet", [line]))
-            margin = indent
-        elif (in_list or kind == "paragraph") and lines[-1] and not was_code and not opener.match(line):
-            lines.append(line)
+        in_list, opens = kind in ("bullet", "step"), _kind(line)
+        is_nested = (line.is_code and was_code) or not line.text or (in_list and line.indent > margin + 1)
+        can_wrap = (in_list or kind == "paragraph") and lines[-1] and not was_code
+        if is_nested or (opens == "paragraph" and can_wrap and not opener.match(line.text)):
+            lines.append(line.text)
+        elif kind == "paragraph" and len(lines) == 1 and re.fullmatch(r"={3,}|-{3,}", line.text):
+            runs[-1] = (line.number - 1, "heading", [f"{'#' if line.text[0] == '=' else '##'} {lines[0].strip()}"])
         else:
-            runs.append((number, "paragraph", [line]))
-        was_code = code
+            runs.append((line.number, opens, [line.text]))
+            margin = line.indent
+        was_code = line.is_code
     return runs[1:]
+
+
+def _kind(line: Line) -> str:
+    """The kind of block that a line would open."""
+    if line.is_code:
+        return "code"
+    if line.heading[0]:
+        return "heading"
+    if _RULE.match(line.text):
+        return "rule"
+    if re.match(rf"\s*{BULLET}", line.text):
+        return "step" if line.text.lstrip()[0].isdigit() else "bullet"
+    return "paragraph"

@@ -2,6 +2,7 @@
 
 import re
 
+from teamlore.text.front_matter import inside
 from teamlore.transfer.memories.entry import Entry, date_in
 from teamlore.transfer.memories.outline import front_matter
 
@@ -28,7 +29,7 @@ def _fields(head: str) -> dict[str, str]:
     """Read by line, nested keys too: a model writes descriptions with colons in them, which YAML refuses."""
     fields: dict[str, str] = {}
     key = ""
-    for line in head.strip().split("\n")[1:-1]:
+    for line in inside(head):
         pair = re.match(r"(\s*)([\w-]+) *:(?:\s+|$)(.*)", line)
         if pair and not (pair[1] and key == "description"):
             key = pair[2].lower()

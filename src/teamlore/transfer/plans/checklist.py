@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from teamlore.tasks.story import Story, paragraphs, state_of
-from teamlore.transfer.memories.outline import BULLET
+from teamlore.text.markdown import BULLET, Line
 from teamlore.transfer.plans import markdown
-from teamlore.transfer.plans.markdown import KEY, Line
+from teamlore.transfer.plans.markdown import KEY
 
 _TAGS = r"(?:(?:\[(?:P\d?|US-?\d+\w?)\]|\(P\))\s*)*"
 _ITEM = re.compile(
@@ -62,21 +62,31 @@ def read(lines: Sequence[Line], items: Sequence[Item]) -> tuple[list[Story], lis
         is_passed = item.start < reached or (group and group.state == "done")
         if is_passed and story.state == "todo" and re.match(r"[^\]]*\]\*", lines[item.start].text):
             story = story._replace(priority=math.inf)
-        part = f"Part of: {group.title if group else item.heading}" if group or item.heading else ""
-        story = story._replace(after=story.after + (group.after if group else ()))
+        if group:
+            story = story._replace(after=story.after + group.after)
         holds_more = item.key.endswith(".0") and following < item.end
         if (stem := item.key.removesuffix(".0") if holds_more else item.key) in parents:
             groups[stem] = groups[item.key] = story
         else:
-            stories.append(story._replace(why=paragraphs(part, story.why)))
+            stories.append(story._replace(why=paragraphs(_part_of(group, item), story.why)))
             taken.update(range(item.start, end))
+    return _after_leaves(stories, groups), [line for at, line in enumerate(lines) if at not in taken]
+
+
+def _part_of(group: Story | None, item: Item) -> str:
+    if group:
+        return f"Part of: {group.title}"
+    return f"Part of: {item.heading}" if item.heading else ""
+
+
+def _after_leaves(stories: list[Story], groups: Mapping[str, Story]) -> list[Story]:
+    """A story that waits for a group waits for each story in it."""
 
     def leaves(key: str) -> list[str]:
         stem = key.removesuffix(".0")
         return [each.key for each in stories if each.key.startswith(f"{stem}.")] if key in groups else [key]
 
-    stories = [each._replace(after=tuple(leaf for key in each.after for leaf in leaves(key))) for each in stories]
-    return stories, [line for at, line in enumerate(lines) if at not in taken]
+    return [each._replace(after=tuple(leaf for key in each.after for leaf in leaves(key))) for each in stories]
 
 
 def _legend(lines: Sequence[Line]) -> dict[str, str]:
@@ -100,7 +110,7 @@ def _items(lines: Sequence[Line]) -> Iterator[Item]:
     for at, line in enumerate(lines):
         if (depth := line.heading[0]) and depth > 1:
             heading = markdown.bare(line.heading[1])
-        if not (box := line.box):
+        if not (box := markdown.box(line)):
             continue
         end = _end(lines, at)
         words = markdown.bare(box[1])
@@ -124,7 +134,7 @@ def _end(lines: Sequence[Line], start: int) -> int:
     """A box holds what is indented under it, with any code block that opens there."""
     for at in range(start + 1, len(lines)):
         line = lines[at]
-        if line.text and line.indent <= lines[start].indent and not (line.code and lines[at - 1].code):
+        if line.text and line.indent <= lines[start].indent and not (line.is_code and lines[at - 1].is_code):
             return at
     return len(lines)
 
@@ -134,7 +144,7 @@ def _story(item: Item, lines: Sequence[Line], marks: Mapping[str, str]) -> Story
     while (
         lines
         and lines[0].text
-        and not lines[0].code
+        and not lines[0].is_code
         and not re.match(rf"\s*(?:{BULLET}|[*_>|#]|[\w ]+:)", lines[0].text)
     ):
         title, lines = f"{title} {markdown.bare(lines[0].text)}", lines[1:]

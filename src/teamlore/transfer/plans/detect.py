@@ -8,10 +8,11 @@ from typing import Any
 from teamlore.errors import Unreadable
 from teamlore.tasks.story import Plan, Story, keyed
 from teamlore.text import jsonc
+from teamlore.text.markdown import Line
 from teamlore.transfer import json_lines
 from teamlore.transfer.memories import detect as memories
-from teamlore.transfer.plans import beads, checklist, headings, markdown, prd, progress, unboxed
-from teamlore.transfer.plans.markdown import Line
+from teamlore.transfer.memories import progress
+from teamlore.transfer.plans import beads, checklist, headings, markdown, prd, unboxed
 
 _PRD = r"(?i)(?<![a-z])(?:prd|stories|product requirements)(?![a-z])"
 _TASKS = r"(?i)(?<![a-z])(?:tasks|task.?list|plan|backlog)(?![a-z])"
@@ -70,14 +71,7 @@ def _from_markdown(name: str, text: str, sure: bool) -> Plan | None:
     title = next((markdown.bare(line.heading[1]) for line in lines if line.heading[0] == 1), "")
     is_prd = bool(re.search(_PRD, name) or re.match(_PRD, title) or title.lower().startswith("feature specification"))
     is_list = sure or bool(re.search(_TASKS, name) or re.match(r"(?i)tasks\b|implementation plan", title))
-    stories, rest = headings.read(lines, sure=is_prd or is_list)
-    items = checklist.boxes(lines)
-    has_ids = any(re.match(r"T\d{3}|\d+\.\d", item.key) for item in items)
-    under_stories = any(story.key.startswith("US") for story in stories) and not any(i.family == "T" for i in items)
-    if (has_ids and not under_stories) or (
-        not stories and (is_list or (is_prd and any(i.family == "US" for i in items)))
-    ):
-        stories, rest = checklist.read(lines, items)
+    stories, rest = _headed_or_boxed(lines, is_prd=is_prd, is_list=is_list)
     if not stories and (is_prd or is_list):
         stories, rest = _without_boxes(lines, sure=sure, is_tasks=bool(re.match(r"(?i)tasks[.-]", name)))
     if not stories and not (sure or re.match(r"(?i)(?:prd|tasks)[.-]", name)):
@@ -86,6 +80,19 @@ def _from_markdown(name: str, text: str, sure: bool) -> Plan | None:
         [line for line in rest if not (line.heading[0] == 1 and markdown.bare(line.heading[1]) == title)]
     )
     return Plan("", title, spec, keyed(stories))
+
+
+def _headed_or_boxed(lines: list[Line], *, is_prd: bool, is_list: bool) -> tuple[list[Story], list[Line]]:
+    """Boxes are the criteria of the story above them, unless they are tasks themselves."""
+    stories, rest = headings.read(lines, sure=is_prd or is_list)
+    items = checklist.boxes(lines)
+    families = {item.family for item in items}
+    has_ids = any(re.match(r"T\d{3}|\d+\.\d", item.key) for item in items)
+    under_stories = any(story.key.startswith("US") for story in stories) and "T" not in families
+    are_tasks = is_list or (is_prd and "US" in families)
+    if (has_ids and not under_stories) or (are_tasks and not stories):
+        return checklist.read(lines, items)
+    return stories, rest
 
 
 def _without_boxes(lines: list[Line], *, sure: bool, is_tasks: bool) -> tuple[list[Story], list[Line]]:
@@ -99,5 +106,5 @@ def _without_boxes(lines: list[Line], *, sure: bool, is_tasks: bool) -> tuple[li
         return found
     is_list = sure or (is_tasks and unboxed.is_only_a_list(lines))
     stories, rest = checklist.read(boxed, named or (items if is_list else []))
-    plain = {id(each): line for each, line in zip(boxed, lines, strict=True)}
-    return stories, [plain[id(each)] for each in rest]
+    left = {line.number for line in rest}
+    return stories, [line for line in lines if line.number in left]

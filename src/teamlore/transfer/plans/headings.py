@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from teamlore.tasks.story import Story, priority_of
+from teamlore.text.markdown import Line
 from teamlore.transfer.plans import markdown
-from teamlore.transfer.plans.markdown import DONE, KEY, Line
+from teamlore.transfer.plans.markdown import DONE, KEY
 
 _STORY = re.compile(
     rf"(?P<lead>(?:\[[ xX]\]|[^\w\[])*)(?:[\d.]+\s+(?=\D))?(?:(?P<word>(?i:user story|story|task))\s+#?)?"
@@ -58,7 +59,7 @@ def _cut(lines: Sequence[Line], starts: Mapping[int, tuple[int, re.Match[str]]])
 
 def _opening(line: Line) -> tuple[int, re.Match[str]] | None:
     depth, words = line.heading
-    if not depth and not line.code and line.text.startswith("**"):
+    if not depth and not line.is_code and line.text.startswith("**"):
         depth, words = _BOLD_DEPTH, line.text
     match = _STORY.fullmatch(markdown.bare(words)) if depth else None
     return (depth, match) if match else None
@@ -81,7 +82,7 @@ def _family(matches: list[re.Match[str]], sure: bool) -> set[str]:
 def _story(match: re.Match[str], lines: Sequence[Line]) -> Story:
     title = match["title"]
     priority = re.search(_PRIORITY, title)
-    boxes = [markdown.is_ticked(line.box[0]) for line in lines if line.box]
+    boxes = [markdown.is_ticked(box[0]) for box in map(markdown.box, lines) if box]
     is_done = bool(re.search(DONE, f"{match['lead']} {title}")) or (bool(boxes) and all(boxes))
     story = Story(
         key=match["key"],

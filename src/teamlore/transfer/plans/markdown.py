@@ -3,16 +3,15 @@
 import re
 import textwrap
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from teamlore.tasks.story import Story, priority_of, state_of
+from teamlore.text.markdown import BULLET, Line
 from teamlore.text.plain import one_line
-from teamlore.transfer.memories.outline import BULLET, marked
+from teamlore.transfer.memories.outline import body_lines
 
 KEY = r"(?:[A-Za-z]{1,12}[-_]){0,3}[A-Za-z]{0,4}\d+[a-z]?(?:[.-]\d+[a-z]?)*"
 DONE = r" ?(?:✅|✔️?|\[[xX]\]|[(\[](?i:done|completed?)[)\]]|[—–-] (?:DONE|COMPLETED?)$)"
 _BOX = re.compile(rf"\s*(?:{BULLET})\[(.?)\](?!\()\*?\s*(\S.*)")
-_HEADING = re.compile(r" {0,3}(#{1,6})\s+(\S.*)")
 _LABEL = re.compile(rf"\s*(?:{BULLET}|(#+\s+))?[*_]*([A-Za-z][A-Za-z' -]{{1,40}}?)[*_]*\s*(?:([:：])[*_]*\s*(.*)|$)")
 _CRITERIA = (
     r"(?:acceptance|success)(?: criteria| scenarios| tests?)?|criteria|done when|definition of done|ac|.*verif\w+"
@@ -21,35 +20,20 @@ _AFTER = r"depends(?: on)?|dependenc(?:y|ies)|blocked by"
 _CHECKS = r"checks?|(?:test|verify|verification|validation) commands?"
 
 
-class Line(NamedTuple):
-    text: str
-    code: bool = False
-
-    @property
-    def indent(self) -> int:
-        return len(self.text) - len(self.text.lstrip())
-
-    @property
-    def heading(self) -> tuple[int, str]:
-        """Its depth and words, or 0 for a line that is no heading."""
-        found = None if self.code else _HEADING.match(self.text)
-        return (len(found[1]), re.sub(r" #+$", "", found[2])) if found else (0, "")
-
-    @property
-    def box(self) -> tuple[str, str] | None:
-        """A checkbox's mark and words."""
-        found = None if self.code else _BOX.match(self.text)
-        return (found[1], found[2]) if found and found[1] in " xX-~/!>✓✔✅" else None
+def box(line: Line) -> tuple[str, str] | None:
+    """A checkbox's mark and words."""
+    found = None if line.is_code else _BOX.match(line.text)
+    return (found[1], found[2]) if found and found[1] in " xX-~/!>✓✔✅" else None
 
 
 def lines_of(text: str) -> list[Line]:
     """Without front matter and comments, where templates keep their examples."""
     found, in_comment = [], False
-    for _, line, code in marked(text):
-        if in_comment or (not code and line.lstrip().startswith("<!--")):
-            in_comment = "-->" not in line
+    for line in body_lines(text):
+        if in_comment or (not line.is_code and line.text.lstrip().startswith("<!--")):
+            in_comment = "-->" not in line.text
         else:
-            found.append(Line(line.expandtabs(4), code))
+            found.append(line._replace(text=line.text.expandtabs(4)))
     return found
 
 
@@ -81,25 +65,43 @@ def described(story: Story, lines: Sequence[Line]) -> Story:
     opened: Line | None = None  # The label that criteria stand under.
     wraps = -1  # The indent of the criterion that a deeper line would continue.
     for line in lines:
-        label = None if line.code or line.box else _LABEL.fullmatch(line.text)
-        name, value = (label[2].lower().strip(), (label[4] or "").strip(" _")) if label else ("", "")
-        bullet = None if line.code else re.match(rf"\s*{BULLET}(.*)", line.text)
-        if opened and re.match(rf"\s*{BULLET}", opened.text) and line.text and line.indent <= opened.indent:
+        name, value, is_marked = _label(line)
+        if opened and _bullet(opened) is not None and line.text and line.indent <= opened.indent:
             opened = None
-        if label and (label[3] or not bullet) and re.fullmatch(_CRITERIA, name):
+        if re.fullmatch(_CRITERIA, name) and (is_marked or _bullet(line) is None):
             opened, wraps = line, -1
-            criteria += [value] if value else []
+            criteria.append(value)
         elif value and (told := _with_field(story, name, value)):
             story = told
-        elif line.box or (opened and bullet):
-            criteria.append(line.box[1] if line.box else bullet[1] if bullet else "")
+        elif (criterion := _criterion(line, is_expected=bool(opened))) is not None:
+            criteria.append(criterion)
             wraps = line.indent
-        elif 0 <= wraps < line.indent and not line.code:
+        elif 0 <= wraps < line.indent and not line.is_code:
             criteria[-1] += " " + line.text
         else:
-            rest.append(Line(value) if name == "description" and label and (label[1] or label[3]) else line)
-            opened, wraps = (None, -1) if line.text else (opened, wraps)
+            rest.append(line._replace(text=value) if name == "description" and is_marked else line)
+            if line.text:
+                opened, wraps = None, -1
     return story._replace(why=joined(rest), done_when=tuple(filter(None, map(one_line, criteria))))
+
+
+def _label(line: Line) -> tuple[str, str, bool]:
+    """A label's name, its value, and whether a colon or a heading marks it as one."""
+    label = _LABEL.fullmatch(line.text)
+    if not label or line.is_code or box(line):
+        return "", "", False
+    return label[2].lower().strip(), (label[4] or "").strip(" _"), bool(label[1] or label[3])
+
+
+def _bullet(line: Line) -> str | None:
+    found = re.match(rf"\s*{BULLET}(.*)", line.text)
+    return found[1] if found and not line.is_code else None
+
+
+def _criterion(line: Line, *, is_expected: bool) -> str | None:
+    if found := box(line):
+        return found[1]
+    return _bullet(line) if is_expected else None
 
 
 def _with_field(story: Story, name: str, value: str) -> Story | None:

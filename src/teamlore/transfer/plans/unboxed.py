@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from teamlore.tasks.story import Story, state_of
-from teamlore.transfer.memories.outline import BULLET
+from teamlore.text.markdown import BULLET, Line
 from teamlore.transfer.plans import fields, markdown, prd
-from teamlore.transfer.plans.markdown import KEY, Line
+from teamlore.transfer.plans.markdown import KEY
 
 _WORK = ("userstory", "story", "task")
 _KEYS = (*fields.ID, "#", "no", "no.")
@@ -27,7 +27,7 @@ def table(lines: Sequence[Line]) -> tuple[list[Story], list[Line]]:
         # Test cases are numbered T1 too, but have no status.
         is_work = is_work or all(re.match(r"(?:US|T|TASK)-?\d" if has_status else r"US-?\d", key) for key in keys)
         if (is_keyed and is_work) or (has_status and fields.plain(names[0]) == "task"):
-            found = [_row(dict([*row.items()][is_keyed:]), key * is_keyed) for key, row in zip(keys, rows, strict=True)]
+            found = [_row(row, is_keyed) for row in rows]
             stories += [each for each in found if each.title or each.why]
             taken.update(range(start, end))
     return stories, [line for at, line in enumerate(lines) if at not in taken]
@@ -39,9 +39,10 @@ def boxed(lines: Sequence[Line]) -> list[Line]:
     for line in lines:
         if line.heading[0]:
             under_done = state_of(markdown.bare(line.heading[1])) == "done"
-        if bullet := None if line.code else re.match(rf"{BULLET}(\S.*)", line.text):
+        if not line.is_code and (bullet := re.match(rf"{BULLET}(\S.*)", line.text)):
             words, ticks = re.subn(markdown.DONE, "", bullet[1])
-            line = Line(f"- [{'x' if ticks or under_done or words.startswith('~~') else ' '}] {words.strip()}")
+            mark = "x" if ticks or under_done or words.startswith("~~") else " "
+            line = line._replace(text=f"- [{mark}] {words.strip()}")
         found.append(line)
     return found
 
@@ -51,14 +52,15 @@ def is_only_a_list(lines: Sequence[Line]) -> bool:
     return all(not line.text or line.heading[0] or re.match(rf"{BULLET}|\s|-+$", line.text) for line in lines)
 
 
-def _row(row: dict[str, str], key: str) -> Story:
+def _row(row: dict[str, str], is_keyed: bool) -> Story:
+    key = row.pop(next(iter(row))) if is_keyed else ""
     cells = {name: re.sub(r"(?i)\s*<br ?/?>\s*", "\n", cell) for name, cell in row.items()}
     return prd.story({name: re.sub(r"^\[[xX]\]", "done", cell) for name, cell in cells.items()}, key)
 
 
 def _tables(lines: Sequence[Line]) -> Iterator[tuple[int, int]]:
     start = 0
-    for has_cells, run in groupby(lines, lambda line: "|" in line.text and not line.code):
+    for has_cells, run in groupby(lines, lambda line: "|" in line.text and not line.is_code):
         end = start + len(list(run))
         if has_cells and end > start + 2 and re.fullmatch(r"[\s|:-]+", lines[start + 1].text):
             yield start, end

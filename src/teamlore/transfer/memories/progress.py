@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from teamlore.text.markdown import BULLET
 from teamlore.transfer.memories import outline
 from teamlore.transfer.memories.entry import DATE, Entry, date_in
-from teamlore.transfer.memories.outline import BULLET, Block
+from teamlore.transfer.memories.outline import Block
 
 _KEY = r"(?<![\w/.-])(?:[A-Z]{1,12}(?:-[A-Z]+)*-[A-Z]?\d+[a-z]?(?:\.\d+)*|[ST]\d+[a-z]?)(?![\w/-])"
 _LESSONS = r"(?i)\b(?:learn(?:ings?|ed|t)|lessons?|gotchas?|pitfalls?|patterns?|conventions|discoveries|insights)\b"
@@ -52,27 +53,41 @@ def _logged(blocks: list[Block], in_story: bool) -> Iterator[Entry]:
     under, told = "", False
     for block in (each for each in blocks if each.kind != "code"):
         lead, rest = outline.lead_and_rest(block)
-        label = _LABEL.fullmatch(lead)
-        name, said = (label[1], label[2] or "") if label else (lead if rest else "", "")
+        name, said = _label(lead, has_list=bool(rest))
         if block.kind == "rule":
             under = ""
         elif re.search(_LESSONS, name) and len(name.split()) < 7:
             # A label with nothing under it is followed by its list.
             under = "" if said or rest else name
             yield from _lesson(block.line, said, "", name)
-            yield from (lesson for each in _blocks(rest, block.line) for lesson in _lessons(each, name))
+            yield from _lessons_in(rest, block.line, name)
         elif under and block.kind != "paragraph":
             yield from _lessons(block, under)
-        elif not in_story:
-            under = ""
-            yield from _one_liners(block)
         else:
             under = ""
-            if not told and (re.fullmatch(_DID, name) or not (label or name or block.kind == "paragraph")):
-                words = said if name else lead
-                first = words or next((outline.lead_and_rest(each)[0] for each in _blocks(rest, 0)), "")
-                told = bool(first)
-                yield from [Entry(block.line, first, rest if words or "\n" in rest else "", type="done")] * told
+            if not in_story:
+                yield from _one_liners(block)
+            elif not told and (done := _work_done(block)):
+                told = True
+                yield done
+
+
+def _label(lead: str, *, has_list: bool) -> tuple[str, str]:
+    """A block's label, and the words after it. Words that head a list are a label too."""
+    if label := _LABEL.fullmatch(lead):
+        return label[1], label[2] or ""
+    return lead if has_list else "", ""
+
+
+def _work_done(block: Block) -> Entry | None:
+    lead, rest = outline.lead_and_rest(block)
+    name, said = _label(lead, has_list=bool(rest))
+    if not re.fullmatch(_DID, name) and (name or block.kind == "paragraph"):
+        return None
+    if words := said if name else lead:
+        return Entry(block.line, words, rest, type="done")
+    first = next((outline.lead_and_rest(each)[0] for each in _blocks(rest, 0)), "")
+    return Entry(block.line, first, rest if "\n" in rest else "", type="done") if first else None
 
 
 def _one_liners(block: Block) -> Iterator[Entry]:
@@ -80,7 +95,8 @@ def _one_liners(block: Block) -> Iterator[Entry]:
     for number, line in enumerate(block.text.split("\n"), block.line):
         if (date := date_in(line)) and (key := re.search(_KEY, line)) and line.index(date) < 4:
             words = line[key.end() :].strip(" :-—–|]")
-            yield from [Entry(number, words, type="done", date=date, story=key[0])] if " " in words else []
+            if " " in words:
+                yield Entry(number, words, type="done", date=date, story=key[0])
 
 
 def _blocks(text: str, line: int) -> list[Block]:
@@ -91,13 +107,18 @@ def _lessons(block: Block, under: str) -> Iterator[Entry]:
     if block.kind in ("rule", "code") or re.match(r"(?i)started:|<!--", block.text):
         return
     lead, rest = outline.lead_and_rest(block)
-    label = _LABEL.fullmatch(lead)
-    name, said = (label[1], label[2] or "") if label else (lead if re.match(BULLET, rest) else "", "")
-    if len(name.split()) < 4 and re.search(rf"{_LESSONS}|context", name):
-        yield from _lesson(block.line, said, rest, name) if said else ()
-        yield from (lesson for each in _blocks("" if said else rest, block.line) for lesson in _lessons(each, name))
-    else:
+    name, said = _label(lead, has_list=bool(re.match(BULLET, rest)))
+    if len(name.split()) >= 4 or not re.search(rf"{_LESSONS}|context", name):
         yield from _lesson(block.line, lead, rest, under)
+    elif said:
+        yield from _lesson(block.line, said, rest, name)
+    else:
+        yield from _lessons_in(rest, block.line, name)
+
+
+def _lessons_in(text: str, line: int, under: str) -> Iterator[Entry]:
+    for block in _blocks(text, line):
+        yield from _lessons(block, under)
 
 
 def _lesson(line: int, title: str, body: str, under: str) -> Iterator[Entry]:
