@@ -13,7 +13,7 @@ from hosts.events import EVENTS, NAMES
 from teamlore import hosts
 from teamlore.errors import BadUsage
 from teamlore.hosts.events import Event, Reply
-from teamlore.hosts.protocol import Hook
+from teamlore.hosts.settings import Hook
 from teamlore.records.actor import MARKERS
 
 CURSOR = {"conversation_id": "s", "cursor_version": "3.1", "workspace_roots": ["/shop"]}
@@ -59,7 +59,7 @@ def test_every_event_names_its_session_and_folder(name, moment):
 
 
 def test_every_event_that_is_understood_is_wired(host):
-    wired = {setting.at[-1] for setting in host.SETTINGS if isinstance(setting, Hook)}
+    wired = {setting.at[-1] for setting in host.wiring.SETTINGS if isinstance(setting, Hook)}
     assert wired == (set() if host.NAME == "opencode" else set(EVENTS[host.NAME]))
 
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from support import posix_only
 
 from teamlore.errors import BadUsage, LoreError
+from teamlore.hosts.driver import Heard, Request, plain_commands
 from teamlore.hosts.headless import NAMES, Agent, CannotStart, choose, consult, turn
-from teamlore.hosts.headless.protocol import Heard, Request, plain_commands
 
 LIFTS = ("danger", "bypass", "yolo", "--force", "--auto", "trust", "--approve")
 

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import posix_only
 
-from teamlore.hosts.headless.notices import closing_notice, trouble_in
 from teamlore.hosts.headless.resets import seconds_until_reset
+from teamlore.hosts.troubles import closing_notice, trouble_in
 
 NOON = datetime(2026, 3, 2, 12, tzinfo=UTC)
 HOUR = 3600

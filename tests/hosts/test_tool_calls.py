@@ -9,7 +9,7 @@ import pytest
 from hosts.events import NAMES
 from teamlore import hosts
 from teamlore.hosts.events import Edit
-from teamlore.hosts.protocol import Hook
+from teamlore.hosts.settings import Hook
 from teamlore.text import shell
 
 PATCH = "*** Begin Patch\n*** Update File: a\n@@\n-x\n+y\n*** End Patch"
@@ -25,7 +25,7 @@ def call(name, tool, arguments, result=None, cwd=""):
         payload = {"toolName": tool, "toolInput": arguments, "toolArgs": arguments, "toolResult": result}
     else:
         payload = {"tool_name": tool, "tool_input": arguments, "tool_response": result}
-    for setting in host.SETTINGS:
+    for setting in host.wiring.SETTINGS:
         if isinstance(setting, Hook) and setting.at[-1] == event:
             assert re.fullmatch(setting.value.get("matcher", ".*"), tool)
     return host.read_event(event, {**payload, "cwd": str(cwd)})

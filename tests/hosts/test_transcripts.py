@@ -7,6 +7,7 @@ from conversations.samples import claude, claude_tool, codex, codex_item, cursor
 from hypothesis import given
 from hypothesis import strategies as st
 
+from teamlore import hosts
 from teamlore.conversations import json_lines
 from teamlore.errors import Unreadable
 from teamlore.hosts import transcripts
@@ -102,14 +103,14 @@ def slots(value):
         yield from slots(value[key])
 
 
-@pytest.mark.parametrize("name", transcripts.NAMES)
+@pytest.mark.parametrize("name", hosts.NAMES)
 def test_only_what_was_said_is_read(name):
-    assert {transcripts.detect(SESSIONS[name][0], likely).NAME for likely in transcripts.NAMES} == {name}
+    assert {transcripts.detect(SESSIONS[name][0], likely).NAME for likely in hosts.NAMES} == {name}
     ran = "make" if name == "cursor" else "make\nok"
     assert spoken(name, SESSIONS[name]) == [("user", "Build it"), ("tool", ran), ("assistant", "Built.")]
 
 
-@pytest.mark.parametrize("name", transcripts.NAMES)
+@pytest.mark.parametrize("name", hosts.NAMES)
 @given(data=st.data())
 def test_a_value_of_any_type_anywhere_is_read_or_refused(name, data):
     rows = json.loads(json.dumps(SESSIONS[name]))

@@ -9,7 +9,7 @@ from setup.trees import SKILL, files_in, snapshot
 from support import posix_only
 
 from teamlore import hosts
-from teamlore.hosts.protocol import Hook
+from teamlore.hosts.settings import Hook
 
 ALL = ("--agents", ",".join(hosts.NAMES))
 PLUGIN = ".opencode/plugins/teamlore.js"
@@ -159,7 +159,7 @@ def test_skill_folders_that_are_linked_get_one_copy(bare):
 @posix_only
 @pytest.mark.parametrize("name", [name for name in hosts.NAMES if name != "opencode"])
 def test_without_teamlore_every_hook_succeeds_in_silence(tmp_path, name):
-    hooks = [setting.value for setting in hosts.host(name).SETTINGS if isinstance(setting, Hook)]
+    hooks = [setting.value for setting in hosts.host(name).wiring.SETTINGS if isinstance(setting, Hook)]
     commands = [hook.get("hooks", [hook])[0]["command"] for hook in hooks]
     options = {"env": {**os.environ, "PATH": str(tmp_path)}, "capture_output": True, "input": b"{}"}
     assert {

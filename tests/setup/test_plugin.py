@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from teamlore.hosts import claude
-from teamlore.hosts.protocol import Hook, Server
+from teamlore.hosts.claude import wiring as claude
+from teamlore.hosts.settings import Hook, Server
 from teamlore.setup.wiring import parts, skills
 
 PLUGIN = Path(__file__).resolve().parents[2] / "plugin"

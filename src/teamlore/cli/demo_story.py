@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from teamlore import hosts
 from teamlore.errors import LoreError
-from teamlore.hosts.protocol import Hook
+from teamlore.hosts.settings import Hook
 from teamlore.system import git
 
 _MONDAY, _FRIDAY = "2026-03-02T09:14:00Z", "2026-03-06T14:30:00Z"
@@ -103,7 +103,9 @@ class _Stage:
 
     def hook(self, host: str, event: str, **payload: str) -> list[tuple[str, str]]:
         """Run the very command that `init` wrote into the host's settings."""
-        wired = next(each for each in hosts.host(host).SETTINGS if isinstance(each, Hook) and each.at[-1] == event)
+        wired = next(
+            each for each in hosts.host(host).wiring.SETTINGS if isinstance(each, Hook) and each.at[-1] == event
+        )
         command = json.loads((self.repo / wired.file).read_text("utf-8"))["hooks"][event][0]["hooks"][0]["command"]
         sent = {"session_id": f"{host}-demo", "cwd": str(self.repo), "hook_event_name": event, **payload}
         answer = json.loads(self._run(command, json.dumps(sent)) or "{}")

@@ -10,6 +10,7 @@ from itertools import islice
 from typing import BinaryIO
 from zlib import crc32
 
+from teamlore import hosts
 from teamlore.errors import LoreError, Unreadable
 from teamlore.hosts import relayed, transcripts
 from teamlore.hosts.transcripts import Shape, lines, secret_answers
@@ -43,10 +44,8 @@ def capture(store: Store, host: str, session: str, transcript: str) -> Captured 
 
 def follow(store: Store, host: str, session: str, transcript: str, *, dry_run: bool = False) -> Conversation | None:
     """Read a transcript to its end, or until the deadline. With no `session`, the transcript names its own."""
-    if host == "opencode" and not transcript:
-        from teamlore.hosts.history import opencode_database
-
-        return _follow(store, _Database(opencode_database(), session), session, dry_run)
+    if not transcript and host in hosts.NAMES and not hosts.host(host).HAS_TRANSCRIPT_FILES:
+        return _follow(store, _Database(host, session), session, dry_run)
     if not transcript:
         raise LoreError(f"{host} named no transcript, so the conversation was not captured.")
     path = os.path.join(store.folder, os.path.expanduser(transcript))
@@ -107,21 +106,21 @@ class _File:
 
 
 class _Database:
-    """One of OpenCode's sessions. Its latest reply may still change, so reading resumes there."""
+    """A session of a host that writes no transcript files."""
 
-    def __init__(self, path: str, session: str) -> None:
-        self.path, self.shape, self._session, self._since = path, transcripts.shape("opencode"), session, 0
+    def __init__(self, host: str, session: str) -> None:
+        from teamlore.hosts import history
+
+        self._database, self._session, self._since = history.database(host), session, 0
+        self.path, self.shape = self._database.path(), transcripts.shape(host)
 
     def resume(self, place: list[int]) -> bool:
         self._since = place[0] if len(place) == 1 else 0
         return self._since > 0
 
     def rows(self) -> Iterator[Row | None]:
-        from teamlore.hosts.history import opencode_messages
-
-        for created, message in opencode_messages(self._session, self._since):
-            if isinstance(message["info"], dict) and message["info"].get("role") == "assistant":
-                self._since = created
+        for since, message in self._database.messages(self._session, self._since):
+            self._since = since
             yield message
 
     def place(self) -> list[int]:

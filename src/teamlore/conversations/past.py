@@ -27,24 +27,25 @@ class Imported(NamedTuple):
 
 def import_past(store: Store, hosts: Sequence[str] = (), *, dry_run: bool = False) -> Imported:
     """This repository's past sessions. One that cannot be read does not stop the rest."""
-    if unknown := [host for host in hosts if host not in history.NAMES]:
-        raise BadUsage(f"Past sessions of {unknown[0]!r} cannot be found. Choose from: {', '.join(history.NAMES)}.")
+    histories = history.of_each_host()
+    if unknown := [host for host in hosts if host not in histories]:
+        raise BadUsage(f"Past sessions of {unknown[0]!r} cannot be found. Choose from: {', '.join(histories)}.")
     belongs = in_repository(store.place.root)
     progress = store.effort.progress or (lambda items, _: items)
     records: dict[str, Record] = {}
     problems, found = [], []
-    for host in hosts or history.NAMES:
+    for host in hosts or histories:
         try:
-            found += [(host, past) for past in history.sessions(host, belongs, store.place.root)]
+            found += [(host, past) for past in histories[host].sessions(belongs, store.place.root)]
         except LoreError as error:
-            problems.append(Problem(history.opencode_database(), 1, str(error)))
+            problems.append(Problem(history.source(host), 1, str(error)))
     for host, past in progress(found, "Importing"):
         try:
             conversation = follow(store, host, past.session, past.transcript, dry_run=dry_run)
             if conversation and conversation.added:
                 records.setdefault(conversation.record.id, conversation.described())
         except LoreError as error:
-            problems.append(Problem(past.transcript or history.opencode_database(), 1, str(error)))
+            problems.append(Problem(history.source(host, past.transcript), 1, str(error)))
     return Imported(sorted(records.values(), key=lambda record: record.created), problems)
 
 

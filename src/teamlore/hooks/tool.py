@@ -3,6 +3,7 @@
 import os
 from typing import TYPE_CHECKING
 
+from teamlore import hosts
 from teamlore.hooks import news
 from teamlore.hooks.exchange import Exchange, cite
 from teamlore.memory import brief
@@ -17,7 +18,6 @@ from teamlore.store.store import Store
 if TYPE_CHECKING:
     from teamlore.bans.enforce import Verdict
 
-_INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 _MOST_PATHS = 12
 _RECENT = 4
 
@@ -103,8 +103,9 @@ def _guides_above(store: Store, paths: list[str]) -> tuple[str, ...]:
         while path := path.rpartition("/")[0]:
             folders.add(path)
     found = []
+    names = ["AGENTS.md", *(host.INSTRUCTION_FILES[0] for host in hosts.every() if host.INSTRUCTION_FILES)]
     for folder in sorted(folders):
-        for name in _INSTRUCTION_FILES:
+        for name in names:
             # Where letter case is ignored, only the listing tells how the name is really spelled.
             if os.path.isfile(store.place.path(f"{folder}/{name}")) and name in os.listdir(store.place.path(folder)):
                 found.append(f"{folder}/{name}")

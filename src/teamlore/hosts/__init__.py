@@ -1,16 +1,36 @@
-"""One small module for each agent host. Hooks import these, so they import little."""
+"""One folder for each agent host, behind `protocol.Host`. A new host is a folder, and its name in `NAMES`."""
 
 import sys
-from typing import cast
+from collections.abc import Mapping
+from functools import cache
+from typing import TYPE_CHECKING, Any, cast
 
 from teamlore.errors import BadUsage
-from teamlore.hosts.protocol import Host
 
+if TYPE_CHECKING:
+    from teamlore.hosts.protocol import Host
+
+# A host that imitates another comes after it.
 NAMES: tuple[str, ...] = ("claude", "codex", "gemini", "opencode", "cursor", "grok", "copilot")
 
 
-def host(name: str) -> Host:
+def host(name: str) -> "Host":
     if name not in NAMES:
         raise BadUsage(f"There is no agent host named {name!r}. The hosts are: {', '.join(NAMES)}.")
     __import__(f"{__name__}.{name}")
-    return cast(Host, sys.modules[f"{__name__}.{name}"])
+    return cast("Host", sys.modules[f"{__name__}.{name}"].HOST)
+
+
+@cache
+def every() -> tuple["Host", ...]:
+    return tuple(map(host, NAMES))
+
+
+def parts(name: str) -> dict[str, Any]:
+    """The module `name` of each host that has one."""
+    return {each.NAME: part for each in every() if (part := each.part(name))}
+
+
+def run_by_another(name: str, payload: Mapping[str, Any]) -> bool:
+    """Whether another host ran this hook of `name`. That host's own hook alone should answer."""
+    return any(name in each.RUNS_HOOKS_OF and each.sent(payload) for each in every())

@@ -2,20 +2,17 @@
 
 import json
 import os
-from typing import Any
+
+from teamlore import hosts
+from teamlore.hosts.protocol import Host
 
 _TAILS = (1 << 15, 1 << 20)  # The second is for when a large tool result follows the last count.
-_MARKS = {
-    "claude": (b'"usage"', b'"compact_boundary"'),
-    "codex": (b'"token_count"', b'"compacted"'),
-    "gemini": (b'"tokens"',),
-}
-_CLAUDE_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
 
 
-def context_use(host: str, transcript: str) -> tuple[int, int]:
+def context_use(name: str, transcript: str) -> tuple[int, int]:
     """The tokens in use and the window's size. Each is 0 when it is not known."""
-    if host not in _MARKS or not os.path.isfile(transcript):
+    host = hosts.host(name)
+    if not host.USAGE_MARKS or not os.path.isfile(transcript):
         return 0, 0
     try:
         with open(transcript, "rb") as file:
@@ -31,30 +28,15 @@ def context_use(host: str, transcript: str) -> tuple[int, int]:
     return 0, 0
 
 
-def _latest(host: str, tail: bytes) -> tuple[int, int] | None:
+def _latest(host: Host, tail: bytes) -> tuple[int, int] | None:
     end = len(tail)
     while end > 0:
         start = tail.rfind(b"\n", 0, end) + 1
         line, end = tail[start:end], start - 1
-        if any(mark in line for mark in _MARKS[host]):
+        if any(mark in line for mark in host.USAGE_MARKS):
             try:
-                if use := _use(host, json.loads(line)):
+                if use := host.usage(json.loads(line)):
                     return use
             except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError):
                 continue  # A line cut by the tail, half-written, or about something else.
     return None
-
-
-def _use(host: str, row: Any) -> tuple[int, int] | None:
-    if row.get("subtype") == "compact_boundary" or row["type"] == "compacted":
-        return 0, 0  # Earlier counts are of a window that is gone.
-    if host == "codex":
-        info = row["payload"]["info"]
-        return int(info["last_token_usage"]["total_tokens"]), int(info.get("model_context_window") or 0)
-    if host == "gemini":
-        used = int(row["tokens"]["total"])
-    elif row["type"] == "assistant" and not row.get("isSidechain"):
-        used = sum(int(row["message"]["usage"].get(name) or 0) for name in _CLAUDE_COUNTS)
-    else:
-        return None
-    return (used, 0) if used else None  # An error notice counts no tokens.

@@ -1,4 +1,4 @@
-"""The `*** Begin Patch` format in which Codex, and other hosts that run its models, edit files."""
+"""The `*** Begin Patch` format in which several hosts edit files."""
 
 from teamlore.hosts.events import Edit
 

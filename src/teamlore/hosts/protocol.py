@@ -1,77 +1,54 @@
-"""What every host module provides, and the terms in which it says what to wire."""
+"""What teamlore knows of a host. Each host's folder has a subclass that states what differs.
 
+Hooks load every host's class, so a folder's `__init__.py` imports little. The rest is in modules beside it, loaded on
+demand: `wiring`, `transcript`, and where the host has such things `headless`, `history`, `database` and `memory`.
+"""
+
+import sys
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, cast
 
+from teamlore.hosts import command_hooks
 from teamlore.hosts.events import Event, Moment, Reply
+from teamlore.hosts.payloads import Payload
+
+if TYPE_CHECKING:
+    from teamlore.hosts.settings import Wiring
 
 
-class Server(NamedTuple):
-    """The MCP server's entry in a JSON or TOML file. `at` ends in our name, so all under it is ours."""
-
-    file: str
-    at: tuple[str, ...]
-    value: dict[str, Any]
-    command: str = ""  # Adds the server for one person, without changing a file in the repository.
-    other_name: str = ""  # The host reads the file under this name too. We use it in a project that has only that.
-
-
-class Hook(NamedTuple):
-    """Our element in a JSON list of hooks. It is known by its command, however that is spelled."""
-
-    file: str
-    at: tuple[str, ...]
-    value: dict[str, Any]
-    host: str
-
-
-class Item(NamedTuple):
-    """A string in a JSON list."""
-
-    file: str
-    at: tuple[str, ...]
-    value: str
-
-
-class Companion(NamedTuple):
-    """A top-level key that a host wants beside our entries. It goes when nothing else is left in the file."""
-
-    file: str
-    at: tuple[str, ...]
-    value: str | int
-    required: bool = True  # Otherwise it is put only in a file that holds nothing yet.
-
-
-class File(NamedTuple):
-    """A whole file of ours, from `templates/`."""
-
-    file: str
-    template: str
-
-
-Setting = Server | Hook | Item | Companion | File
-
-
-class Obstacle(NamedTuple):
-    advice: str
-    asks: bool = False  # The host asks the person about it, and gives memory to a headless run meanwhile.
-
-
-class Host(Protocol):
+class Host(ABC):
     NAME: str  # As in `teamlore hook NAME` and `teamlore init --agents NAME`.
     TITLE: str
-    AUTHOR: str  # As in a record's `author`.
-    SETTINGS: tuple[Setting, ...]
-    PERSONAL: Mapping[str, str]  # For a shared file, the uncommitted one that the host reads beside it.
-    INSTRUCTION_FILES: tuple[str, ...]  # Instruction files that the host reads in place of AGENTS.md.
-    SKILL_FOLDERS: tuple[str, ...]  # Where it finds a project's skills, the most widely read first.
-    TRUST_PROMPTS: str
-    INJECTS: frozenset[Moment]  # The moments at which a reply's `context` reaches the model.
-    NOTIFIES: bool  # Whether a reply's `notice` reaches the person.
-    SILENT_AFTER_COMPACTION: bool  # It tells of a compaction beforehand, but fires no start after it.
-    HAS_TRANSCRIPT_FILES: bool  # Otherwise its conversations are in a database, and an event names no file.
+    AUTHOR: str  # As in a record's `author`. By default, the name.
 
-    def read_event(self, name: str, payload: Mapping[str, Any]) -> Event | None:
+    PERSONAL: Mapping[str, str] = {}  # For a shared file, the uncommitted one that the host reads beside it.
+    INSTRUCTION_FILES: tuple[str, ...] = ()  # Instruction files that the host reads in place of AGENTS.md.
+    OVERRIDE_FILE = ""  # Where this file is, the host does not read the AGENTS.md beside it.
+    SKILL_FOLDERS: tuple[str, ...] = (
+        ".agents/skills",
+    )  # Where it finds a project's skills, the most widely read first.
+
+    INJECTS: frozenset[Moment] = command_hooks.INJECTS  # The moments at which a reply's `context` reaches the model.
+    NOTIFIES = True  # Whether a reply's `notice` reaches the person.
+    SILENT_AFTER_COMPACTION = False  # It tells of a compaction beforehand, but fires no start after it.
+    HAS_TRANSCRIPT_FILES = True  # Otherwise its conversations are in a database, and an event names no file.
+    RUNS_HOOKS_OF: tuple[str, ...] = ()  # The hosts whose hooks it runs besides its own. See `sent`.
+
+    MARKERS: tuple[str, ...] = ()  # Environment variables that show a command to be its agent's.
+    SHELL_MARKERS: tuple[str, ...] = ()  # Those of them that it never sets for a hook.
+    SESSION_VARIABLE = ""
+    HOME_VARIABLES: tuple[str, ...] = ()  # They move the folders that hold its login.
+
+    NOTICES: tuple[str, ...] = ()  # How the prompts start that are wholly the host's, whatever they go on to quote.
+    TAGS: tuple[str, ...] = ()  # Patterns for the names of the tags that it adds around a person's words.
+    USAGE_MARKS: tuple[bytes, ...] = ()  # A transcript's line that holds one of these is given to `usage`.
+
+    def __init__(self) -> None:
+        self.AUTHOR = getattr(self, "AUTHOR", self.NAME)
+
+    @abstractmethod
+    def read_event(self, name: str, payload: Payload) -> Event | None:
         """What the host's event `name` means, or `BadUsage` for a name that we do not know.
 
         None is no fault, and asks for silence: another host ran this hook, say, and has hooks of its own.
@@ -79,21 +56,44 @@ class Host(Protocol):
 
     def write_reply(self, name: str, reply: Reply) -> str:
         """All that a hook prints."""
+        return command_hooks.write_reply(name, reply)
 
-    def loads(self, file: str, root: str, folder: str) -> bool:
-        """Whether the host, started in `folder`, loads this nested instruction or rules file when it applies."""
+    def sent(self, payload: Payload) -> bool:
+        """Whether this host is the one that ran another's hook with `payload`."""
+        return False
 
+    def usage(self, row: Any) -> tuple[int, int] | None:
+        """The tokens in use and the window's size, if this line tells. After a compaction both are 0."""
+        return None
+
+    @abstractmethod
     def startup_files(self, root: str, folder: str) -> list[str]:
         """The instruction files, in full, that the host loads when it starts in `folder`."""
 
+    def loads(self, file: str, root: str, folder: str) -> bool:
+        """Whether the host, started in `folder`, loads this nested instruction or rules file when it applies."""
+        from teamlore.hosts import instruction_files
+
+        return instruction_files.among(file, root, self.startup_files(root, folder))
+
     def reads_agents_md(self, root: str) -> bool:
         """Whether the host reads this project's AGENTS.md with no import in one of its `INSTRUCTION_FILES`."""
+        return True
 
-    def wanted(self, root: str) -> bool:
-        """Whether `init` wires this host when no hosts are named."""
+    def has_plugin(self, root: str) -> bool:
+        """Whether a plugin of ours connects the host in this project, with no wiring."""
+        return False
 
-    def has_personal_server(self, root: str) -> bool:
-        """Whether the person's own settings start the MCP server in this project."""
+    @property
+    def wiring(self) -> "Wiring":
+        return cast("Wiring", self.part("wiring"))
 
-    def obstacles(self, root: str) -> list[Obstacle]:
-        """What on this machine keeps memory from the host. Nothing, if the host has never run here."""
+    def part(self, name: str) -> Any:
+        """The module `name` in the host's folder, or None if it has none."""
+        module = f"{self.__module__}.{name}"
+        try:
+            __import__(module)
+        except ModuleNotFoundError as error:
+            if error.name != module:
+                raise
+        return sys.modules.get(module)

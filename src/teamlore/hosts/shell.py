@@ -1,4 +1,4 @@
-"""The files that a shell command plainly reads or writes. Codex has no other way to read one."""
+"""The files that a shell command plainly reads or writes. Some hosts have no other way to read one."""
 
 import os
 from collections.abc import Iterator

@@ -158,11 +158,11 @@ def _sessions(store: Store) -> Iterator[tuple[float, str, history.Past]]:
             raise TimeoutError
         return belongs(folder)
 
-    for host in history.NAMES:
+    for host, kept in history.of_each_host().items():
         deadline = time.monotonic() + _SECONDS / 2
         with suppress(LoreError, OSError):
-            for past in history.sessions(host, in_time, store.place.root):
-                yield os.path.getmtime(past.transcript or history.opencode_database()), host, past
+            for past in kept.sessions(in_time, store.place.root):
+                yield os.path.getmtime(history.source(host, past.transcript)), host, past
 
 
 def _prompts(store: Store, host: str, past: history.Past, deadline: float) -> Iterator[str]:
@@ -171,7 +171,7 @@ def _prompts(store: Store, host: str, past: history.Past, deadline: float) -> It
     with conversations.opened(store.place, derived_id(shape.NAME, session), shape.AUTHOR, dry_run=True) as kept:
         if kept.forgotten:
             return
-    for row in _rows(past):
+    for row in _rows(host, past):
         if time.monotonic() > deadline:
             return
         with suppress(Unreadable):
@@ -180,9 +180,9 @@ def _prompts(store: Store, host: str, past: history.Past, deadline: float) -> It
             yield from (turn.text for turn in turns if turn.role == "user")
 
 
-def _rows(past: history.Past) -> Iterator[Row]:
+def _rows(host: str, past: history.Past) -> Iterator[Row]:
     if not past.transcript:
-        yield from (message for _, message in history.opencode_messages(past.session, 0))
+        yield from (message for _, message in history.database(host).messages(past.session, 0))
         return
     with open(past.transcript, "rb") as file:
         yield from filter(None, lines.rows(file))

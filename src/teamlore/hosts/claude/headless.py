@@ -3,8 +3,8 @@
 import json
 from collections.abc import Iterator, Mapping
 
-from teamlore.hosts.headless import notices
-from teamlore.hosts.headless.protocol import (
+from teamlore.hosts import troubles
+from teamlore.hosts.driver import (
     OWN_COMMANDS,
     SERVER,
     Heard,
@@ -44,6 +44,10 @@ def launch(request: Request) -> Launch:
     return Launch([*arguments, "--permission-mode", "acceptEdits", "--allowedTools", *allowed])
 
 
+def recognises(event: Payload) -> bool:
+    return event.get("type") in ("system", "assistant", "user", "rate_limit_event", "result")
+
+
 def hear(event: Payload, heard: Heard) -> Iterator[str]:
     heard.session = heard.session or text(event, "session_id")
     kind = text(event, "type")
@@ -57,7 +61,7 @@ def hear(event: Payload, heard: Heard) -> Iterator[str]:
                 yield said
     elif event.get("subtype") == "api_retry":
         heard.error = f"{text(event, 'error')} ({number(event, 'error_status') or 'no reply'})"
-        heard.trouble = notices.trouble_of(number(event, "error_status"))
+        heard.trouble = troubles.trouble_of(number(event, "error_status"))
         heard.hopeless = heard.trouble == "login" and number(event, "attempt") >= _LOGIN_TRIES
         yield f"retrying after {heard.error}"
     elif kind == "rate_limit_event":
@@ -76,6 +80,6 @@ def _result(event: Payload, heard: Heard) -> None:
     # After an API error, `subtype` is still "success".
     if event.get("is_error") is True or text(event, "subtype").startswith("error"):
         heard.error = text(event, "result") or " ".join(map(str, items(event, "errors"))) or text(event, "subtype")
-        heard.trouble = notices.trouble_in(heard.error, number(event, "api_error_status"))
+        heard.trouble = troubles.trouble_in(heard.error, number(event, "api_error_status"))
     else:
         heard.text, heard.error, heard.trouble = text(event, "result") or heard.text, "", ""

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Iterator, Mapping
 
-from teamlore.hosts.headless import notices
-from teamlore.hosts.headless.protocol import SERVER, Heard, Launch, Request, Trouble, action, tables
+from teamlore.hosts import troubles
+from teamlore.hosts.driver import SERVER, Heard, Launch, Request, Trouble, action, tables
 from teamlore.hosts.payloads import Payload, table, text
 
 PROGRAM = "codex"
@@ -30,12 +30,16 @@ def launch(request: Request) -> Launch:
     return Launch([*arguments, *access[request.access], "-"])
 
 
+def recognises(event: Payload) -> bool:
+    return text(event, "type").startswith(("thread.", "turn.", "item."))
+
+
 def hear(event: Payload, heard: Heard) -> Iterator[str]:
     heard.session = heard.session or text(event, "thread_id")
     kind, item = text(event, "type"), table(event, "item")
     if kind == "turn.failed":
         heard.error = text(table(event, "error"), "message") or "the turn failed"
-        heard.trouble = notices.trouble_in(heard.error)
+        heard.trouble = troubles.trouble_in(heard.error)
     elif kind == "error":  # Only a warning, unless the turn fails too.
         yield text(event, "message")
     elif kind == "item.completed" and item.get("type") == "agent_message":

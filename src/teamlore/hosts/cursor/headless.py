@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from teamlore.hosts.claude import headless
-from teamlore.hosts.headless.protocol import Heard, Launch, Request, Trouble, action
+from teamlore.hosts.driver import Heard, Launch, Request, Trouble, action
 from teamlore.hosts.payloads import Payload, table
 
 PROGRAM = "cursor-agent"
@@ -16,6 +16,10 @@ RETRYING = ""
 def launch(request: Request) -> Launch:
     access = {"read": ["--mode", "ask"], "edit": [], "unrestricted": ["--force", "--trust", "--approve-mcps"]}
     return Launch(["-p", "--output-format", "stream-json", *access[request.access]])
+
+
+def recognises(event: Payload) -> bool:
+    return event.get("type") == "tool_call"
 
 
 def hear(event: Payload, heard: Heard) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from teamlore.hosts.headless.protocol import OWN_COMMANDS, Heard, Launch, Request, Trouble, action, plain_commands
+from teamlore.hosts.driver import OWN_COMMANDS, Heard, Launch, Request, Trouble, action, plain_commands
 from teamlore.hosts.payloads import Payload, table, text
 
 PROGRAM = "gemini"
@@ -23,6 +23,10 @@ def launch(request: Request) -> Launch:
     commands = [*OWN_COMMANDS, *plain_commands(request.commands)]
     allowed = [f"--allowed-tools=run_shell_command({command})" for command in commands]
     return Launch([*arguments, "auto_edit", *allowed])
+
+
+def recognises(event: Payload) -> bool:
+    return event.get("type") in ("init", "message", "tool_use") or (event.get("type") == "result" and "stats" in event)
 
 
 def hear(event: Payload, heard: Heard) -> Iterator[str]:

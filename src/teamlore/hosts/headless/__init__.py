@@ -1,4 +1,4 @@
-"""Starting an agent with nobody at the keyboard. One module for each host, behind `protocol.Driver`."""
+"""Starting an agent with nobody at the keyboard. Each host's `headless.py` is a `driver.Driver`."""
 
 from teamlore.hosts.headless.agents import NAMES, Agent, choose
 from teamlore.hosts.headless.turns import CannotStart, Outcome, consult, turn

@@ -5,22 +5,10 @@ from typing import NamedTuple
 
 from teamlore import hosts
 from teamlore.errors import BadUsage, LoreError
-from teamlore.hosts.claude import headless as claude
-from teamlore.hosts.codex import headless as codex
-from teamlore.hosts.cursor import headless as cursor
-from teamlore.hosts.gemini import headless as gemini
+from teamlore.hosts.driver import Driver, drivers
 from teamlore.hosts.headless import command as any_command
-from teamlore.hosts.headless.protocol import Driver
-from teamlore.hosts.opencode import headless as opencode
 
-_DRIVERS: dict[str, Driver] = {
-    "claude": claude,
-    "codex": codex,
-    "gemini": gemini,
-    "opencode": opencode,
-    "cursor": cursor,
-}
-NAMES = tuple(_DRIVERS)
+NAMES = tuple(drivers())
 
 
 class Agent(NamedTuple):
@@ -32,7 +20,7 @@ class Agent(NamedTuple):
 
     @property
     def driver(self) -> Driver:
-        return _DRIVERS.get(self.name, any_command)
+        return drivers().get(self.name, any_command)
 
 
 def choose(name: str = "", command: str = "", *, unrestricted: bool = False) -> Agent:
@@ -44,17 +32,17 @@ def choose(name: str = "", command: str = "", *, unrestricted: bool = False) -> 
             raise BadUsage("The agent command is blank. Give a command that reads its prompt from stdin.")
         return Agent("command", "The agent command", "agent", command, unrestricted)
     for each in [_known(name)] if name else NAMES:
-        driver, host = _DRIVERS[each], hosts.host(each)
+        driver, host = drivers()[each], hosts.host(each)
         if program := shutil.which(driver.PROGRAM):
             return Agent(each, host.TITLE, host.AUTHOR, program, unrestricted)
         if name:
             raise LoreError(f"{host.TITLE} is not installed: `{driver.PROGRAM}` is not on the PATH. {driver.INSTALL}")
-    programs = ", ".join(driver.PROGRAM for driver in _DRIVERS.values())
+    programs = ", ".join(driver.PROGRAM for driver in drivers().values())
     raise LoreError(f"No agent is on the PATH (looked for {programs}). Install one, or give --agent-command.")
 
 
 def _known(name: str) -> str:
-    for each, driver in _DRIVERS.items():
+    for each, driver in drivers().items():
         if name.strip().lower() in (each, driver.PROGRAM, hosts.host(each).AUTHOR):
             return each
     raise BadUsage(f"There is no agent named {name!r}. Choose from {', '.join(NAMES)}, or give --agent-command.")

@@ -4,13 +4,9 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 
-from teamlore.hosts.codex import headless
-from teamlore.hosts.cursor import headless as cursor
-from teamlore.hosts.gemini import headless as gemini
-from teamlore.hosts.headless import notices
-from teamlore.hosts.headless.protocol import Heard, Launch, Request, Trouble, amount
-from teamlore.hosts.opencode import headless as opencode
-from teamlore.hosts.payloads import Payload, text
+from teamlore.hosts import troubles
+from teamlore.hosts.driver import Heard, Launch, Request, Trouble, amount, drivers
+from teamlore.hosts.payloads import Payload
 from teamlore.system.processes import Ran
 
 PROGRAM = ""
@@ -24,16 +20,13 @@ def launch(request: Request) -> Launch:
     return Launch([])
 
 
+def recognises(event: Payload) -> bool:
+    return True
+
+
 def hear(event: Payload, heard: Heard) -> Iterator[str]:
-    kind = text(event, "type")
-    if "sessionID" in event:
-        yield from opencode.hear(event, heard)
-    elif kind.startswith(("thread.", "turn.", "item.")):
-        yield from headless.hear(event, heard)
-    elif kind in ("init", "message", "tool_use") or (kind == "result" and "stats" in event):
-        yield from gemini.hear(event, heard)
-    elif kind in ("system", "assistant", "user", "tool_call", "rate_limit_event", "result"):
-        yield from cursor.hear(event, heard)
+    if driver := next((each for each in reversed(drivers().values()) if each.recognises(event)), None):
+        yield from driver.hear(event, heard)
     elif (cost := amount(event, "total_cost_usd")) is not None:
         heard.cost = cost
     else:
@@ -48,10 +41,10 @@ def conclude(ran: Ran, prompt: str, heard: Heard) -> None:
     if not ran.code and not (heard.session and ran.output.rstrip().endswith("}")):
         heard.error, heard.trouble = "", ""
     if ran.code and not ran.timed_out and not heard.trouble:
-        heard.trouble = notices.trouble_in(heard.error)
+        heard.trouble = troubles.trouble_in(heard.error)
         for stream in (ran.errors, ran.output):
-            if not heard.trouble and (notice := notices.closing_notice(stream, prompt)):
-                heard.error, heard.trouble = notice, notices.trouble_in(notice)
+            if not heard.trouble and (notice := troubles.closing_notice(stream, prompt)):
+                heard.error, heard.trouble = notice, troubles.trouble_in(notice)
 
 
 def never_started(ran: Ran) -> bool:

@@ -7,13 +7,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from teamlore.errors import LoreError
-from teamlore.hosts.headless import command, notices
+from teamlore.hosts import environment, troubles
+from teamlore.hosts.driver import Heard, Request
+from teamlore.hosts.headless import command
 from teamlore.hosts.headless.agents import Agent
-from teamlore.hosts.headless.protocol import Heard, Request
 from teamlore.hosts.headless.resets import seconds_until_reset
 from teamlore.hosts.payloads import Payload
 from teamlore.hosts.speaker import SIGNATURE
-from teamlore.records.actor import MARKERS, SESSION_VARIABLES
 from teamlore.system import clock, processes
 from teamlore.text.plain import one_line
 from teamlore.text.secrets import mask
@@ -74,8 +74,9 @@ def consult(agent: Agent, prompt: str, *, cwd: str, seconds: float) -> str:
 
 def _environment(agent: Agent, cwd: str, added: Mapping[str, str]) -> dict[str, str]:
     """The session is not that of an agent that we may be running in, and is never taken for a person."""
-    env = {name: value for name, value in {**os.environ, **added}.items() if name not in (*MARKERS, *SESSION_VARIABLES)}
-    # OpenCode takes its folder from PWD.
+    inherited = {*environment.markers(), *environment.session_variables()}
+    env = {name: value for name, value in {**os.environ, **added}.items() if name not in inherited}
+    # A host may take its folder from PWD.
     return {**env, "PWD": os.path.abspath(cwd), "TEAMLORE_AGENT": added.get("TEAMLORE_AGENT") or agent.author}
 
 
@@ -152,12 +153,12 @@ def _outcome(agent: Agent, ran: processes.Ran, heard: Heard, seconds: float) -> 
     if not ran.code and not heard.error:
         return outcome
     is_command = agent.name == "command"
-    cause = heard.error or notices.last_words(ran.errors) or notices.last_words(ran.output if is_command else "")
+    cause = heard.error or troubles.last_words(ran.errors) or troubles.last_words(ran.output if is_command else "")
     trouble = heard.trouble or agent.driver.EXIT_CODES.get(ran.code, "")
     if ran.timed_out and heard.retrying:
-        cause, trouble = heard.retrying, notices.trouble_in(heard.retrying)
+        cause, trouble = heard.retrying, troubles.trouble_in(heard.retrying)
     elif not is_command and not ran.timed_out:
-        trouble = trouble or notices.trouble_in(cause)
+        trouble = trouble or troubles.trouble_in(cause)
     said = _safe(cause, 400).rstrip(".")
     if trouble == "login":
         return outcome._replace(ended=trouble, detail=f"{agent.title} was refused: {said}. {agent.driver.LOG_IN}")
@@ -175,4 +176,4 @@ def _outcome(agent: Agent, ran: processes.Ran, heard: Heard, seconds: float) -> 
 
 
 def _safe(text: str, limit: int) -> str:
-    return one_line(mask(notices.uncoloured(text[: limit * 10])), limit)
+    return one_line(mask(troubles.uncoloured(text[: limit * 10])), limit)

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator, Mapping
 
 from teamlore.errors import Unreadable
-from teamlore.hosts.headless import notices
-from teamlore.hosts.headless.protocol import SERVER, Heard, Launch, Request, Trouble, action, amount
+from teamlore.hosts import troubles
+from teamlore.hosts.driver import SERVER, Heard, Launch, Request, Trouble, action, amount
 from teamlore.hosts.payloads import Payload, number, table, text
 from teamlore.text import jsonc
 
@@ -37,6 +37,10 @@ def _with_server(settings: str, *, enabled: bool) -> str:
         return settings  # OpenCode will say what is wrong with it.
 
 
+def recognises(event: Payload) -> bool:
+    return "sessionID" in event
+
+
 def hear(event: Payload, heard: Heard) -> Iterator[str]:
     heard.session = heard.session or text(event, "sessionID")
     kind, part = text(event, "type"), table(event, "part")
@@ -55,6 +59,6 @@ def hear(event: Payload, heard: Heard) -> Iterator[str]:
         name, error = text(table(event, "error"), "name"), table(table(event, "error"), "data")
         heard.error = text(error, "message") or name or "the session failed"
         status = 401 if name == "ProviderAuthError" else number(error, "statusCode")
-        heard.trouble = notices.trouble_in(heard.error, status)
+        heard.trouble = troubles.trouble_in(heard.error, status)
         if (wait := text(table(error, "responseHeaders"), "retry-after")).isdecimal():
             heard.retry_after = float(wait[:9]) or None

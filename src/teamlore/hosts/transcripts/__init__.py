@@ -1,12 +1,10 @@
-"""One small module for each shape of transcript. A hook imports only the one that it reads."""
+"""Each host's `transcript.py` reads one shape of transcript. A hook imports only the one that it reads."""
 
-import sys
 from collections.abc import Iterator
 from typing import Protocol, cast
 
+from teamlore import hosts
 from teamlore.hosts.transcripts.said import Row, Said
-
-NAMES = ("claude", "codex", "gemini", "opencode", "cursor", "copilot", "grok")
 
 
 class Shape(Protocol):
@@ -26,8 +24,7 @@ class Shape(Protocol):
 
 
 def shape(name: str) -> Shape:
-    __import__(module := f"teamlore.hosts.{name}.transcript")
-    return cast(Shape, sys.modules[module])
+    return cast(Shape, hosts.host(name).part("transcript"))
 
 
 def detect(row: Row, likely: str = "") -> Shape | None:
@@ -35,5 +32,5 @@ def detect(row: Row, likely: str = "") -> Shape | None:
     # Imported records and conversations may carry any other key, but no host puts these at the top of a line.
     if {"role", "content"} <= row.keys() or {"kind", "title"} <= row.keys():
         return None
-    shapes = map(shape, sorted(NAMES, key=lambda name: name != likely))
+    shapes = map(shape, sorted(hosts.NAMES, key=lambda name: name != likely))
     return next((each for each in shapes if each.recognises(row)), None)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from teamlore import hosts
 from teamlore.errors import BadUsage, LoreError
 from teamlore.setup.schedule import crontab
 from teamlore.setup.schedule.crontab import Job
@@ -18,8 +19,6 @@ TICK_MINUTES = 15
 _TIME = re.compile(r"([01]?[0-9]|2[0-3]):([0-5][0-9])")
 _SYSTEM = ("/usr/bin", "/bin")
 _PASSED = ("TZ", "PYTHONPATH")
-# Where agents keep their logins. Keys are never passed, since a crontab is no place for a secret.
-_PASSED_TO_AGENTS = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "LANG")
 
 
 class Entry(NamedTuple):
@@ -94,8 +93,13 @@ def job_for(store: Store, entry: Entry, *, fit: bool) -> tuple[Job, list[str]]:
     return job, notices
 
 
+def _passed_to_agents() -> list[str]:
+    """Where agents keep their logins. Keys are never passed, since a crontab is no place for a secret."""
+    return [*(name for host in hosts.every() for name in host.HOME_VARIABLES), "LANG"]
+
+
 def _job(entry: Entry, path: list[str]) -> Job:
-    passed = (*_PASSED, *(_PASSED_TO_AGENTS if entry.times else ()))
+    passed = (*_PASSED, *(_passed_to_agents() if entry.times else ()))
     environment = {
         "HOME": os.path.expanduser("~"),
         "TEAMLORE_HOME": private.home(),

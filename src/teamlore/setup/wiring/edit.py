@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from teamlore.errors import Unreadable
-from teamlore.hosts.protocol import Companion, File
+from teamlore.hosts.settings import Companion, File
 from teamlore.setup.wiring import parts, receipts
 from teamlore.setup.wiring.parts import Part
 from teamlore.setup.wiring.receipts import Receipt
@@ -84,7 +84,7 @@ def removing(place: Place, file: str, unwanted: Sequence[Part]) -> Edit:
 
 def by_hand(wanted: Sequence[Part]) -> str:
     if isinstance(wanted[0], File):
-        return f"A copy of templates/{wanted[0].template}, from the teamlore package."
+        return f"A copy of {wanted[0].template}, from the teamlore package."
     return _with("", wanted, "\n").rstrip()
 
 

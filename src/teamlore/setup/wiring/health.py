@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from teamlore import hosts
 from teamlore.errors import Unreadable
-from teamlore.hosts import claude
-from teamlore.hosts.protocol import Companion, File, Hook, Host, Item, Server, Setting
+from teamlore.hosts.protocol import Host
+from teamlore.hosts.settings import Companion, File, Hook, Item, Server, Setting
 from teamlore.setup.wiring import edit, parts, trial
 from teamlore.store import hook_log
 from teamlore.store.place import Place
@@ -39,11 +39,11 @@ def settings_of(place: Place, host: Host) -> list[Setting]:
         for file, other in other_names(host).items()
         if os.path.lexists(place.path(other)) and not os.path.lexists(place.path(file))
     }
-    return [setting._replace(file=names.get(setting.file, setting.file)) for setting in host.SETTINGS]
+    return [setting._replace(file=names.get(setting.file, setting.file)) for setting in host.wiring.SETTINGS]
 
 
 def other_names(host: Host) -> dict[str, str]:
-    return {each.file: each.other_name for each in host.SETTINGS if isinstance(each, Server) and each.other_name}
+    return {each.file: each.other_name for each in host.wiring.SETTINGS if isinstance(each, Server) and each.other_name}
 
 
 def has(place: Place, setting: Setting) -> bool:
@@ -64,17 +64,17 @@ def _health(place: Place, host: Host) -> HostHealth:
     ]
     init = f"`teamlore init --agents {host.NAME}`"
     if all(setting in missing for setting in needed if not isinstance(setting, Companion)):
-        if host.NAME == claude.NAME and claude.has_plugin(place.root):
+        if host.has_plugin(place.root):
             return _by_plugin(host, runs)
         return HostHealth(host.NAME, host.TITLE, False, "off", runs, (f"Run {init} to connect it.",))
 
-    if host.has_personal_server(place.root):
+    if host.wiring.has_personal_server(place.root):
         missing = [setting for setting in missing if not isinstance(setting, Server)]
     files = dict.fromkeys(setting.file for setting in missing)
     faults = [_lacking(place, file, [each for each in missing if each.file == file], init) for file in files]
     if not shutil.which("teamlore"):
         faults.append(NOT_ON_PATH)
-    obstacles = host.obstacles(place.root)
+    obstacles = host.wiring.obstacles(place.root)
     advice = (*faults, *(obstacle.advice for obstacle in obstacles))
     hooks_ran = any(event != "mcp" for event in runs)
     if faults or any(not (obstacle.asks and hooks_ran) for obstacle in obstacles):
@@ -82,7 +82,7 @@ def _health(place: Place, host: Host) -> HostHealth:
     elif hooks_ran:
         state = "working"
     else:
-        state, advice = "waiting", (f"No hook has run in this checkout yet. {host.TRUST_PROMPTS}",)
+        state, advice = "waiting", (f"No hook has run in this checkout yet. {host.wiring.TRUST_PROMPTS}",)
     return HostHealth(host.NAME, host.TITLE, not missing, state, runs, advice)
 
 

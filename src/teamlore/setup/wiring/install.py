@@ -22,7 +22,7 @@ class Wiring(NamedTuple):
 
 
 def default_agents(place: Place) -> tuple[str, ...]:
-    return tuple(name for name in hosts.NAMES if hosts.host(name).wanted(place.root))
+    return tuple(name for name in hosts.NAMES if hosts.host(name).wiring.wanted(place.root))
 
 
 def wire(
@@ -35,7 +35,7 @@ def wire(
     with nullcontext() if dry_run else place.lock():
         edits = _trial(place, chosen, block) if local else _shared(place, chosen, block)
         changes = _finish(place, edits, dry_run)
-    notices = [host.TRUST_PROMPTS for host in chosen]
+    notices = [host.wiring.TRUST_PROMPTS for host in chosen]
     if not shutil.which("teamlore"):
         notices.append(health.NOT_ON_PATH)
     if block:
@@ -51,7 +51,7 @@ def unwire(place: Place, *, dry_run: bool = False) -> Wiring:
     """Take out all that `wire` adds, for every host, shared or on trial. The store stays."""
     everything: list[Part] = [instructions.block(place, agents_file(place.root))]
     for host in map(hosts.host, hosts.NAMES):
-        everything += [*host.SETTINGS, *_moved(host, host.PERSONAL), *_moved(host, health.other_names(host))]
+        everything += [*host.wiring.SETTINGS, *_moved(host, host.PERSONAL), *_moved(host, health.other_names(host))]
         everything += [instructions.block(place, file) for file in host.INSTRUCTION_FILES]
         everything += map(skills.copy_in, host.SKILL_FOLDERS)
     with nullcontext() if dry_run else place.lock():
@@ -128,7 +128,7 @@ def _finish(place: Place, edits: list[Edit], dry_run: bool) -> tuple[Change, ...
 
 
 def _moved(host: Host, files: Mapping[str, str]) -> list[Part]:
-    return [s._replace(file=files[s.file]) for s in host.SETTINGS if s.file in files]
+    return [s._replace(file=files[s.file]) for s in host.wiring.SETTINGS if s.file in files]
 
 
 def _by_file(place: Place, parts: Iterable[Part]) -> dict[str, list[Part]]:

@@ -4,6 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
+from teamlore import hosts
 from teamlore.hosts.instruction_files import agents_file
 from teamlore.hosts.protocol import Host
 from teamlore.setup.wiring.edit import text_of
@@ -43,7 +44,7 @@ def bridge(place: Place, host: Host, *, local: bool) -> Bridge | None:
     """What gives `host` the block, if it would not read AGENTS.md.
 
     It is a copy of our lines, never an import, which would make the host load all of AGENTS.md as well.
-    Otherwise we make no file: a new CLAUDE.md would stop Claude loading nested AGENTS.md files.
+    Otherwise we make no file: a new one could stop the host loading nested AGENTS.md files.
     """
     if host.reads_agents_md(place.root):
         return None
@@ -70,8 +71,11 @@ def warnings(place: Place) -> list[str]:
     found = []
     if (name := agents_file(place.root)) != AGENTS_MD:
         found.append(f"On Linux no agent loads {name}. Rename it: git mv {name} {AGENTS_MD}")
-    if os.path.exists(place.path("AGENTS.override.md")):
-        found.append("Codex reads AGENTS.override.md in place of AGENTS.md, so it will not see the block.")
+    for host in hosts.every():
+        if host.OVERRIDE_FILE and os.path.exists(place.path(host.OVERRIDE_FILE)):
+            found.append(
+                f"{host.TITLE} reads {host.OVERRIDE_FILE} in place of AGENTS.md, so it will not see the block."
+            )
     return found
 
 

@@ -4,8 +4,8 @@ from importlib.resources import files as package_files
 from typing import Any, NamedTuple
 
 from teamlore.errors import Unreadable
-from teamlore.hosts import command_hooks
-from teamlore.hosts.protocol import Companion, File, Hook, Item, Server, Setting
+from teamlore.hosts import hook_settings
+from teamlore.hosts.settings import Companion, File, Hook, Item, Server, Setting
 from teamlore.text import jsonc, marked_block, toml_edit
 
 # A whole file is ours for as long as it says so.
@@ -23,7 +23,11 @@ Part = Setting | Block
 
 
 def template(name: str) -> str:
-    return package_files("teamlore").joinpath(f"templates/{name}").read_text("utf-8")
+    return _packaged(f"templates/{name}")
+
+
+def _packaged(path: str) -> str:
+    return package_files("teamlore").joinpath(path).read_text("utf-8")
 
 
 def present(text: str, setting: Setting) -> bool:
@@ -59,7 +63,7 @@ def add(text: str, part: Part, newline: str) -> str:
         return added
     paths = _paths(text, part)
     if not paths:
-        # Last in the list, since Codex files its review of each hook by position.
+        # Last in the list, since a host may file its review of each hook by position.
         return jsonc.add(text, (*part.at, -1), part.value, newline)
     for path in reversed(paths[1:]):
         text = _remove_element(text, part, path, ())
@@ -87,7 +91,7 @@ def remove(text: str, part: Part, original: str = "") -> str:
 
 
 def _with_file(text: str, part: File, newline: str) -> str:
-    ours = template(part.template)
+    ours = _packaged(part.template)
     if _MARK in text or not text.strip():
         # A formatter may have laid it out anew.
         return text if text.split() == ours.split() else ours.replace("\n", newline)
@@ -107,9 +111,9 @@ def _paths(text: str, part: Hook | Item) -> list[jsonc.Path]:
     if not isinstance(elements, list):
         return []
     if isinstance(part, Hook) and "hooks" not in part.value:
-        return [(*part.at, i) for i, element in enumerate(elements) if command_hooks.calls_us(element, part.host)]
+        return [(*part.at, i) for i, element in enumerate(elements) if hook_settings.calls_us(element, part.host)]
     if isinstance(part, Hook):
-        return [(*part.at, group, "hooks", i) for group, i in command_hooks.ours(elements, part.host)]
+        return [(*part.at, group, "hooks", i) for group, i in hook_settings.ours(elements, part.host)]
     return [(*part.at, i) for i, element in enumerate(elements) if element == part.value]
 
 

@@ -3,15 +3,16 @@
 import os
 from collections.abc import Sequence
 
-from teamlore.hosts.protocol import File, Host
+from teamlore.hosts.protocol import Host
+from teamlore.hosts.settings import File
 from teamlore.store.place import Place
 
-# Codex lists a skill by its name alone, so the name says when to use it.
+# A host may list a skill by its name alone, so the name says when to use it.
 NAME = "teamlore-save-ask-handoff"
 
 
 def copy_in(folder: str) -> File:
-    return File(f"{folder}/{NAME}/SKILL.md", "skill.md")
+    return File(f"{folder}/{NAME}/SKILL.md", "templates/skill.md")
 
 
 def copies(place: Place, chosen: Sequence[Host]) -> list[File]:

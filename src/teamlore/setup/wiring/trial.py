@@ -3,7 +3,7 @@
 import os
 import re
 
-from teamlore.hosts.protocol import Hook, Server
+from teamlore.hosts.settings import Hook, Server
 from teamlore.setup.wiring import edit
 from teamlore.setup.wiring.edit import Change, Edit
 from teamlore.setup.wiring.parts import Block, Part

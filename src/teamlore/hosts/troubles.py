@@ -2,7 +2,7 @@
 
 import re
 
-from teamlore.hosts.headless.protocol import Trouble
+from teamlore.hosts.driver import Trouble
 
 _CLOSING_LINES = 6
 _LONGEST = 2000

@@ -1,11 +1,13 @@
-"""What a host's module provides so that it can be run unattended."""
+"""What a host's `headless.py` provides so that it can be run unattended."""
 
 import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Literal, NamedTuple, Protocol
 
+from teamlore import hosts
 from teamlore.hosts import payloads
 from teamlore.hosts.payloads import Payload
 
@@ -58,8 +60,16 @@ class Driver(Protocol):
     def launch(self, request: Request) -> Launch:
         """How to start a fresh session that reads its prompt from stdin and prints JSON lines."""
 
+    def recognises(self, event: Payload) -> bool:
+        """Whether this host may have printed a JSON line of an unknown command. Later hosts are asked first."""
+
     def hear(self, event: Payload, heard: Heard) -> Iterator[str]:
         """Note in `heard` what one JSON line says, and yield what a person would want to see of it."""
+
+
+@cache
+def drivers() -> dict[str, Driver]:
+    return hosts.parts("headless")
 
 
 def action(tool: str, arguments: Payload) -> str:

@@ -1,0 +1,76 @@
+"""What connects Claude Code to teamlore, and what can keep the two apart."""
+
+import os
+from typing import Any
+
+from teamlore.hosts import config, hook_settings
+from teamlore.hosts.claude import HOST, LOCAL, SHARED, TOOLS, home_folder
+from teamlore.hosts.settings import Item, Obstacle, Server, Setting
+
+SETTINGS: tuple[Setting, ...] = (
+    Server(
+        ".mcp.json",
+        ("mcpServers", "teamlore"),
+        # Without alwaysLoad the model has to search for the tools before it can call one.
+        {"command": "teamlore", "args": ["mcp"], "alwaysLoad": True},
+        "claude mcp add --scope local teamlore -- teamlore mcp",
+    ),
+    *hook_settings.hooks(SHARED, HOST.NAME, TOOLS),
+    Item(SHARED, ("permissions", "allow"), "mcp__teamlore"),
+)
+TRUST_PROMPTS = (
+    "Claude Code will ask whether to trust this folder, then whether to use the teamlore MCP server. "
+    "Both default to no: say yes. Start it in this folder, since it skips the hooks in a subfolder."
+)
+
+
+def wanted(root: str) -> bool:
+    return True
+
+
+def has_personal_server(root: str) -> bool:
+    state = _state()
+    projects = config.entries_for(config.table(state, "projects"), config.project_folders(root))
+    return any(config.table(scope, "mcpServers", "teamlore") for scope in (state, *projects))
+
+
+def obstacles(root: str) -> list[Obstacle]:
+    paths = [os.path.join(root, LOCAL), os.path.join(root, SHARED), os.path.join(home_folder(), "settings.json")]
+    layers = {os.path.normpath(path): config.load(path) for path in paths}
+    state, folders = _state(), config.project_folders(root)
+    known = config.table(state, "projects")
+    scopes = [*layers.values(), *config.entries_for(known, folders)]
+    found = [
+        Obstacle(f"Claude Code skips {file}: it is not plain JSON. Remove its comments and trailing commas.")
+        for file in (SHARED, LOCAL)
+        if config.is_loose_json(os.path.join(root, file))
+    ]
+
+    switch = next((path for path, layer in layers.items() if "disableAllHooks" in layer), None)
+    if switch and layers[switch]["disableAllHooks"] is True:
+        found.append(Obstacle(f'Hooks are turned off. Remove "disableAllHooks" from {switch}.'))
+
+    refusals = ("disabledMcpjsonServers", "disabledMcpServers")
+    if any(config.lists(scope, key, "teamlore") for scope in scopes for key in refusals):
+        advice = (
+            "The teamlore MCP server was declined or turned off. Enable it with /mcp, or take it out of "
+            f'"disabledMcpjsonServers" in {LOCAL} and approve it at the next start.'
+        )
+        found.append(Obstacle(advice))
+    elif state and not has_personal_server(root) and not any(map(_approves_server, scopes)):
+        advice = "The teamlore MCP server is not approved yet. Start `claude` here and approve it."
+        found.append(Obstacle(advice, asks=True))
+
+    if state and not any(p.get("hasTrustDialogAccepted") for p in config.entries_for(known, folders)):
+        advice = "This folder is not trusted yet. Start `claude` here and say yes."
+        found.insert(0, Obstacle(advice, asks=True))
+    return found
+
+
+def _approves_server(scope: dict[str, Any]) -> bool:
+    everything = scope.get("enableAllProjectMcpServers") is True
+    return everything or config.lists(scope, "enabledMcpjsonServers", "teamlore")
+
+
+def _state() -> dict[str, Any]:
+    return config.load(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~"), ".claude.json")
