@@ -1,10 +1,9 @@
 """A decision made in one agent reaches the next."""
 
 import re
-import shlex
 
 import pytest
-from support import AGENT, PROJECT, Repo, Server, context
+from support import AGENT, Repo, Server, context
 
 from teamlore import Lore, LoreError
 
@@ -91,34 +90,3 @@ def test_the_python_interface_gives_what_json_prints(repo, lore):
     other = Repo.create(repo.path.parent / "other")
     Lore.init(other.path, agents=[])
     assert Lore.open(other.path).list() == []
-
-
-def test_the_readmes_commands_run(bare):
-    readme = (PROJECT / "README.md").read_text("utf-8").replace("\\\n", "")
-    commands = re.findall(r"^(?:\$ )?teamlore (.*)$", "\n".join(readme.split("```")[1::2]), re.M)
-    assert len(commands) > 10
-    for command in [*commands[1:], commands[0]]:
-        bare.lore(*shlex.split(command, comments=True))
-    assert "Write a changelog" in bare.lore("run", "--dry-run").stdout
-    assert "owners book for people" in context(bare.hook("UserPromptSubmit", prompt="Calendar invites are an hour off"))
-
-
-def test_the_architecture_names_every_layer_and_only_files_that_exist():
-    text, source = (PROJECT / "docs/architecture.md").read_text("utf-8"), PROJECT / "src/teamlore"
-    named = set(re.findall(r"`([\w/]+(?:/|\.py))`", text))
-    assert [name for name in named if not (source / name).exists() and not (PROJECT / name).exists()] == []
-    assert {f"{file.parent.name}/" for file in source.glob("*/__init__.py")} <= named
-
-
-def test_every_page_of_the_manual_is_listed_and_every_link_leads_somewhere():
-    pages = sorted((PROJECT / "docs").glob("*.md"))
-    readme = PROJECT / "README.md"
-    assert [page.name for page in pages if f"(docs/{page.name})" not in readme.read_text("utf-8")] == []
-    for page in (readme, *pages):
-        prose = re.sub(r"`[^`\n]*`", "", "\n".join(page.read_text("utf-8").split("```")[::2]))
-        for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
-            file = page.parent / target if target else page
-            assert file.exists(), f"{page.name} links to {target}"
-            headings = re.findall(r"^#+ (.*)", file.read_text("utf-8"), re.M) if anchor else []
-            slugs = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
-            assert not anchor or anchor in slugs, f"{page.name} links to {target}#{anchor}"

@@ -307,5 +307,5 @@ def test_each_kind_of_damage_is_reported_once_under_its_own_code(repo):
 
 
 def test_every_code_has_an_entry_in_the_docs():
-    page = (PROJECT / "docs" / "check-codes.md").read_text("utf-8")
-    assert re.findall(r"^### (\S+)$", page, re.M) == list(CODES)
+    page = (PROJECT / "docs" / "check.md").read_text("utf-8").partition("\n## Codes\n")[2].partition("\n## ")[0]
+    assert sorted(re.findall(r"^\| `(\S+)` \|", page, re.M)) == sorted(CODES)

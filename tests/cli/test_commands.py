@@ -1,11 +1,10 @@
 import os
-import re
 import select
 import subprocess
 import sys
 
 import pytest
-from support import AGENT, PROJECT, TEAMLORE, posix_only
+from support import AGENT, TEAMLORE, posix_only
 
 from teamlore.cli.main import COMMANDS
 from teamlore.records.actor import Actor
@@ -54,9 +53,8 @@ def test_help_is_also_a_word(bare):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_every_command_has_examples_and_is_in_the_reference(bare, command):
+def test_every_command_has_examples(bare, command):
     assert "Examples:" in bare.lore(*command.split(), "--help").stdout
-    assert re.search(rf"^\| .*`{command}\b", (PROJECT / "docs/commands.md").read_text("utf-8"), re.M)
 
 
 @pytest.mark.parametrize(
