@@ -45,8 +45,7 @@ def line(record: Record, folder: str, wording: str = "") -> str:
     text = _inert(text.replace("`", "'") if text.count("`") % 2 else text)
     whole_folder = all(glob.strip("/") in (folder, f"{folder}/**", "**") for glob in record.paths)
     if not whole_folder:
-        named = [f"{'not ' * (glob[0] == '!')}`{one_line(glob.lstrip('!')).replace('`', '')}`" for glob in record.paths]
-        text = f"In {', '.join(named)}: {text}"
+        text = f"In {', '.join(map(_glob_in_words, record.paths))}: {text}"
     return f"{text} (More: {pointer(record)})" if pointer(record) else text
 
 
@@ -66,6 +65,11 @@ def skill(record: Record, name: str, wording: str = "") -> str:
     source = f"From team memory: {pointer(record)}" if pointer(record) else ""
     parts = (f"# {title}", visible(body).strip(), source)
     return header.write({"name": name, "description": description}) + "\n" + "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _glob_in_words(glob: str) -> str:
+    path = one_line(glob.lstrip("!")).replace("`", "")
+    return f"not `{path}`" if glob.startswith("!") else f"`{path}`"
 
 
 def _subject(record: Record) -> str:

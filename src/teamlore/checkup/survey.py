@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property, partial
+from itertools import takewhile
 from typing import NamedTuple
 
 from teamlore.checkup.storeless import guides_alone
@@ -26,6 +27,7 @@ from teamlore.text.markdown import Line, lines
 from teamlore.text.plain import decode
 
 _LARGEST_FILE = 16 * 1024 * 1024
+_TOOL_FOLDERS = (".claude", ".cursor", ".codex", ".gemini", ".agents", ".github", ".lore")
 _NEVER_WALKED = frozenset((".git", ".venv", "__pycache__", "node_modules"))
 
 
@@ -87,7 +89,7 @@ def survey(folder: str, *, host_memory: bool = False) -> Survey:
         indexed, problems = store.read(lambda index: (index.select(Where()), index.problems()))
     # A check-up must give the same findings on every machine, so nothing held elsewhere takes part.
     # A task names files that are yet to be written, and a digest names those of the past.
-    sources = ("store", "adr", "guide", *["private"] * host_memory)
+    sources = ("store", "adr", "guide", "private") if host_memory else ("store", "adr", "guide")
     records = [r for r in indexed if r.kind not in ("session", "digest", "task") and r.source in sources]
     problems = [problem for problem in problems if host_memory or not os.path.isabs(problem.file)]
     documents = list(_documents(root, files, records, problems, settings))
@@ -105,6 +107,11 @@ def survey(folder: str, *, host_memory: bool = False) -> Survey:
         has_store=has_store,
         deleted=deleted,
     )
+
+
+def folder_of(file: str) -> str:
+    """The folder that a guide speaks for. One in a tool's folder speaks for the folder that holds that one."""
+    return "/".join(takewhile(lambda name: name not in _TOOL_FOLDERS, file.split("/")[:-1]))
 
 
 def upwards(folder: str) -> list[str]:
@@ -127,13 +134,13 @@ def _documents(
     # A guide that only points to another has no record, and its pointer can still be stale.
     pointers = (file for file in files if guides.classify(file) and is_the_teams(file, settings.existing_exclude))
     wanted = {*first, *pointers, *(problem.file for problem in problems)}
-    seen = set()
+    listed = set()
     # Where one file has two names, as when CLAUDE.md links to AGENTS.md, the real one is reported.
     real = {file: os.path.realpath(os.path.join(root, file)) for file in wanted}
     for file in sorted(wanted, key=lambda file: (real[file] != os.path.normpath(os.path.join(root, file)), file)):
         text = _text(file) if os.path.isabs(file) else _text_within(root, file)
-        if text is not None and real[file] not in seen:
-            seen.add(real[file])
+        if text is not None and real[file] not in listed:
+            listed.add(real[file])
             own = file.startswith(".lore/") or os.path.isabs(file)
             yield Document(file, text, "record" if own else guides.classify(file) or "adr", first.get(file))
 

@@ -6,15 +6,14 @@ from collections.abc import Sequence
 
 from teamlore.checkup.references.mention import Mention
 from teamlore.checkup.references.tree import Tree, join
-from teamlore.checkup.survey import Document, upwards
+from teamlore.checkup.survey import Document, folder_of, upwards
 
 
 class Viewpoint:
     def __init__(self, tree: Tree, document: Document) -> None:
         self.tree, self.document = tree, document
         self.own = "" if posixpath.isabs(document.file) or ":" in document.file else posixpath.dirname(document.file)
-        # A guide in a host's folder speaks for the folder that holds that one.
-        self.home = re.split(r"(?:^|/)\.(?:claude|cursor|codex|gemini|agents|github|lore)(?:/|$)", self.own)[0]
+        self.home = folder_of(f"{self.own}/")
         self.bases = list(dict.fromkeys([self.home, *upwards(self.home), self.own]))
         self._nearby: dict[str, list[str]] = {}
 

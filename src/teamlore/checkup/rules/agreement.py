@@ -8,14 +8,15 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from teamlore.checkup.rules.orders import FAMILY, is_literal, orders, plain
-from teamlore.checkup.rules.prose import folder_of, passages, quote, title_line
-from teamlore.checkup.survey import Survey, upwards
+from teamlore.checkup.rules.prose import passages, quote, title_line
+from teamlore.checkup.survey import Survey, folder_of, upwards
 from teamlore.records.finding import Finding
 from teamlore.records.record import Record
 
 _LEAST_WORDS = 7  # A shorter line of a guide is often a label, or needs its heading.
 _LEAST_TITLE_WORDS = 3
 _A_COPY = 3  # So many shared passages make one file a copy of another.
+_AND_MORE = {0: "", 1: ", as does one more passage of this file"}
 _ENTRY = r"(?:`[^`]+`|\[[^]]+\]\([^)]+\))(?::| [-—–]) "
 _LIMIT = r"\b(?:max\w*|min\w*|limit\w*|at (?:least|most)|under|below|above|length|indent\w*|coverage|timeout)\b"
 
@@ -30,12 +31,14 @@ class _Statement(NamedTuple):
 
 
 def repeats_and_contradictions(survey: Survey) -> Iterator[Finding]:
-    statements = sorted(_statements(survey), key=lambda each: (len(each.scope), bool(each.record)))
+    statements = sorted(
+        (*_in_guides(survey), *_in_records(survey)), key=lambda each: (len(each.scope), bool(each.record))
+    )
     yield from _duplicates(survey, statements)
     yield from _contradictions(survey, statements)
 
 
-def _statements(survey: Survey) -> Iterator[_Statement]:
+def _in_guides(survey: Survey) -> Iterator[_Statement]:
     for document in survey.documents:
         if document.type in ("instructions", "rule", "host-memory"):
             scope = "" if document.type == "host-memory" else folder_of(document.file)
@@ -44,6 +47,9 @@ def _statements(survey: Survey) -> Iterator[_Statement]:
             for passage in passages(document):
                 if not passage.level and not passage.text.startswith("|"):
                     yield _Statement(document.file, passage.line, passage.text, scope, is_literal(passage))
+
+
+def _in_records(survey: Survey) -> Iterator[_Statement]:
     for record in survey.records:
         is_served_note = record.kind == "note" and record.is_live and not record.is_muted
         if record.is_rule or (is_served_note and record.type not in ("done", "pending")):
@@ -68,12 +74,11 @@ def _duplicates(survey: Survey, statements: list[_Statement]) -> Iterator[Findin
         elif earlier.file != statement.file and _is_waste(earlier, statement, len(words)):
             repeats.setdefault((statement.file, earlier.file), []).append((statement, earlier))
     for (file, other), pairs in repeats.items():
-        statement, earlier = pairs[0]
         # An entry or two from a list of commands, repeated where they are used, is a convenience.
         if len(pairs) < _A_COPY and all(not each.record and re.match(_ENTRY, each.text) for each, _ in pairs):
             continue
-        more = f", as do {len(pairs) - 1} more passages of this file" if len(pairs) > 2 else ""
-        more = ", as does one more passage of this file" if len(pairs) == 2 else more
+        statement, earlier = pairs[0]
+        more = _AND_MORE.get(len(pairs) - 1, f", as do {len(pairs) - 1} more passages of this file")
         bridge = other.endswith("AGENTS.md") and file.endswith(("CLAUDE.md", "GEMINI.md")) and len(pairs) >= _A_COPY
         yield Finding(
             "duplicate", "warning", file, _line(survey, statement),

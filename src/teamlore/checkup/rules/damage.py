@@ -25,12 +25,12 @@ _MARKER = r"(?:<{7}|>{7})(?: |$)"
 
 def leaked_secrets(survey: Survey) -> Iterator[Finding]:
     for document in survey.documents:
-        text, seen = document.text, set()
+        text, reported = document.text, set()
         for secret in secrets.find(text):
             line = line_at(text, secret.start)
             likely = secret.what in secrets.BY_NAME
-            if line not in seen and not re.search(_MADE_UP[likely], text[secret.start : secret.end]):
-                seen.add(line)
+            if line not in reported and not re.search(_MADE_UP[likely], text[secret.start : secret.end]):
+                reported.add(line)
                 yield Finding(
                     "secret", "warning" if likely else "error", document.file, line,
                     f"This line {'seems to hold' if likely else 'holds'} {secret.what}.",

@@ -5,8 +5,8 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from teamlore.checkup.rules.prose import folder_of, passages, quote
-from teamlore.checkup.survey import Document, Survey, upwards
+from teamlore.checkup.rules.prose import passages, quote
+from teamlore.checkup.survey import Document, Survey, folder_of, upwards
 from teamlore.records import guides
 from teamlore.records.finding import Finding
 from teamlore.text import marked_block

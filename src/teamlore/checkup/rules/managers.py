@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from teamlore.checkup.rules.prose import corrected, folder_of, named, quote, standing
-from teamlore.checkup.survey import Survey, upwards
+from teamlore.checkup.rules.prose import corrected, named, quote, standing
+from teamlore.checkup.survey import Survey, folder_of, upwards
 from teamlore.records.finding import Finding
 
 _LOCKS = {

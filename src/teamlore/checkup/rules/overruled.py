@@ -100,9 +100,9 @@ def _losers(survey: Survey) -> Iterator[_Loser]:
                 yield _Loser(ban, frozenset(terms(ban)), frozenset(), frozenset(), "forbidden", rule)
     decisions = {record.id: record for record in survey.records if record.superseded_by}
     for old in decisions.values():
-        newer, seen = old.superseded_by[0], {old.id}
-        while newer in decisions and newer not in seen:
-            seen.add(newer)
+        newer, passed = old.superseded_by[0], {old.id}
+        while newer in decisions and newer not in passed:
+            passed.add(newer)
             newer = decisions[newer].superseded_by[0]
         if newer in rules and not re.match(_AGAINST, old.title):
             loser = _loser(old.title, "superseded", rules[newer])

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from teamlore.checkup.homes import DATE, sure_sign
+from teamlore.checkup.home import DATE, sure_sign
 from teamlore.checkup.rules.orders import terms
 from teamlore.checkup.rules.prose import Passage, own, passages, quote, standing, title_line
 from teamlore.checkup.survey import Survey

@@ -11,7 +11,6 @@ from teamlore.text import marked_block, secrets
 from teamlore.text.plain import one_line, visible
 
 _EVIDENCE_BYTES = 200
-_HOST_FOLDERS = (".claude", ".cursor", ".codex", ".gemini", ".agents", ".github")
 _START = re.compile(r"\s*(?:>\s*)*(?:(#{1,6})\s+|([-*+]\s+|\d+[.)]\s+)|(?=(\||\*\*)))?")
 
 
@@ -60,12 +59,6 @@ def _passages(whole: str) -> list[Passage]:
             lead, lead_indent = text, indent
         last = -1 if level else number
     return [Passage(number, " ".join(parts), level, above, lead) for number, parts, level, above, lead in found]
-
-
-def folder_of(file: str) -> str:
-    """The folder that a guide speaks for."""
-    names = file.split("/")[:-1]
-    return "/".join(names[: next((at for at, name in enumerate(names) if name in _HOST_FOLDERS), len(names))])
 
 
 def named(survey: Survey, *names: str) -> list[str]:

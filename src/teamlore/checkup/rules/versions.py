@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from teamlore.checkup.rules.prose import corrected, folder_of, named, quote, standing
-from teamlore.checkup.survey import Survey, upwards
+from teamlore.checkup.rules.prose import corrected, named, quote, standing
+from teamlore.checkup.survey import Document, Survey, folder_of, upwards
 from teamlore.records.finding import Finding
 
 _NUMBER = r"(\d+(?:\.\d+){0,2})"
@@ -58,32 +58,51 @@ class _Fact(NamedTuple):
     file: str
 
 
+_InFolder = dict[str, list[_Fact]]
+_BelowFolder = dict[str, dict[object, list[_Fact]]]
+
+
 def wrong_versions(survey: Survey) -> Iterator[Finding]:
     facts = cache(lambda tool: _facts(survey, tool))
     for document in standing(survey):
+        folder = folder_of(document.file)
         for number, line in document.prose_lines:
-            claims = list(re.finditer(_CLAIM, line)) if re.search(r" [*`(v>=≥]*\d", line) else []
-            for claim in claims if claims and not re.search(_ELSEWHEN, line) else ():
-                tool, stated, least = claim[1].lower(), _parts(claim[3]), bool(claim[2] or claim[4])
-                # "Go 2 levels up" and "Python 3" name no release.
-                if tool in ("go", "rust", "python", "ruby") and len(stated) < 2:
-                    continue
-                if sum(other[1].lower() == tool for other in claims) > 1:
-                    continue
-                folder = folder_of(document.file)
-                at, within = facts(tool)
-                nearest = next((at[each] for each in upwards(folder) if each in at), [])
-                groups = [nearest, *within.get(folder, {}).values()] if nearest else within.get(folder, {}).values()
-                against = [_against(stated, least, group) for group in groups]
-                if against and all(against) and (fact := against[0]):
-                    actual = ".".join(map(str, fact.version))
-                    right = ".".join(map(str, fact.version[: len(stated)]))
-                    yield Finding(
-                        "wrong-version", "warning", document.file, number,
-                        f"It says {claim[1]} {claim[3]}, but {fact.file} {'needs' if fact.least else 'has'} {actual}.",
-                        quote(line), f"Correct the version, or leave it to {fact.file}.",
-                        corrected(document, number, line, line[: claim.start(3)] + right + line[claim.end(3) :]),
-                    )  # fmt: skip
+            for claim in _claims(line):
+                if fact := _contradicting(claim, folder, *facts(claim[1].lower())):
+                    yield _finding(document, number, claim, fact)
+
+
+def _claims(line: str) -> Iterator[re.Match[str]]:
+    """Each tool for which the line states one release."""
+    if not re.search(r" [*`(v>=≥]*\d", line):
+        return
+    claims = list(re.finditer(_CLAIM, line))
+    if not claims or re.search(_ELSEWHEN, line):
+        return
+    tools = [claim[1].lower() for claim in claims]
+    for tool, claim in zip(tools, claims, strict=True):
+        # "Go 2 levels up" and "Python 3" name no release.
+        if tools.count(tool) == 1 and (tool not in ("go", "rust", "python", "ruby") or "." in claim[3]):
+            yield claim
+
+
+def _contradicting(claim: re.Match[str], folder: str, at: _InFolder, within: _BelowFolder) -> _Fact | None:
+    """A claim is wrong only if the nearest facts, and all of those further down, are against it."""
+    nearest = [at[each] for each in upwards(folder) if each in at][:1]
+    groups = (*nearest, *within.get(folder, {}).values())
+    against = [_against(_parts(claim[3]), bool(claim[2] or claim[4]), group) for group in groups]
+    return against[0] if against and all(against) else None
+
+
+def _finding(document: Document, number: int, claim: re.Match[str], fact: _Fact) -> Finding:
+    line, actual = claim.string, ".".join(map(str, fact.version))
+    right = ".".join(map(str, fact.version[: len(_parts(claim[3]))]))
+    return Finding(
+        "wrong-version", "warning", document.file, number,
+        f"It says {claim[1]} {claim[3]}, but {fact.file} {'needs' if fact.least else 'has'} {actual}.",
+        quote(line), f"Correct the version, or leave it to {fact.file}.",
+        corrected(document, number, line, line[: claim.start(3)] + right + line[claim.end(3) :]),
+    )  # fmt: skip
 
 
 def _against(stated: tuple[int, ...], least: bool, facts: list[_Fact]) -> _Fact | None:
@@ -93,17 +112,19 @@ def _against(stated: tuple[int, ...], least: bool, facts: list[_Fact]) -> _Fact 
         ours, theirs = stated[: len(fact.version)], fact.version[: len(stated)]
         if ours == theirs:
             return None
-        if ours < theirs if fact.least else (ours > theirs or not least):
+        # Either side may give only the least that works, and then a higher version on the other side agrees.
+        agrees = ours > theirs if fact.least else (least and ours < theirs)
+        if not agrees:
             wrong = wrong or fact
     return wrong
 
 
-def _facts(survey: Survey, tool: str) -> tuple[dict[str, list[_Fact]], dict[str, dict[object, list[_Fact]]]]:
+def _facts(survey: Survey, tool: str) -> tuple[_InFolder, _BelowFolder]:
     """The facts in each folder, and the distinct sets of facts at or below each folder."""
-    at: dict[str, list[_Fact]] = {}
+    at: _InFolder = {}
     for fact in _dependencies(survey, _PACKAGES[tool]) if tool in _PACKAGES else _settings(survey, tool):
         at.setdefault(fact.file.rpartition("/")[0], []).append(fact)
-    within: dict[str, dict[object, list[_Fact]]] = {}
+    within: _BelowFolder = {}
     for folder, facts in at.items():
         for each in upwards(folder):
             within.setdefault(each, {}).setdefault(tuple(fact[:2] for fact in facts), facts)
