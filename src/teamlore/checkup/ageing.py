@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from teamlore.text.dates import DATE
 from teamlore.text.markdown import BULLET, Line
 from teamlore.text.statements import own_lines
-from teamlore.transfer.memories.entry import DATE
 
 _FEWEST_LINES = 3
 _LONGEST_REMARK = 7

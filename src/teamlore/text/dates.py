@@ -5,6 +5,14 @@ from datetime import UTC, date, datetime, timedelta
 
 from teamlore.errors import Unreadable
 
+# What looks like a date in running text. Search for it in any letter case.
+_MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+DATE = (
+    r"(?<![\w./-])(?:\d{4}[-/._]\d\d?[-/._]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|20\d\d[01]\d[0-3]\d"
+    rf"|{_MONTH} {_DAY},? \d{{4}}|{_DAY}\.?[ -]{_MONTH},?[ -]\d{{4}})"
+    r"(?:(?:T|,? )\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m\b)?(?:Z| ?[+-]\d\d:?\d\d| UTC)?)?(?!\d)"
+)
 _LONGEST = 100
 # Each month's names in English, German, French, Spanish, Portuguese, Italian and Dutch.
 _MONTHS = (

@@ -2,9 +2,10 @@
 
 import re
 
+from teamlore.text.dates import DATE
 from teamlore.text.markdown import BULLET
 from teamlore.transfer.memories import notes
-from teamlore.transfer.memories.entry import DATE, Entry, type_under
+from teamlore.transfer.memories.entry import Entry, type_under
 from teamlore.transfer.memories.outline import Block, Section, body_lines, joined, lead_and_rest, sections
 
 _STAMP = rf"\s*(?:{BULLET})?\**(?:\[\s*({DATE})\s*\]\**(?: *[-–—:])?|({DATE})\** [-–—](?= ))\s*"

@@ -5,15 +5,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from teamlore.errors import Unreadable
-from teamlore.text.dates import parse_date
+from teamlore.text.dates import DATE, parse_date
 
-_MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
-_DAY = r"\d\d?(?:st|nd|rd|th)?"
-DATE = (
-    r"(?<![\w./-])(?:\d{4}[-/._]\d\d?[-/._]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|20\d\d[01]\d[0-3]\d"
-    rf"|{_MONTH} {_DAY},? \d{{4}}|{_DAY}\.?[ -]{_MONTH},?[ -]\d{{4}})"
-    r"(?:(?:T|,? )\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m\b)?(?:Z| ?[+-]\d\d:?\d\d| UTC)?)?(?!\d)"
-)
 # The first that a heading holds gives the type of the notes under it.
 _TYPES = (
     ("pending", r"\b(?:next steps?|to-? ?dos?|open questions?|current (?:tasks?|focus)|in progress|what.s left)\b"),

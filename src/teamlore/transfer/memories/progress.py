@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from teamlore.text.dates import DATE
 from teamlore.text.markdown import BULLET
 from teamlore.transfer.memories import outline
-from teamlore.transfer.memories.entry import DATE, Entry, date_in
+from teamlore.transfer.memories.entry import Entry, date_in
 from teamlore.transfer.memories.outline import Block
 
 _KEY = r"(?<![\w/.-])(?:[A-Z]{1,12}(?:-[A-Z]+)*-[A-Z]?\d+[a-z]?(?:\.\d+)*|[ST]\d+[a-z]?)(?![\w/-])"
