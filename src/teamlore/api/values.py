@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from teamlore.records import fields, kinds
 from teamlore.records.record import Record, RuledOut
 
 Path = str | os.PathLike[str]
@@ -26,11 +27,14 @@ Results = list[Result]
 
 def parts(given: Mapping[str, Any]) -> dict[str, Any]:
     """The parts of a record, with a single text standing for a list of one."""
-    lists = dict.fromkeys(
-        ("paths", "supersedes", "forbid", "forbid_commands", "cues", "done_when", "checks", "after"), texts
-    )
-    readers: dict[str, Any] = {**lists, "ruled_out": options}
-    return {key: readers[key](value) if key in readers else value for key, value in given.items() if value is not None}
+    return {key: _part(key, value) for key, value in given.items() if value is not None}
+
+
+def _part(key: str, value: Any) -> Any:
+    field = kinds.FIELDS.get(key)
+    if key in ("paths", "cues") or isinstance(field, fields.Texts):
+        return texts(value)
+    return options(value) if isinstance(field, fields.Options) else value
 
 
 def result(data: Mapping[str, Any]) -> Result:

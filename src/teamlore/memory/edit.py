@@ -1,7 +1,7 @@
 """Change a record, or remove a wrong note."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any
 
 from teamlore.conversations import past
 from teamlore.errors import BadUsage, LoreError, Unreadable
@@ -10,67 +10,48 @@ from teamlore.memory.unchanged import require_seen
 from teamlore.recall import select
 from teamlore.records import body as markdown
 from teamlore.records import file as record_format
-from teamlore.records.record import Record, RuledOut
+from teamlore.records import kinds
+from teamlore.records.record import Record
 from teamlore.records.stamp import digest
 from teamlore.store import writes
 from teamlore.store.index import Where
 from teamlore.store.store import Store
 from teamlore.tasks import task_list
 from teamlore.text import private_words
-from teamlore.text.plain import decode, one_line
+from teamlore.text.plain import decode
 from teamlore.upkeep.lessons import lessons
 
+# New values by name. None leaves a part as it is, and an empty value clears it. Cues are added.
+Changes = dict[str, Any]
 
-class Changes(NamedTuple):
-    """What to change. None leaves a part as it is, and an empty value clears it. Cues are added."""
-
-    title: str | None = None
-    text: str | None = None
-    why: str | None = None
-    ruled_out: Sequence[str | RuledOut] | None = None
-    revisit: str | None = None
-    revisit_on: str | None = None
-    type: str | None = None
-    paths: Sequence[str] | None = None
-    task: str | None = None
-    supersedes: Sequence[str] | None = None
-    forbid: Sequence[str] | None = None
-    forbid_commands: Sequence[str] | None = None
-    cues: Sequence[str] | None = None
-    evidence: str | None = None
-    done_when: Sequence[str] | None = None
-    checks: Sequence[str] | None = None
-    after: Sequence[str] | None = None
-    issue: str | None = None
-
-
-_DECISIONS_ONLY = ("ruled_out", "revisit", "revisit_on", "supersedes", "forbid", "forbid_commands")
-_TASKS_ONLY = ("done_when", "checks", "after", "issue")
-_NOT_FOR = {"decision": ("type", *_TASKS_ONLY), "task": ("type", "task", *_DECISIONS_ONLY)}
+_SHARED = ("title", "text", "type", "paths", "task", "cues", "evidence")
+_NOT_FOR = {"decision": ("type",), "task": ("type", "task")}
 
 
 def edit(store: Store, name: str, changes: Changes, *, seen: Record | None = None) -> Record:
     """Given `seen`, only if the record is still as the person saw it."""
-    for key, value in changes._asdict().items():
+    changes = {key: value for key, value in changes.items() if value is not None}
+    for key, value in changes.items():
         if value and not _says_something(private_words.removed(value, [])) and _says_something(value):
             raise BadUsage(f"All of the new `{key}` is marked private, so nothing is left to save.")
     changes = inputs.shareable(store, changes)
-    if changes.cues and changes._replace(cues=None) == Changes():
+    new_cues = changes.get("cues")
+    if new_cues and len(changes) == 1:
         require_seen(store, seen)
-        return tuning.add_cues(store, name, changes.cues)
+        return tuning.add_cues(store, name, new_cues)
     record = _editable(store, name)
-    for key in _NOT_FOR.get(record.kind, (*_DECISIONS_ONLY, "why", *_TASKS_ONLY)):
-        if getattr(changes, key) is not None:
+    for key in changes:
+        if not _can_change(record.kind, key):
             raise BadUsage(f"{record.id} is a {record.kind}, which has no `{key}`.")
     fields = _header_changes(store, record, changes)
     if record.id in fields.get("supersedes", ()):
         raise BadUsage(f"{record.id} cannot supersede itself.")
-    if record.kind == "decision" and changes.why is not None and not changes.why.strip():
+    if record.kind == "decision" and "why" in changes and not changes["why"].strip():
         raise BadUsage("A decision needs its reason, so it cannot be cleared.")
 
     def change(text: str, current: Record) -> str:
         require_seen(store, seen)
-        cues = {"cues": inputs.lines((*current.cues, *changes.cues))} if changes.cues else {}
+        cues = {"cues": inputs.lines((*current.cues, *new_cues))} if new_cues else {}
         return record_format.change(text, fields | cues, _reworded(current, changes))
 
     return _save(store, record, change)
@@ -177,20 +158,25 @@ def _is_a_persons_word(record: Record) -> bool:
     return bool(record.accepted) or record.status == "rejected" or (record.kind != "decision" and not record.owner)
 
 
+def _can_change(kind: str, key: str) -> bool:
+    if field := kinds.fields_of(kind).get(key):
+        return field.editable
+    return key in _SHARED and key not in _NOT_FOR.get(kind, ())
+
+
 def _header_changes(store: Store, record: Record, changes: Changes) -> dict[str, Any]:
     tidy: dict[str, Callable[[Any], Any]] = {
-        "revisit_on": inputs.day,
         "type": inputs.note_type,
         "paths": lambda globs: inputs.scope(store, globs),
         "task": lambda name: inputs.task(store, name),
         "supersedes": lambda names: tuple(find.show(store, name).id for name in names if name),
-        "forbid": inputs.bans,
-        "forbid_commands": inputs.bans,
-        "checks": inputs.commands,
         "after": lambda names: task_list.dependencies(store, names, of=record.id),
-        "issue": one_line,
     }
-    return {key: make(value) for key, make in tidy.items() if (value := getattr(changes, key)) is not None}
+    header = {key: make(changes[key]) for key, make in tidy.items() if key in changes}
+    for key, field in kinds.fields_of(record.kind).items():
+        if field.in_header and key in changes and key not in header:
+            header[key] = inputs.field_value(field, changes[key])
+    return header
 
 
 def _says_something(value: object) -> bool:
@@ -210,24 +196,16 @@ def _with_text(record: Record, text: str) -> tuple[str, str]:
 
 def _reworded(record: Record, changes: Changes) -> Record | None:
     title, body = record.title, record.body
-    why = None if changes.why is None else inputs.prose(changes.why)
-    if changes.text is not None:
-        title, body = _with_text(record, inputs.prose(changes.text))
-    if changes.title is not None:
-        new_title = inputs.line(changes.title, "The title")
+    parts = {key: inputs.field_value(field, changes[key]) for key, field in kinds.SECTIONS.items() if key in changes}
+    if "text" in changes:
+        title, body = _with_text(record, inputs.prose(changes["text"]))
+    if "title" in changes:
+        new_title = inputs.line(changes["title"], "The title")
         if markdown.first_line(body) == title:
             body = body.replace(title, new_title, 1)
-        elif why is None and changes.text is None and markdown.first_line(record.why) == new_title:
-            why = record.why  # Written again, or its first line would be taken for the title.
+        elif "text" not in changes and markdown.first_line(record.why) == new_title:
+            parts.setdefault("why", record.why)  # Written again, or its first line would be taken for the title.
         title = new_title
-    body = markdown.with_parts(
-        body,
-        title=title,
-        why=why,
-        ruled_out=None if changes.ruled_out is None else inputs.options(changes.ruled_out),
-        revisit=None if changes.revisit is None else inputs.prose(changes.revisit),
-        evidence=None if changes.evidence is None else inputs.prose(changes.evidence),
-        done_when=None if changes.done_when is None else inputs.lines(changes.done_when),
-    )
+    body = markdown.with_parts(body, title=title, **parts)
     inputs.line(title, "The text")
     return None if (title, body) == (record.title, record.body) else record._replace(title=title, body=body)

@@ -9,6 +9,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from teamlore.bans.matching import expression
 from teamlore.errors import BadUsage, LoreError, Unreadable
 from teamlore.records import body as markdown
+from teamlore.records import fields
 from teamlore.records.record import NOTE_TYPES, Record, RuledOut
 from teamlore.store import scopes
 from teamlore.store.index import Index
@@ -93,6 +94,24 @@ def line(text: str, what: str) -> str:
     if not (tidy := one_line(text)):
         raise BadUsage(f"{what} is empty. Say it in a sentence.")
     return tidy
+
+
+def field_value(field: fields.Field[Any], given: Any) -> Any:
+    """What a caller gave for a kind's own field, tidied as its sort asks."""
+    match field:
+        case fields.Day():
+            return day(given)
+        case fields.Line():
+            return one_line(given)
+        case fields.Prose():
+            return prose(given)
+        case fields.Options():
+            return options(given)
+        case fields.Bans():
+            return bans(given)
+        case fields.Commands():
+            return commands(given)
+    return lines(given)
 
 
 def prose(text: str) -> str:

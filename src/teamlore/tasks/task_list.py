@@ -9,6 +9,7 @@ from teamlore.errors import BadUsage, LoreError
 from teamlore.memory import inputs
 from teamlore.records import body as markdown
 from teamlore.records import file as record_format
+from teamlore.records import kinds
 from teamlore.records.record import Record, Stamp
 from teamlore.records.stamp import digest
 from teamlore.store import claims, writes
@@ -20,6 +21,8 @@ from teamlore.tasks import rank_keys
 from teamlore.text.plain import one_line
 
 _TASKS = Where(kinds=("task",))
+# Clones that import one plan must write the same bytes, so these keys keep their order in the header.
+_FIRST_KEYS = ("key", "plan", "issue", "after", "checks")
 
 
 class Standing(NamedTuple):
@@ -39,40 +42,34 @@ def draft(
     *,
     why: str = "",
     body: str = "",
-    evidence: str = "",
     paths: Sequence[str] = (),
-    done_when: Sequence[str] = (),
-    checks: Sequence[str] = (),
-    after: Sequence[str] = (),
-    issue: str = "",
-    key: str = "",
-    plan: str = "",
     cues: Sequence[str] = (),
     blank: Record | None = None,
+    **own: Any,
 ) -> Record:
-    """A proposed task that is not saved yet, and has no rank. `after` holds ids.
+    """A proposed task that is not saved yet, and has no rank. `own` are the fields of its kind; `after` holds ids.
 
     Many tasks can share one `blank`, which saves asking git for each who is calling.
     """
     title = inputs.line(title, "The title")
     reason = markdown.with_parts("", title=title, why=inputs.prose(why))
     text = "\n\n".join(filter(None, (reason, inputs.prose(body))))
-    extra = {
-        "key": one_line(key),
-        "plan": one_line(plan),
-        "issue": one_line(issue),
-        "after": list(inputs.lines(after)),
-        "checks": list(inputs.commands(checks)),
-    }
-    return (blank or new_task(store))._replace(
+    header, sections = {}, {}
+    for name in dict.fromkeys((*_FIRST_KEYS, *own)):
+        field = kinds.fields_of("task")[name]
+        value = inputs.field_value(field, own.get(name, field.empty))
+        if field.in_header:
+            header[name] = value
+        elif value:
+            sections[name] = value
+    task = (blank or new_task(store))._replace(
         title=title,
-        body=markdown.with_parts(
-            text, evidence=inputs.prose(evidence) or None, done_when=inputs.lines(done_when) or None
-        ),
+        body=markdown.with_parts(text, **sections),
         paths=inputs.relative_globs(store, paths),
         cues=inputs.lines(cues),
-        extra={name: value for name, value in extra.items() if value},
+        extra={},
     )
+    return task.with_values(**header)
 
 
 def new_task(store: Store) -> Record:
