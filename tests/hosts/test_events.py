@@ -12,9 +12,9 @@ from support import SHARED, needs_shared
 from hosts.events import EVENTS, NAMES
 from teamlore import hosts
 from teamlore.errors import BadUsage
+from teamlore.hosts.environment import markers
 from teamlore.hosts.events import Event, Reply
 from teamlore.hosts.settings import Hook
-from teamlore.records.actor import MARKERS
 
 CURSOR = {"conversation_id": "s", "cursor_version": "3.1", "workspace_roots": ["/shop"]}
 GROK = {"hookEventName": "any", "sessionId": "s", "cwd": "/shop", "workspaceRoot": "/shop"}
@@ -183,7 +183,7 @@ def test_an_unknown_event_is_refused_with_the_known_ones(host):
 
 
 def test_a_host_signs_as_its_shell_commands_do(host):
-    assert host.AUTHOR in MARKERS.values()
+    assert host.AUTHOR in markers().values()
 
 
 def test_an_unknown_host_is_refused_with_the_known_ones():

@@ -12,6 +12,7 @@ from teamlore.checkup.check import check
 from teamlore.checkup.home import home
 from teamlore.checkup.monthly_review import agenda
 from teamlore.errors import LoreError
+from teamlore.hosts.environment import actor_in
 from teamlore.recall import semantic
 from teamlore.records.actor import Actor
 from teamlore.setup import diagnosis, installation
@@ -29,7 +30,7 @@ class Lore(Memory, Building, Keeping, Sharing):
     @classmethod
     def open(cls, path: Path = ".", *, agent: str | None = None) -> "Lore":
         """Open the store at or above `path`. With `agent`, or inside an agent's shell, decisions are proposals."""
-        return cls(Store.open(os.fspath(path), Actor(agent) if agent else None))
+        return cls(Store.open(os.fspath(path), Actor(agent) if agent else actor_in(os.environ)))
 
     @staticmethod
     def init(

@@ -263,4 +263,6 @@ def _session_in(path: str, shape: Shape) -> str:
 
     folder, name = os.path.split(os.path.abspath(path))
     stem = os.path.splitext(name)[0]
-    return origin(path, shape)[0] or (os.path.basename(folder) if stem in ("chat_history", "events") else stem)
+    if any(stem == host.TRANSCRIPT_NAME for host in hosts.every()):
+        stem = os.path.basename(folder)
+    return origin(path, shape)[0] or stem

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from teamlore.hooks.exchange import Exchange
 from teamlore.hosts import relayed, speaker
-from teamlore.records.actor import started_by_agent
+from teamlore.hosts.environment import started_by_agent
 
 
 def watch(exchange: Exchange) -> None:

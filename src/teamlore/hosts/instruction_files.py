@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
+from teamlore import hosts
 from teamlore.errors import Unreadable
 from teamlore.text.plain import decode
 
 _IMPORT_DEPTH = 5
 _MOST_BYTES = 1 << 20
-_HOST_FOLDERS = (".claude", ".cursor", ".github", ".grok")
 
 
 def agents_file(folder: str) -> str:
@@ -36,7 +36,8 @@ def repository_folders(root: str, folder: str) -> list[str]:
 def split(file: str, root: str) -> tuple[str, str]:
     """The folder that an instruction file speaks for, in full, and the file's name from there."""
     names = file.split("/")
-    at = next((at for at, name in enumerate(names) if name in _HOST_FOLDERS), len(names) - 1)
+    own = {host.RULES_FOLDER for host in hosts.every()} - {""}
+    at = next((at for at, name in enumerate(names) if name in own), len(names) - 1)
     return os.path.realpath(os.path.join(root, *names[:at])), "/".join(names[at:])
 
 

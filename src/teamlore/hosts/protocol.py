@@ -24,6 +24,7 @@ class Host(ABC):
 
     PERSONAL: Mapping[str, str] = {}  # For a shared file, the uncommitted one that the host reads beside it.
     INSTRUCTION_FILES: tuple[str, ...] = ()  # Instruction files that the host reads in place of AGENTS.md.
+    RULES_FOLDER = ""  # Instructions in a folder of this name speak for the folder that holds it.
     OVERRIDE_FILE = ""  # Where this file is, the host does not read the AGENTS.md beside it.
     SKILL_FOLDERS: tuple[str, ...] = (
         ".agents/skills",
@@ -33,6 +34,7 @@ class Host(ABC):
     NOTIFIES = True  # Whether a reply's `notice` reaches the person.
     SILENT_AFTER_COMPACTION = False  # It tells of a compaction beforehand, but fires no start after it.
     HAS_TRANSCRIPT_FILES = True  # Otherwise its conversations are in a database, and an event names no file.
+    TRANSCRIPT_NAME = ""  # If every transcript has this stem, in a folder that is named after the session.
     RUNS_HOOKS_OF: tuple[str, ...] = ()  # The hosts whose hooks it runs besides its own. See `sent`.
 
     MARKERS: tuple[str, ...] = ()  # Environment variables that show a command to be its agent's.

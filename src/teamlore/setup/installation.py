@@ -14,7 +14,7 @@ from teamlore.records.actor import Actor
 from teamlore.setup import diagnosis, wiring
 from teamlore.setup.wiring import Change
 from teamlore.store import config, files, place
-from teamlore.store.place import FOLDERS, NoStore, Place
+from teamlore.store.place import FOLDERS, Place
 from teamlore.store.refresh import Effort
 from teamlore.store.store import Store
 from teamlore.system import git
@@ -66,7 +66,7 @@ def init(
     effort: Effort | None = None,
 ) -> Report:
     """The store goes at the top of the git repository, unless one is found on the way up or `here` is given."""
-    at = place_for(folder, here)
+    at = place.find_or_choose(folder, here=here)
     chosen = tuple(dict.fromkeys(wiring.default_agents(at) if agents is None else agents))
     for name in chosen:
         hosts.host(name)
@@ -83,13 +83,13 @@ def init(
     if found["uncommitted_adrs"]:
         notices.append(f"Not yet committed, and so not yet in force: {count(found['uncommitted_adrs'], 'ADR')}.")
     changes += wired.changes
-    to_commit = () if local or dry_run else _seen_by_git(at, changes)
+    to_commit = () if local or dry_run else _to_commit(at, changes)
     return Report(at.root, chosen, tuple(changes), tuple(notices), found, opening, dry_run, to_commit)
 
 
 def uninstall(folder: str, *, dry_run: bool = False) -> Removal:
     """Remove the wiring. The records stay."""
-    at = place_for(folder, here=False)
+    at = place.find_or_choose(folder)
     # Someone may delete the store first. The lock still needs a folder for a moment.
     borrowed = not dry_run and not os.path.isdir(at.lore)
     if borrowed:
@@ -101,17 +101,7 @@ def uninstall(folder: str, *, dry_run: bool = False) -> Removal:
             shutil.rmtree(at.lore)
 
 
-def place_for(folder: str, here: bool) -> Place:
-    if not os.path.isdir(folder):
-        raise LoreError(f"There is no folder {folder}.")
-    start = os.path.realpath(folder)
-    try:
-        return place.checked(Place(start)) if here else place.find(start)
-    except NoStore:
-        return place.checked(Place(git.top_level(start) or start))
-
-
-def _seen_by_git(at: Place, changes: list[Change]) -> tuple[str, ...]:
+def _to_commit(at: Place, changes: list[Change]) -> tuple[str, ...]:
     changed = (change.file for change in changes if change.action in ("created", "updated", "removed"))
     # What changes is the file that a link leads to. Git's own exclude file can be outside the checkout.
     real = [path for file in changed if files.inside(at.root, path := os.path.realpath(at.path(file)))]

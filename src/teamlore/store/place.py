@@ -79,6 +79,21 @@ def find(start: str) -> Place:
     return checked(Place(folder))
 
 
+def find_or_choose(folder: str, *, here: bool = False) -> Place:
+    """The store at or above `folder`, or else where a new one goes: the top of the git repository."""
+    from teamlore.system import git
+
+    if not os.path.isdir(folder):
+        raise LoreError(f"There is no folder {folder}.")
+    start = os.path.realpath(folder)
+    if here:
+        return checked(Place(start))
+    try:
+        return find(start)
+    except NoStore:
+        return checked(Place(git.top_level(start) or start))
+
+
 def checked(place: Place) -> Place:
     for folder in (place.lore, os.path.join(place.lore, "local")):
         if os.path.islink(folder) and not files.inside(place.root, folder):

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from teamlore.errors import BadUsage, LoreError
+from teamlore.hosts.environment import markers
 from teamlore.memory import inputs
 from teamlore.records import body as markdown
 from teamlore.records import file as record_format
-from teamlore.records.actor import MARKERS
 from teamlore.records.record import FINISHED, Move, Record, RuledOut
 from teamlore.store import claims, session_state, writes
 from teamlore.store.claims import Claim
@@ -200,7 +200,7 @@ def _is_own(store: Store, held: Claim, run: str) -> bool:
     who, sessions = _who(store), {held.session, store.actor.session}
     # One agent can take a task with its tool and finish it in its shell, where its host goes by a shorter name.
     short, long = sorted((held.by, who), key=len)
-    is_namesake = short == long or (short in MARKERS.values() and long.startswith(f"{short}-"))
+    is_namesake = short == long or (short in markers().values() and long.startswith(f"{short}-"))
     is_tool_and_shell = sum(each.startswith(session_state.UNKNOWN) for each in sessions) == 1
     return bool(run) or (is_namesake and (len(sessions) == 1 or is_tool_and_shell))
 

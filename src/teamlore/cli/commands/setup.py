@@ -1,3 +1,4 @@
+import os
 import textwrap
 from collections.abc import Sequence
 
@@ -8,6 +9,7 @@ from teamlore.cli.common import dry_run_option, effort, examples, folder, json_o
 from teamlore.cli.keys import choose
 from teamlore.cli.output import heading, hint, is_interactive, paint, print_json, print_outcome, say, warn
 from teamlore.errors import LoreError
+from teamlore.hosts.environment import actor_in
 from teamlore.setup import first_decisions, installation
 from teamlore.setup.wiring import Change
 from teamlore.store.store import Store
@@ -52,7 +54,7 @@ def init(agents: str | None, local: bool, no_agents_md: bool, here: bool, dry_ru
     _print_sharing(report, trial=local and not dry_run)
     _print_notices(report.notices)
     _print_found(report)
-    if is_interactive() and not dry_run and not (store := Store.open(report.root)).actor.agent:
+    if is_interactive() and not dry_run and not (store := Store.open(report.root, actor_in(os.environ))).actor.agent:
         _offer(store)
     if not dry_run and (fresh or not report.brief.text):
         say("\nNext, record something that you keep having to repeat:\n")

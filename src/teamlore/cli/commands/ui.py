@@ -9,6 +9,7 @@ import click
 from teamlore.cli.common import examples, folder
 from teamlore.cli.output import warn
 from teamlore.errors import LoreError
+from teamlore.hosts.environment import actor_in
 from teamlore.store.store import Store
 
 
@@ -23,7 +24,7 @@ def ui(port: int, no_open: bool) -> None:
     Settle what needs you, look up decisions, rank tasks and see what an agent is given. The page is served to this
     machine alone, and only at the address that is printed, until you press Ctrl-C.
     """
-    store = Store.open(folder())
+    store = Store.open(folder(), actor_in(os.environ))
     if not all(map(find_spec, ("jinja2", "starlette", "uvicorn"))):
         raise LoreError(
             "The page needs the `ui` extra. From teamlore's folder, install it as you did before: "

@@ -38,6 +38,7 @@ class Claude(Host):
     PERSONAL = MappingProxyType({SHARED: LOCAL, "CLAUDE.md": "CLAUDE.local.md"})
     INSTRUCTION_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
     SKILL_FOLDERS = (".claude/skills",)
+    RULES_FOLDER = ".claude"
     MARKERS = ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID")
     SESSION_VARIABLE = "CLAUDE_CODE_SESSION_ID"
     HOME_VARIABLES = ("CLAUDE_CONFIG_DIR",)

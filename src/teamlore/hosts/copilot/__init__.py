@@ -40,6 +40,8 @@ class Copilot(Host):
     INJECTS = frozenset(("start", "subagent", "after_tool"))
     NOTIFIES = False
     SILENT_AFTER_COMPACTION = True
+    RULES_FOLDER = ".github"
+    TRANSCRIPT_NAME = "events"
     MARKERS = ("COPILOT_CLI", "COPILOT_AGENT_SESSION_ID")
     SESSION_VARIABLE = "COPILOT_AGENT_SESSION_ID"
     NOTICES = ("[Scheduled prompt", "<system_notification")

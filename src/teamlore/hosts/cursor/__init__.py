@@ -38,6 +38,7 @@ class Cursor(Host):
     INJECTS = frozenset(("start", "after_tool"))
     NOTIFIES = False
     SILENT_AFTER_COMPACTION = True
+    RULES_FOLDER = ".cursor"
     MARKERS = ("CURSOR_AGENT", "CURSOR_CONVERSATION_ID")
     SESSION_VARIABLE = "CURSOR_CONVERSATION_ID"
     TAGS = ("system_reminder", "user_info")

@@ -46,6 +46,8 @@ class Grok(Host):
     SKILL_FOLDERS = (".claude/skills",)
     INJECTS = frozenset(("after_tool",))
     NOTIFIES = False
+    RULES_FOLDER = ".grok"
+    TRANSCRIPT_NAME = "chat_history"
     MARKERS = ("GROK_SESSION_ID",)
     SESSION_VARIABLE = "GROK_SESSION_ID"
     RUNS_HOOKS_OF = ("claude", "cursor")

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from teamlore.errors import LoreError
 from teamlore.hosts import environment, troubles
-from teamlore.hosts.driver import Heard, Request
+from teamlore.hosts.driver import Heard, Request, Trouble
 from teamlore.hosts.headless import command
 from teamlore.hosts.headless.agents import Agent
 from teamlore.hosts.headless.resets import seconds_until_reset
@@ -152,13 +152,7 @@ def _outcome(agent: Agent, ran: processes.Ran, heard: Heard, seconds: float) -> 
     outcome = Outcome("ok", heard.text.strip(), heard.cost, session=heard.session, denied=denied)
     if not ran.code and not heard.error:
         return outcome
-    is_command = agent.name == "command"
-    cause = heard.error or troubles.last_words(ran.errors) or troubles.last_words(ran.output if is_command else "")
-    trouble = heard.trouble or agent.driver.EXIT_CODES.get(ran.code, "")
-    if ran.timed_out and heard.retrying:
-        cause, trouble = heard.retrying, troubles.trouble_in(heard.retrying)
-    elif not is_command and not ran.timed_out:
-        trouble = trouble or troubles.trouble_in(cause)
+    cause, trouble = _cause(agent, ran, heard)
     said = _safe(cause, 400).rstrip(".")
     if trouble == "login":
         return outcome._replace(ended=trouble, detail=f"{agent.title} was refused: {said}. {agent.driver.LOG_IN}")
@@ -168,11 +162,37 @@ def _outcome(agent: Agent, ran: processes.Ran, heard: Heard, seconds: float) -> 
     if ran.timed_out:
         limit = f"{seconds / 60:.3g} min" if seconds >= 60 else f"{seconds:.3g} s"
         return outcome._replace(ended="timeout", detail=f"{agent.title} was stopped at its time limit of {limit}.")
-    if command.never_started(ran) if is_command else ran.code > 0 and not (heard.session or heard.error):
-        step = "Check the command." if is_command else f"Check that `{agent.driver.PROGRAM}` runs here and is current."
-        raise CannotStart(f"{agent.title} did not start: {said or f'exit code {ran.code}'}. {step}")
-    how = f" by signal {-ran.code}" if ran.code < 0 else f" with exit code {ran.code}" if ran.code else ""
-    return outcome._replace(ended="failed", detail=f"{agent.title} failed{how}{f': {said}' if said else ''}.")
+    _check_started(agent, ran, heard, said or f"exit code {ran.code}")
+    detail = f"{agent.title} failed{_how(ran.code)}"
+    return outcome._replace(ended="failed", detail=f"{detail}: {said}." if said else f"{detail}.")
+
+
+def _cause(agent: Agent, ran: processes.Ran, heard: Heard) -> tuple[str, Trouble]:
+    """The host's words for what went wrong, and whether that is a rate limit or a refused login."""
+    if ran.timed_out and heard.retrying:
+        return heard.retrying, troubles.trouble_in(heard.retrying)
+    cause = heard.error or troubles.last_words(ran.errors)
+    trouble = heard.trouble or agent.driver.EXIT_CODES.get(ran.code, "")
+    if agent.name == "command":
+        return cause or troubles.last_words(ran.output), trouble
+    if trouble or ran.timed_out:
+        return cause, trouble
+    return cause, troubles.trouble_in(cause)
+
+
+def _check_started(agent: Agent, ran: processes.Ran, heard: Heard, cause: str) -> None:
+    if agent.name == "command":
+        if command.never_started(ran):
+            raise CannotStart(f"{agent.title} did not start: {cause}. Check the command.")
+    elif ran.code > 0 and not (heard.session or heard.error):
+        step = f"Check that `{agent.driver.PROGRAM}` runs here and is current."
+        raise CannotStart(f"{agent.title} did not start: {cause}. {step}")
+
+
+def _how(code: int) -> str:
+    if code < 0:
+        return f" by signal {-code}"
+    return f" with exit code {code}" if code else ""
 
 
 def _safe(text: str, limit: int) -> str:

@@ -56,12 +56,7 @@ def has(place: Place, setting: Setting) -> bool:
 def _health(place: Place, host: Host) -> HostHealth:
     runs = hook_log.last_runs(place, host.NAME)
     needed = [each for each in settings_of(place, host) if not isinstance(each, Companion) or each.required]
-    missing = [
-        setting
-        for setting in needed
-        if not has(place, setting)
-        and not has(place, setting._replace(file=host.PERSONAL.get(setting.file, setting.file)))
-    ]
+    missing = [setting for setting in needed if not _is_wired(place, host, setting)]
     init = f"`teamlore init --agents {host.NAME}`"
     if all(setting in missing for setting in needed if not isinstance(setting, Companion)):
         if host.has_plugin(place.root):
@@ -70,10 +65,7 @@ def _health(place: Place, host: Host) -> HostHealth:
 
     if host.wiring.has_personal_server(place.root):
         missing = [setting for setting in missing if not isinstance(setting, Server)]
-    files = dict.fromkeys(setting.file for setting in missing)
-    faults = [_lacking(place, file, [each for each in missing if each.file == file], init) for file in files]
-    if not shutil.which("teamlore"):
-        faults.append(NOT_ON_PATH)
+    faults = _faults(place, missing, init)
     obstacles = host.wiring.obstacles(place.root)
     advice = (*faults, *(obstacle.advice for obstacle in obstacles))
     hooks_ran = any(event != "mcp" for event in runs)
@@ -84,6 +76,21 @@ def _health(place: Place, host: Host) -> HostHealth:
     else:
         state, advice = "waiting", (f"No hook has run in this checkout yet. {host.wiring.TRUST_PROMPTS}",)
     return HostHealth(host.NAME, host.TITLE, not missing, state, runs, advice)
+
+
+def _is_wired(place: Place, host: Host, setting: Setting) -> bool:
+    on_trial = setting._replace(file=host.PERSONAL.get(setting.file, setting.file))
+    return has(place, setting) or has(place, on_trial)
+
+
+def _faults(place: Place, missing: list[Setting], init: str) -> list[str]:
+    by_file: dict[str, list[Setting]] = {}
+    for setting in missing:
+        by_file.setdefault(setting.file, []).append(setting)
+    faults = [_lacking(place, file, settings, init) for file, settings in by_file.items()]
+    if not shutil.which("teamlore"):
+        faults.append(NOT_ON_PATH)
+    return faults
 
 
 def _by_plugin(host: Host, runs: dict[str, str]) -> HostHealth:

@@ -22,7 +22,7 @@ class Wiring(NamedTuple):
 
 
 def default_agents(place: Place) -> tuple[str, ...]:
-    return tuple(name for name in hosts.NAMES if hosts.host(name).wiring.wanted(place.root))
+    return tuple(host.NAME for host in hosts.every() if host.wiring.wanted(place.root))
 
 
 def wire(
@@ -50,7 +50,7 @@ def wire(
 def unwire(place: Place, *, dry_run: bool = False) -> Wiring:
     """Take out all that `wire` adds, for every host, shared or on trial. The store stays."""
     everything: list[Part] = [instructions.block(place, agents_file(place.root))]
-    for host in map(hosts.host, hosts.NAMES):
+    for host in hosts.every():
         everything += [*host.wiring.SETTINGS, *_moved(host, host.PERSONAL), *_moved(host, health.other_names(host))]
         everything += [instructions.block(place, file) for file in host.INSTRUCTION_FILES]
         everything += map(skills.copy_in, host.SKILL_FOLDERS)
@@ -63,18 +63,9 @@ def unwire(place: Place, *, dry_run: bool = False) -> Wiring:
 
 def _shared(place: Place, chosen: list[Host], block: bool) -> list[Edit]:
     wanted: list[Part] = [setting for host in chosen for setting in health.settings_of(place, host)]
-    personal: list[str] = []
-    leftovers: list[Part] = []
     wanted += skills.copies(place, chosen)
-    if block:
-        wanted.append(instructions.block(place, agents_file(place.root)))
-        for host in chosen:
-            if bridge := instructions.bridge(place, host, local=False):
-                wanted.append(bridge.block)
-                personal += [bridge.block.file] if bridge.personal else []
-            for held in instructions.existing(place, host):
-                is_spare = held.file in host.PERSONAL.values() or instructions.loads_agents_md(place, held.file)
-                (leftovers if is_spare else wanted).append(held)
+    blocks, leftovers, personal = _blocks(place, chosen) if block else ([], [], [])
+    wanted += blocks
     by_file = _by_file(place, wanted)
     edits = [edit.adding(place, file, parts) for file, parts in by_file.items()]
 
@@ -91,6 +82,24 @@ def _shared(place: Place, chosen: list[Host], block: bool) -> list[Edit]:
     gone = [e.change.file for e in edits if e.change.action == "removed"]
     show = [file for file in (*by_file, *gone) if file not in personal]
     return [*edits, *filter(None, [trial.hiding(place, hide, show)])]
+
+
+def _blocks(place: Place, chosen: list[Host]) -> tuple[list[Part], list[Part], list[str]]:
+    """The instruction blocks to keep, those to take out, and the files that are for this machine only."""
+    wanted: list[Part] = [instructions.block(place, agents_file(place.root))]
+    spare: list[Part] = []
+    personal = []
+    for host in chosen:
+        if bridge := instructions.bridge(place, host, local=False):
+            wanted.append(bridge.block)
+            if bridge.personal:
+                personal.append(bridge.block.file)
+        for held in instructions.existing(place, host):
+            if held.file in host.PERSONAL.values() or instructions.loads_agents_md(place, held.file):
+                spare.append(held)
+            else:
+                wanted.append(held)
+    return wanted, spare, personal
 
 
 def _trial(place: Place, chosen: list[Host], block: bool) -> list[Edit]:

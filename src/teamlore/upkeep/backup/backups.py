@@ -5,8 +5,8 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from teamlore.records.actor import actor_in
-from teamlore.setup import installation
+from teamlore.hosts.environment import actor_in
+from teamlore.store.place import find_or_choose
 from teamlore.store.store import Store
 from teamlore.upkeep.backup import write as backups
 from teamlore.upkeep.backup.write import Backup
@@ -23,7 +23,7 @@ def listed(store: Store) -> list[Backup]:
 @contextmanager
 def even_if_deleted(folder: str) -> Iterator[Store]:
     """The store at `folder`, or the place for one, which is left without `.lore` unless something is put there."""
-    place = installation.place_for(folder, here=False)
+    place = find_or_choose(folder)
     existed = os.path.lexists(place.lore)
     try:
         yield Store(place, actor_in(os.environ), os.path.realpath(folder))
