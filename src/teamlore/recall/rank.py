@@ -5,7 +5,7 @@ record. Here a word's worth falls as more records hold it, but never to nothing.
 """
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from math import log
 from typing import NamedTuple
 
@@ -66,10 +66,7 @@ def rank(
     Unless `searching`, a word's rarity is judged on each shelf alone, so a pile of notes cannot mute a rule.
     `meaning` gives the closeness of each row that `where` allows.
     """
-    others = {term: synonyms(term) for term in sorted(query.weights, key=query.weights.__getitem__)[-_WITH_SYNONYMS:]}
-    weights = {other: min(weight(other), query.weights[term]) * _SYNONYM for term in others for other in others[term]}
-    weights |= query.with_pairs()
-    stands_for = {other: term for term in others for other in others[term] if other not in query.weights}
+    weights, stands_for = _with_synonyms(query)
     counted = {
         shelf: index.frequencies(shelf, weights) for shelf in dict.fromkeys(map(shelf_of, where.kinds)) or SHELVES
     }
@@ -79,23 +76,39 @@ def rank(
     for shelf, frequencies in counted.items():
         worth = worth_of(weights, everywhere or frequencies)
         total = frequencies.pop("", 0)
-        for match in index.matching(shelf, telling(worth, frequencies, total), where, _SHORTLIST + limit):
+        for match in index.matching(shelf, best_terms(worth, frequencies, total), where, _SHORTLIST + limit):
             fields = _BESIDE_CUES if match.cues and not searching else _PLAIN
-            found[match.row], heads[match.row] = (
-                _score(match, query, worth, stands_for, fields)._replace(crowd=total, shelf=shelf),
-                match.heads,
-            )
+            found[match.row] = _score(match, query, worth, stands_for, fields)._replace(crowd=total, shelf=shelf)
+            heads[match.row] = match.heads
     if meaning:
         nearest = [row for row in sorted(meaning, key=meaning.__getitem__)[-limit:] if row not in found]
         for row, kind, heads[row] in index.lineages(nearest):
             found[row] = Scored(row, 0, crowd=index.frequencies(shelf_of(kind), ()).get("", 0), shelf=shelf_of(kind))
         found = {row: _with_meaning(each, meaning.get(row), searching) for row, each in found.items()}
+    return _best_first(index, found.values(), heads if where.replaced else {})[:limit]
+
+
+def _with_synonyms(query: Query) -> tuple[dict[str, float], dict[str, str]]:
+    """The weight of each term to look for, and the query's term that each synonym stands for."""
+    weights, stands_for = {}, {}
+    for term in sorted(query.weights, key=query.weights.__getitem__)[-_WITH_SYNONYMS:]:
+        for other in synonyms(term):
+            weights[other] = min(weight(other), query.weights[term]) * _SYNONYM
+            if other not in query.weights:
+                stands_for[other] = term
+    return weights | query.with_pairs(), stands_for
+
+
+def _best_first(index: Index, found: Iterable[Scored], heads: Mapping[int, str]) -> list[Scored]:
+    """A record that has `heads` hands its score to them."""
     best: dict[int, Scored] = {}
-    for each in sorted(found.values(), key=lambda each: (round(each.score, 9), each.newness), reverse=True):
-        for row in index.rows_of(heads[each.row].split()) if heads[each.row] and where.replaced else [each.row]:
-            if row not in best and (each.terms or each.score > 0):
-                best[row] = each._replace(row=row)
-    return list(best.values())[:limit]
+    for each in sorted(found, key=lambda each: (round(each.score, 9), each.newness), reverse=True):
+        if not each.terms and each.score <= 0:
+            continue
+        successors = heads.get(each.row, "").split()
+        for row in index.rows_of(successors) if successors else [each.row]:
+            best.setdefault(row, each._replace(row=row))
+    return list(best.values())
 
 
 def worth_of(weights: Mapping[str, float], frequencies: Mapping[str, int]) -> dict[str, float]:
@@ -106,7 +119,7 @@ def worth_of(weights: Mapping[str, float], frequencies: Mapping[str, int]) -> di
     return {term: weights[term] * rarity[term] for term in rarity}
 
 
-def telling(worth: Mapping[str, float], frequencies: Mapping[str, int], total: int) -> list[str]:
+def best_terms(worth: Mapping[str, float], frequencies: Mapping[str, int], total: int) -> list[str]:
     """The terms to shortlist by. A long prompt's commonest words would cost the most and add the least."""
     chosen, room = [], max(_LEAST_POSTINGS, total * 5 // 4)
     for term in sorted(frequencies, key=worth.__getitem__, reverse=True)[:_MOST_TERMS]:

@@ -10,7 +10,8 @@ from math import log
 
 from teamlore.recall import turn_queries
 from teamlore.recall.query import Query
-from teamlore.recall.rank import Scored, telling, worth_of
+from teamlore.recall.rank import Scored, best_terms, worth_of
+from teamlore.recall.turn_queries import Said
 from teamlore.store.index import Index
 from teamlore.store.schema import TURNS
 
@@ -28,28 +29,16 @@ _PRIOR = 0.1  # People talk in everyday words, so a word's rarity in technical w
 
 
 def rank_turns(index: Index, query: Query, limit: int, meaning: Mapping[int, float] | None = None) -> list[Scored]:
+    meaning = meaning or {}
     frequencies = index.frequencies(TURNS, query.with_pairs())
     worth = worth_of(_weights(query), frequencies)
     total = frequencies.pop("", 0)
-    shortlist = turn_queries.matching(index, telling(worth, frequencies, total), _SHORTLIST + 2 * limit)
-    meaning = meaning or {}
-    shortlist += [
-        row for row in nlargest(_SHORTLIST // 4 + limit, meaning, meaning.__getitem__) if meaning[row] > _UNRELATED
-    ]
-    said = turn_queries.at_rows(index, {row + step for row in shortlist for step in (0, *_AROUND)})
+    said = _shortlist(index, best_terms(worth, frequencies, total), meaning, limit)
     speakers = {term for each in said.values() if each.role != "tool" for term in each.speaker.split()} & set(worth)
     # A speaker's name says who spoke. In the text it is mostly the other person being greeted.
     topic = {term: value for term, value in worth.items() if term not in speakers} or worth
     own = {row: _gains(each.text, topic) for row, each in said.items()}
-    scores = {}
-    for row, each in said.items():
-        gains = dict(own[row])
-        for step, share in _AROUND.items():
-            if (near := said.get(row + step)) and near.session == each.session:
-                for term, gain in own[near.row].items():
-                    gains[term] = max(gains.get(term, 0), share * gain) + 0.15 * min(gains.get(term, 0), share * gain)
-        scores[row] = sum(gains.values()) + _DAY * sum(topic.get(term, 0) for term in each.day.split())
-        scores[row] += _MEANING * max(0, meaning.get(row, 0) - _UNRELATED)
+    scores = {row: _score(each, _with_neighbours(each, said, own), topic, meaning) for row, each in said.items()}
     best: dict[int, float] = {}
     for row, score in scores.items():
         best[said[row].session] = max(score, best.get(said[row].session, 0))
@@ -61,9 +50,41 @@ def rank_turns(index: Index, query: Query, limit: int, meaning: Mapping[int, flo
         holds = own[row] or meaning.get(row, 0) > _UNRELATED or (named and topic is worth)
         if each.text and (holds or (score and len(query.weights) > _LOOK_UP)):
             score = (score + _SESSION * best[each.session]) / (1 + _SESSION) * (1 + 0.05 * log(1 + len(each.text) / 50))
-            score *= (1 if named or not speakers else 1 / _SPEAKER) * (_TOOL if each.role == "tool" else 1)
+            score *= _trust(each, speakers)
             ranked.append(Scored(row, score / query.spread, 0, tuple(own[row]), meaning=meaning.get(row)))
     return sorted(ranked, key=lambda scored: (-scored.score, scored.row))[:limit]
+
+
+def _shortlist(index: Index, terms: list[str], meaning: Mapping[int, float], limit: int) -> dict[int, Said]:
+    """The turns that match in words or in meaning, and those around them."""
+    rows = turn_queries.matching(index, terms, _SHORTLIST + 2 * limit)
+    nearest = nlargest(_SHORTLIST // 4 + limit, meaning, meaning.__getitem__)
+    rows += [row for row in nearest if meaning[row] > _UNRELATED]
+    return turn_queries.at_rows(index, {row + step for row in rows for step in (0, *_AROUND)})
+
+
+def _with_neighbours(turn: Said, said: Mapping[int, Said], own: Mapping[int, dict[str, float]]) -> dict[str, float]:
+    gains = dict(own[turn.row])
+    for step, share in _AROUND.items():
+        if (near := said.get(turn.row + step)) and near.session == turn.session:
+            for term, gain in own[near.row].items():
+                lesser, greater = sorted((gains.get(term, 0), share * gain))
+                gains[term] = greater + 0.15 * lesser
+    return gains
+
+
+def _score(turn: Said, gains: Mapping[str, float], topic: Mapping[str, float], meaning: Mapping[int, float]) -> float:
+    for_day = _DAY * sum(topic.get(term, 0) for term in turn.day.split())
+    for_meaning = _MEANING * max(0, meaning.get(turn.row, 0) - _UNRELATED)
+    return sum(gains.values()) + for_day + for_meaning
+
+
+def _trust(turn: Said, speakers: set[str]) -> float:
+    """A tool's output counts for less, and so does anyone but the speakers that the query names."""
+    trust = _TOOL if turn.role == "tool" else 1.0
+    if speakers and speakers.isdisjoint(turn.speaker.split()):
+        trust *= 1 / _SPEAKER
+    return trust
 
 
 def _weights(query: Query) -> dict[str, float]:
