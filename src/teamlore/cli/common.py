@@ -27,8 +27,8 @@ def effort() -> Effort:
     return Effort(progress=output.progress)
 
 
-def open_store(*, warn: bool = False) -> Store:
-    """With `warn`, files that need mending are named on stderr, once."""
+def open_store(*, warn: bool = False, lasting: bool = False) -> Store:
+    """With `warn`, files that need mending are named on stderr, once. A `lasting` command runs for long."""
     told = False
 
     def tell(problems: list[Problem]) -> None:
@@ -39,7 +39,8 @@ def open_store(*, warn: bool = False) -> Store:
             output.warn(f"and {len(problems) - _SHOWN_PROBLEMS} more; `teamlore doctor` lists them")
         told = True
 
-    return Store.open(folder())._replace(effort=effort(), on_problems=tell if warn else None, on_notice=output.warn)
+    store = Store.open(folder())._replace(effort=effort(), on_problems=tell if warn else None, on_notice=output.warn)
+    return store if lasting else store.for_one_call()
 
 
 def examples(*lines: str) -> str:

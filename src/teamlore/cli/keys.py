@@ -5,6 +5,7 @@ import re
 import click
 
 from teamlore.cli.output import paint
+from teamlore.system import changes
 
 
 def choose(*actions: str) -> str:
@@ -20,5 +21,6 @@ def choose(*actions: str) -> str:
     click.echo("\n" + "  ".join(offered) + " ", nl=False)
     while (key := click.getchar().lower()) not in keys:
         pass
+    changes.note()  # A person may take any time to answer.
     click.echo()
     return keys[key]

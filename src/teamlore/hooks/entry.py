@@ -59,7 +59,7 @@ def _answer(host_name: str, name: str, payload: dict[str, Any], folder: str | No
         return ""
     effort = Effort(discover=event.moment == "start", deadline=started + _INDEX_SECONDS, embed_seconds=_EMBED_SECONDS)
     try:
-        reply = respond(store._replace(effort=effort), host, event)
+        reply = respond(store.for_one_call()._replace(effort=effort), host, event)
     except LoreError as error:
         # Memory that has stopped in silence is the worst case, so the person hears of it once in a session.
         _log([host_name, name], error, store.place.root)

@@ -32,7 +32,7 @@ def call(tool: Mapping[str, Any], params: Mapping[str, Any], client: str, folder
     try:
         arguments = coerced(tool["inputSchema"], params.get("arguments") or {})
         store = _store(folders, _actor(host.AUTHOR if host else client, params.get("_meta")))
-        store = store._replace(
+        store = store.for_one_call()._replace(
             on_problems=problems.update, on_notice=notices.append, effort=Effort(embed_seconds=_EMBED_SECONDS)
         )
         text, failed = HANDLERS[tool["name"]](store, **arguments), False

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 
 from teamlore.errors import LoreError
 from teamlore.store import modes
+from teamlore.system import changes
 
 LOCK_SECONDS = 30.0
 _BINARY = getattr(os, "O_BINARY", 0)
@@ -36,6 +37,7 @@ def replace(path: str, data: bytes | None, *, expect: bytes | None, scratch: str
     """
     if read(path) != expect:
         raise LoreError(f"{path} changed while teamlore was working on it. Nothing was overwritten; try again.")
+    changes.note()
     try:
         if data is None:
             os.remove(path)
@@ -48,8 +50,16 @@ def replace(path: str, data: bytes | None, *, expect: bytes | None, scratch: str
     _sync_folder(os.path.dirname(path))
 
 
+def discard(path: str) -> None:
+    """Remove a file, whatever it holds, if it is still there. The caller holds the lock."""
+    changes.note()
+    with suppress(FileNotFoundError):
+        os.remove(path)
+
+
 def move(path: str, target: str) -> None:
     """Rename in one step, so that a crash leaves the file under one name or the other. The caller holds the lock."""
+    changes.note()
     try:
         modes.make_folder(os.path.dirname(target))
         os.replace(path, target)
@@ -78,6 +88,7 @@ def locked(path: str, seconds: float = LOCK_SECONDS) -> Iterator[None]:
             if time.monotonic() > deadline:
                 raise LoreError(f"Another teamlore process has held {path} for {seconds:g} s. Try again.")
             time.sleep(0.005)
+        changes.note()  # What is checked under a lock must have been read under it.
         yield
     finally:
         os.close(descriptor)

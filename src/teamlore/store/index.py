@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from teamlore.errors import BadUsage, LoreError
 from teamlore.records.record import DRAFT_DAYS, UNMERGED, Problem, Record, json_path
-from teamlore.store.refresh import loads
+from teamlore.store.cache import loads
 from teamlore.system import clock
 from teamlore.text import globs
 from teamlore.text.ids import SHORTEST_PREFIX, is_id

@@ -12,6 +12,7 @@ from teamlore.records.settings import Settings, is_off
 from teamlore.store import cache, config, place, private, usage, worktrees
 from teamlore.store.effort import Effort
 from teamlore.store.index import Index
+from teamlore.store.last_look import LastLook
 from teamlore.store.place import Place
 from teamlore.store.refresh import refresh
 from teamlore.system import git
@@ -28,6 +29,7 @@ class Store(NamedTuple):
     effort: Effort = Effort()
     on_problems: Callable[[list[Problem]], None] | None = None  # Told of unreadable files at each read.
     on_notice: Callable[[str], None] | None = None  # Told what a person should know of what they have just saved.
+    last_look: LastLook | None = None  # Without one, every read lists the files again.
 
     @classmethod
     def open(cls, folder: str, actor: Actor | None = None, *, quickly: bool = False) -> "Store":
@@ -63,6 +65,10 @@ class Store(NamedTuple):
         if self.on_notice:
             self.on_notice(notice)
 
+    def for_one_call(self) -> "Store":
+        """The store for a caller that ends soon, whose reads can share one look at the files."""
+        return self._replace(last_look=LastLook())
+
     def with_conversations(self) -> "Store":
         return self._replace(effort=self.effort._replace(conversations=True))
 
@@ -86,7 +92,7 @@ class Store(NamedTuple):
         settings = self.settings
 
         def work(db: sqlite3.Connection) -> T:
-            complete = refresh(db, self.place, settings, self.effort)
+            complete = self._refresh(db, settings)
             db.execute("BEGIN")
             index = Index(db, complete)
             if self.on_problems and (problems := index.problems()):
@@ -94,6 +100,14 @@ class Store(NamedTuple):
             return question(index)
 
         return cache.using(None if self.effort.traceless else self.place.local(_CACHES[self.effort.archive]), work)
+
+    def _refresh(self, db: sqlite3.Connection, settings: Settings) -> bool:
+        if self.last_look and self.last_look.covers(db, self.effort):
+            return True
+        complete = refresh(db, self.place, settings, self.effort)
+        if self.last_look and complete:
+            self.last_look.note(db, self.effort)
+        return complete
 
     def relative(self, path: str) -> str | None:
         """A path as scopes spell it, or None when it is outside the store's root.

@@ -10,10 +10,12 @@ from teamlore.records import file as record_format
 from teamlore.records.record import EDITED_THERE, UNMERGED, Record
 from teamlore.store import cache, files, known_secrets, local_verdicts, private, scan, schema, worktrees
 from teamlore.store.index import Index
+from teamlore.store.last_look import LastLook
 from teamlore.store.place import ARCHIVE, FOLDERS, PRIVATE_FOLDERS, Place
 from teamlore.store.refresh import index_written
 from teamlore.store.scan import Entry
 from teamlore.store.store import Store
+from teamlore.system import changes
 from teamlore.text import secret_answers, secrets
 from teamlore.text.limits import RECORD_BYTES, size
 from teamlore.text.plain import decode
@@ -39,8 +41,7 @@ def prepare(store: Store, record: Record) -> tuple[Record, bytes]:
 
 def create(store: Store, record: Record) -> Record:
     saved, data = prepare(store, record)
-    put(store, saved, data, expect=None)
-    return indexed(store, [saved])[0]
+    return _save(store, saved, data, expect=None)
 
 
 def update(store: Store, record: Record, change: Callable[[str, Record], str]) -> Record:
@@ -52,10 +53,10 @@ def update(store: Store, record: Record, change: Callable[[str, Record], str]) -
     text = change(saved.text, current)
     if record.source == "worktree" and worktrees.is_kept_copy(record.file):
         return _adopt(store, _vetted(store, text, current, saved.text), saved.encode(text.replace("\n", saved.newline)))
-    if text != saved.text:
-        current = _vetted(store, text, current, saved.text)
-        put(store, current, saved.encode(text.replace("\n", saved.newline)), expect=before)
-    return indexed(store, [current])[0]
+    if text == saved.text:
+        return indexed(store, [current])[0]
+    changed = _vetted(store, text, current, saved.text)
+    return _save(store, changed, saved.encode(text.replace("\n", saved.newline)), expect=before)
 
 
 def endorse(store: Store, record: Record) -> None:
@@ -65,11 +66,11 @@ def endorse(store: Store, record: Record) -> None:
         if not local_verdicts.when(private.find(store.place), current):
             local_verdicts.vouch(store.place, store.actor, current, data, None)
             worktrees.keep_copy(store.place, record.file, data)
+            changes.note()
 
 
 def remove(store: Store, record: Record) -> None:
-    put(store, record, None, expect=reread(store, record)[0])
-    indexed(store, [record])
+    _save(store, record, None, expect=reread(store, record)[0])
 
 
 def set_aside(store: Store, record: Record) -> str:
@@ -142,7 +143,14 @@ def put(store: Store, record: Record, data: bytes | None, *, expect: bytes | Non
         worktrees.keep_copy(place, file, data)
 
 
-def indexed(store: Store, written: Sequence[Record]) -> list[Record]:
+def _save(store: Store, record: Record, data: bytes | None, *, expect: bytes | None) -> Record:
+    """Write one file and index it. An index that was up to date stays so."""
+    look = store.last_look if store.last_look and store.last_look.holds() else None
+    put(store, record, data, expect=expect)
+    return indexed(store, [record], look)[0]
+
+
+def indexed(store: Store, written: Sequence[Record], look: LastLook | None = None) -> list[Record]:
     """Index what was written, and return it as the index sees it. A file that is saved never fails here."""
     if any(record.source == "worktree" or record.archived for record in written):
         return list(written)
@@ -151,6 +159,8 @@ def indexed(store: Store, written: Sequence[Record]) -> list[Record]:
     with suppress(sqlite3.Error, OSError), closing(cache.connect(path, seconds=1)) as db:
         if db.execute("PRAGMA user_version").fetchone()[0] == schema.VERSION:
             index_written(db, store.place, entries)
+            if look:
+                look.extend(db)
             return [next(iter(Index(db).in_file(record.file)), record) for record in written]
     return list(written)
 

@@ -12,7 +12,7 @@ from contextlib import ExitStack, suppress
 from typing import IO, NamedTuple
 
 from teamlore.errors import LoreError
-from teamlore.system import process_guard
+from teamlore.system import changes, process_guard
 from teamlore.text.plain import one_line
 
 KEPT_BYTES = 1 << 20  # Of a stream's start, and as much again of its end.
@@ -20,6 +20,8 @@ _LONGEST_LINE = 8 << 20
 _CHUNK = 1 << 16
 _LINGER = 0.2  # For a `tee` that the command left to pass on its last lines.
 _DRAIN = 1.0
+
+Finished = subprocess.CompletedProcess[bytes]
 
 
 class Ran(NamedTuple):
@@ -48,6 +50,7 @@ def run(
     """
     began = time.monotonic()
     with ExitStack() as stack:
+        stack.callback(changes.note)
         child = _start(stack, command, os.fspath(cwd), os.environ if env is None else env, stdin, merge)
         listener = _Listener(child, on_line)
         with listener:
@@ -60,6 +63,36 @@ def run(
             listener.listen(time.monotonic() + _DRAIN, listener.is_drained)
     code = -1 if child.returncode is None or (timed_out and not child.returncode) else child.returncode
     return Ran(code, listener.output.finish(), listener.errors.finish(), timed_out, time.monotonic() - began)
+
+
+def capture(
+    command: str | Sequence[str],
+    *,
+    cwd: str | os.PathLike[str] | None = None,
+    env: Mapping[str, str],
+    stdin: bytes = b"",
+    seconds: float | None = None,
+) -> Finished:
+    """Run a program that we trust to leave nothing behind, and keep its exact bytes. `TimeoutError` if it is late."""
+    shell = isinstance(command, str)
+    try:
+        return subprocess.run(command, shell=shell, cwd=cwd, env=env, input=stdin, capture_output=True, timeout=seconds)
+    except subprocess.TimeoutExpired:
+        raise TimeoutError from None
+
+
+def edit(editor: str | None, file: str, *, in_terminal: bool) -> int:
+    """Wait for a person's editor, and return its exit code. As in git, the shell reads the editor's name."""
+    command: str | list[str] = ["sh", "-c", f'{editor or "vi"} "$1"', "sh", file]
+    if os.name == "nt":
+        command = f'{editor or "notepad"} "{file}"'
+    if in_terminal:
+        return subprocess.call(command)
+    return subprocess.call(command, stdin=subprocess.DEVNULL, stdout=2)
+
+
+def windows_command_line(words: Sequence[str]) -> str:
+    return subprocess.list2cmdline(words)
 
 
 def _start(

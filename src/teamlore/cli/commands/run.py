@@ -51,7 +51,7 @@ def run(agent_command: str | None, dry_run: bool, report: bool, as_json: bool, *
         raise click.UsageError("Give either --agent NAME, or --agent-command with a command.")
     if dry_run and report:
         raise click.UsageError("Give --dry-run or --report, not both.")
-    store = open_store(warn=True)
+    store = open_store(warn=True, lasting=True)
     if report:
         _last_report(store, as_json)
     elif dry_run:

@@ -70,7 +70,7 @@ def _print(action: str, report: scheduling.Schedule) -> None:
 
 def _tick(build: str, follow_up: str, as_json: bool) -> None:
     try:
-        store = open_store()
+        store = open_store(lasting=True)
     except NoStore:
         if sys.stderr.isatty():
             raise

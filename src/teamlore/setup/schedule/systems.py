@@ -4,7 +4,6 @@ import glob
 import os
 import re
 import shutil
-import subprocess
 import sys
 from typing import Protocol
 
@@ -13,6 +12,7 @@ from teamlore.setup.schedule import crontab, launchd
 from teamlore.setup.schedule.crontab import Job
 from teamlore.setup.schedule.jobs import TICK_MINUTES, Entry, entry_in
 from teamlore.store import files, modes, private
+from teamlore.system import processes
 from teamlore.text.ids import derived_id
 from teamlore.text.plain import one_line
 
@@ -94,9 +94,9 @@ class _Windows:
     name = "windows"
 
     def text(self, root: str, job: Job) -> str:
-        command = subprocess.list2cmdline(job.command)
+        command = processes.windows_command_line(job.command)
         task = ["schtasks", "/Create", "/TN", _label(root), "/SC", "MINUTE", "/MO", str(TICK_MINUTES), "/TR", command]
-        return subprocess.list2cmdline(task)
+        return processes.windows_command_line(task)
 
     def entries(self) -> list[Entry]:
         raise self._by_hand()
@@ -126,7 +126,7 @@ def _label(root: str) -> str:
     return f"teamlore.{derived_id(root)}"
 
 
-def _call(program: str, *args: str, stdin: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
+def _call(program: str, *args: str, stdin: bytes = b"") -> processes.Finished:
     if not shutil.which(program):
         raise LoreError(
             f"`{program}` is not on the PATH. Install it, or have another scheduler run the command that "
@@ -134,12 +134,12 @@ def _call(program: str, *args: str, stdin: bytes = b"") -> "subprocess.Completed
         )
     try:
         environment = {**os.environ, "LC_ALL": "C"}
-        return subprocess.run([program, *args], input=stdin, capture_output=True, env=environment, timeout=60)
-    except subprocess.TimeoutExpired:
+        return processes.capture([program, *args], env=environment, stdin=stdin, seconds=60)
+    except TimeoutError:
         raise LoreError(f"`{program} {args[0]}` did not answer in a minute. Check that it runs by hand.") from None
 
 
-def _require(done: "subprocess.CompletedProcess[bytes]", advice: str = " Mend that, and try again.") -> bytes:
+def _require(done: processes.Finished, advice: str = " Mend that, and try again.") -> bytes:
     if done.returncode:
         said = one_line(os.fsdecode(done.stderr or done.stdout), 300).rstrip(".") or f"exit {done.returncode}"
         raise LoreError(f"`{' '.join(done.args[:2])}` failed: {said}.{advice}")
