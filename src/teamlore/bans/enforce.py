@@ -17,6 +17,7 @@ from teamlore.store.index import Index, Where
 from teamlore.store.store import Store
 from teamlore.system import timed_regex
 from teamlore.text import globs, shell
+from teamlore.text.ban_expressions import expression
 from teamlore.text.plain import decode, unix_lines
 from teamlore.text.shell import Command
 
@@ -90,7 +91,7 @@ class _Judging:
 
     def command(self, row: int, texts: Sequence[str], run: list[Command]) -> Iterator[Breach]:
         for ban in texts:
-            for each in self._expressed(row, ban, run) if matching.expression(ban) else matching.running(ban, run):
+            for each in self._expressed(row, ban, run) if expression(ban) else matching.running(ban, run):
                 if self._reaches(rule := self._rule(row), each):
                     waived = any(matching.waives(comment, rule.id) for comment in each.comments)
                     yield Breach(rule, " ".join(each.words), waived=waived)
@@ -114,7 +115,7 @@ class _Judging:
 
     def _find(self, row: int, ban: str, text: str) -> list[str]:
         try:
-            if not matching.expression(ban):
+            if not expression(ban):
                 return [found.lower() for found in re.findall(matching.pattern(ban), text)]
             if time.monotonic() > self._deadline:
                 raise timed_regex.TooSlow

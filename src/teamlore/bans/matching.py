@@ -5,18 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
+from teamlore.text.ban_expressions import expression
 from teamlore.text.ids import SHORTEST_PREFIX
 from teamlore.text.shell import Command, program
 
 _WAIVER = rf"(?i)lore:allow[ (:]+([\w.-]{{{SHORTEST_PREFIX},}})"
 _LONG_FLAGS = {"f": "--force", "g": "--global", "r": "--recursive", "v": "--volumes"}
-
-
-def expression(ban: str) -> str | None:
-    """The regular expression that a ban spells, or None for a plain phrase."""
-    if len(ban) > 2 and ban[0] == "/" and ban.endswith(("/", "/i")):
-        return "(?m)" + ban[1:-1] if ban[-1] == "/" else "(?mi)" + ban[1:-2]
-    return None
 
 
 def may_match(ban: str, text: str) -> bool:

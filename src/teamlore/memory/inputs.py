@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from teamlore.bans.matching import expression
 from teamlore.errors import BadUsage, LoreError, Unreadable
 from teamlore.records import body as markdown
 from teamlore.records import fields
@@ -16,6 +15,7 @@ from teamlore.store.index import Index
 from teamlore.store.store import Store
 from teamlore.system import clock, git
 from teamlore.text import globs, private_words
+from teamlore.text.ban_expressions import expression
 from teamlore.text.dates import parse_date
 from teamlore.text.ids import new_id
 from teamlore.text.plain import one_line, unix_lines, visible
