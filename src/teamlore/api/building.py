@@ -5,9 +5,8 @@ from typing import Any
 
 from teamlore.api.values import Path, Result, Results, Texts, one_record, parts, result
 from teamlore.loop import progress, runs
-from teamlore.records.record import Record
 from teamlore.store.store import Store
-from teamlore.tasks import finishing, task_list, task_states, task_views
+from teamlore.tasks import task_actions
 from teamlore.transfer.plans import plan_draft
 
 
@@ -29,49 +28,49 @@ class Building:
         top: bool = False,
     ) -> Result:
         lists = parts({"paths": paths, "done_when": done_when, "checks": checks, "after": after, "cues": cues})
-        return self._moved(task_list.add(self._store, title, why=why, evidence=evidence, issue=issue, top=top, **lists))
+        return one_record(
+            task_actions.add(self._store, title, why=why, evidence=evidence, issue=issue, top=top, **lists)
+        )
 
     def tasks(self) -> Results:
         """The unfinished tasks, the top one first, each with whether it is ready."""
-        return [result(each.to_json()) for each in task_list.board(self._store)]
+        return [result(each.to_json()) for each in task_actions.board(self._store)]
 
     def task_status(self) -> Result:
-        return result(task_views.status(self._store).to_json())
+        return result(task_actions.status(self._store).to_json())
 
     def task_next(self) -> Result | None:
-        return one_record(task) if (task := task_list.next_task(self._store)) else None
+        return one_record(task) if (task := task_actions.next_task(self._store)) else None
 
     def task_show(self, id: str) -> Result:
-        return result(task_views.dossier(self._store, id).to_json())
+        return result(task_actions.dossier(self._store, id).to_json())
 
     def task_rank(
         self, id: str, *, top: bool = False, bottom: bool = False, before: str = "", after: str = ""
     ) -> Result:
-        return self._moved(task_list.move(self._store, id, top=top, bottom=bottom, before=before, after=after))
+        return one_record(task_actions.move(self._store, id, top=top, bottom=bottom, before=before, after=after))
 
     def task_claim(self, id: str = "") -> Result:
-        return self._moved(task_states.claim(self._store, id))
+        return one_record(task_actions.claim(self._store, id))
 
     def task_release(self, id: str) -> Result:
-        return self._moved(task_states.release(self._store, id))
+        return one_record(task_actions.release(self._store, id))
 
     def task_done(self, id: str, *, outcome: str = "") -> Result:
         """Run the checks. If one fails, the status stays as it was, and `checked` has its output."""
-        done = finishing.done(self._store, id, outcome)
-        task_views.write_progress(self._store)
-        return result(done.to_json())
+        return result(task_actions.done(self._store, id, outcome).to_json())
 
     def task_block(self, id: str, why: str) -> Result:
-        return self._moved(task_states.block(self._store, id, why))
+        return one_record(task_actions.block(self._store, id, why))
 
     def task_dismiss(self, id: str, why: str = "") -> Result:
-        return self._moved(task_states.dismiss(self._store, id, why))
+        return one_record(task_actions.dismiss(self._store, id, why))
 
     def task_reopen(self, id: str) -> Result:
-        return self._moved(task_states.reopen(self._store, id))
+        return one_record(task_actions.reopen(self._store, id))
 
     def task_outcome(self, id: str, text: str) -> Result:
-        return self._moved(task_states.record_outcome(self._store, id, text))
+        return one_record(task_actions.record_outcome(self._store, id, text))
 
     def plan(self, prd: Path, *, name: str = "", agent: str = "", agent_command: str = "") -> Result:
         """Have an agent draft a plan from a PRD. Its tasks are proposals."""
@@ -99,7 +98,3 @@ class Building:
 
     def run_report(self) -> Result | None:
         return result(report.to_json()) if (report := progress.last_report(self._store)) else None
-
-    def _moved(self, task: Record) -> Result:
-        task_views.write_progress(self._store)
-        return one_record(task)

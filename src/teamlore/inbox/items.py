@@ -12,7 +12,7 @@ from teamlore.records.record import Record
 from teamlore.store.index import Index
 from teamlore.store.store import Store
 from teamlore.system import clock
-from teamlore.tasks import task_states
+from teamlore.tasks import task_actions, task_states
 from teamlore.tasks.flags import flags
 
 _NEXT_LOOK_DAYS = 90
@@ -90,7 +90,7 @@ def send_back(store: Store, seen: Record, advice: str = "") -> Record:
     require_seen(store, seen)
     if advice.strip():
         add.decide(store, advice, why="A person sent the last attempt back with this advice.", task=seen.id)
-    return task_states.reopen(store, seen.id)
+    return task_actions.reopen(store, seen.id)
 
 
 def consequences(store: Store, record: Record) -> list[str]:

@@ -7,7 +7,7 @@ from teamlore.memory import brief
 from teamlore.recall.wording import CLOSING, OPENING, flat, in_full, quoted, quoting
 from teamlore.records.record import Record
 from teamlore.store.store import Store
-from teamlore.tasks import finishing, task_list, task_states, task_views
+from teamlore.tasks import task_actions, task_list, task_views
 from teamlore.tasks.flags import flags
 from teamlore.text.plain import count
 
@@ -18,44 +18,38 @@ _BRIEF_TOKENS = 700
 
 
 def task(store: Store, action: str, id: str = "", text: str = "", **spec: Any) -> str:
-    said = _act(store, action, id, text, spec)
-    task_views.write_progress(store)
-    return said
-
-
-def _act(store: Store, action: str, id: str, text: str, spec: dict[str, Any]) -> str:
     if action == "add":
-        added = task_list.add(store, text, **{key: value for key, value in spec.items() if value})
+        added = task_actions.add(store, text, **{key: value for key, value in spec.items() if value})
         waits = f" Nobody works on it until a person runs `teamlore accept {added.id}`."
         doubts = "".join(f" A doubt: {flat(doubt, 200)}." for doubt in flags(added))
         return f"Task [{added.id}] is {added.status}.{waits if added.status == 'proposed' else ''}{doubts}"
     if action == "list":
         return _listed(store)
     if action == "next":
-        found = task_list.next_task(store)
+        found = task_actions.next_task(store)
         return _described(store, found) if found else "No task is ready."
     if action == "claim":
-        taken = task_states.claim(store, id or store.task)
+        taken = task_actions.claim(store, id or store.task)
         trailer = f"If you commit, end the message with `{task_views.TRAILER}: {taken.id}`."
         return f"It is yours. {trailer}\n{_described(store, taken)}"
     if not (name := id or store.task):
         raise BadUsage("`id` is required.")
     if action == "show":
-        return _described(store, task_list.named(store, name))
+        return _described(store, task_actions.named(store, name))
     if action == "release":
-        return f"Task [{task_states.release(store, name).id}] is free again."
+        return f"Task [{task_actions.release(store, name).id}] is free again."
     if action == "block":
-        return f"Task [{task_states.block(store, name, text or spec.get('why', '')).id}] waits for a person."
+        return f"Task [{task_actions.block(store, name, text or spec.get('why', '')).id}] waits for a person."
     if action == "outcome":
-        return f"The outcome of [{task_states.record_outcome(store, name, text).id}] is saved."
-    result = finishing.done(store, name, text)
+        return f"The outcome of [{task_actions.record_outcome(store, name, text).id}] is saved."
+    result = task_actions.done(store, name, text)
     if result.failed:
         raise LoreError(f"{result.verdict}\n{quoting(result.failed.output[-_OUTPUT_CHARACTERS:])}")
     return result.verdict
 
 
 def _listed(store: Store) -> str:
-    board = task_list.board(store)
+    board = task_actions.board(store)
     lines = [
         f"- {each.task.status} [{each.task.id}]: {quoted(f'{each.task.key} {each.task.title}'.strip(), 120)}"
         + (f" (waits for {flat(each.waits_for, 80)})" if each.waits_for else "")

@@ -14,7 +14,7 @@ from teamlore.records.record import Record, Stamp
 from teamlore.records.stamp import digest
 from teamlore.store import claims, writes
 from teamlore.store.claims import Claim
-from teamlore.store.index import Index, Where
+from teamlore.store.index import Where
 from teamlore.store.store import Store
 from teamlore.system import clock, git
 from teamlore.tasks import rank_keys
@@ -153,27 +153,23 @@ def move(
 
 def board(store: Store, among: Sequence[Record] | None = None) -> list[Standing]:
     """Every unfinished task in order, or those `among`, with whether it can be started here now."""
-
-    def look(index: Index) -> tuple[list[Record], list[Record], list[Record]]:
-        tasks = index.select(_TASKS._replace(live=True), by_rank=True) if among is None else list(among)
-        needed = {each for task in tasks for each in task.after} - {task.id for task in tasks}
-        blocked = any(task.status == "blocked" for task in tasks)
-        asked = index.select(Where(kinds=("question",), statuses=("open",))) if blocked else []
-        return tasks, [each for name in needed for each in index.tasks_named(name)], asked
-
-    tasks, finished, questions = store.read(look)
-    known = {each.id: each for each in (*tasks, *finished)}
-    if missing := {each for task in tasks for each in task.after} - known.keys():
-        known |= {each.id: each for each in store.with_archive().read(lambda index: index.with_ids(missing))}
-    asked = {job: question for question in questions for job in question.jobs}
+    tasks = ranked(store) if among is None else among
+    known, asked = _with_earlier(store, tasks), _open_questions(store, tasks)
     taken, here = claims.of(store.place, {task.id for task in tasks}), git.branch(store.place.root)
-    standings, knotted = [], _knotted({each.id: each.after for each in known.values() if each.is_live})
+    knotted = _knotted({each.id: each.after for each in known.values() if each.is_live})
+    standings = []
     for task in tasks:
         claim = taken.get(task.id)
-        claim = claim if claim and (claim.stands or _is_unmerged(store, claim, here)) else None
+        if claim and not claim.stands and not _is_unmerged(store, claim, here):
+            claim = None
         reason = _held_back(task, claim, asked.get(task.id)) or _unmet(task, known, knotted, here)
         standings.append(Standing(task, not reason, reason, claim))
     return standings
+
+
+def unfinished_before(store: Store, task: Record) -> list[str]:
+    """The ids of the open tasks that this one was to come after."""
+    return [each.id for each in ranked(store) if each.id in task.after] if task.after else []
 
 
 def next_task(store: Store) -> Record | None:
@@ -184,6 +180,25 @@ def plan_of(store: Store, task: Record) -> Record | None:
     """The note that holds the specification of the plan that a task is part of."""
     where = Where(kinds=("note",), live=True, tasks=(f"plan:{task.plan}",))
     return next(iter(store.read(lambda index: index.select(where, 1))), None) if task.plan else None
+
+
+def _with_earlier(store: Store, tasks: Sequence[Record]) -> dict[str, Record]:
+    """These tasks and those that they come after, by id."""
+    known = {task.id: task for task in tasks}
+    needed = {name for task in tasks for name in task.after}
+    if missing := needed - known.keys():
+        known |= store.read(lambda index: {each.id: each for name in missing for each in index.tasks_named(name)})
+    if missing := needed - known.keys():
+        known |= {each.id: each for each in store.with_archive().read(lambda index: index.with_ids(missing))}
+    return known
+
+
+def _open_questions(store: Store, tasks: Sequence[Record]) -> dict[str, Record]:
+    """The question that each blocked task may be waiting on."""
+    if not any(task.status == "blocked" for task in tasks):
+        return {}
+    questions = store.read(lambda index: index.select(Where(kinds=("question",), statuses=("open",))))
+    return {job: question for question in questions for job in question.jobs}
 
 
 def _held_back(task: Record, claim: Claim | None, question: Record | None) -> str:

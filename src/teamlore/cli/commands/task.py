@@ -18,7 +18,7 @@ from teamlore.cli.output import (
     say,
     warn,
 )
-from teamlore.tasks import finishing, task_list, task_states, task_views
+from teamlore.tasks import task_actions, task_list, task_views
 from teamlore.tasks.flags import flags
 from teamlore.tasks.task_list import Standing
 from teamlore.text.plain import one_line
@@ -54,13 +54,6 @@ def task(ctx: click.Context, as_json: bool) -> None:
         ctx.invoke(status, as_json=as_json)
 
 
-@task.result_callback()
-@click.pass_context
-def _refresh_progress(ctx: click.Context, /, *_: object, **__: object) -> None:
-    if ctx.invoked_subcommand not in (None, "status"):
-        task_views.write_progress(open_store())
-
-
 @task.command(
     epilog=examples(
         'teamlore task add "Export invoices as CSV" --why "Accountants retype them" \\',
@@ -77,7 +70,7 @@ def _refresh_progress(ctx: click.Context, /, *_: object, **__: object) -> None:
 def add(title: str, as_json: bool, **spec: Any) -> None:
     """Add a task. An agent's waits for a person."""
     store = open_store()
-    record = task_list.add(store, title, **{key: value for key, value in spec.items() if value})
+    record = task_actions.add(store, title, **{key: value for key, value in spec.items() if value})
     waits = f"It waits for a person: teamlore accept {record.id}" if record.status == "proposed" else ""
     unchecked = "" if record.checks or store.settings.run_checks else "It has no check, so a person must finish it."
     if as_json:
@@ -94,11 +87,11 @@ def list_tasks(all: bool, as_json: bool) -> None:
     """List the tasks, the top one first."""
     store = open_store(warn=True)
     if all:
-        print_rows(task_list.ranked(store.with_archive(), finished=True), as_json, _NONE_YET)
+        print_rows(task_actions.history(store), as_json, _NONE_YET)
     elif as_json:
-        print_json([each.to_json() for each in task_list.board(store)])
+        print_json([each.to_json() for each in task_actions.board(store)])
     else:
-        _print_board(task_list.board(store), "No task is open. `teamlore task list --all` shows the finished ones.")
+        _print_board(task_actions.board(store), "No task is open. `teamlore task list --all` shows the finished ones.")
 
 
 @task.command(epilog=examples("teamlore task status", "teamlore task status --progress"))
@@ -106,13 +99,11 @@ def list_tasks(all: bool, as_json: bool) -> None:
 @json_option
 def status(as_json: bool, progress: bool = False) -> None:
     """Show where the build stands."""
-    store = open_store(warn=True)
-    build = task_views.status(store)
-    text = task_views.write_progress(store, build)
+    build = task_actions.status(open_store(warn=True))
     if as_json:
         print_json(build.to_json())
     elif progress:
-        say(text.rstrip())
+        say(task_views.progress_text(build).rstrip())
     elif not build.counts:
         hint(_NONE_YET)
     else:
@@ -126,7 +117,7 @@ def status(as_json: bool, progress: bool = False) -> None:
 @json_option
 def next_task(as_json: bool) -> None:
     """Show the top task that is ready."""
-    record = task_list.next_task(open_store(warn=True))
+    record = task_actions.next_task(open_store(warn=True))
     if as_json:
         print_json(record.to_json(body=True) if record else None)
     elif record:
@@ -140,7 +131,7 @@ def next_task(as_json: bool) -> None:
 @json_option
 def show(name: str, as_json: bool) -> None:
     """Show a task's spec, its memory and its commits."""
-    found = task_views.dossier(open_store(), name)
+    found = task_actions.dossier(open_store(), name)
     if as_json:
         print_json(found.to_json())
         return
@@ -164,7 +155,7 @@ def show(name: str, as_json: bool) -> None:
 @json_option
 def rank(name: str, as_json: bool, **where: Any) -> None:
     """Move a task up or down the list."""
-    print_outcome(task_list.move(open_store(), name, **where), as_json, "Moved")
+    print_outcome(task_actions.move(open_store(), name, **where), as_json, "Moved")
 
 
 @task.command(epilog=examples("teamlore task claim", "teamlore task claim k3f9"))
@@ -175,7 +166,7 @@ def claim(name: str, as_json: bool) -> None:
 
     With no ID, it takes the top one that is ready.
     """
-    record = task_states.claim(open_store(), name)
+    record = task_actions.claim(open_store(), name)
     trailer = f"To link a commit, end its message with: {task_views.TRAILER}: {record.id}"
     print_outcome(record, as_json, "Claimed", f"Its spec and memory: teamlore task show {record.id}", trailer)
 
@@ -185,7 +176,7 @@ def claim(name: str, as_json: bool) -> None:
 @json_option
 def release(name: str, as_json: bool) -> None:
     """Give back a task that was claimed."""
-    print_outcome(task_states.release(open_store(), name), as_json, "Released")
+    print_outcome(task_actions.release(open_store(), name), as_json, "Released")
 
 
 @task.command(epilog=examples("teamlore task done k3f9", 'teamlore task done k3f9 --outcome "Exports take 2 s"'))
@@ -194,18 +185,16 @@ def release(name: str, as_json: bool) -> None:
 @json_option
 def done(name: str, outcome: str, as_json: bool) -> None:
     """Run a task's checks, and finish it if they pass."""
-    result = finishing.done(store := open_store(), name, outcome)
-    if not result.task.is_live and (
-        earlier := [each.task.id for each in task_list.board(store) if each.task.id in result.task.after]
-    ):
+    store = open_store()
+    result = task_actions.done(store, name, outcome)
+    if not result.task.is_live and (earlier := task_list.unfinished_before(store, result.task)):
         warn(f"It was to come after work that is not finished: {', '.join(earlier)}.")
     if as_json:
         print_json(result.to_json())
     else:
         for each in result.checked:
-            click.echo(
-                f"{paint('passed', 'green') if each.passed else paint('failed', 'red')} {one_line(each.command)}"
-            )
+            mark = paint("passed", "green") if each.passed else paint("failed", "red")
+            click.echo(f"{mark} {one_line(each.command)}")
     if result.failed:
         for line in result.failed.output.splitlines()[-_SHOWN_LINES:]:
             click.echo(paint(f"  {line}"), err=True)
@@ -222,7 +211,7 @@ def done(name: str, outcome: str, as_json: bool) -> None:
 @json_option
 def block(name: str, reason: str, why: str, as_json: bool) -> None:
     """Set a task aside until a person frees it."""
-    record = task_states.block(open_store(), name, reason or why)
+    record = task_actions.block(open_store(), name, reason or why)
     print_outcome(record, as_json, "Blocked", f"To try it again: teamlore task reopen {record.id}")
 
 
@@ -233,7 +222,7 @@ def block(name: str, reason: str, why: str, as_json: bool) -> None:
 @json_option
 def dismiss(name: str, reason: str, why: str, as_json: bool) -> None:
     """Drop a task, and keep its history."""
-    print_outcome(task_states.dismiss(open_store(), name, reason or why), as_json, "Dismissed")
+    print_outcome(task_actions.dismiss(open_store(), name, reason or why), as_json, "Dismissed")
 
 
 @task.command(epilog=examples("teamlore task reopen k3f9"))
@@ -241,7 +230,7 @@ def dismiss(name: str, reason: str, why: str, as_json: bool) -> None:
 @json_option
 def reopen(name: str, as_json: bool) -> None:
     """Put a blocked or finished task back on the list."""
-    print_outcome(task_states.reopen(open_store(), name), as_json, "Reopened")
+    print_outcome(task_actions.reopen(open_store(), name), as_json, "Reopened")
 
 
 @task.command(epilog=examples('teamlore task outcome k3f9 "Support tickets about exports halved"'))
@@ -250,7 +239,7 @@ def reopen(name: str, as_json: bool) -> None:
 @json_option
 def outcome(name: str, text: str, as_json: bool) -> None:
     """Record what came of a task."""
-    print_outcome(task_states.record_outcome(open_store(), name, text), as_json, "Recorded the outcome of")
+    print_outcome(task_actions.record_outcome(open_store(), name, text), as_json, "Recorded the outcome of")
 
 
 def _print_board(board: Sequence[Standing], empty: str) -> None:

@@ -7,7 +7,7 @@ from starlette.responses import Response
 from teamlore.inbox import browse
 from teamlore.loop import progress
 from teamlore.store.store import Store
-from teamlore.tasks import task_list
+from teamlore.tasks import task_actions
 from teamlore.web.visit import Visit
 
 
@@ -23,9 +23,9 @@ def page(visit: Visit) -> Response:
 
 def move(visit: Visit) -> Response:
     where: dict[str, Any] = {"before": visit.get("before"), "after": visit.get("after"), "top": bool(visit.get("top"))}
-    return visit.done("Moved", task_list.move(visit.store, visit.get("id"), **where))
+    return visit.done("Moved", task_actions.move(visit.store, visit.get("id"), **where))
 
 
 def add(visit: Visit) -> Response:
     lists: dict[str, Any] = {name: visit.get(name).splitlines() for name in ("done_when", "checks")}
-    return visit.done("Added", task_list.add(visit.store, visit.get("title"), why=visit.get("why"), **lists))
+    return visit.done("Added", task_actions.add(visit.store, visit.get("title"), why=visit.get("why"), **lists))
