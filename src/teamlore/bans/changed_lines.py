@@ -1,7 +1,7 @@
 """Check changed lines against the decisions, however the change was made."""
 
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 
 from teamlore.bans.enforce import Breach, banning, judge
@@ -33,9 +33,9 @@ def forbidden_since(store: Store, ref: str) -> list[Finding]:
     return store.read(lambda index: [each for each in forbidden(store, index, changes) if each.severity == "error"])
 
 
-def breaches(store: Store, task: str) -> list[Finding]:
-    """The uncommitted lines that break or waive a rule, that task's own rules included."""
-    changes = changes_since(store, "HEAD") if store.read(Index.has_bans) else {}
+def breaches(store: Store, task: str, base: str, new_files: Iterable[str]) -> list[Finding]:
+    """The lines since the commit `base`, if there is one, that break or waive a rule, that task's own included."""
+    changes = _changes(store, base, new_files) if store.read(Index.has_bans) else {}
     return store.read(lambda index: list(forbidden(store, index, changes, task)))
 
 
@@ -44,11 +44,16 @@ def changes_since(store: Store, ref: str) -> Changes:
     commit = git.run(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
     if not commit and (ref != "HEAD" or not git.top_level(root)):
         raise BadUsage(f"Git knows no commit {ref!r} here. In CI, fetch it first, as with `git fetch origin main`.")
-    changes: Changes = {}
-    if commit:
-        base = (git.run(root, "merge-base", commit.decode().strip(), "HEAD") or commit).decode().strip()
-        changes = _tracked_changes(root, base)
-    for file in git.names(root, "ls-files", "-z", "-o" if commit else "-co", "--exclude-standard"):
+    if not commit:
+        return _changes(store, "", git.names(root, "ls-files", "-z", "-co", "--exclude-standard"))
+    base = (git.run(root, "merge-base", commit.decode().strip(), "HEAD") or commit).decode().strip()
+    return _changes(store, base, git.names(root, "ls-files", "-z", "-o", "--exclude-standard"))
+
+
+def _changes(store: Store, base: str, new_files: Iterable[str]) -> Changes:
+    root = store.place.root
+    changes = _tracked_changes(root, base) if base else {}
+    for file in new_files:
         with suppress(OSError, Unreadable):
             if not _is_late(store) and files.inside(root, path := store.place.path(file)):
                 changes[file] = [

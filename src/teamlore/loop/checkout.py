@@ -1,6 +1,7 @@
 """What the loop does to git. Files are named from the top of the work tree. Nothing here pushes or cleans."""
 
 import os
+import re
 import tempfile
 import time
 from collections.abc import Iterable, Mapping
@@ -21,12 +22,24 @@ _UNFINISHED = {
     "BISECT_LOG": "bisect",
 }
 _NOBODY = {"NAME": "teamlore", "EMAIL": "teamlore@localhost"}
+_NOT_STAGED = ("??", "!!", " M", " D", " T")
 _LOCK_SECONDS = 2.0
 
 
-class Checkout(NamedTuple):
-    top: str
-    identity: Mapping[str, str] = {}
+class Status(NamedTuple):
+    changed: dict[str, str]  # Each file that differs from HEAD, with git's two letters for how.
+    ignored: list[str]
+    has_staged: bool
+
+    @property
+    def untracked(self) -> list[str]:
+        return [file for file, how in self.changed.items() if how == "??"]
+
+
+class Checkout:
+    def __init__(self, top: str, identity: Mapping[str, str]) -> None:
+        self.top, self.identity = top, identity
+        self._status: Status | None = None
 
     @classmethod
     def around(cls, root: str) -> "Checkout":
@@ -41,6 +54,7 @@ class Checkout(NamedTuple):
         return {**os.environ, **self.identity}
 
     def git(self, *args: str, stdin: bytes = b"", index: str = "") -> bytes:
+        self.look_again()
         done = git.call(self.top, *args, feed=stdin, env=self.env, index=index)
         if done.code:
             said = one_line(done.errors or done.output.decode(errors="replace"), 600).rstrip(".")
@@ -51,8 +65,14 @@ class Checkout(NamedTuple):
         """Git's answer, or nothing when it says no."""
         return os.fsdecode(git.run(self.top, *args) or b"").strip()
 
-    def tip(self, name: str = "HEAD") -> str:
-        return self.ask("rev-parse", "-q", "--verify", name if name == "HEAD" else f"refs/heads/{name}")
+    def tip(self, branch: str = "") -> str:
+        """The commit of a branch, or of HEAD. One that has moved of late has a file to itself, which spares git."""
+        name = branch or git.branch(self.top)
+        with suppress(OSError):
+            commit = git.line(os.path.join(git.common_dir(self.top), "refs", "heads", name)) if name else ""
+            if re.fullmatch("[0-9a-f]{40,64}", commit):
+                return commit
+        return self.ask("rev-parse", "-q", "--verify", f"refs/heads/{branch}" if branch else "HEAD")
 
     def branch_name(self, name: str) -> str:
         """Git can have no branch `teamlore/…` beside one that is called `teamlore`."""
@@ -74,11 +94,27 @@ class Checkout(NamedTuple):
     def unfinished(self) -> str:
         return next((what for name, what in _UNFINISHED.items() if os.path.exists(self.own(name))), "")
 
-    def status(self, *, ignored: bool = False) -> dict[str, str]:
-        """Each file that differs from HEAD, with git's two letters for how."""
-        options = ["--ignore-submodules=dirty", "--no-renames", *(["--ignored=matching"] if ignored else [])]
-        entries = self.git("status", "--porcelain", "-z", "-uall", *options).split(b"\0")
-        return {os.fsdecode(entry[3:]): entry[:2].decode() for entry in entries if entry}
+    def status(self) -> Status:
+        """Git is asked once, until `look_again` is called."""
+        if not self._status:
+            options = ("-uall", "--ignored=matching", "--ignore-submodules=dirty", "--no-renames")
+            listed = self.git("status", "--porcelain", "-z", *options).split(b"\0")
+            entries = [(os.fsdecode(entry[3:]), entry[:2].decode()) for entry in listed if entry]
+            self._status = Status(
+                changed={file: how for file, how in entries if how != "!!"},
+                ignored=[file for file, how in entries if how == "!!"],
+                has_staged=any(how not in _NOT_STAGED for _, how in entries),
+            )
+        return self._status
+
+    def look_again(self) -> None:
+        """Call this whenever something other than this class may have changed a file."""
+        self._status = None
+
+    def is_at(self, branch: str, base: str) -> bool:
+        """Whether `return_to` would have nothing to do."""
+        is_on_base = git.branch(self.top) == branch and self.tip() == base
+        return is_on_base and not self.unfinished() and not self.status().has_staged
 
     def task_of(self, commit: str, file: str = "") -> str:
         """The task that `commit` was made for or, given a file, that last changed it."""
@@ -143,6 +179,7 @@ class Checkout(NamedTuple):
 
     def revert(self, changes: Mapping[str, str]) -> None:
         """Make these files, from `status`, as HEAD has them. The index must match HEAD."""
+        self.look_again()
         for file in (file for file, how in changes.items() if how == "??"):
             with suppress(OSError):
                 os.remove(os.path.join(self.top, file))

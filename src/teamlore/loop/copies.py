@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 import stat
+from collections.abc import Callable
 from contextlib import suppress
 
 from teamlore.errors import LoreError
@@ -19,8 +20,8 @@ def version_of(path: str) -> str:
 
 
 class Copies:
-    def __init__(self, folder: str) -> None:
-        self.folder = folder
+    def __init__(self, folder: str, on_put: Callable[[], None]) -> None:
+        self.folder, self._on_put = folder, on_put
         self._seen: dict[str, tuple[object, str]] = {}
         self._held: dict[str, bytes] = {}  # The folder is for after a kill, and an agent can remove it.
 
@@ -40,6 +41,7 @@ class Copies:
 
     def put(self, path: str, version: str) -> None:
         """Make `path` that version, whatever stands there now."""
+        self._on_put()
         if version and _version(version.partition("-")[0], self.data(version)) != version:
             raise LoreError(
                 f"The loop's copy of {path} is damaged. Mend that file yourself, and run the command again."

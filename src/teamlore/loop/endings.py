@@ -47,7 +47,9 @@ def is_committed(run: Run) -> bool:
 
 def close(run: Run) -> None:
     """Mark the task, and add that to its commit. This can be done twice."""
-    job, store, checkout = run.job, run.store, run.checkout
+    job, checkout = run.job, run.checkout
+    # Each commit would set off a search for new ADRs, and the one after the amendment is enough.
+    store = run.store._replace(effort=run.store.effort._replace(discover=False))
     task = task_list.named(store, job.id)
     touched = git.names(checkout.top, "diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", "HEAD")
     work = {run.from_root(file) for file in touched if not run.is_record(file)}
@@ -63,6 +65,8 @@ def close(run: Run) -> None:
             task_states.to_review(store, job.id, doubt, outcome)
         else:
             task_states.finish(store, job.id, outcome)
+    checkout.look_again()
+    _leave_inner_repositories(run)
     if records := [file for file in run.changes() if run.is_record(file)]:
         checkout.amend(records)
     remarks = [*job.remarks, *(f"wrote its own check, {file}" for file in job.own_checks if file in work)]
@@ -131,6 +135,7 @@ def put_aside(run: Run) -> None:
     if job.kept and not job.blocked:
         run.state.paused[job.id] = job.kept
     run.say("bad", f"{'blocked' if job.blocked else 'waits for a person'}.{kept}")
+    _leave_inner_repositories(run)
     _next(run)
 
 
@@ -164,8 +169,12 @@ def _hand_over(run: Run, account: str, steps: list[str], dropped: list[str | Rul
             handoffs.handoff(run.store, account, next=steps, ruled_out=dropped, task=run.job.id, done=done)
 
 
+def _leave_inner_repositories(run: Run) -> None:
+    """They are no part of the next task."""
+    run.state.theirs += run.inner_repositories()
+
+
 def _next(run: Run) -> None:
     run.state.job = None
-    run.state.theirs += run.inner_repositories()  # They are no part of the next task.
     run.save()
     task_views.write_progress(run.store)

@@ -33,9 +33,9 @@ class Findings(NamedTuple):
 
 
 class Guard:
-    def __init__(self, place: Place, folder: str) -> None:
+    def __init__(self, place: Place, folder: str, on_put: Callable[[], None]) -> None:
         self.place, self.folder = place, folder
-        self.copies = Copies(os.path.join(folder, "copies"))
+        self.copies = Copies(os.path.join(folder, "copies"), on_put)
         self.displaced = os.path.join(folder, "displaced")
         self._journal = os.path.join(folder, "witnessed")
         saved = progress.load(folder, _FILE)

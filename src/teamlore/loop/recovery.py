@@ -55,13 +55,14 @@ def after_kill(run: Run) -> None:
 def pause(run: Run) -> None:
     """Leave things so that a person can work here, and the next run can go on. Only the saved state is trusted."""
     if not run.has_lost_folder:
-        run.state, run.guard = state.load(run.folder), Guard(run.store.place, run.folder)
+        run.state, run.guard = state.load(run.folder), Guard(run.store.place, run.folder, run.checkout.look_again)
     if run.state.left is None:
         _wind_down(run, math.inf)
 
 
 def _wind_down(run: Run, since: float) -> None:
     checkout = run.checkout
+    checkout.look_again()
     checkout.drop_stale_locks(run.state.branch, min(since, time.time()))
     if job := run.state.job:
         protected.swap_back(run)

@@ -16,7 +16,7 @@ from teamlore.loop.state import Job, Stage, State
 from teamlore.records.settings import Settings
 from teamlore.store import files, known_secrets
 from teamlore.store.store import Store
-from teamlore.system import clock
+from teamlore.system import clock, git
 from teamlore.text import secret_answers
 from teamlore.text.env_files import Value
 from teamlore.text.plain import one_line
@@ -90,7 +90,14 @@ class Run:
             self.say("notice", text)
 
     def learn_env_values(self) -> None:
-        self.env_values |= known_secrets.env_values(self.store.place.root)
+        status = self.checkout.status()
+        self.env_values |= known_secrets.env_values_in(self.checkout.top, [*status.untracked, *status.ignored])
+
+    def learn_main_env_values(self) -> None:
+        """A worktree's agent can read the main checkout's env files too."""
+        main = next(iter(git.checkouts(self.checkout.top).values()), self.checkout.top)
+        if main != self.checkout.top:
+            self.env_values |= known_secrets.env_values(main)
 
     def masked(self, text: str) -> str:
         text = secret_answers.without_marked(text, known_secrets.told(self.store.place))
@@ -125,7 +132,7 @@ class Run:
             # A name that ends in a slash is another repository.
             return file in theirs or file.startswith(folders) or file.endswith("/") or is_litter(file)
 
-        changed = self.checkout.status().items()
+        changed = self.checkout.status().changed.items()
         return {file: how for file, how in changed if not (is_foreign(file) and (how == "??" or self.is_record(file)))}
 
     def work(self) -> dict[str, str]:
@@ -134,7 +141,7 @@ class Run:
 
     def inner_repositories(self) -> list[str]:
         """New folders that have a `.git` of their own. Git would commit none of their files."""
-        found = (file for file, how in self.checkout.status().items() if how == "??" and file.endswith("/"))
+        found = (file for file in self.checkout.status().untracked if file.endswith("/"))
         return [file for file in found if file not in self.state.theirs and not is_litter(file)]
 
     def versions(self, work: dict[str, str]) -> dict[str, str]:

@@ -61,6 +61,7 @@ def run(
         _lock(held, store, folder)
         # After a kill, the settings on disk may be the agent's, so they are read again once that is undone.
         this = _open(store, folder, on_event)
+        this.learn_main_env_values()
         recovery.after_kill(this)
         settings = home.settings
         this.settings = settings._replace(run_max_iterations=max_iterations or settings.run_max_iterations)
@@ -126,10 +127,11 @@ def _open(store: Store, folder: str, on_event: Callable[[Event], object]) -> Run
     if not report or report.ended not in ("", "interrupted"):
         logs = os.path.join(folder, "logs", clock.stamp().replace(":", ""))
         report = Report(branch=git.branch(root), root=root, started=clock.stamp(), logs=logs)
-    nobody, guard = headless.Agent("command", "", "agent", ""), Guard(store.place, folder)
+    nobody, checkout = headless.Agent("command", "", "agent", ""), Checkout.around(root)
+    guard = Guard(store.place, folder, checkout.look_again)
     settings = Settings() if saved.left is None else store.settings
     store = store._replace(actor=Actor(nobody.author))
-    return Run(store, nobody, settings, Checkout.around(root), folder, saved, guard, report, on_event)
+    return Run(store, nobody, settings, checkout, folder, saved, guard, report, on_event)
 
 
 def _prune_logs(this: Run) -> None:

@@ -100,8 +100,9 @@ def _secret_in(run: Run, text: str) -> str:
 
 def _forbidden(run: Run) -> list[str]:
     """An agent can write a waiver as easily as the line, so work that carries one waits for a person."""
-    found = changed_lines.breaches(run.store, run.job.id)
-    work = run.work() if found else {}
+    work = run.work()
+    new = [run.from_root(file) for file, how in work.items() if how == "??"]
+    found = changed_lines.breaches(run.store, run.job.id, run.job.base, new)
     found = [each for each in found if run.from_top(each.file) in work]
     if waived := [each.file for each in found if each.severity != "error"]:
         run.job.doubt = f"it waives a rule in {few(waived)}"

@@ -59,15 +59,7 @@ def settle_in(run: Run, follow: str = "") -> None:
     config.refuse_unknown_keys(run.settings, "The run did not start")
     if what := checkout.unfinished():
         raise LoreError(f"A {what} is in progress in {checkout.top}. Finish or abort it, or run with --worktree.")
-    changed = checkout.status(ignored=True)
-    status = {file: how for file, how in changed.items() if not run.is_record(file)}
-    left = {file: version for file, version in (state.left or {}).items() if status.get(file, "!!") != "!!"}
-    ours = {file for file, version in run.versions(left).items() if version == left[file]}
-    foreign = {file: how for file, how in status.items() if file not in ours}
-    refuse_changes(run, [file for file, how in foreign.items() if how not in ("??", "!!") or file in left])
-    state.theirs = sorted([*foreign, *_persons_records(run, changed.keys() - status.keys())])
-    untracked = [file for file in sorted(foreign) if foreign[file] == "??" and not is_litter(file)]
-    state.untracked = [file for file in untracked if not scripts.is_output(file) and not scripts.is_log(file)]
+    ours, untracked = _sort_out_files(run)
 
     if not _is_own(git.branch(checkout.top)):
         _return_to_last_branch(run)
@@ -88,6 +80,21 @@ def settle_in(run: Run, follow: str = "") -> None:
     if untracked:
         shown = one_line(", ".join(untracked), 100)
         run.say("notice", f"Your {count(len(untracked), 'untracked file')} will be in no commit: {shown}")
+
+
+def _sort_out_files(run: Run) -> tuple[set[str], list[str]]:
+    """Note which files are the user's. Returns those that the last run left, and the user's untracked ones."""
+    state, status = run.state, run.checkout.status()
+    listed = status.changed | dict.fromkeys(status.ignored, "!!")
+    records = set(filter(run.is_record, listed))
+    left = {file: version for file, version in (state.left or {}).items() if file in status.changed}
+    ours = {file for file, version in run.versions(left).items() if version == left[file]}
+    foreign = {file: how for file, how in listed.items() if file not in ours and file not in records}
+    refuse_changes(run, [file for file, how in foreign.items() if how not in ("??", "!!") or file in left])
+    state.theirs = sorted([*foreign, *_persons_records(run, records)])
+    untracked = [file for file in sorted(foreign) if foreign[file] == "??" and not is_litter(file)]
+    state.untracked = [file for file in untracked if not scripts.is_output(file) and not scripts.is_log(file)]
+    return ours, untracked
 
 
 def _persons_records(run: Run, changed: Iterable[str]) -> list[str]:

@@ -23,6 +23,7 @@ _LAST_WORDS = 4000
 
 def next_task(run: Run) -> Record | None:
     """Claim the task in hand, if it can go on, or else the top one that is ready."""
+    run.checkout.look_again()
     if job := run.state.job:
         try:
             task = task_states.claim(run.store, job.id, run=run.lock)
@@ -72,7 +73,9 @@ def take_turn(run: Run, task: Record) -> Outcome:
     run.say("task", f"[{run.turns}/{run.settings.run_max_iterations}] {one_line(task.title, 100)} ({task.id}{again})")
     run.show("the agent is working")
     outcome = _session(run, text)
+    run.checkout.look_again()
     run.learn_env_values()
+    run.learn_main_env_values()
     outcome = outcome._replace(detail=run.masked(outcome.detail), denied=tuple(map(run.masked, outcome.denied)))
 
     # Some commands echo their prompt.
@@ -92,7 +95,8 @@ def take_turn(run: Run, task: Record) -> Outcome:
         return outcome
     after = run.versions(run.work())
     is_idle = all(before.get(file) == after.get(file) or scripts.is_log(file) for file in {*before, *after})
-    job.idle, run.waits = (job.idle + 1) * is_idle, 0
+    job.idle = job.idle + 1 if is_idle else 0
+    run.waits = 0
     job.strides += has_committed and not is_idle and not job.tampered
     run.save()
     return outcome
@@ -100,36 +104,59 @@ def take_turn(run: Run, task: Record) -> Outcome:
 
 def settle(run: Run, is_persons: Callable[[str], bool] = lambda file: False) -> None:
     """Take back the agent's commits, its change of branch, and its changes to protected files."""
-    job, checkout, branch = run.job, run.checkout, run.state.branch
-    if not is_persons(checkout.own("HEAD")) and not is_persons(checkout.own("logs/HEAD")):
-        head, at = checkout.tip(), git.branch(checkout.top)
-        if at and at != branch:
-            run.notice(f"The agent switched to the branch {at}. Look there for commits of its own.")
-        checkout.return_to(branch, job.base)
-        screening.take_back_leaks(run)
-        if not checkout.holds(head, job.base):
-            # The files are those of some other commit, so keeping them would undo earlier tasks.
-            changes = screening.without_secrets(run, run.changes())
-            checkout.keep(checkout.tried(job.id), job.base, changes, f"Left the branch: {one_line(job.title, 200)}")
-            checkout.revert(run.work())
-            job.tampered.append("the branch")
+    if not is_persons(run.checkout.own("HEAD")) and not is_persons(run.checkout.own("logs/HEAD")):
+        _take_back_commits(run)
     place = run.store.place
     found = run.guard.enforce(lambda file: is_persons(place.path(file)) or protected.may_change(run, file))
     _accuse(run, found.tampered)
     ticks.undo(run, is_persons)
     untracked.restore(run, is_persons)
-    if (own := found.own_task) and own.outcome != (before := task_list.named(run.store, job.id).outcome):
-        job.outcome = own.outcome.removesuffix(before).strip()
-    if own and own.status == "blocked":
-        job.blocked = run.masked(own.moved.why) if own.moved and own.moved.why else "the agent could not go on"
-    for record in (each for each in found.written if each.kind != "question"):
+    if found.own_task:
+        _hear_report(run, found.own_task)
+    if found.written:
+        _hear_notes(run, found.written)
+
+
+def _take_back_commits(run: Run) -> None:
+    job, checkout, branch = run.job, run.checkout, run.state.branch
+    head, at = checkout.tip(), git.branch(checkout.top)
+    if at and at != branch:
+        run.notice(f"The agent switched to the branch {at}. Look there for commits of its own.")
+    if not checkout.is_at(branch, job.base):
+        checkout.return_to(branch, job.base)
+    screening.take_back_leaks(run)
+    if not checkout.holds(head, job.base):
+        # The files are those of some other commit, so keeping them would undo earlier tasks.
+        changes = screening.without_secrets(run, run.changes())
+        checkout.keep(checkout.tried(job.id), job.base, changes, f"Left the branch: {one_line(job.title, 200)}")
+        checkout.revert(run.work())
+        job.tampered.append("the branch")
+
+
+def _hear_report(run: Run, reported: Record) -> None:
+    """The agent moved its own task. That is undone, but what it said counts."""
+    job = run.job
+    before = task_list.named(run.store, job.id).outcome
+    if reported.outcome != before:
+        job.outcome = reported.outcome.removesuffix(before).strip()
+    if reported.status == "blocked":
+        why = reported.moved and reported.moved.why
+        job.blocked = run.masked(why or "the agent could not go on")
+    run.save()
+
+
+def _hear_notes(run: Run, written: list[Record]) -> None:
+    """What the agent added to memory is for the next try, and for the report."""
+    learned = []
+    for record in written:
         dropped = "".join(f" Dropped: {option} ({why})." for option, why in record.ruled_out)
-        text = (record.body or record.title) if record.kind == "note" else record.title
-        job.notes.append(run.masked(text + dropped))
-    if found.written or own:
-        run.save()
-    if learned := [Item(each.id, run.masked(each.title), each.type) for each in found.written if each.kind == "note"]:
-        run.save_report(run.report._replace(learned=(*run.report.learned, *learned)))
+        if record.kind == "note":
+            run.job.notes.append(run.masked((record.body or record.title) + dropped))
+            learned.append(Item(record.id, run.masked(record.title), record.type))
+        elif record.kind != "question":
+            run.job.notes.append(run.masked(record.title + dropped))
+    run.save()
+    run.save_report(run.report._replace(learned=(*run.report.learned, *learned)))
 
 
 def must_wait(run: Run) -> bool:
@@ -155,7 +182,8 @@ def verify(run: Run, task: Record) -> Try | None:
         _accuse(run, protected.undo(run, tests) if failure else [])
     settle(run)  # The checks ran the agent's code.
     run.guard.end()
-    job.tampered += ["the loop's folder"] * run.has_lost_folder
+    if run.has_lost_folder:
+        job.tampered.append("the loop's folder")
     if inner := run.inner_repositories():
         job.doubt = f"git leaves out {few(inner)}, which has a .git of its own"
     if objection := screening.objection(run):
@@ -208,6 +236,7 @@ def _checked(run: Run, doing: str) -> Try | None:
     run.show(doing)
     seconds = run.settings.run_check_minutes * 60
     last = finishing.run_checks(run.store, run.job.checks, task=run.job.id, seconds=seconds)[-1]
+    run.checkout.look_again()
     how = "ran out of time" if last.timed_out else f"exited with {last.code}"
     return (
         None

@@ -23,13 +23,15 @@ def env_values(root: str) -> set[Value]:
     found: set[Value] = set()
     for folder in {top, next(iter(git.checkouts(top).values()), top)}:
         listing = ("ls-files", "-z", "-o", "--exclude-standard")
-        found |= _read(folder, [*git.names(folder, *listing), *git.names(folder, *listing, "-i", "--directory")])
+        found |= env_values_in(
+            folder, [*git.names(folder, *listing), *git.names(folder, *listing, "-i", "--directory")]
+        )
     return found
 
 
 def env_values_beside(root: str) -> set[Value]:
     """Only those of one folder, which takes no git."""
-    return _read(root, os.listdir(root))
+    return env_values_in(root, os.listdir(root))
 
 
 def uncommitted(root: str, texts: Iterable[str], commit: str) -> set[str]:
@@ -68,7 +70,7 @@ def told(place: Place) -> list[secret_answers.Mark]:
     return []
 
 
-def _read(folder: str, names: Iterable[str]) -> set[Value]:
+def env_values_in(folder: str, names: Iterable[str]) -> set[Value]:
     found: set[Value] = set()
     for path in (os.path.join(folder, name) for name in names if env_files.is_env_file(name)):
         with suppress(OSError):

@@ -1,0 +1,31 @@
+"""What one more task in a run costs, apart from its agent and its checks."""
+
+import pytest
+
+from teamlore.memory import add
+from teamlore.system import git
+
+
+def calls_for_each_task(site, monkeypatch, module, name):
+    """How often a function is called from the start of one turn to the start of the next."""
+    function = getattr(module, name)
+
+    def counted(*args, **options):
+        site.events.append(name)
+        return function(*args, **options)
+
+    monkeypatch.setattr(module, name, counted)
+    for title in "abc":
+        site.task(title)
+    site.commit()
+    assert site.run().all_done
+    starts = [at for at, event in enumerate(site.events) if event != name and event.tone == "task"]
+    return site.events[starts[1] : starts[2]].count(name)
+
+
+@pytest.mark.parametrize("bans", [[], ["moment.js"]], ids=["plain", "with a ban"])
+def test_a_task_starts_at_most_15_git_processes(site, monkeypatch, bans):
+    add.decide(site.store, "Use date-fns", why="It is smaller", forbid=bans)
+    site.write(".env", "API_TOKEN=kq83hd72hdla91\n")
+    site.write(".gitignore", ".env\n")
+    assert 0 < calls_for_each_task(site, monkeypatch, git, "_prepared") <= 15
