@@ -27,6 +27,12 @@ PNPM = (
     "I told you: don't use npm, use pnpm. Now fix the login page.",
     "Always use pnpm instead of npm",
 )
+CLEAR = (
+    "After switching branches you must clear the build cache",
+    "Switching branches leaves a stale build cache; clear it",
+    "Clear the build cache when switching branches",
+)
+KEEP = "Keep the build cache when switching branches"  # The opposite, in words that do not show it.
 
 
 def hit(store, session, text=TWICE[0], **options):
@@ -139,12 +145,24 @@ def test_an_accepted_rule_is_given_in_place_of_its_notes(repo, store):
 
 
 def test_accepting_a_lesson_never_mutes_a_note_that_may_say_the_opposite(store):
-    texts = ("Always use pnpm instead of npm", "Don't use npm, use pnpm", "Never use pnpm; use npm")
+    texts = (*CLEAR[:2], KEEP)
     notes = hit_thrice(store, texts)
     (rule,) = lessons.propose(store)
     assert all(text in rule.body for text in texts)
     verdicts.accept(store, rule.id)
     assert [note.title for note in notes if find.show(store, note.id).is_muted] == [rule.title]
+
+
+def test_an_accepted_rule_does_not_absorb_later_sightings_that_may_say_the_opposite(store, at):
+    at("2026-03-02T09:00:00Z")
+    hit_thrice(store, CLEAR)
+    verdicts.accept(store, lessons.propose(store)[0].id)
+    at("2026-03-03T09:00:00Z")
+    assert same(Lesson(CLEAR[0]), Lesson(KEEP))
+    (note, *_) = hit_thrice(store, [KEEP] * 3, start=3)
+    assert not find.show(store, note.id).is_muted
+    assert [each.title for each in lessons.propose(store)] == [KEEP]
+    assert lessons.propose(store) == []
 
 
 def test_a_rule_that_was_narrowed_leaves_the_notes_outside_it(repo, store):
@@ -279,8 +297,10 @@ def test_what_counts_as_a_correction(prompt, found):
     assert list(corrections(prompt)) == found
 
 
-@pytest.mark.parametrize("name", ["lessons.txt", "lessons-held-out.txt"])
-def test_rewordings_are_found_to_share_a_subject(name):
+@pytest.mark.parametrize(
+    ("name", "least_joined", "most_lumped"), [("lessons.txt", 123, 17), ("lessons-held-out.txt", 32, 7)]
+)
+def test_rewordings_are_joined_and_near_misses_are_not(name, least_joined, most_lumped):
     joined, lumped = [], []
     for paragraph in Path(__file__).with_name(name).read_text("utf-8").strip().split("\n\n")[1:]:
         lines = paragraph.split("\n")
@@ -288,9 +308,8 @@ def test_rewordings_are_found_to_share_a_subject(name):
         joined += [same(a, b) for a, b in combinations(alike, 2)]
         lumped += [same(a, b) for a in alike for b in others]
     print(f"{name}: joined {sum(joined)} of {len(joined)}, lumped {sum(lumped)} of {len(lumped)}")
-    assert sum(joined) > 0.9 * len(joined)
-    # Many near misses are opposite advice on the same subject, which is for a person to see.
-    assert sum(lumped) < len(lumped) / 3
+    assert sum(joined) >= least_joined
+    assert sum(lumped) <= most_lumped
 
 
 WORDS = st.sampled_from(

@@ -36,9 +36,10 @@ WHY = "It came up in three separate sessions or tasks."
 def propose(store: Store, *, dry_run: bool = False, private: bool = False) -> list[Record]:
     """The new proposals. With `private`, only drafts are made, so the repository stays as it is."""
     notes = store.with_archive().read(lambda index: index.select(_NOTES))
-    seen = sightings.in_notes(store.place, notes)
-    seen += store.with_archive().with_conversations().read(sightings.in_conversations) if store.captures else []
-    return _propose(store, seen, dry_run=dry_run, drafts_only=private)
+    sighted = sightings.in_notes(store.place, notes)
+    if store.captures:
+        sighted += store.with_archive().with_conversations().read(sightings.in_conversations)
+    return _propose(store, sighted, dry_run=dry_run, drafts_only=private)
 
 
 def notice(store: Store, note: Record) -> list[Record]:
@@ -76,34 +77,63 @@ def mute_sources(store: Store, rule: Record) -> None:
 
 
 def _propose(
-    store: Store, seen: list[Sighting], *, dry_run: bool = False, drafts_only: bool = False, about: str = ""
+    store: Store, sighted: list[Sighting], *, dry_run: bool = False, drafts_only: bool = False, about: str = ""
 ) -> list[Record]:
-    # What the repository shows by itself is gathered by itself, so that every clone finds the same three.
-    shared = [each for each in seen if not each.is_private]
+    found = _groups_in(sighted)
+    if about:
+        found = [group for group in found if any(each.key == about for each in group.sightings)]
+    made = _new_proposals(store, found) if found else []
+    if drafts_only:
+        made = [each for each in made if each.source == "private"]
+    if dry_run:
+        return made
+    return [saved for each in made if (saved := _save(store, each))]
+
+
+def _groups_in(sighted: list[Sighting]) -> list[Group]:
+    """What the repository shows by itself is gathered by itself, so that every clone finds the same three."""
+    shared = [each for each in sighted if not each.is_private]
     found = list(groups(shared))
-    if len(shared) < len(seen):
-        found += [group for group in groups(seen) if any(each.is_private for each in group.evidence)]
-    found = [group for group in found if not about or any(each.key == about for each in group.sightings)]
-    if not found:
-        return []
-    said, made = _Said(store.with_archive().read(lambda index: index.select(_DECISIONS))), list[Record]()
-    while found:
-        proposal = _proposal((group := found.pop(0)).evidence)
+    if len(shared) < len(sighted):
+        found += [group for group in groups(sighted) if any(each.is_private for each in group.evidence)]
+    return found
+
+
+def _new_proposals(store: Store, waiting: list[Group]) -> list[Record]:
+    existing = _Decisions(store.with_archive().read(lambda index: index.select(_DECISIONS)))
+    made: list[Record] = []
+    while waiting:
+        group = waiting.pop(0)
+        proposal = _proposal(group.evidence)
         if any(each.record.extra.get("promoted") for each in group.sightings) or _was_forgotten(store, proposal):
             continue
-        held = said.about(group, proposal) or _Said(made).about(group, proposal)
-        if not held:
+        held = existing.about(group, proposal) + _Decisions(made).about(group, proposal)
+        unsettled = [each for each in group.sightings if not any(_settles(one, each) for one in held)]
+        if len(unsettled) < len(group.sightings):
+            waiting += groups(unsettled)
+        elif not any(each.id == proposal.id and not _lapsed(each) for each in held):
             made.append(proposal)
-        elif all(map(_lapsed, held)):
-            # Nobody said no to it, so it may come back once it has come up three more times.
-            later = [each for each in group.sightings if each.at > max(draft.created for draft in held)]
-            found += groups(later) if len(later) < len(group.sightings) else ()
-            made += [proposal] if len(later) == len(group.sightings) else []
-    made = [each for each in made if each.source == "private" or not drafts_only]
-    return made if dry_run else [saved for each in made if (saved := _save(store, each))]
+    return made
 
 
-class _Said:
+def _settles(decision: Record, sighting: Sighting) -> bool:
+    """Whether a decision on its subject means that the sighting need not be put to a person."""
+    if _lapsed(decision):
+        # Nobody said no to it, so it may come back once it has come up three more times.
+        return sighting.at <= decision.created
+    if decision.is_rule:
+        # Other words may say the opposite, so a rule stands only for its own words and its own evidence.
+        is_verbatim = duplicates.words(sighting.text) in map(duplicates.words, _wordings(decision))
+        return is_verbatim or sighting.key in sources(decision)
+    return True
+
+
+def _wordings(decision: Record) -> tuple[str, ...]:
+    choice = decision.title.removeprefix(decision.question).strip()
+    return decision.title, choice, f"{choice}: {one_line(decision.why, 200)}"
+
+
+class _Decisions:
     """The decisions that exist, of any status. A person has had their say on each, or is about to."""
 
     def __init__(self, decisions: Sequence[Record]) -> None:
@@ -113,8 +143,7 @@ class _Said:
             for key in (decision.id, *sources(decision)):
                 self._by_key.setdefault(key, []).append(decision)
             quotes = re.findall(r'(?m)^[-*+] .*?\]: ["“](.+)["”]$', decision.body) if sources(decision) else []
-            title = decision.title.removeprefix(decision.question).strip()
-            for text in (decision.title, title, f"{title}: {one_line(decision.why, 200)}", *quotes):
+            for text in (*_wordings(decision), *quotes):
                 self._by_text.setdefault(text, []).append(decision)
         self._shelf = Shelf(Lesson(text, held[0].cues) for text, held in self._by_text.items())
 
@@ -122,10 +151,7 @@ class _Said:
         keys = (proposal.id, *(each.key for each in group.sightings))
         found = [decision for key in keys for decision in self._by_key.get(key, ())]
         for lesson in map(Lesson, dict.fromkeys(each.text for each in group.evidence)):
-            for text in self._shelf.like(lesson, SAME):
-                # A rule in other words may say the opposite, so a person must see the two together.
-                is_verbatim = duplicates.words(text) == duplicates.words(lesson.text)
-                found += [each for each in self._by_text[text] if is_verbatim or not each.is_rule]
+            found += [each for text in self._shelf.like(lesson, SAME) for each in self._by_text[text]]
             # Asking again after a refusal annoys more than a missed lesson does.
             nearly = (each for text in self._shelf.like(lesson, NEARLY) for each in self._by_text[text])
             found += [each for each in nearly if each.status == "rejected" and sources(each)]

@@ -1,6 +1,7 @@
-"""Are two sentences about the same thing? Whether they agree about it is for a reader to judge.
+"""Do two sentences teach one lesson?
 
-Shared words say that they are, unless the two name different things or give different numbers.
+Shared words say that they do, unless the two name different things, give different numbers, or plainly pull different
+ways. That is a guess, so a person still reads all that is joined.
 """
 
 import re
@@ -29,11 +30,14 @@ _SHORT_PHRASE = 2
 _NUMBERS = {"two": "2", "three": "3", "four": "4", "five": "5", "six": "6", "ten": "10", "thirty": "30", "sixty": "60"}
 _WORD = r"`[^`]+`|\w+(?:[-_./:'’]\w+)*"
 # How a lesson is told, which says nothing of what it is.
-_TELLING = (
+_PADDING = (
     r"(?i)\b(?:gotcha|beware|careful|watch out|heads up|remember|forget|make sure|be sure|note that|turns out"
     r"|avoid|prefer|requires?|required|please)\b"
 )
 _GOES_WRONG = r"(?i)\b(?:breaks?|broke|broken|crash(?:es|ed)?|blows? up|errors? out|failures?)\b"
+_CLAUSE_BREAK = r"[,;:.](?:\s|$)|\b(?=(?:if|when|unless|because|so|but|or)\b)"
+_DENIAL = r"\b(?:not|never|no|cannot|stop|avoid|instead of|rather than)\b|n['’]t\b"
+_OPPOSITES = (("before", "after"), ("enable", "disable"))
 
 
 class Lesson:
@@ -41,7 +45,7 @@ class Lesson:
 
     def __init__(self, text: str, cues: Sequence[str] = ()) -> None:
         self.text, self._cues = text, cues
-        self.query = parse(re.sub(_GOES_WRONG, "fails", re.sub(_TELLING, ",", text)))
+        self.query = parse(re.sub(_GOES_WRONG, "fails", re.sub(_PADDING, ",", text)))
 
     @cached_property
     def cues(self) -> Query:
@@ -71,6 +75,19 @@ class Lesson:
         found = re.findall(r"\d+(?:[.,]\d+)*|[a-z]+", self.text.lower())
         spelled = (_NUMBERS.get(word, word) for word in found)
         return {word.replace(",", "").lstrip("0") for word in spelled if word[0].isdigit()} - {""}
+
+    @cached_property
+    def denied(self) -> set[str]:
+        """The terms after a "not", but for those that another clause affirms. A condition denies nothing."""
+        affirmed, denied = set[str](), set[str]()
+        for clause in re.split(_CLAUSE_BREAK, self.text.lower()):
+            if clause.startswith(("if ", "when ", "unless ")):
+                continue
+            if len(parts := re.split(_DENIAL, clause, maxsplit=1)) == 1:
+                affirmed.update(parse(clause).weights)
+            else:
+                denied.update(parse(parts[1]).weights)
+        return denied - affirmed - self.numbers
 
     @cached_property
     def kinds(self) -> set[tuple[str, str, bool]]:
@@ -119,7 +136,7 @@ def _share(one: Lesson, other: Lesson) -> tuple[float, int]:
 
 def differ(a: Lesson, b: Lesson) -> bool:
     """Whether something shows them to be two lessons, however much they share."""
-    if a.numbers - b.numbers and b.numbers - a.numbers:
+    if (a.numbers - b.numbers and b.numbers - a.numbers) or _are_opposed(a, b):
         return True
     own_a, own_b = (
         {each for each, share in accounted(one.query, other.query).items() if not share}
@@ -131,6 +148,27 @@ def differ(a: Lesson, b: Lesson) -> bool:
         if any(kind == its_kind and other in own_b and (sure or its) for other, its_kind, its in b.kinds):
             return True
     return _is_one_form(a, b, own_a, own_b)
+
+
+def _are_opposed(a: Lesson, b: Lesson) -> bool:
+    """One denies what the other says, or has the opposite word."""
+    both_deny = any(not b.denied.isdisjoint((each, *synonyms(each))) for each in a.denied)
+    if not both_deny and any(one.denied and one.denied <= other.reach for one, other in ((a, b), (b, a))):
+        return True
+    # "Lint before a push" and "push after a lint" agree, so the same thing must follow each word.
+    return any(
+        _following(one, word, opposite) & _following(other, opposite, word)
+        for one, other in ((a, b), (b, a))
+        for word, opposite in _OPPOSITES
+    )
+
+
+def _following(lesson: Lesson, word: str, opposite: str) -> set[str]:
+    """The terms after `word` in its clause. A sentence that has the opposite too takes no side."""
+    if word not in lesson.text.lower() or opposite in lesson.text.lower():
+        return set()
+    rest = lesson.text.lower().partition(word)[2]
+    return set(parse(re.split(_CLAUSE_BREAK, rest)[0]).weights)
 
 
 def _names_its_own(lesson: Lesson, own: set[str]) -> bool:
