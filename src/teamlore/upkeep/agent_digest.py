@@ -30,13 +30,13 @@ _QUOTED_WORDS = 3
 _GROUNDED = 0.4  # The share of a summary's longer words that the material must hold.
 
 
-class Told(NamedTuple):
+class Summary(NamedTuple):
     account: Account
     proposals: list[Record]  # Private notes and drafts, not yet saved.
     dropped: list[str]  # Why each other proposal was not taken.
 
 
-def tell(store: Store, agent: Agent, day: Day) -> Told:
+def summarise(store: Store, agent: Agent, day: Day) -> Summary:
     """Shared and private days are told apart, so the agent sees nothing private when it writes for the team."""
     share = max(_MATERIAL_BYTES // len(day.members), _LEAST_BYTES)
     shown = day.members[: _MATERIAL_BYTES // share]
@@ -48,16 +48,16 @@ def tell(store: Store, agent: Agent, day: Day) -> Told:
     summary = answer.get("summary")
     if fault := _fault_in(summary, f"{day.date} {digest_text.tally(day.members)} {material}", len(day.members)):
         raise LoreError(f"The agent's digest of {day.date} was refused: {fault}.")
-    told = Told(Account(agent.author, digest_text.plain(str(summary))), [], [])
+    heard = Summary(Account(agent.author, digest_text.plain(str(summary))), [], [])
     talks = [member for member in shown if member.kind == "session"]
     for kind in ("note", "decision") if talks else ():
         items = answer.get(f"{kind}s") or []
         for item in items[:_PROPOSALS] if isinstance(items, list) else [items]:
             try:
-                told.proposals.append(_proposal(store, agent, kind, item, talks))
+                heard.proposals.append(_proposal(store, agent, kind, item, talks))
             except LoreError as error:
-                told.dropped.append(f"A {kind} that the agent proposed for {day.date} was dropped: {error}.")
-    return told
+                heard.dropped.append(f"A {kind} that the agent proposed for {day.date} was dropped: {error}.")
+    return heard
 
 
 def _material(member: Record, limit: int) -> str:

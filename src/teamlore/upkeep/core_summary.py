@@ -8,16 +8,18 @@ from contextlib import suppress
 
 from teamlore.store import files
 from teamlore.upkeep import digest_text
-from teamlore.upkeep.inventory import Stock, finished_at
+from teamlore.upkeep.inventory import Inventory, finished_at
 
 FILE = ".lore/local/core.md"
 _DAYS = 14
 _LINES = 5
 
 
-def text(stock: Stock) -> str:
-    calendar = stock.calendar
-    dated = ((calendar.moment(finished_at(each)), each) for each in stock.of("task", "note") if each.source == "store")
+def text(inventory: Inventory) -> str:
+    calendar = inventory.calendar
+    dated = (
+        (calendar.moment(finished_at(each)), each) for each in inventory.of("task", "note") if each.source == "store"
+    )
     past = sorted((at, each.id, each) for at, each in dated if at and at <= calendar.now and not each.is_muted)
     recent = [each for *_, each in reversed(past) if not calendar.is_older(_DAYS, finished_at(each))]
     # A finished task leaves a note that says the same.
@@ -26,13 +28,13 @@ def text(stock: Stock) -> str:
     return "".join(f"{calendar.day(finished_at(each))} {digest_text.line(each)}\n" for each in shown)
 
 
-def refresh(stock: Stock, *, dry_run: bool = False) -> bool:
+def refresh(inventory: Inventory, *, dry_run: bool = False) -> bool:
     """Returns whether it changes."""
-    path, data = stock.store.place.path(FILE), text(stock).encode()
+    path, data = inventory.store.place.path(FILE), text(inventory).encode()
     changes = data != (files.read(path) or b"")
     if changes and not dry_run:
         if data:
-            files.replace_disposable(stock.store.place.local(os.path.basename(FILE)), data)
+            files.replace_disposable(inventory.store.place.local(os.path.basename(FILE)), data)
         else:
             with suppress(OSError):
                 os.remove(path)

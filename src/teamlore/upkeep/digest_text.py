@@ -95,7 +95,7 @@ def linked(digest: Record) -> set[str]:
     return {name.replace("\\", "") for name in _LINK.findall(digest.body)}
 
 
-def is_told(digest: Record) -> bool:
+def is_by_agent(digest: Record) -> bool:
     """Whether an agent wrote part of it."""
     return digest.author != AUTHOR
 

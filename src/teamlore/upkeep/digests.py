@@ -20,7 +20,7 @@ from teamlore.store.store import Store
 from teamlore.upkeep import digest_text
 from teamlore.upkeep.days import quarter
 from teamlore.upkeep.digest_text import Account
-from teamlore.upkeep.inventory import Stock, finished_at
+from teamlore.upkeep.inventory import Inventory, finished_at
 
 FOLD_DAYS = 30  # A quarter is folded this long after its end, so the recent past is always there day by day.
 _PERIOD = re.compile(r"\d{4}-(?:Q[1-4]|\d\d-\d\d)")
@@ -42,49 +42,49 @@ class Plan(NamedTuple):
     folded: list[tuple[Record, str]]  # Each digest to archive, and why.
 
 
-def days_of(stock: Stock, source: str) -> list[Day]:
+def days_of(inventory: Inventory, source: str) -> list[Day]:
     """Each day that is over and had finished work, oldest first."""
     found = defaultdict[date, list[Record]](list)
-    for record in stock.records:
-        day = stock.calendar.day(finished_at(record)) if record.source == source else None
-        if day and day < stock.calendar.today and not record.is_muted:
+    for record in inventory.records:
+        day = inventory.calendar.day(finished_at(record)) if record.source == source else None
+        if day and day < inventory.calendar.today and not record.is_muted:
             found[day].append(record)
-    held = _by_period(stock, source)
+    held = _by_period(inventory, source)
     days = []
     for day in sorted(found):
-        members = digest_text.in_order(found[day], stock.calendar)
-        days.append(Day(source, day, members, _listing(stock, held[day.isoformat()], members)))
+        members = digest_text.in_order(found[day], inventory.calendar)
+        days.append(Day(source, day, members, _listing(inventory, held[day.isoformat()], members)))
     return days
 
 
-def plan(stock: Stock, source: str, accounts: Mapping[tuple[str, ...], Account] = {}) -> Plan:
+def plan(inventory: Inventory, source: str, accounts: Mapping[tuple[str, ...], Account] = {}) -> Plan:
     """`accounts` holds what an agent has written of some days, by their keys."""
-    held, new, current = _by_period(stock, source), [], {}
-    due = quarter(stock.calendar.today - timedelta(FOLD_DAYS))
+    held, new, current = _by_period(inventory, source), [], {}
+    due = quarter(inventory.calendar.today - timedelta(FOLD_DAYS))
     quarters = defaultdict[str, list[tuple[Day, Record]]](list)
-    for day in days_of(stock, source):
+    for day in days_of(inventory, source):
         digest = day.digest
         if not digest or day.key in accounts:
-            digest = _placed(stock.store, digest_text.of_day(day.date, day.members, accounts.get(day.key)), source)
+            digest = _placed(inventory.store, digest_text.of_day(day.date, day.members, accounts.get(day.key)), source)
             new.append(digest)
         current[day.date.isoformat()] = digest.id
         quarters[quarter(day.date)].append((day, digest))
     for name, days in quarters.items():
         if name < due:
-            digest = _listing(stock, held[name], [daily for _, daily in days])
+            digest = _listing(inventory, held[name], [daily for _, daily in days])
             if not digest:
                 made = digest_text.of_quarter(name, [(day.date, day.members, daily) for day, daily in days])
-                new.append(digest := _placed(stock.store, made, source))
+                new.append(digest := _placed(inventory.store, made, source))
             current[name] = digest.id
     folded = []
     for digest in (*new, *(each for period in held.values() for each in period if not each.archived)):
         period = period_of(digest)
-        dated = stock.calendar.day(period)
+        dated = inventory.calendar.day(period)
         if dated and quarter(dated) in current:
             folded.append((digest, f"folded into the digest of {quarter(dated)}"))
         elif current.get(period, digest.id) != digest.id:
             folded.append((digest, f"replaced by {current[period]}"))
-        elif digest_text.linked(digest) & stock.forgotten:
+        elif digest_text.linked(digest) & inventory.forgotten:
             folded.append((digest, "it tells of a forgotten record"))
     return Plan(new, folded)
 
@@ -103,21 +103,21 @@ def period_of(digest: Record) -> str:
     return period if _PERIOD.fullmatch(period) else ""
 
 
-def _by_period(stock: Stock, source: str) -> dict[str, list[Record]]:
+def _by_period(inventory: Inventory, source: str) -> dict[str, list[Record]]:
     held = defaultdict[str, list[Record]](list)
-    for digest in stock.of("digest", archived=None):
+    for digest in inventory.of("digest", archived=None):
         if digest.source == source and (period := period_of(digest)):
             held[period].append(digest)
     return held
 
 
-def _listing(stock: Stock, digests: Iterable[Record], members: Sequence[Record]) -> Record | None:
+def _listing(inventory: Inventory, digests: Iterable[Record], members: Sequence[Record]) -> Record | None:
     """The digest that lists all these members. After a merge several may, and every clone picks the same."""
     wanted = {member.id for member in members}
     fitting = [
-        each for each in digests if wanted <= (links := digest_text.linked(each)) and not links & stock.forgotten
+        each for each in digests if wanted <= (links := digest_text.linked(each)) and not links & inventory.forgotten
     ]
-    return min(fitting, key=lambda each: (each.archived, not digest_text.is_told(each), each.id), default=None)
+    return min(fitting, key=lambda each: (each.archived, not digest_text.is_by_agent(each), each.id), default=None)
 
 
 def _placed(store: Store, digest: Record, source: str) -> Record:

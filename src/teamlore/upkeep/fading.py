@@ -12,7 +12,7 @@ from teamlore.records.record import Record
 from teamlore.store import scopes, usage
 from teamlore.system import git
 from teamlore.text import globs
-from teamlore.upkeep.inventory import Stock
+from teamlore.upkeep.inventory import Inventory
 
 UNUSED_DAYS = 90
 WORKING_DAYS = 30  # Time away is not disuse: other memory must have been used on this many days since.
@@ -21,37 +21,42 @@ _DAY_SECONDS = 86_400
 _LITERAL = "--literal-pathspecs"
 
 
-def code_gone(stock: Stock, notes: Sequence[Record]) -> Iterator[Record]:
+def code_gone(inventory: Inventory, notes: Sequence[Record]) -> Iterator[Record]:
     """The notes whose code was deleted, or has long been unknown to git. Code that has only moved has not gone."""
-    root = stock.store.place.root
-    scoped = [note for note in notes if _wanted(note) and stock.calendar.is_older(SETTLING_DAYS, note.created)]
+    root = inventory.store.place.root
+    scoped = [note for note in notes if _wanted(note) and inventory.calendar.is_older(SETTLING_DAYS, note.created)]
     listed = cache(lambda top: git.names(top, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
     finder = cache(lambda top: scopes.finder(top, (file for file in listed(top) if not file.startswith(".lore/"))))
     fate, is_unknown = cache(lambda glob: _fate(root, glob)), cache(lambda glob: _is_unknown(root, glob, listed(root)))
     for note in scoped:
         # A private note serves every worktree, whatever this one's branch has deleted.
-        tops = (root, *stock.worktrees) if note.source == "private" else (root,)
+        tops = (root, *inventory.worktrees) if note.source == "private" else (root,)
         if not listed(root) or any(finder(top)(glob) for top in tops for glob in _wanted(note)):
             continue
         fates = set(map(fate, _wanted(note))) - {""}
-        idle = _is_ones_own(note) and stock.calendar.is_older(UNUSED_DAYS, note.created, stock.used.get(note.id, ""))
+        idle = _is_ones_own(note) and inventory.calendar.is_older(
+            UNUSED_DAYS, note.created, inventory.used.get(note.id, "")
+        )
         if fates == {"deleted"} or (not fates and idle and all(map(is_unknown, _wanted(note)))):
             yield note
 
 
-def unused(stock: Stock, notes: Sequence[Record], twins: Sequence[Sequence[Record]]) -> Iterator[Record]:
+def unused(inventory: Inventory, notes: Sequence[Record], twins: Sequence[Sequence[Record]]) -> Iterator[Record]:
     """Saying a note again, or using any of its duplicates, counts as a use."""
-    calendar = stock.calendar
-    worked = sorted({day for e in stock.events if e.what in usage.USES and (day := calendar.day(e.at))})
+    calendar = inventory.calendar
+    worked = sorted({day for e in inventory.events if e.what in usage.USES and (day := calendar.day(e.at))})
     if len(worked) < WORKING_DAYS:
         return
-    began, group_of = stock.events[0].at, {note.id: group for group in twins for note in group}
+    began, group_of = inventory.events[0].at, {note.id: group for group in twins for note in group}
     for note in filter(_is_ones_own, notes):
-        signs = [began, *(at for n in group_of.get(note.id, [note]) for at in (n.created, stock.used.get(n.id, "")))]
+        signs = [
+            began,
+            *(at for n in group_of.get(note.id, [note]) for at in (n.created, inventory.used.get(n.id, ""))),
+        ]
         last = max(filter(None, map(calendar.day, signs)), default=calendar.today)
         if not calendar.is_older(UNUSED_DAYS, *signs) or len(worked) - bisect_right(worked, last) < WORKING_DAYS:
             continue
-        if not _is_newly_here(stock, note):
+        if not _is_newly_here(inventory, note):
             yield note
 
 
@@ -91,10 +96,10 @@ def _is_unknown(root: str, glob: str, present: Sequence[str]) -> bool:
     return ever is not None and not any(globs.matches((glob,), name) for name in names)
 
 
-def _is_newly_here(stock: Stock, note: Record) -> bool:
+def _is_newly_here(inventory: Inventory, note: Record) -> bool:
     """An old note that was lately imported or edited has not had its chance yet."""
     # A file's time says nothing to a clock that has been set.
-    if abs(time.time() - stock.calendar.now.timestamp()) < _DAY_SECONDS:
+    if abs(time.time() - inventory.calendar.now.timestamp()) < _DAY_SECONDS:
         with suppress(OSError):
-            return time.time() - os.path.getmtime(stock.store.place.path(note.file)) < UNUSED_DAYS * _DAY_SECONDS
+            return time.time() - os.path.getmtime(inventory.store.place.path(note.file)) < UNUSED_DAYS * _DAY_SECONDS
     return False

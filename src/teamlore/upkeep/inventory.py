@@ -24,7 +24,7 @@ from teamlore.upkeep.days import Calendar, calendar_of
 _KINDS = ("decision", "note", "question", "task", "handoff")
 
 
-class Stock(NamedTuple):
+class Inventory(NamedTuple):
     store: Store
     calendar: Calendar
     records: list[Record]  # This checkout's and this clone's own. A file that cannot be parsed has none.
@@ -39,7 +39,7 @@ class Stock(NamedTuple):
         return [each for each in self.records if each.kind in kinds and archived in (None, each.archived)]
 
 
-def take(store: Store, *, private_part: bool = True) -> Stock:
+def take(store: Store, *, private_part: bool = True) -> Inventory:
     indexed = store.with_archive().read(lambda index: index.select(Where(kinds=_KINDS)))
     records = [each for each in indexed if each.is_here and (private_part or each.source == "store")]
     # Conversations and digests are read from their files, so that tidying never has to index the archived ones.
@@ -56,7 +56,7 @@ def take(store: Store, *, private_part: bool = True) -> Stock:
     set_aside = scan.listing(os.path.join(folder, "forgotten")).names if folder else []
     forgotten = {name.removesuffix(".md").rpartition("-")[2] for name in set_aside} - {each.id for each in records}
     others = [each.root for each in worktrees.others(store.place, None)]
-    return Stock(store, calendar_of(store), records, events, used, restored, forgotten, others)
+    return Inventory(store, calendar_of(store), records, events, used, restored, forgotten, others)
 
 
 def finished_at(record: Record) -> str:

@@ -9,48 +9,48 @@ from teamlore.store import branch_life, conversations, files, private, worktrees
 from teamlore.store.archive_names import archived_name
 from teamlore.system import git
 from teamlore.upkeep import duplicates, fading
-from teamlore.upkeep.inventory import Stock, finished_at, read_record, turns_of
+from teamlore.upkeep.inventory import Inventory, finished_at, read_record, turns_of
 
 SPENT_DAYS = 30
 LINGER_DAYS = 90  # For what someone may yet come back to.
 
 
-def spent(stock: Stock) -> list[tuple[Record, str]]:
+def spent(inventory: Inventory) -> list[tuple[Record, str]]:
     """Each record to archive, and why."""
-    needed = _needed(stock)
-    free = [r for r in stock.records if not r.archived and r.id not in needed and may_move(stock, r)]
-    judge = _Judge(stock)
+    needed = _needed(inventory)
+    free = [r for r in inventory.records if not r.archived and r.id not in needed and may_move(inventory, r)]
+    judge = _Judge(inventory)
     reasons = {record.id: reason for record in free if (reason := judge.reason(record))}
 
-    twins = duplicates.groups(stock.of("note", archived=None))
+    twins = duplicates.groups(inventory.of("note", archived=None))
     facts = [r for r in free if r.kind == "note" and r.type in ("fact", "gotcha") and r.id not in reasons]
-    reasons |= {note.id: f"not used for {fading.UNUSED_DAYS} days" for note in fading.unused(stock, facts, twins)}
-    reasons |= {note.id: "its code has gone" for note in fading.code_gone(stock, facts)}
+    reasons |= {note.id: f"not used for {fading.UNUSED_DAYS} days" for note in fading.unused(inventory, facts, twins)}
+    reasons |= {note.id: "its code has gone" for note in fading.code_gone(inventory, facts)}
     for group in twins:
         kept, *others = [note for note in group if not note.archived and note.id not in reasons] or group[:1]
         reasons |= {note.id: f"a duplicate of {kept.id}" for note in others if not duplicates.adds_to(kept, note)}
     leaving = (record for record in free if record.id in reasons)
-    return [(record, reasons[record.id]) for record in leaving if not _is_awaited(stock, record)]
+    return [(record, reasons[record.id]) for record in leaving if not _is_awaited(inventory, record)]
 
 
-def may_move(stock: Stock, record: Record) -> bool:
-    restored = stock.restored.get(record.id)
-    if record.is_pinned or (restored and not stock.calendar.is_older(SPENT_DAYS, restored)):
+def may_move(inventory: Inventory, record: Record) -> bool:
+    restored = inventory.restored.get(record.id)
+    if record.is_pinned or (restored and not inventory.calendar.is_older(SPENT_DAYS, restored)):
         return False
     if record.kind == "session":
         return conversations.is_movable(record)
     # What a sandbox spooled is about to be moved to the private folder.
-    spooled = record.file.startswith(private.spool(stock.store.place))
+    spooled = record.file.startswith(private.spool(inventory.store.place))
     # A link to an archived decision is checked by its file's name.
     return not spooled and (record.kind != "decision" or _is_named_by_id(record))
 
 
-def crowded(stock: Stock) -> Iterator[tuple[Record, str]]:
+def crowded(inventory: Inventory) -> Iterator[tuple[Record, str]]:
     """The archived files that are hidden by a new one, written by hand under the same name."""
-    for record in stock.of("note", "question", "task", "handoff"):
+    for record in inventory.of("note", "question", "task", "handoff"):
         file = "" if _is_named_by_id(record) else archived_name(record)
-        data = files.read(stock.store.place.path(file)) if file else None
-        if data and data != files.read(stock.store.place.path(record.file)):
+        data = files.read(inventory.store.place.path(file)) if file else None
+        if data and data != files.read(inventory.store.place.path(record.file)):
             earlier = read_record(data, file, record.kind)
             # With one id in both headers, they are two versions of one record.
             if earlier and earlier.id != record.id:
@@ -61,9 +61,9 @@ def _is_named_by_id(record: Record) -> bool:
     return record.file.endswith(f"-{record.id}.md")
 
 
-def misplaced(stock: Stock) -> Iterator[tuple[Record, str]]:
+def misplaced(inventory: Inventory) -> Iterator[tuple[Record, str]]:
     """Git carries one branch's edit into the file that another branch archived, so this can follow a clean merge."""
-    for record in stock.records:
+    for record in inventory.records:
         if record.archived and record.is_pinned:
             yield record, "it is pinned"
         elif record.archived and record.status not in RETIRED and record.kind in ("task", "question"):
@@ -72,22 +72,22 @@ def misplaced(stock: Stock) -> Iterator[tuple[Record, str]]:
             yield record, "it is in force"
 
 
-def _is_awaited(stock: Stock, record: Record) -> bool:
+def _is_awaited(inventory: Inventory, record: Record) -> bool:
     """Another worktree has it as it was before it was settled, and learns how it ended from our live file."""
     if record.source != "store" or record.kind not in worktrees.SHARED_KINDS:
         return False
-    copies = (files.read(os.path.join(root, record.file)) for root in stock.worktrees)
+    copies = (files.read(os.path.join(root, record.file)) for root in inventory.worktrees)
     theirs = (read_record(data, record.file, record.kind) for data in copies if data)
     return any(each and each.status != record.status for each in theirs)
 
 
-def _needed(stock: Stock) -> set[str]:
+def _needed(inventory: Inventory) -> set[str]:
     """The ids of what an open task still draws on, and of the decisions that another one replaces."""
-    tasks = [task for task in stock.of("task", archived=None) if task.status not in RETIRED]
+    tasks = [task for task in inventory.of("task", archived=None) if task.status not in RETIRED]
     plans = {task.plan for task in tasks} - {""}
     jobs = {name for task in tasks for name in (task.id, task.key) if name} | {f"plan:{plan}" for plan in plans}
     needed = {name for task in tasks for name in task.after}
-    for record in stock.records:
+    for record in inventory.records:
         serves = record.type != "done" and record.status != "rejected" and not jobs.isdisjoint(record.jobs)
         if serves or (record.kind == "task" and record.plan in plans):
             needed.add(record.id)
@@ -99,9 +99,9 @@ def _needed(stock: Stock) -> set[str]:
 class _Judge:
     """The rules that go by a record's state and age."""
 
-    def __init__(self, stock: Stock) -> None:
-        self._stock, self._is_older = stock, stock.calendar.is_older
-        self._tasks = {task.id: task for task in stock.of("task", archived=None)}
+    def __init__(self, inventory: Inventory) -> None:
+        self._inventory, self._is_older = inventory, inventory.calendar.is_older
+        self._tasks = {task.id: task for task in inventory.of("task", archived=None)}
         self._branches = cache(self._list_branches)
 
     def reason(self, record: Record) -> str:
@@ -123,7 +123,7 @@ class _Judge:
 
     def _of_conversation(self, talk: Record) -> str:
         """It may have been resumed months after it began. One that cannot be parsed has no turns, and stays."""
-        signs = [talk.created, self._stock.used.get(talk.id, "")]
+        signs = [talk.created, self._inventory.used.get(talk.id, "")]
         turns = turns_of(talk) if self._is_older(LINGER_DAYS, *signs) else []
         idle = turns and self._is_older(LINGER_DAYS, *signs, *(turn.at for turn in turns))
         return f"idle for {LINGER_DAYS} days" if idle else ""
@@ -149,7 +149,7 @@ class _Judge:
 
     def _list_branches(self) -> list[str]:
         """Every branch, and each local one under its former names too."""
-        root = self._stock.store.place.root
+        root = self._inventory.store.place.root
         listed = git.run(root, "for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes")
         refs, common = (listed or b"").decode("utf-8", "replace").split(), branch_life.checked_out(root).common
         local = (branch_life.named(common, ref.removeprefix("refs/heads/")) for ref in refs)

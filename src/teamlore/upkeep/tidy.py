@@ -6,7 +6,6 @@ written before its members move, so a run that is cut short is finished by the n
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 from teamlore.errors import LoreError
@@ -19,10 +18,10 @@ from teamlore.system import git
 from teamlore.text.plain import count
 from teamlore.upkeep import agent_digest, core_summary, digest_text, digests, inventory, moves, spent
 from teamlore.upkeep.backup import write
-from teamlore.upkeep.inventory import Stock
+from teamlore.upkeep.inventory import Inventory
 from teamlore.upkeep.lessons import lessons
 
-_TOLD_DAYS = 7  # An agent tells of the latest days only, so months away do not cost months of calls.
+_SUMMARISED_DAYS = 7  # An agent summarises the latest days only, so months away do not cost months of calls.
 _WAIT_SECONDS = 600
 
 
@@ -68,58 +67,63 @@ class Tidied(NamedTuple):
 def tidy(
     store: Store, *, dry_run: bool = False, private: bool = False, agent: str = "", agent_command: str = ""
 ) -> Tidied:
-    """With `private`, nothing that git sees is changed. With an agent, it tells of the latest days."""
-    teller = choose(agent, agent_command) if agent or agent_command else None
+    """With `private`, nothing that git sees is changed. With an agent, it summarises the latest days."""
+    writer = choose(agent, agent_command) if agent or agent_command else None
     private = private or run_watch.is_inside(store.place.root)  # A loop would undo the rest, and blame its agent.
-    sources = ("private",) if private else ("store", "private")
+    run = _Run(store, dry_run, private, [])
+    if dry_run:
+        return _tidy(run, writer)
     # Worktrees share the private folder, so that is where one tidy waits for another.
-    lock = None if dry_run else os.path.join(private_folder.writable(store.place), "tidy.lock")
-    with files.locked(lock, _WAIT_SECONDS) if lock else nullcontext():
+    with files.locked(os.path.join(private_folder.writable(store.place), "tidy.lock"), _WAIT_SECONDS):
+        done = _tidy(run, writer)
+        store.read(lambda _: None)  # So that the next hook has nothing to index.
+    return done
+
+
+def _tidy(run: "_Run", agent: Agent | None) -> Tidied:
+    store, dry_run = run.store, run.dry_run
+    found = inventory.take(store)
+    days = _days_to_summarise(found, run.sources) if agent else []
+    # The agent is heard out before anything is written, so that its failure changes nothing.
+    summaries = {day.key: _summarise(run, agent, day) for day in days if agent and not dry_run}
+    backup_due = _is_backup_due(found)
+    backup = run.safeguard(backup_due)
+
+    brought_back = run.move(moves.bring_back, spent.misplaced(found))
+    renamed = run.move(moves.give_way, spent.crowded(found))
+    if not dry_run and (summaries or brought_back or renamed):
         found = inventory.take(store)
-        untold = _untold(found, sources) if teller else []
-        # The agent is heard out before anything is written, so that its failure changes nothing.
-        told = {day.key: _tell(store, teller, day) for day in untold} if teller and not dry_run else {}
-        run = _Run(store, dry_run, [warning for each in told.values() for warning in each.dropped])
-        if not dry_run:
-            run.attempt(usage.condense, store.place)
-        backup_due = _is_backup_due(found)
-        written = run.attempt(write.write, store) if backup_due and not dry_run else None
+    proposed = run.save(found, [record for each in summaries.values() for record in each.proposals])
+    proposed += run.attempt(lambda: lessons.propose(store, dry_run=dry_run, private=run.private)) or []
 
-        brought_back = run.move(
-            moves.bring_back, [each for each in spent.misplaced(found) if each[0].source in sources]
-        )
-        renamed = run.move(moves.give_way, [each for each in spent.crowded(found) if each[0].source in sources])
-        found = inventory.take(store) if told or ((brought_back or renamed) and not dry_run) else found
-        proposed = run.save(found, [record for each in told.values() for record in each.proposals])
-        proposed += run.attempt(lambda: lessons.propose(store, dry_run=dry_run, private=private)) or []
-
-        accounts = {key: each.account for key, each in told.items()}
-        new, leaving = _work(found, sources, accounts)
-        unwritten = () if dry_run else [each for each in new if not run.attempt(digests.write, store, each)]
-        if unwritten:
-            # No digest is folded into one that is not there.
-            new = [each for each in new if each not in unwritten]
-            leaving = [each for each in leaving if each[0].kind != "digest"]
-        archived = renamed + run.move(moves.put_away, leaving)
-        refreshed = core_summary.refresh(found, dry_run=dry_run)
-        if not dry_run:
-            store.read(lambda _: None)  # So that the next hook has nothing to index.
-    away = {each.record.id: each.record for each in archived}
-    new = [away.get(digest.id, digest) for digest in new]
-    waiting = _due(found) if private else ""
+    written, archived = _archive(run, found, {key: each.account for key, each in summaries.items()})
     return Tidied(
-        dry_run,
-        new,
-        archived,
-        brought_back,
-        proposed,
-        refreshed,
-        backup_due,
-        written,
-        len(untold),
-        waiting,
-        run.warnings,
+        dry_run=dry_run,
+        digests=written,
+        archived=renamed + archived,
+        brought_back=brought_back,
+        proposed=proposed,
+        core=core_summary.refresh(found, dry_run=dry_run),
+        backup_due=backup_due,
+        backup=backup,
+        agent_calls=len(days),
+        due=_due(found) if run.private else "",
+        warnings=run.warnings,
     )
+
+
+def _archive(
+    run: "_Run", found: Inventory, accounts: dict[tuple[str, ...], digest_text.Account]
+) -> tuple[list[Record], list[Moved]]:
+    """Write the digests, and then move what is spent. Returns both."""
+    planned, leaving = _work(found, run.sources, accounts)
+    written = [each for each in planned if run.dry_run or run.attempt(digests.write, run.store, each)]
+    if len(written) < len(planned):
+        # No digest is folded into one that is not there.
+        leaving = [(record, why) for record, why in leaving if record.kind != "digest"]
+    archived = run.move(moves.put_away, leaving)
+    away = {each.record.id: each.record for each in archived}
+    return [away.get(digest.id, digest) for digest in written], archived
 
 
 def due(store: Store) -> str:
@@ -127,7 +131,7 @@ def due(store: Store) -> str:
     return _due(inventory.take(store, private_part=False))
 
 
-def _due(found: Stock) -> str:
+def _due(found: Inventory) -> str:
     new, leaving = _work(found, ("store",), {})
     returning = [record for record, _ in spent.misplaced(found) if record.source == "store"]
     jobs = (("digest", "to write", new), ("record", "to archive", leaving), ("record", "to bring back", returning))
@@ -136,7 +140,7 @@ def _due(found: Stock) -> str:
 
 
 def _work(
-    found: Stock, sources: Sequence[str], accounts: dict[tuple[str, ...], digest_text.Account]
+    found: Inventory, sources: Sequence[str], accounts: dict[tuple[str, ...], digest_text.Account]
 ) -> tuple[list[Record], list[tuple[Record, str]]]:
     """The digests to write, and then the records to archive."""
     plans = [digests.plan(found, source, accounts) for source in sources]
@@ -145,19 +149,21 @@ def _work(
     return [digest for plan in plans for digest in plan.new], leaving
 
 
-def _untold(found: Stock, sources: Sequence[str]) -> list[digests.Day]:
-    latest = (day for source in sources for day in digests.days_of(found, source)[-_TOLD_DAYS:])
-    return [day for day in latest if not (day.digest and digest_text.is_told(day.digest))]
+def _days_to_summarise(found: Inventory, sources: Sequence[str]) -> list[digests.Day]:
+    latest = (day for source in sources for day in digests.days_of(found, source)[-_SUMMARISED_DAYS:])
+    return [day for day in latest if not (day.digest and digest_text.is_by_agent(day.digest))]
 
 
-def _tell(store: Store, agent: Agent, day: digests.Day) -> agent_digest.Told:
+def _summarise(run: "_Run", agent: Agent, day: digests.Day) -> agent_digest.Summary:
     try:
-        return agent_digest.tell(store, agent, day)
+        summary = agent_digest.summarise(run.store, agent, day)
     except LoreError as error:
         raise LoreError(f"{error} Nothing was changed. Without an agent, `teamlore tidy` does the rest.") from None
+    run.warnings.extend(summary.dropped)
+    return summary
 
 
-def _is_backup_due(found: Stock) -> bool:
+def _is_backup_due(found: Inventory) -> bool:
     last = found.calendar.day(write.last(found.store))
     return not last or last < found.calendar.today.replace(day=1)
 
@@ -167,7 +173,19 @@ class _Run(NamedTuple):
 
     store: Store
     dry_run: bool
+    private: bool
     warnings: list[str]
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return ("private",) if self.private else ("store", "private")
+
+    def safeguard(self, backup_due: bool) -> write.Backup | None:
+        """What comes before any record moves."""
+        if self.dry_run:
+            return None
+        self.attempt(usage.condense, self.store.place)
+        return self.attempt(write.write, self.store) if backup_due else None
 
     def attempt(self, step: Callable[..., Any], *arguments: object) -> Any:
         try:
@@ -179,13 +197,14 @@ class _Run(NamedTuple):
     def progress(self, items: Sequence[Any], label: str) -> Iterable[Any]:
         return self.store.effort.progress(items, label) if self.store.effort.progress else items
 
-    def move(self, how: Callable[[Store, Record], Record], planned: Sequence[tuple[Record, str]]) -> list[Moved]:
+    def move(self, how: Callable[[Store, Record], Record], due: Iterable[tuple[Record, str]]) -> list[Moved]:
+        planned = [(record, why) for record, why in due if record.source in self.sources]
         if self.dry_run:
             return [Moved(*each) for each in planned]
         done = ((self.attempt(how, self.store, record), why) for record, why in self.progress(planned, "Moving"))
         return [Moved(record, why) for record, why in done if record]
 
-    def save(self, found: Stock, proposals: Iterable[Record]) -> list[Record]:
+    def save(self, found: Inventory, proposals: Iterable[Record]) -> list[Record]:
         """What was proposed once, whatever became of it, is not proposed again."""
         known, saved = {(each.kind, each.title.casefold()) for each in found.records}, []
         for record in proposals:
