@@ -13,7 +13,8 @@ from teamlore.recall.query import parse
 from teamlore.recall.words import synonyms
 from teamlore.records import body, header, settings_file
 from teamlore.records import file as record_format
-from teamlore.records.record import Record, RuledOut
+from teamlore.records.fields import RuledOut
+from teamlore.records.record import Record
 from teamlore.records.stamp import normalise
 from teamlore.text import globs, secrets
 from teamlore.text.plain import decode, one_line

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from teamlore.records import fields, kinds
-from teamlore.records.record import Record, RuledOut
+from teamlore.records.fields import RuledOut
+from teamlore.records.record import Record
 
 Path = str | os.PathLike[str]
 Texts = str | Iterable[str]

@@ -6,7 +6,8 @@ from teamlore.conversations import chat
 from teamlore.memory import inputs
 from teamlore.memory.questions import standalone
 from teamlore.records import body as markdown
-from teamlore.records.record import Record, RuledOut
+from teamlore.records.fields import RuledOut
+from teamlore.records.record import Record
 from teamlore.store import known_secrets, writes
 from teamlore.store.store import Store
 from teamlore.text import secret_answers

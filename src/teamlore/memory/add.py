@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from teamlore.errors import BadUsage
 from teamlore.memory import inputs, repeats, verdicts
 from teamlore.records import body as markdown
+from teamlore.records.fields import RuledOut
 from teamlore.records.file import change
-from teamlore.records.record import Record, RuledOut
+from teamlore.records.record import Record
 from teamlore.records.stamp import digest
 from teamlore.store import writes
 from teamlore.store.index import Index, Where

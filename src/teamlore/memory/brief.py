@@ -9,7 +9,8 @@ from teamlore.errors import BadUsage
 from teamlore.recall import select
 from teamlore.recall.pack import Brief, leading, pack, with_summary
 from teamlore.recall.wording import entry
-from teamlore.records.record import DRAFT_DAYS, Record, RuledOut
+from teamlore.records.fields import RuledOut
+from teamlore.records.record import DRAFT_DAYS, Record
 from teamlore.store import branch_life, files
 from teamlore.store.index import Index
 from teamlore.store.store import Store

@@ -7,7 +7,8 @@ from teamlore.recall import select
 from teamlore.records import body as markdown
 from teamlore.records import file as record_format
 from teamlore.records.conversation import Captured
-from teamlore.records.record import Record, RuledOut
+from teamlore.records.fields import RuledOut
+from teamlore.records.record import Record
 from teamlore.store import branch_life, writes
 from teamlore.store.branch_life import Branch
 from teamlore.store.index import Where

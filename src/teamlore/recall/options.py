@@ -3,7 +3,8 @@
 import re
 
 from teamlore.recall.query import Query, parse
-from teamlore.records.record import Record, RuledOut
+from teamlore.records.fields import RuledOut
+from teamlore.records.record import Record
 
 _SHARE = 0.7  # Of the words that are the option's own, how much a prompt must say.
 _OF_THE_WHOLE = 0.5

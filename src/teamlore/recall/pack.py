@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from teamlore.recall.wording import CLOSING, LATELY, OPENING, SECTIONS, Entry, quoted
-from teamlore.records.record import Record, RuledOut
+from teamlore.records.fields import RuledOut
+from teamlore.records.record import Record
 from teamlore.text.limits import TOKEN_BYTES, size
 
 

@@ -7,7 +7,8 @@ from teamlore.recall import gate
 from teamlore.recall.query import parse, spelled
 from teamlore.recall.rank import rank
 from teamlore.recall.select import SERVED, reaches
-from teamlore.records.record import Record, RuledOut
+from teamlore.records.fields import RuledOut
+from teamlore.records.record import Record
 from teamlore.store.index import Index, Where
 
 if TYPE_CHECKING:

@@ -9,7 +9,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from teamlore.records.record import UNMERGED, Record, RuledOut
+from teamlore.records.fields import RuledOut
+from teamlore.records.record import UNMERGED, Record
 from teamlore.records.succession import CYCLIC, FORKED, RIVAL
 from teamlore.text.plain import one_line, visible
 

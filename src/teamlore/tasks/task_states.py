@@ -8,7 +8,8 @@ from teamlore.hosts.environment import markers
 from teamlore.memory import inputs
 from teamlore.records import body as markdown
 from teamlore.records import file as record_format
-from teamlore.records.record import FINISHED, Move, Record, RuledOut
+from teamlore.records.fields import Move, RuledOut
+from teamlore.records.record import FINISHED, Record
 from teamlore.store import claims, session_state, writes
 from teamlore.store.claims import Claim
 from teamlore.store.index import Where

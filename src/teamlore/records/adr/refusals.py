@@ -2,7 +2,7 @@
 
 import re
 
-from teamlore.records.record import RuledOut
+from teamlore.records.fields import RuledOut
 
 _REFUSAL = re.compile(
     r"(?i)(?:(?:we|I|the team)(?: have| has| are)? |we['’]re )?"
