@@ -35,9 +35,9 @@ def entry(name: str, context: click.Context) -> str:
     command = context.command
     arguments = [piece for parameter in command.params for piece in parameter.get_usage_pieces(context)]
     line = f"- **`{' '.join([name, *arguments])}`** {command.get_short_help_str(200)}"
-    options = [each for each in command.params if isinstance(each, click.Option) and not each.hidden]
-    flags = [f"`{flag}`" for option in options for flag in (*option.opts, *option.secondary_opts)]
-    return " ".join([line, *flags]) + "\n"
+    options = [each for each in command.params if isinstance(each, click.Option)]
+    flags = [option.get_help_record(context) for option in options]
+    return " ".join([line, *(f"`{flag[0]}`" for flag in flags if flag)]) + "\n"
 
 
 if __name__ == "__main__":
