@@ -21,7 +21,7 @@ from teamlore.hooks.moments import respond
 from teamlore.memory import add, handoffs, questions
 from teamlore.records.actor import Actor
 from teamlore.store import private
-from teamlore.store.refresh import Effort
+from teamlore.store.effort import Effort
 from teamlore.store.store import Store
 from teamlore.tasks import task_list, task_states
 from teamlore.text.limits import tokens

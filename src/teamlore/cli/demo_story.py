@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import subprocess
 import sys
 import sysconfig
 import tempfile
@@ -14,7 +13,8 @@ from typing import Any, NamedTuple
 from teamlore import hosts
 from teamlore.errors import LoreError
 from teamlore.hosts.settings import Hook
-from teamlore.system import git
+from teamlore.system import git, processes
+from teamlore.text.plain import decode
 
 _MONDAY, _FRIDAY = "2026-03-02T09:14:00Z", "2026-03-06T14:30:00Z"
 _INHERITED = ("SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP", "LANG")
@@ -136,15 +136,7 @@ class _Stage:
         return str(json.loads(replies.splitlines()[-1])["result"]["content"][0]["text"])
 
     def _run(self, command: str | list[str], stdin: str) -> str:
-        done = subprocess.run(
-            command,
-            shell=isinstance(command, str),
-            cwd=self.repo,
-            env=self.environment,
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-        )
+        done = processes.capture(command, cwd=self.repo, env=self.environment, stdin=stdin.encode())
         if done.returncode:
-            raise LoreError(f"The demo stopped at {command}: {done.stderr.strip()}")
-        return done.stdout.strip()
+            raise LoreError(f"The demo stopped at {command}: {decode(done.stderr, 'replace').text.strip()}")
+        return decode(done.stdout).text.strip()

@@ -14,8 +14,8 @@ from teamlore.records.actor import Actor
 from teamlore.setup import diagnosis, wiring
 from teamlore.setup.wiring import Change
 from teamlore.store import config, files, place
+from teamlore.store.effort import Effort
 from teamlore.store.place import FOLDERS, Place
-from teamlore.store.refresh import Effort
 from teamlore.store.store import Store
 from teamlore.system import git
 from teamlore.text.plain import count

@@ -1,5 +1,4 @@
 import os
-import subprocess
 import tempfile
 from typing import Any
 
@@ -22,6 +21,7 @@ from teamlore.memory import edit as editing
 from teamlore.memory.tuning import file_of
 from teamlore.records.record import Record
 from teamlore.store.store import Store
+from teamlore.system import processes
 from teamlore.text.plain import decode, one_line
 from teamlore.upkeep.erase import erasing
 
@@ -91,13 +91,8 @@ def in_editor(store: Store, name: str) -> Record:
     descriptor, copy = tempfile.mkstemp(prefix=f"teamlore-{record.id}-", suffix=".md")
     with os.fdopen(descriptor, "wb") as file:
         file.write(before.encode())
-    # As git does, the shell reads the editor's name, and the file is passed as an argument.
-    command = (
-        f'{editor or "notepad"} "{copy}"' if os.name == "nt" else ["sh", "-c", f'{editor or "vi"} "$1"', "sh", copy]
-    )
-    streams: dict[str, Any] = {} if is_interactive() else {"stdin": subprocess.DEVNULL, "stdout": 2}
     try:
-        if status := subprocess.call(command, **streams):
+        if status := processes.edit(editor, copy, in_terminal=is_interactive()):
             raise LoreError(f"The editor exited with {status}, so nothing was changed.")
         with open(copy, "rb") as edited:
             record = editing.rewrite(store, record, before, decode(edited.read()).text)
