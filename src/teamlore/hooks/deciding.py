@@ -46,10 +46,10 @@ def carry_out(exchange: Exchange, word: Word, offered: Mapping[str, str]) -> boo
         f"teamlore has {done} {flat(cite(record), 200)}, as that prompt asked. {'Follow it. ' * record.is_rule}"
         "Do not record it again. Acknowledge it in a few words, and do anything else that the prompt asks."
     )
-    exchange.window.rules.pop(record.id, None)
+    exchange.state.rules.pop(record.id, None)
     if record.is_rule:
-        exchange.window.note_given("prompt", "", [record], [record])
-        exchange.window.decided = record.id
+        exchange.state.note_given("prompt", "", [record], [record])
+        exchange.state.decided = record.id
         if not record.cues:
             exchange.remark(f"So that it is found again, call `remember` with id {record.id} and 10 to 15 `cues`.")
         for other in similar.similar(person, record)[:1]:
@@ -67,10 +67,10 @@ def offer_drafts(exchange: Exchange, replies: Sequence[tuple[Sequence[Question],
 
 def _say_what_to_type(exchange: Exchange, verb: str) -> None:
     """A bare `accept` comes with nothing just shown. It may be late, or meant for the agent, so it signs nothing."""
-    window = exchange.window
+    state = exchange.state
     waiting = exchange.store.read(lambda index: index.select(Where(kinds=("decision",), statuses=("proposed",)), 100))
-    shown = [record for record in waiting if record.id in window.ever_offered]
-    if not waiting or window.awaits_accept:
+    shown = [record for record in waiting if record.id in state.ever_offered]
+    if not waiting or state.awaits_accept:
         return
     ways = "; ".join(f"for {cite(record)}, type: {verb} {record.id}" for record in (shown or waiting)[:3])
     exchange.notify(f"nothing was saved, as no proposal was shown in the last turn; {ways}", must_see=True)
@@ -84,9 +84,9 @@ def _do(exchange: Exchange, store: Store, word: Word, offered: Mapping[str, str]
     if word.verb == "answer":
         return questions.answer(store, word.subject, word.options["text"]), "answered"
     if word.verb == "supersede":
-        if not exchange.window.decided:
+        if not exchange.state.decided:
             raise LoreError("First say what replaces it. Type: decide: CHOICE because REASON")
-        new, old = find.show(store, exchange.window.decided), find.show(store, word.subject)
+        new, old = find.show(store, exchange.state.decided), find.show(store, word.subject)
         return edit.edit(
             store, new.id, edit.Changes(supersedes=(*new.supersedes, old.id))
         ), f"replaced {cite(old)} with"

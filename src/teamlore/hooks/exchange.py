@@ -7,7 +7,7 @@ from teamlore.hosts.protocol import Host
 from teamlore.recall.pack import Brief
 from teamlore.recall.wording import CLOSING, aside
 from teamlore.records.record import Record
-from teamlore.store.session_state import Window
+from teamlore.store.session_state import SessionState
 from teamlore.store.store import Store
 from teamlore.text.limits import INJECTED_BYTES, TOKEN_BYTES, size, tokens
 from teamlore.text.plain import one_line
@@ -17,8 +17,8 @@ _LEAST_BUDGET = 120
 
 
 class Exchange:
-    def __init__(self, store: Store, host: Host, event: Event, window: Window) -> None:
-        self.store, self.host, self.event, self.window = store, host, event, window
+    def __init__(self, store: Store, host: Host, event: Event, state: SessionState) -> None:
+        self.store, self.host, self.event, self.state = store, host, event, state
         self._remarks: list[str] = []
         self._briefs: list[str] = []
         self._notices: list[str] = []
@@ -37,7 +37,7 @@ class Exchange:
     def give(self, brief: Brief) -> None:
         if brief.records or brief.text.endswith(CLOSING):
             self._briefs.append(brief.text)
-            self.window.note_given(self.event.moment, brief.text, brief.records, brief.whole)
+            self.state.note_given(self.event.moment, brief.text, brief.records, brief.whole)
             self.store.count_use("given", brief.records, tokens(brief.text))
 
     def announce(self, records: Sequence[Record]) -> None:
@@ -47,8 +47,8 @@ class Exchange:
 
     def offer(self, proposals: Sequence[Record], lead: str) -> None:
         """Show proposals to the person, and note which, so that a bare `accept` can mean nothing else."""
-        self.window.offered = {record.id: record.version for record in proposals}
-        self.window.ever_offered = [*self.window.ever_offered[-100:], *self.window.offered]
+        self.state.offered = {record.id: record.version for record in proposals}
+        self.state.ever_offered = [*self.state.ever_offered[-100:], *self.state.offered]
         how = "accept" if len(proposals) == 1 else "accept ID"
         self.notify(f"{lead} {', '.join(map(cite, proposals[:4]))} Type: {how}", must_see=True)
 
@@ -61,14 +61,14 @@ class Exchange:
         return min(max(budget - spent, min(budget, _LEAST_BUDGET)), INJECTED_BYTES // TOKEN_BYTES - spent - 1)
 
     def reply(self) -> Reply:
-        window, context = self.window, self._context()
-        window.note_given(self.event.moment, aside(self._remarks) + self._refusal, (), ())
-        both = "\n".join(filter(None, (window.held, context)))
+        state, context = self.state, self._context()
+        state.note_given(self.event.moment, aside(self._remarks) + self._refusal, (), ())
+        both = "\n".join(filter(None, (state.held, context)))
         fits = size(both) <= INJECTED_BYTES
         if self.event.moment not in self.host.INJECTS or self._refusal:
-            context, window.held = "", both if fits else context
+            context, state.held = "", both if fits else context
         else:
-            context, window.held = (both, "") if fits else (context, window.held)
+            context, state.held = (both, "") if fits else (context, state.held)
         return Reply(context, f"teamlore: {'; '.join(self._notices)}" if self._notices else "", self._refusal)
 
     def _context(self) -> str:

@@ -25,12 +25,12 @@ _MODULES = {
 def respond(store: Store, host: Host, event: Event) -> Reply:
     private.drain_spool(store.place)
     __import__(module := f"teamlore.hooks.{_MODULES[event.moment]}")
-    with session_state.opened(store.place, event.session, event.subagent) as window:
-        window.host, window.author, window.folder = host.NAME, host.AUTHOR, window.folder or store.folder
-        window.ended, window.capacity = event.moment == "end", event.capacity or window.capacity
+    with session_state.opened(store.place, event.session, event.subagent) as state:
+        state.host, state.author, state.folder = host.NAME, host.AUTHOR, state.folder or store.folder
+        state.ended, state.capacity = event.moment == "end", event.capacity or state.capacity
         if event.moment != "start":
-            window.compacted = 0.0
-        exchange = Exchange(store, host, event, window)
+            state.compacted = 0.0
+        exchange = Exchange(store, host, event, state)
         speaker.watch(exchange)
         sys.modules[module].handle(exchange)
         if event.moment in ("start", "prompt") and not event.subagent:
@@ -39,8 +39,8 @@ def respond(store: Store, host: Host, event: Event) -> Reply:
 
 
 def _tell_of_unknown_settings(exchange: Exchange) -> None:
-    problems, window = config.unknown_keys(exchange.store.settings), exchange.window
-    fresh = [problem for problem in problems if problem.message not in window.unknown_settings]
+    problems, state = config.unknown_keys(exchange.store.settings), exchange.state
+    fresh = [problem for problem in problems if problem.message not in state.unknown_settings]
     for problem in fresh[:_MOST_SETTINGS]:
         exchange.notify(str(problem), must_see=True)
-    window.unknown_settings = [problem.message for problem in problems]
+    state.unknown_settings = [problem.message for problem in problems]

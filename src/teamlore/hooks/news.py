@@ -31,23 +31,24 @@ class News(NamedTuple):
 
 
 def gather(exchange: Exchange, index: Index) -> News:
-    window = exchange.window
-    gone = set(window.rules) - index.in_force(window.rules) if window.rules and index.complete else set()
+    state = exchange.state
+    gone = set(state.rules) - index.in_force(state.rules) if state.rules and index.complete else set()
     withdrawn: dict[str, list[Record]] = {each: [] for each in sorted(gone)}
-    withdrawn |= {old.id: index.heads_of(old) for old in index.with_ids(gone)} if gone else {}
-    restored = index.with_ids(index.in_force(window.withdrawn)) if window.withdrawn else []
-    answers = select.answers_for(index, window.session, exchange.store.task, clock.stamp(days_ago=select.ANSWER_DAYS))
-    return News(withdrawn, [record for record in answers if window.given.get(record.id) != record.version], restored)
+    if gone:
+        withdrawn |= {old.id: index.heads_of(old) for old in index.with_ids(gone)}
+    restored = index.with_ids(index.in_force(state.withdrawn)) if state.withdrawn else []
+    answers = select.answers_for(index, state.session, exchange.store.task, clock.stamp(days_ago=select.ANSWER_DAYS))
+    return News(withdrawn, [record for record in answers if state.given.get(record.id) != record.version], restored)
 
 
 def tell(exchange: Exchange, news: News) -> None:
-    window = exchange.window
+    state = exchange.state
     for back in news.restored:
         exchange.remark(f"The rule {flat(cite(back), 140)} is in force again.")
-    window.withdrawn = sorted({*window.withdrawn, *news.withdrawn} - {back.id for back in news.restored})
+    state.withdrawn = sorted({*state.withdrawn, *news.withdrawn} - {back.id for back in news.restored})
     for number, (rule, successors) in enumerate(news.withdrawn.items()):
-        title = window.rules.pop(rule)
-        window.given.pop(rule, None)
+        title = state.rules.pop(rule)
+        state.given.pop(rule, None)
         instead = f" It is replaced by {flat(cite(successors[0]), 140)}." if successors else ""
         if number < _MOST_WITHDRAWN:
             exchange.remark(f'The rule "{flat(title, 120)}" [{rule}] that you were given no longer holds.{instead}')
@@ -57,10 +58,10 @@ def tell(exchange: Exchange, news: News) -> None:
         )
     if news.withdrawn:
         exchange.notify("told the agent that a rule it was given no longer holds")
-    if exchange.event.transcript and not exchange.event.subagent and "full" not in window.said:
+    if exchange.event.transcript and not exchange.event.subagent and "full" not in state.said:
         used, capacity = context_use(exchange.host.NAME, exchange.event.transcript)
-        capacity = window.capacity or capacity
-        if capacity and used >= _NEARLY_FULL * capacity and window.first_time("full"):
+        capacity = state.capacity or capacity
+        if capacity and used >= _NEARLY_FULL * capacity and state.first_time("full"):
             exchange.remark(
                 "Your context is nearly full. At the next natural break, save a handoff (`remember` with kind handoff, "
                 "or `teamlore handoff`), and suggest that the person starts a fresh session."

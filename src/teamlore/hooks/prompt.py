@@ -12,10 +12,10 @@ from teamlore.system import clock
 
 
 def handle(exchange: Exchange) -> None:
-    store, prompt, window = exchange.store, exchange.event.prompt, exchange.window
+    store, prompt, state = exchange.store, exchange.event.prompt, exchange.state
     sender = speaker.sender(exchange)
     if sender != HOST:
-        window.prompted = clock.stamp()
+        state.prompted = clock.stamp()
     if sender == PERSON:
         prompt = _hear(exchange, prompt)
     elif word_in(prompt) and not store.task:
@@ -25,13 +25,13 @@ def handle(exchange: Exchange) -> None:
     def look(index: Index) -> tuple[news.News, Brief]:
         fresh = news.gather(exchange, index)
         budget = exchange.room(store.settings.budget_prompt - fresh.tokens)
-        known = brief.Known(window.given, window.said, fresh.records, touched=window.touched)
+        known = brief.Known(state.given, state.said, fresh.records, touched=state.touched)
         return fresh, brief.focused(store, index, prompt, task=store.task, budget=budget, known=known)
 
     fresh, given = store.read(look)
     news.tell(exchange, fresh)
     exchange.give(given)
-    window.said += [brief.warning_key(rule, option) for rule, option in given.warnings]
+    state.said += [brief.warning_key(rule, option) for rule, option in given.warnings]
     for rule, option in given.warnings[:1]:
         exchange.notify(f'"{option.option[:60]}" was ruled out by {cite(rule)}')
     if not given.warnings:
@@ -42,9 +42,9 @@ def handle(exchange: Exchange) -> None:
 
 def _hear(exchange: Exchange, prompt: str) -> str:
     """Act on what the person typed. Returns what of it was meant for the agent."""
-    window = exchange.window
-    asked, offered = window.asked, window.offered
-    window.asked, window.offered = [], {}
+    state = exchange.state
+    asked, offered = state.asked, state.offered
+    state.asked, state.offered = [], {}
     if (word := word_in(prompt)) or asked:
         from teamlore.conversations.chat import Question
         from teamlore.hooks import deciding
@@ -53,8 +53,8 @@ def _hear(exchange: Exchange, prompt: str) -> str:
             return ""
         if asked:
             deciding.offer_drafts(exchange, [([Question(*each) for each in asked], prompt)])
-    window.awaits_accept = False
-    if not window.offered and reads_like_a_correction(prompt):
+    state.awaits_accept = False
+    if not state.offered and reads_like_a_correction(prompt):
         exchange.remark(
             "If this corrects you or should hold beyond this session, record it now with `remember` "
             "(or `teamlore decide` or `teamlore note`)."

@@ -15,23 +15,23 @@ from teamlore.system import clock, git
 
 def settle(exchange: Exchange, asked: Sequence[Question]) -> list[Question]:
     """Hand the agent each decision that settles a question, once. Returns the questions that are left."""
-    store, window = exchange.store, exchange.window
+    store, state = exchange.store, exchange.state
     found = store.read(lambda index: [questions.settling(store, index, str(each), task=store.task) for each in asked])
     settled = {
         question: records
         for question, (records, _) in zip(asked, found, strict=True)
-        if records and f"settled {records[0].id}" not in window.said
+        if records and f"settled {records[0].id}" not in state.said
     }
     left = [question for question in asked if question not in settled]
     if not settled:
         # The person is asked after all, and may be glad to be reminded of a rule on the same subject.
-        for record in [
-            record for each, (_, near) in zip(asked, found, strict=True) if not is_routine(each) for record in near
-        ][:1]:
-            exchange.notify(f"this rule may bear on the question: {cite(record)}")
+        for question, (_, near) in zip(asked, found, strict=True):
+            if near and not is_routine(question):
+                exchange.notify(f"this rule may bear on the question: {cite(near[0])}")
+                break
         return left
     records = select.distinct([record for each in settled.values() for record in each])
-    window.said += [f"settled {record.id}" for record in records]
+    state.said += [f"settled {record.id}" for record in records]
     given = pack([entry(record) for record in records], store.settings.budget_prompt + 200, detail_first=len(records))
     lines = [f"The team has already answered {quoted(question.text, 160)}" for question in settled]
     lines.append("Act on the answer below instead of asking. If it does not fit this case, ask again and say why.")
@@ -39,7 +39,7 @@ def settle(exchange: Exchange, asked: Sequence[Question]) -> list[Question]:
     exchange.refuse(f"{aside(lines)}\n{given.text}")
     for answers in settled.values():
         store.count_use("settled", answers)
-    window.note_given(exchange.event.moment, "", given.records, given.whole)
+    state.note_given(exchange.event.moment, "", given.records, given.whole)
     exchange.notify(f"{_who_and_when(records[0], git.person(store.place.root))}: {cite(records[0])}")
     return left
 

@@ -16,24 +16,25 @@ _SHOWN = 5
 
 def note_start(exchange: Exchange) -> None:
     """What is in the working tree when a session begins is not the agent's doing."""
-    store, window = exchange.store, exchange.window
-    if not window.base and store.read(Index.has_bans):
-        window.base = (git.run(store.place.root, "rev-parse", "--verify", "-q", "HEAD") or b"HEAD").decode().strip()
-        window.reported = [_key(finding) for finding in _found(exchange)]
+    store, state = exchange.store, exchange.state
+    if not state.base and store.read(Index.has_bans):
+        state.base = (git.run(store.place.root, "rev-parse", "--verify", "-q", "HEAD") or b"HEAD").decode().strip()
+        state.reported = [_key(finding) for finding in _found(exchange)]
 
 
 def sends_back(exchange: Exchange) -> bool:
     """Give the agent another turn to mend the forbidden lines that it has added. Each is pointed out once."""
-    window = exchange.window
+    state = exchange.state
     found = _found(exchange) if exchange.store.read(Index.has_bans) else []
-    new = [finding for finding in found if _key(finding) not in window.reported]
+    new = [finding for finding in found if _key(finding) not in state.reported]
     if not new:
         return False
-    window.reported += map(_key, new)
+    state.reported += map(_key, new)
     lines = ["Lines were added that a rule forbids:"]
     for each in new[:_SHOWN]:
         lines.append(f"- {flat(each.file, 200)}:{each.line} {quoted(each.evidence, 120)}: {flat(each.message, 300)}")
-    lines += [f"- and {len(new) - _SHOWN} more: see `teamlore check --diff HEAD`"] if len(new) > _SHOWN else []
+    if len(new) > _SHOWN:
+        lines.append(f"- and {len(new) - _SHOWN} more: see `teamlore check --diff HEAD`")
     exchange.refuse(aside([*lines, "If you added them, change them now. If not, leave them and tell the person."]))
     exchange.notify(f"sent the agent back to {count(len(new), 'forbidden line')}, the first in {new[0].file}")
     return True
@@ -43,7 +44,7 @@ def _found(exchange: Exchange) -> list[Finding]:
     from teamlore.bans.changed_lines import forbidden_since
 
     with suppress(LoreError):  # Outside git there is no diff.
-        return forbidden_since(exchange.store, exchange.window.base or "HEAD")
+        return forbidden_since(exchange.store, exchange.state.base or "HEAD")
     return []
 
 

@@ -15,12 +15,12 @@ from teamlore.text.scrub import scrub
 
 
 def handle(exchange: Exchange) -> None:
-    event, window = exchange.event, exchange.window
+    event, state = exchange.event, exchange.state
     if event.subagent:
         return
     captured = _capture(exchange)
     if event.moment == "compact":
-        window.given = {}
+        state.given = {}
         if exchange.host.SILENT_AFTER_COMPACTION:  # So the brief is made now, and held for the next tool call.
             from teamlore.hooks import start
 
@@ -30,7 +30,7 @@ def handle(exchange: Exchange) -> None:
     message = scrub(event.message or (captured.reply if captured else ""))
     asked = chat.closing_questions(message)
     if asked:  # Otherwise an open question stays so: this turn may have been a notice's or a schedule's.
-        window.asked = []
+        state.asked = []
     if not event.continued and shell_edits.sends_back(exchange):
         return
     if asked and not event.continued:
@@ -39,30 +39,30 @@ def handle(exchange: Exchange) -> None:
         if settle(exchange, asked) != asked:
             return
     if request := secret_answers.secret_request(message):
-        window.asked = [chat.Question(request)]
+        state.asked = [chat.Question(request)]
     elif exchange.store.captures and not all(map(chat.is_routine, asked)):
-        window.asked = list(asked)
+        state.asked = list(asked)
     if any("accept" in each.text.lower() and not re.search("(?i)rule|teamlore|propos", each.text) for each in asked):
-        window.offered, window.awaits_accept = {}, True
+        state.offered, state.awaits_accept = {}, True
     if exchange.host.NOTIFIES:
         _show_new(exchange)
 
 
 def _show_new(exchange: Exchange) -> None:
     """Tell the person what this agent has proposed or asked in this turn."""
-    window = exchange.window
+    state = exchange.state
     where = Where(kinds=("decision", "question"), statuses=("proposed", "open"), source="store")
     new = [
         record
         for record in exchange.store.read(lambda index: index.select(where, 20))
-        if record.id not in window.ever_offered
-        and record.created >= window.prompted
-        and (record.session == window.session or _is_unclaimed(exchange, record))
+        if record.id not in state.ever_offered
+        and record.created >= state.prompted
+        and (record.session == state.session or _is_unclaimed(exchange, record))
     ]
     if proposals := [record for record in new if record.kind == "decision"]:
         exchange.offer(proposals, f"{exchange.host.TITLE} proposes a rule:")
     for question in [record for record in new if record.kind == "question"][:2]:
-        window.ever_offered.append(question.id)
+        state.ever_offered.append(question.id)
         exchange.notify(f"a question waits: {cite(question)} Type: answer {question.id} TEXT")
 
 
@@ -76,15 +76,15 @@ def _capture(exchange: Exchange) -> Captured | None:
     captured = None
     try:
         if captured := capture(store, host.NAME, event.session, event.transcript):
-            handoffs.draft(store, captured, exchange.window.started)
+            handoffs.draft(store, captured, exchange.state.started)
     except LoreError as error:
-        if exchange.window.first_time("capture failed"):
+        if exchange.state.first_time("capture failed"):
             hook_log.note_fault(store.place, f"hook {host.NAME}: the conversation was not captured: {error}")
     return captured
 
 
 def _is_unclaimed(exchange: Exchange, record: Record) -> bool:
     """Some hosts do not tell the MCP server which session is calling."""
-    window = exchange.window
-    may_be_ours = record.author == window.author and record.created >= window.started
+    state = exchange.state
+    may_be_ours = record.author == state.author and record.created >= state.started
     return may_be_ours and not session_state.known(exchange.store.place, record.session)

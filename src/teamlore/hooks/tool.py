@@ -23,17 +23,17 @@ _RECENT = 4
 
 
 def handle(exchange: Exchange) -> None:
-    event, window = exchange.event, exchange.window
+    event, state = exchange.event, exchange.state
     if event.questions:
         _questions(exchange)
         return
     paths = [*(edit.path for edit in event.edits), *event.reads][:_MOST_PATHS]
     inside = [path for path in map(exchange.store.relative, paths) if path]
-    window.touched = list(dict.fromkeys(inside + window.touched))[:_RECENT]
+    state.touched = list(dict.fromkeys(inside + state.touched))[:_RECENT]
     store = exchange.store._replace(effort=exchange.store.effort._replace(also=_guides_above(exchange.store, inside)))
 
     def unloaded(guide: Record) -> bool:
-        return bool(guide.paths) and not exchange.host.loads(guide.file, store.place.root, window.folder)
+        return bool(guide.paths) and not exchange.host.loads(guide.file, store.place.root, state.folder)
 
     def look(index: Index) -> tuple["Verdict | None", news.News, Brief]:
         verdict = None
@@ -42,7 +42,7 @@ def handle(exchange: Exchange) -> None:
 
             verdict = judge(store, index, banning(store, index), event.edits, event.command, event.workdir)
         fresh = news.gather(exchange, index)
-        known = brief.Known(window.given, window.said, fresh.records, unloaded)
+        known = brief.Known(state.given, state.said, fresh.records, unloaded)
         budget = exchange.room(store.settings.budget_edit)
         return verdict, fresh, brief.focused(store, index, "", paths=paths, task=store.task, budget=budget, known=known)
 
@@ -68,7 +68,7 @@ def _questions(exchange: Exchange) -> None:
 
 def _refuses(exchange: Exchange, verdict: "Verdict") -> bool:
     for rule, reason in verdict.skipped:
-        if exchange.window.first_time(f"skipped {rule.id}"):
+        if exchange.state.first_time(f"skipped {rule.id}"):
             message = f"a ban of {cite(rule)} was not applied: {reason}. Mend it with `teamlore edit {rule.id}`"
             hook_log.note_fault(exchange.store.place, message)
             exchange.notify(message)
@@ -89,7 +89,7 @@ def _refuses(exchange: Exchange, verdict: "Verdict") -> bool:
     )
     exchange.refuse(aside(lines))
     exchange.store.count_use("refused", (breach.rule for breach in binding))
-    exchange.window.note_given("before_tool", "", [breach.rule for breach in binding], ())
+    exchange.state.note_given("before_tool", "", [breach.rule for breach in binding], ())
     exchange.notify(
         f"refused {f'an edit to {first.path}' if first.path else 'a command'}, by the rule {cite(first.rule)}"
     )

@@ -36,9 +36,9 @@ def load(
 ) -> Brief:
     """A brief, which is also kept in the session's working set."""
     made = brief.brief(store, topic, paths=paths, task=task, budget=budget)
-    with session_state.opened(store.place, _session(store, session)) as window:
-        window.loaded[_label(topic, paths, task)] = [record.id for record in made.records]
-        window.note_given("load", made.text, made.records, made.whole)
+    with session_state.opened(store.place, _session(store, session)) as state:
+        state.loaded[_label(topic, paths, task)] = [record.id for record in made.records]
+        state.note_given("load", made.text, made.records, made.whole)
     return made
 
 
@@ -47,18 +47,18 @@ def unload(
 ) -> list[str]:
     """Drop what was loaded under these words or, given none, everything. Returns what was dropped."""
     label = _label(topic, paths, task)
-    with session_state.opened(store.place, _session(store, session)) as window:
-        dropped = [each for each in window.loaded if each == label] or [each for each in window.loaded if label in each]
+    with session_state.opened(store.place, _session(store, session)) as state:
+        dropped = [each for each in state.loaded if each == label] or [each for each in state.loaded if label in each]
         if label and not dropped:
-            raise LoreError(f"Nothing is loaded as {label!r}. Loaded now: {'; '.join(window.loaded) or 'nothing'}.")
-        window.loaded = {each: ids for each, ids in window.loaded.items() if each not in dropped}
+            raise LoreError(f"Nothing is loaded as {label!r}. Loaded now: {'; '.join(state.loaded) or 'nothing'}.")
+        state.loaded = {each: ids for each, ids in state.loaded.items() if each not in dropped}
     return dropped
 
 
 def context(store: Store, session: str = "") -> Context:
-    with session_state.opened(store.place, _session(store, session)) as window:
-        ids = {each for given in window.log for each in given[2]} | {
-            each for ids in window.loaded.values() for each in ids
+    with session_state.opened(store.place, _session(store, session)) as state:
+        ids = {each for given in state.log for each in given[2]} | {
+            each for ids in state.loaded.values() for each in ids
         }
         titles = {record.id: record.title for record in store.read(lambda index: index.with_ids(ids))}
 
@@ -66,13 +66,13 @@ def context(store: Store, session: str = "") -> Context:
         return [{"id": each, "title": titles[each]} for each in ids if each in titles]
 
     root = store.place.root
-    loaded = hosts.host(window.host).startup_files(root, window.folder or root) if window.host else []
+    loaded = hosts.host(state.host).startup_files(root, state.folder or root) if state.host else []
     return Context(
-        window.session,
-        window.host,
+        state.session,
+        state.host,
         [{"file": store.relative(path) or path, "tokens": -(-os.path.getsize(path) // TOKEN_BYTES)} for path in loaded],
-        [{"moment": moment, "tokens": spent, "records": named(ids)} for moment, spent, ids in window.log],
-        [{"name": label, "records": named(ids)} for label, ids in window.loaded.items()],
+        [{"moment": moment, "tokens": spent, "records": named(ids)} for moment, spent, ids in state.log],
+        [{"name": label, "records": named(ids)} for label, ids in state.loaded.items()],
     )
 
 
@@ -80,7 +80,7 @@ def _session(store: Store, named: str) -> str:
     """The session that was named, the caller's own, or else the one that was active last."""
     if not named and (own := session_state.known(store.place, store.actor.session)):
         return own
-    recent = [window for window in session_state.recent(store.place) if window.session.startswith(named)]
+    recent = [state for state in session_state.recent(store.place) if state.session.startswith(named)]
     if not recent:
         which = f"No session with the id {named}" if named else "No agent session"
         raise LoreError(f"{which} has run in this checkout. `teamlore doctor` says whether the hooks are wired.")

@@ -89,8 +89,11 @@ def left_behind(root: str, other: str) -> dict[str, list[str]]:
 
 def contents(root: str, ids: Collection[str]) -> dict[str, bytes]:
     """The bytes of each blob that git has."""
+    if not ids:
+        return {}
     asked = "".join(f"{each}\n" for each in ids).encode()
-    output, found, at = git.run(root, *_OFFLINE, "cat-file", "--batch", feed=asked) or b"" if ids else b"", {}, 0
+    output = git.run(root, *_OFFLINE, "cat-file", "--batch", feed=asked) or b""
+    found, at = {}, 0
     while (end := output.find(b"\n", at)) >= 0:
         name, kind, *size = output[at:end].decode().split()
         at = end + 1

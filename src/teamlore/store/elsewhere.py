@@ -56,7 +56,7 @@ def at_commits(roots: Sequence[str], more: Sequence[str] = ()) -> str:
     return _signature([*more, *(path for top in map(git.top_level, roots) if top for path in _head(top))])
 
 
-def last_seen(db: sqlite3.Connection) -> dict[str, str]:
+def last_signatures(db: sqlite3.Connection) -> dict[str, str]:
     try:
         return dict(json.loads(meta(db, "sites") or "{}"))
     except (TypeError, ValueError) as error:
@@ -65,11 +65,11 @@ def last_seen(db: sqlite3.Connection) -> dict[str, str]:
 
 def changes(db: sqlite3.Connection, sites: Sequence[Site]) -> tuple[list[Site], set[str]]:
     """The sites that have changed, and the keys of those that have gone."""
-    seen = last_seen(db)
+    before = last_signatures(db)
     changed = [
-        site for site in sites if site.signature == UNSURE or site.signature not in (None, seen.get(site.key, ""))
+        site for site in sites if site.signature == UNSURE or site.signature not in (None, before.get(site.key, ""))
     ]
-    return changed, seen.keys() - {site.key for site in sites}
+    return changed, before.keys() - {site.key for site in sites}
 
 
 def _in_worktree(worktree: worktrees.Worktree, thorough: bool) -> Iterator[Site]:

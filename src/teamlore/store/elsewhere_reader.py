@@ -11,7 +11,8 @@ from typing import NamedTuple
 from teamlore.errors import Unreadable
 from teamlore.records.settings import FORMAT
 from teamlore.store import branches, config, elsewhere, files, linked, scan
-from teamlore.store.best_copy import Copies
+from teamlore.store.best_version import Versions
+from teamlore.store.cache import set_meta
 from teamlore.store.elsewhere import Site
 from teamlore.store.place import ARCHIVE, FOLDERS, Place
 from teamlore.text.limits import RECORD_BYTES
@@ -30,56 +31,58 @@ class _File(NamedTuple):
     base: str = ""
 
 
-def update(db: sqlite3.Connection, place: Place, copies: Copies, sites: Sequence[Site], deadline: float | None) -> bool:
+def update(
+    db: sqlite3.Connection, place: Place, versions: Versions, sites: Sequence[Site], deadline: float | None
+) -> bool:
     """Returns whether every site was reached in time."""
-    seen = elsewhere.last_seen(db)
+    signatures = elsewhere.last_signatures(db)
     changed, gone = elsewhere.changes(db, sites)
-    changed += [site for site in _parted_from_twins(db, sites, seen) if site not in changed]
+    changed += [site for site in _parted_from_twins(db, sites, signatures) if site not in changed]
     for key in gone:
-        _replace(db, copies, Site("", None), key, [], None)
+        _replace(db, versions, Site("", None), key, [], None)
         db.execute("DELETE FROM meta WHERE key = ?", (f"trouble {key}",))
-        del seen[key]
+        del signatures[key]
     for site in changed:
         troubles, settled = list[str](), True
         if site.source == elsewhere.CLAIMS:
-            _claims(db, copies, set((site.signature or "").split()))
+            _claims(db, versions, set((site.signature or "").split()))
         elif site.source == elsewhere.STANDING:
-            copies.doubt_all()
+            versions.doubt_all()
         else:
             try:
-                settled = _replace(db, copies, site, site.key, list(_files(place, site, troubles)), deadline)
+                settled = _replace(db, versions, site, site.key, list(_files(place, site, troubles)), deadline)
             except Unreadable as error:
                 # What was read from it before stays in use.
                 troubles, settled = [error.reason], False
         db.execute("DELETE FROM meta WHERE key = ?", (f"trouble {site.key}",))
         if troubles:
-            db.execute("INSERT INTO meta VALUES (?, ?)", (f"trouble {site.key}", " ".join(troubles)))
-        seen[site.key] = site.signature or "" if settled else ""
-    db.execute("REPLACE INTO meta VALUES ('sites', ?)", (json.dumps(seen),))
+            set_meta(db, f"trouble {site.key}", " ".join(troubles))
+        signatures[site.key] = (site.signature or "") if settled else ""
+    set_meta(db, "sites", json.dumps(signatures))
     return deadline is None or not changed or time.monotonic() <= deadline
 
 
-def _parted_from_twins(db: sqlite3.Connection, sites: Sequence[Site], seen: dict[str, str]) -> list[Site]:
+def _parted_from_twins(db: sqlite3.Connection, sites: Sequence[Site], signatures: dict[str, str]) -> list[Site]:
     """A file that was skipped for being the same as ours must be read once ours has changed."""
     parted = db.execute(
-        """UPDATE far_files SET stamp = NULL, checksum = NULL, same = 0 WHERE same AND checksum IS NOT (
+        """UPDATE elsewhere_files SET stamp = NULL, checksum = NULL, same = 0 WHERE same AND checksum IS NOT (
             SELECT checksum FROM files WHERE files.file = twin
         ) RETURNING site"""
     )
     keys = {key for (key,) in parted}
-    seen |= dict.fromkeys(keys, "")
+    signatures |= dict.fromkeys(keys, "")
     return [site for site in sites if site.key in keys and site.signature is not None]
 
 
 def _replace(
-    db: sqlite3.Connection, copies: Copies, site: Site, key: str, now: Sequence[_File], deadline: float | None
+    db: sqlite3.Connection, versions: Versions, site: Site, key: str, now: Sequence[_File], deadline: float | None
 ) -> bool:
     """Make the cache hold these files for a site. Returns whether all were read, and have settled."""
-    rows = db.execute("SELECT file, stamp, checksum FROM far_files WHERE site = ?", (key,))
+    rows = db.execute("SELECT file, stamp, checksum FROM elsewhere_files WHERE site = ?", (key,))
     known = {name: (stamp, checksum) for name, stamp, checksum in rows}
     for name in known.keys() - {file.name for file in now}:
-        copies.drop(name)
-        db.execute("DELETE FROM far_files WHERE file = ?", (name,))
+        versions.drop(name)
+        db.execute("DELETE FROM elsewhere_files WHERE file = ?", (name,))
     all_settled = True
     for file in now:
         stamp, before = known.get(file.name, (None, None))
@@ -92,11 +95,11 @@ def _replace(
         ours = db.execute("SELECT checksum FROM files WHERE file = ?", (twin,)).fetchone()
         same = site.source == "worktree" and ours == (checksum,)
         if same:
-            copies.arrived(file.name)
-        elif checksum != before or file.base or not copies.holds(file.name):
-            copies.take(file.name, data, file.kind, site.source, file.origin, file.base)
+            versions.arrived(file.name)
+        elif checksum != before or file.base or not versions.holds(file.name):
+            versions.take(file.name, data, file.kind, site.source, file.origin, file.base)
         row = (file.name, key, file.stamp if settled and data is not None else None, checksum, twin, same)
-        db.execute("REPLACE INTO far_files VALUES (?, ?, ?, ?, ?, ?)", row)
+        db.execute("REPLACE INTO elsewhere_files VALUES (?, ?, ?, ?, ?, ?)", row)
         all_settled &= settled
     return all_settled
 
@@ -129,7 +132,8 @@ def _in_git(place: Place, source: str, troubles: list[str]) -> Iterator[_File]:
     def read(blob_id: str) -> tuple[bytes | None, bool]:
         if blob_id in held():
             return _in_hand(held()[blob_id])
-        troubles.extend([_PARTIAL] if source == "default" and _PARTIAL not in troubles else [])
+        if source == "default" and _PARTIAL not in troubles:
+            troubles.append(_PARTIAL)
         return None, True
 
     for branch, file, blob_id, base in blobs:
@@ -160,6 +164,6 @@ def _is_readable(troubles: list[str], what: str, settings: bytes | None, where: 
     return False
 
 
-def _claims(db: sqlite3.Connection, copies: Copies, now: set[str]) -> None:
-    copies.tables.touched |= now ^ {task for (task,) in db.execute("DELETE FROM claims RETURNING id")}
+def _claims(db: sqlite3.Connection, versions: Versions, now: set[str]) -> None:
+    versions.tables.touched |= now ^ {task for (task,) in db.execute("DELETE FROM claims RETURNING id")}
     db.executemany("REPLACE INTO claims VALUES (?)", ((task,) for task in now))

@@ -52,15 +52,15 @@ def apply(
             if not effort.traceless:
                 with suppress(OSError):
                     os.remove(file)
-    far_away = _from_elsewhere(db, place, tables, effort, sites)
-    complete &= far_away is not False
+    reached_elsewhere = _from_elsewhere(db, place, tables, effort, sites)
+    complete &= reached_elsewhere is not False
     if complete and candidates is not None:
         writer.follow_renames(files_changed=any(entry.area == EXISTING for entry in changed))
     if tables.touched:
         tables.save_counts()
         # These take no part in supersession and are not listed, and a hook writes them at every turn.
         matters = any(entry.area not in (_SESSIONS, "private:handoff") for entry in changed)
-        if matters or far_away is not None or candidates is not None:
+        if matters or reached_elsewhere is not None or candidates is not None:
             lineage.derive(db, place)
             if not effort.traceless:
                 write_index_file(db, place)
@@ -92,14 +92,14 @@ def _from_elsewhere(
 ) -> bool | None:
     """Whether all that is held elsewhere was reached in time, or None when none of it matters to this change."""
     stale = sites is not None and any(elsewhere.changes(db, sites))
-    if not stale and not (tables.touched and db.execute("SELECT 1 FROM far_files LIMIT 1").fetchone()):
+    if not stale and not (tables.touched and db.execute("SELECT 1 FROM elsewhere_files LIMIT 1").fetchone()):
         return None
     from teamlore.store import elsewhere_reader
-    from teamlore.store.best_copy import Copies
+    from teamlore.store.best_version import Versions
 
-    copies = Copies(db, place, tables, traceless=effort.traceless)
-    complete = sites is None or elsewhere_reader.update(db, place, copies, sites, effort.deadline)
-    copies.choose()
+    versions = Versions(db, place, tables, traceless=effort.traceless)
+    complete = sites is None or elsewhere_reader.update(db, place, versions, sites, effort.deadline)
+    versions.choose()
     return complete
 
 
@@ -154,7 +154,7 @@ class _Writer:
     def _remove(self, file: str) -> None:
         self._db.execute("DELETE FROM problems WHERE file = ?", (file,))
         self._tables.remove(file)
-        self._tables.forget_copy(file)
+        self._tables.forget_version(file)
 
     def _read(self, entry: Entry) -> tuple[bytes | None, str, bool]:
         """The file's bytes or why there are none, and whether it has settled."""

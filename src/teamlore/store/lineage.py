@@ -91,7 +91,7 @@ def _supersessions(db: sqlite3.Connection, place: Place) -> None:
         # Ours was taken up by the company, which has since moved on. It stays in force until a person decides.
         db.execute(
             """UPDATE records SET attention = ?, derived = 1 WHERE id = ? AND status = 'accepted' AND source = 'store'
-            AND EXISTS (SELECT 1 FROM copies WHERE copies.id = records.id AND copies.source = 'link')
+            AND EXISTS (SELECT 1 FROM versions WHERE versions.id = records.id AND versions.source = 'link')
             AND EXISTS (SELECT 1 FROM records AS new WHERE new.id = ? AND new.status = 'accepted')""",
             (f"was replaced by {new} in a linked store; reject it, or supersede {new}", old, new),
         )

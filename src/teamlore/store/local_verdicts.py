@@ -36,7 +36,8 @@ def vouch(place: Place, actor: Actor, record: Record, data: bytes, old: Record |
     # An agent reports where a task stands, but cannot make one that came from elsewhere ready to run.
     reported = record.kind == "task" and (record.status != "todo" or bool(old and was_ours))
     if not actor.agent or (reported if is_decided(record) else was_ours):
-        files.replace_disposable(os.path.join(private.writable(place), FOLDER, _mark(record)), data * record.is_rule)
+        path = os.path.join(private.writable(place), FOLDER, _mark(record))
+        files.replace_disposable(path, data if record.is_rule else b"")
 
 
 def when(private_folder: str | None, record: Record) -> int:

@@ -84,11 +84,11 @@ def _stale_areas(db: sqlite3.Connection, place: Place, own: str | None, effort: 
     }
     for kind, name in FOLDERS.items():
         if kind not in BY_SEARCH_ONLY or effort.conversations:
-            archived = [f".lore/{ARCHIVE}/{name}/"] * effort.archive
+            archived = [f".lore/{ARCHIVE}/{name}/"] if effort.archive else []
             areas[f"store:{kind}"] = _listed(place, [f".lore/{name}/"], archived)
     for kind, name in PRIVATE_FOLDERS.items():
         if kind not in BY_SEARCH_ONLY or effort.conversations:
-            archived = [os.path.join(base, ARCHIVE, name, "") for base in bases] * effort.archive
+            archived = [os.path.join(base, ARCHIVE, name, "") for base in bases if effort.archive]
             areas[f"private:{kind}"] = _listed(place, [os.path.join(base, name, "") for base in bases], archived)
     return {area: folders for area, folders in areas.items() if (meta(db, area) or "") != _signature(folders)}
 

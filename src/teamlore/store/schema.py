@@ -33,11 +33,11 @@ STATEMENTS = (
     "CREATE INDEX records_revisited ON records (revisit_on) WHERE revisit_on != ''",
     "CREATE INDEX records_by_key ON records (key) WHERE key != ''",
     # Each version of a record that is held elsewhere, and this checkout's own while another is shown for it.
-    "CREATE TABLE copies (file TEXT PRIMARY KEY, id TEXT COLLATE NOCASE, source, base, json)",
-    "CREATE INDEX copies_by_id ON copies (id)",
+    "CREATE TABLE versions (file TEXT PRIMARY KEY, id TEXT COLLATE NOCASE, source, base, json)",
+    "CREATE INDEX versions_by_id ON versions (id)",
     # The files that are held elsewhere. One that is the `same` as its `twin` in this checkout is not parsed.
-    "CREATE TABLE far_files (file TEXT PRIMARY KEY, site, stamp, checksum, twin, same) WITHOUT ROWID",
-    "CREATE INDEX far_files_by_site ON far_files (site)",
+    "CREATE TABLE elsewhere_files (file TEXT PRIMARY KEY, site, stamp, checksum, twin, same) WITHOUT ROWID",
+    "CREATE INDEX elsewhere_files_by_site ON elsewhere_files (site)",
     "CREATE TABLE claims (id TEXT COLLATE NOCASE PRIMARY KEY)",
     "CREATE TABLE texts (row INTEGER PRIMARY KEY, json)",
     "CREATE TABLE overlays (file PRIMARY KEY, id, cues, muted)",

@@ -16,13 +16,14 @@ from teamlore.system import clock
 from teamlore.text.limits import tokens
 
 UNKNOWN = "mcp-"  # Starts the id of a session that no hook will ever name.
+_FOLDER = "windows"  # One file for each context window.
 _KEPT_SECONDS = 30 * 24 * 3600
 _KEPT_LOG = 200
 _MOST_RECENT = 200
 
 
-class Window:
-    """One agent's context window. Losing this state only means that something is said again."""
+class SessionState:
+    """What one agent's context window holds. Losing this only means that something is said again."""
 
     def __init__(self, session: str, subagent: str = "") -> None:
         self.session, self.subagent = session, subagent
@@ -67,62 +68,62 @@ class Window:
 
 
 @contextmanager
-def opened(place: Place, session: str, subagent: str = "") -> Iterator[Window]:
-    """The window's state, saved on the way out. Hooks of one session can run at once, and take turns here."""
+def opened(place: Place, session: str, subagent: str = "") -> Iterator[SessionState]:
+    """The session's state, saved on the way out. Hooks of one session can run at once, and take turns here."""
     if not session:
-        yield Window("")
+        yield SessionState("")
         return
     path = _path(place, session, subagent)
     with ExitStack() as stack:
         with suppress(OSError, LoreError):
             modes.make_folder(os.path.dirname(path))
             stack.enter_context(files.locked(f"{path}.lock", seconds=6))
-        window = _read(path) or Window(session, subagent)
-        before = json.dumps(vars(window)) if os.path.exists(path) else ""
-        yield window
-        if json.dumps(vars(window)) != before:
-            state_files.save_disposable(path, vars(window))
+        state = _read(path) or SessionState(session, subagent)
+        before = json.dumps(vars(state)) if os.path.exists(path) else ""
+        yield state
+        if json.dumps(vars(state)) != before:
+            state_files.save_disposable(path, vars(state))
 
 
-def peek(place: Place, session: str) -> Window | None:
+def peek(place: Place, session: str) -> SessionState | None:
     return _read(_path(place, session, ""))
 
 
 def known(place: Place, session: str) -> str:
     """`session`, unless it is known to be over. A server keeps the id that it started with after a /clear."""
-    window = peek(place, session) if session else None
-    return "" if session.startswith(UNKNOWN) or (window and window.ended) else session
+    state = peek(place, session) if session else None
+    return "" if session.startswith(UNKNOWN) or (state and state.ended) else session
 
 
-def recent(place: Place) -> list[Window]:
-    """The sessions' windows, the one that was active last coming first."""
+def recent(place: Place) -> list[SessionState]:
+    """The sessions' states, the one that was active last coming first."""
     with suppress(OSError):
-        saved = (entry for entry in os.scandir(place.local("windows")) if "." not in entry.name)
+        saved = (entry for entry in os.scandir(place.local(_FOLDER)) if "." not in entry.name)
         ordered = sorted(saved, key=lambda entry: entry.stat().st_mtime_ns, reverse=True)[:_MOST_RECENT]
-        return [window for entry in ordered if (window := _read(entry.path)) and not window.subagent]
+        return [state for entry in ordered if (state := _read(entry.path)) and not state.subagent]
     return []
 
 
 def prune(place: Place) -> None:
-    """Forget old windows. That looks at each of them, so it is done once a day."""
+    """Forget old sessions. That looks at each of them, so it is done once a day."""
     today, last = clock.stamp()[:10].encode(), place.local("pruned")
     with suppress(OSError):
         if files.read(last) == today:
             return
         files.replace_disposable(last, today)
-        for entry in os.scandir(place.local("windows")):
+        for entry in os.scandir(place.local(_FOLDER)):
             if entry.stat().st_mtime < time.time() - _KEPT_SECONDS:
                 os.remove(entry.path)
 
 
 def _path(place: Place, session: str, subagent: str) -> str:
     key = f"{session}\0{subagent}".encode("utf-8", "replace")
-    return place.local("windows", f"{crc32(key):08x}{adler32(key):08x}")
+    return place.local(_FOLDER, f"{crc32(key):08x}{adler32(key):08x}")
 
 
-def _read(path: str) -> Window | None:
+def _read(path: str) -> SessionState | None:
     if not (saved := state_files.load_dict(path)):
         return None
-    window = Window("")
-    vars(window).update({key: saved[key] for key, blank in vars(window).items() if type(saved.get(key)) is type(blank)})
-    return window
+    state = SessionState("")
+    vars(state).update({key: saved[key] for key, blank in vars(state).items() if type(saved.get(key)) is type(blank)})
+    return state

@@ -113,8 +113,8 @@ class Tables:
             for table in ("records", "texts", "links", "scopes"):
                 db.execute(f"DELETE FROM {table} WHERE row = ?", (row,))
 
-    def forget_copy(self, file: str) -> None:
-        gone = self._db.execute("DELETE FROM copies WHERE file = ? RETURNING id", (file,))
+    def forget_version(self, file: str) -> None:
+        gone = self._db.execute("DELETE FROM versions WHERE file = ? RETURNING id", (file,))
         self.touched.update(named.lower() for (named,) in gone)
 
     def save_counts(self) -> None:

@@ -20,7 +20,7 @@ from teamlore.text.plain import decode
 _UNMERGED, _UNVOUCHED, _LINKED, _TRUSTED, _NO_COPY = range(5)
 
 
-class Copies:
+class Versions:
     def __init__(self, db: sqlite3.Connection, place: Place, tables: Tables, *, traceless: bool) -> None:
         self._db, self._place, self.tables, self._traceless = db, place, tables, traceless
         self._doubted: set[str] = set()
@@ -31,11 +31,11 @@ class Copies:
         return private.find(self._place)
 
     def holds(self, file: str) -> bool:
-        return bool(self._db.execute("SELECT 1 FROM copies WHERE file = ?", (file,)).fetchone())
+        return bool(self._db.execute("SELECT 1 FROM versions WHERE file = ?", (file,)).fetchone())
 
     def drop(self, file: str) -> None:
         self.tables.remove(file)
-        self.tables.forget_copy(file)
+        self.tables.forget_version(file)
 
     def arrived(self, file: str) -> None:
         """This checkout has the record now, so what was kept from a removed worktree is no longer needed."""
@@ -65,14 +65,16 @@ class Copies:
 
     def doubt_all(self) -> None:
         """No copy has changed, but any may now count for more or less."""
-        self._doubted = {named.lower() for (named,) in self._db.execute("SELECT id FROM copies WHERE source != 'link'")}
+        self._doubted = {
+            named.lower() for (named,) in self._db.execute("SELECT id FROM versions WHERE source != 'link'")
+        }
 
     def choose(self) -> None:
         """For each record that has changed anywhere, show the copy with the latest verdict that counts."""
-        contested = {named.lower() for (named,) in self._db.execute("SELECT DISTINCT id FROM copies")}
+        contested = {named.lower() for (named,) in self._db.execute("SELECT DISTINCT id FROM versions")}
         for named in sorted(contested & (self.tables.touched | self._doubted)):
             shown = self._stored("SELECT json FROM records JOIN texts USING (row) WHERE id = ?", named)
-            held = self._stored("SELECT json FROM copies WHERE id = ?", named)
+            held = self._stored("SELECT json FROM versions WHERE id = ?", named)
             local = [each for each in (*shown, *held) if each.source not in ELSEWHERE]
             # Two files here with one id are a fault to report, and not a contest.
             wanted = local if len(local) > 1 else self._best(local, [each for each in held if each.source in ELSEWHERE])
@@ -84,14 +86,15 @@ class Copies:
     def _stored(self, query: str, named: str) -> list[Record]:
         return [stored_record(text) for (text,) in self._db.execute(query, (named,))]
 
-    def _best(self, local: list[Record], copies: list[Record]) -> list[Record]:
-        rivals = [*local, *(each for each in map(self._as_seen_here, copies) if each and self._is_news(each, local))]
+    def _best(self, local: list[Record], versions: list[Record]) -> list[Record]:
+        rivals = [*local, *(each for each in map(self._as_seen_here, versions) if each and self._is_news(each, local))]
         if all(each.source == "default" and each.kind != "decision" for each in rivals):
             return []  # The default branch only closes the questions and tasks that are known here.
         while rivals:
             best = self._latest(rivals) if len(rivals) > 1 else rivals[0]
             if not self._is_left_behind(best):
-                best = self._overtaken(best) or best if best.source == "store" else best
+                if best.source == "store":
+                    best = self._overtaken(best) or best
                 return [_with_askers(best, local)]
             rivals.remove(best)
         return []
@@ -114,11 +117,11 @@ class Copies:
             if record not in shown:
                 self.tables.add(record)
                 if record.source not in ELSEWHERE:
-                    self.tables.forget_copy(record.file)
+                    self.tables.forget_version(record.file)
 
     def _keep(self, record: Record, base: str = "") -> None:
         row = (record.file, record.id, record.source, base, json.dumps(record))
-        self._db.execute("REPLACE INTO copies VALUES (?, ?, ?, ?, ?)", row)
+        self._db.execute("REPLACE INTO versions VALUES (?, ?, ?, ?, ?)", row)
 
     def _is_left_behind(self, copy: Record) -> bool:
         """Whether git shows that this checkout once had another worktree's text, and has moved on from it."""
@@ -139,7 +142,7 @@ class Copies:
 
     def _overtaken(self, ours: Record) -> Record | None:
         """The default branch's copy, if git shows that it was made from ours. Then no clock need be believed."""
-        query = "SELECT base, json FROM copies WHERE id = ? AND source = 'default' AND base != ''"
+        query = "SELECT base, json FROM versions WHERE id = ? AND source = 'default' AND base != ''"
         for base, text in self._db.execute(query, (ours.id,)):
             copy, data = stored_record(text), files.read(self._place.path(ours.file)) or b""
             differs = (_verdict(copy), copy.edited) != (_verdict(ours), ours.edited)
