@@ -14,9 +14,9 @@ from teamlore.checkup.line_edits import LineEdit
 from teamlore.checkup.references import manifests
 from teamlore.checkup.survey import Survey
 from teamlore.errors import LoreError
+from teamlore.hosts.environment import actor_in
 from teamlore.memory import find, inputs
 from teamlore.records import file as record_format
-from teamlore.records.actor import actor_in
 from teamlore.records.finding import Finding
 from teamlore.records.record import Record
 from teamlore.store import writes

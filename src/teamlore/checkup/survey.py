@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from teamlore.checkup.storeless import guides_alone
 from teamlore.errors import LoreError, Unreadable
+from teamlore.hosts.environment import actor_in
 from teamlore.records import guides
 from teamlore.records.actor import Actor
 from teamlore.records.record import Problem, Record
@@ -70,7 +71,7 @@ def open_store(folder: str) -> Store:
     """The store at or above `folder`. Where there is none, a view of the repository that writes nothing."""
     try:
         place.find(folder)  # Opening alone would give a worktree that lacks the store a folder for it.
-        return Store.open(folder)
+        return Store.open(folder, actor_in(os.environ))
     except place.NoStore:
         if not os.path.isdir(folder):
             raise LoreError(f"There is no folder {folder}.") from None

@@ -31,6 +31,12 @@ def parts(name: str) -> dict[str, Any]:
     return {each.NAME: part for each in every() if (part := each.part(name))}
 
 
+def names_with(part: str) -> str:
+    """The hosts that have the module `part`, for a command's help."""
+    *others, last = parts(part)
+    return f"{', '.join(others)} or {last}"
+
+
 def run_by_another(name: str, payload: Mapping[str, Any]) -> bool:
     """Whether another host ran this hook of `name`. That host's own hook alone should answer."""
     return any(name in each.RUNS_HOOKS_OF and each.sent(payload) for each in every())

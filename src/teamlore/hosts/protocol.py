@@ -26,6 +26,9 @@ class Host(ABC):
     INSTRUCTION_FILES: tuple[str, ...] = ()  # Instruction files that the host reads in place of AGENTS.md.
     RULES_FOLDER = ""  # Instructions in a folder of this name speak for the folder that holds it.
     OVERRIDE_FILE = ""  # Where this file is, the host does not read the AGENTS.md beside it.
+    INSTRUCTION_SETTINGS = ""  # For a host that never falls back on AGENTS.md: the file that can tell it to read that.
+    INSTRUCTION_BYTES = 0  # If it stops reading after so many, counted over the AGENTS.md files from the top down.
+    AGENTS_MD_ONLY = ""  # For a host that reads no other file and follows no import: the folder that shows it in use.
     SKILL_FOLDERS: tuple[str, ...] = (
         ".agents/skills",
     )  # Where it finds a project's skills, the most widely read first.

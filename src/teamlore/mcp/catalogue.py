@@ -2,7 +2,7 @@
 
 from typing import Any
 
-# Codex shows only the first 240 characters, so they stand alone.
+# A host may show only the first 240 characters, so they stand alone.
 INSTRUCTIONS = (
     "The team's memory. Call brief or search before you choose an approach, and ask before you trouble a person. "
     "Call remember when a person settles something, you learn what the code does not show, or you stop mid-job. "

@@ -9,7 +9,7 @@ SESSION_TOKENS = 1200
 PROMPT_TOKENS = 400
 EDIT_TOKENS = 300
 
-# Hosts cut injected text at 10,000 characters or bytes, and OpenCode cuts a tool result near 15 KB.
+# Hosts cut injected text at 10,000 characters or bytes, and one cuts a tool result near 15 KB.
 INJECTED_BYTES = 9000
 TOOL_RESULT_BYTES = 14_000
 

@@ -5,27 +5,27 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from teamlore import hosts
 from teamlore.checkup.rules.prose import passages, quote
 from teamlore.checkup.survey import Document, Survey, folder_of, upwards
+from teamlore.hosts.protocol import Host
 from teamlore.records import guides
 from teamlore.records.finding import Finding
 from teamlore.text import marked_block
 
-_SPELLED = {name.lower(): name for name in ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "CLAUDE.local.md", "SKILL.md")}
 _MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod")
-# Each host that reads a file of its own in place of AGENTS.md.
-_OWN_FILES = {"Claude Code": ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"), "Gemini CLI": ("GEMINI.md",)}
 _MOSTLY = 0.7
 _OPENING_LINES = 20
 _IMPORT_DEPTH = 5
 
 
 def wrong_case(survey: Survey) -> Iterator[Finding]:
+    spelled = {name.lower(): name for name in ("AGENTS.md", "SKILL.md", *map(posixpath.basename, _own_files()))}
     for file in survey.files:
         if not file.endswith((".md", ".MD", ".Md")):
             continue
         folder, _, name = file.rpartition("/")
-        right = _SPELLED.get(name.lower(), name)
+        right = spelled.get(name.lower(), name)
         if name == right or posixpath.join(folder, right) in survey.files:
             continue
         # Elsewhere, agents.md is most often a page about agents.
@@ -33,7 +33,7 @@ def wrong_case(survey: Survey) -> Iterator[Finding]:
             meant = bool(re.search(r"(?:^|/)\.\w+/skills/[^/]+$", folder))
         else:
             package = any(f"{folder}/{each}" in survey.files for each in _MANIFESTS) and "doc" not in folder
-            meant = folder in ("", ".claude") or package
+            meant = folder in map(posixpath.dirname, _own_files()) or package
         if meant:
             yield Finding(
                 "never-loaded", "warning" if folder and right != "SKILL.md" else "error", file, 1,
@@ -62,39 +62,58 @@ def untriggered(survey: Survey) -> Iterator[Finding]:
 
 
 def hidden_agents_files(survey: Survey) -> Iterator[Finding]:
-    hosts = dict(_OWN_FILES)
-    if "AGENTS.md" in (survey.read(".gemini/settings.json") or ""):
-        del hosts["Gemini CLI"]
-    if {".codex", "CLAUDE.md"} <= survey.files and survey.files.isdisjoint(("AGENTS.md", "AGENTS.override.md")):
-        yield Finding(
-            "never-loaded", "warning", "CLAUDE.md", 1, "Codex is used here, and reads only AGENTS.md.", ".codex/",
-            "Rename this file to AGENTS.md, and leave the line `@AGENTS.md` in its place.",
-        )  # fmt: skip
+    plain = [host for host in hosts.every() if host.AGENTS_MD_ONLY and host.AGENTS_MD_ONLY in survey.files]
+    with_own = [host for host in hosts.every() if host.INSTRUCTION_FILES and not _is_told_to_read(survey, host)]
+    for host in plain:
+        yield from _no_agents_md(survey, host)
     for document in survey.documents:
-        folder, _, name = document.file.rpartition("/")
-        if name != "AGENTS.md":
+        if posixpath.basename(document.file) != "AGENTS.md":
             continue
         if not document.record:
-            yield from _pointer_for_codex(survey, document)
+            for host in plain:
+                yield from _only_a_pointer(document, host)
             continue
-        for host, names in hosts.items():
-            # CLAUDE.local.md is ignored by git, and hides AGENTS.md all the same.
-            beside = [file for each in names if survey.read(file := posixpath.join(folder, each)) is not None]
-            if beside:
-                yield from _hidden_by(survey, document, beside, host)
-            elif _looks_elsewhere(survey, folder, host):
-                yield Finding(
-                    "never-loaded", "warning", document.file, 1,
-                    f"{host} is used here and looks only for {names[0]}, so it never loads this file.", name,
-                    f"Add {posixpath.join(folder, names[0])} with the one line `@AGENTS.md`.",
-                )  # fmt: skip
+        for host in with_own:
+            yield from _passed_over(survey, document, host)
 
 
-def _looks_elsewhere(survey: Survey, folder: str, host: str) -> bool:
+def _own_files() -> list[str]:
+    return [file for host in hosts.every() for file in host.INSTRUCTION_FILES]
+
+
+def _is_told_to_read(survey: Survey, host: Host) -> bool:
+    return bool(host.INSTRUCTION_SETTINGS) and "AGENTS.md" in (survey.read(host.INSTRUCTION_SETTINGS) or "")
+
+
+def _no_agents_md(survey: Survey, host: Host) -> Iterator[Finding]:
+    common = _own_files()[0]
+    if common in survey.files and survey.files.isdisjoint(("AGENTS.md", host.OVERRIDE_FILE)):
+        yield Finding(
+            "never-loaded", "warning", common, 1,
+            f"{host.TITLE} is used here, and reads only AGENTS.md.", f"{host.AGENTS_MD_ONLY}/",
+            "Rename this file to AGENTS.md, and leave the line `@AGENTS.md` in its place.",
+        )  # fmt: skip
+
+
+def _passed_over(survey: Survey, agents: Document, host: Host) -> Iterator[Finding]:
+    folder, names = posixpath.dirname(agents.file), host.INSTRUCTION_FILES
+    # A personal file is ignored by git, and hides AGENTS.md all the same.
+    beside = [file for name in names if survey.read(file := posixpath.join(folder, name)) is not None]
+    if beside:
+        yield from _hidden_by(survey, agents, beside, host.TITLE)
+    elif _looks_elsewhere(survey, folder, host):
+        yield Finding(
+            "never-loaded", "warning", agents.file, 1,
+            f"{host.TITLE} is used here and looks only for {names[0]}, so it never loads this file.", "AGENTS.md",
+            f"Add {posixpath.join(folder, names[0])} with the one line `@AGENTS.md`.",
+        )  # fmt: skip
+
+
+def _looks_elsewhere(survey: Survey, folder: str, host: Host) -> bool:
     """Whether the host is in use, and would not fall back on the AGENTS.md in `folder`."""
-    if host == "Gemini CLI":
-        return not folder and ".gemini/settings.json" in survey.files
-    above = [file for up in upwards(folder) for name in _OWN_FILES[host] if (file := posixpath.join(up, name))]
+    if host.INSTRUCTION_SETTINGS:
+        return not folder and host.INSTRUCTION_SETTINGS in survey.files
+    above = [file for up in upwards(folder) for name in host.INSTRUCTION_FILES if (file := posixpath.join(up, name))]
     above = [file for file in above if file in survey.files]
     # Under docs/, an AGENTS.md without a package beside it is as often a page about agents.
     page = folder.startswith("docs/")
@@ -134,12 +153,13 @@ def _mentions(line: str) -> bool:
     return "AGENTS.md" in line and not line.startswith("#")
 
 
-def _pointer_for_codex(survey: Survey, agents: Document) -> Iterator[Finding]:
-    for number, line in agents.prose_lines if ".codex" in survey.files else ():
-        if target := re.search(r"(?:CLAUDE|GEMINI)\.md", line):
+def _only_a_pointer(agents: Document, host: Host) -> Iterator[Finding]:
+    names = "|".join(re.escape(each.INSTRUCTION_FILES[0]) for each in hosts.every() if each.INSTRUCTION_FILES)
+    for number, line in agents.prose_lines:
+        if target := re.search(names, line):
             yield Finding(
                 "never-loaded", "warning", agents.file, number,
-                f"Codex follows neither links nor imports, so it starts without {target[0]}.", quote(line),
+                f"{host.TITLE} follows neither links nor imports, so it starts without {target[0]}.", quote(line),
                 f"Move the text to {posixpath.join(folder_of(agents.file), 'AGENTS.md')}, and import that instead.",
             )  # fmt: skip
             return

@@ -4,14 +4,15 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 
+from teamlore import hosts
 from teamlore.checkup.rules.prose import named, quote, standing
 from teamlore.checkup.survey import Survey, upwards
+from teamlore.hosts.protocol import Host
 from teamlore.records.finding import Finding
 from teamlore.store.discover import is_the_teams
 from teamlore.store.files import inside
 
 _MOST_LINES = 200
-_CODEX_BYTES = 32 * 1024
 
 
 def too_long(survey: Survey) -> Iterator[Finding]:
@@ -27,19 +28,25 @@ def too_long(survey: Survey) -> Iterator[Finding]:
 
 
 def cut_off(survey: Survey) -> Iterator[Finding]:
+    for host in hosts.every():
+        if host.INSTRUCTION_BYTES:
+            yield from _cut_off_by(survey, host)
+
+
+def _cut_off_by(survey: Survey, host: Host) -> Iterator[Finding]:
     # An override sorts after the AGENTS.md that it replaces.
-    chain = {file.rpartition("/")[0]: file for file in named(survey, "AGENTS.md", "AGENTS.override.md")}
+    chain = {file.rpartition("/")[0]: file for file in named(survey, "AGENTS.md", host.OVERRIDE_FILE)}
     data = {file: _bytes(survey.root, file) for file in chain.values()}
     for folder, file in chain.items():
         above = [chain[each] for each in upwards(folder) if each != folder and each in chain]
-        room = _CODEX_BYTES - sum(len(data[each]) for each in above)
+        room = host.INSTRUCTION_BYTES - sum(len(data[each]) for each in above)
         # With no room at all, the cut is in a file above, and is reported there.
         if 0 <= room < len(data[file].rstrip()) and is_the_teams(file, survey.settings.existing_exclude):
             line = data[file].count(b"\n", 0, room)
             shared = f", counting {' and '.join(reversed(above))}" if above else ""
             yield Finding(
                 "cut-off", "warning", file, line + 1,
-                f"Codex stops reading in this line, at 32 KiB{shared}. "
+                f"{host.TITLE} stops reading in this line, at {host.INSTRUCTION_BYTES // 1024} KiB{shared}. "
                 f"It drops {len(data[file]) - room:,} bytes, and any AGENTS.md further down.",
                 quote(data[file].split(b"\n")[line].decode("utf-8", "replace")),
                 "Shorten the file or those above it, and put what matters most first.",
@@ -47,7 +54,7 @@ def cut_off(survey: Survey) -> Iterator[Finding]:
 
 
 def _bytes(root: str, file: str) -> bytes:
-    """Codex counts bytes as they are saved, line ends and all."""
+    """A host counts bytes as they are saved, line ends and all."""
     path = os.path.join(root, file)
     if os.path.isfile(path) and inside(root, path):
         with suppress(OSError), open(path, "rb") as opened:

@@ -2,6 +2,7 @@ from collections import Counter
 
 import click
 
+from teamlore import hosts
 from teamlore.cli.common import examples, json_option, open_store
 from teamlore.cli.output import heading, hint, is_interactive, paint, print_columns, print_json, say, warn
 from teamlore.memory import inputs
@@ -23,7 +24,7 @@ from teamlore.transfer.plans.plan_draft import Outline
 )
 @click.argument("prd", required=False, type=click.Path(allow_dash=True, readable=False))
 @click.option("--name", default="", metavar="NAME", help="What to call the plan.")
-@click.option("--agent", default="", metavar="NAME", help="claude, codex, gemini, opencode or cursor.")
+@click.option("--agent", default="", metavar="NAME", help=f"{hosts.names_with('headless')}.")
 @click.option("--agent-command", default="", metavar="COMMAND", help="Any command: prompt on stdin, answer on stdout.")
 @click.option("--show", metavar="NAME", help="Show a plan's tasks, checks and flags.")
 @click.option("--approve", metavar="NAME", help="Accept a plan's proposed tasks, with their check commands.")

@@ -2,6 +2,7 @@ from collections import Counter
 
 import click
 
+from teamlore import hosts
 from teamlore.cli.common import dry_run_option, examples, json_option, open_store
 from teamlore.cli.output import hint, print_row, print_rows, print_some, say, warn
 from teamlore.conversations import past as conversations
@@ -55,10 +56,8 @@ def export(private: bool, form: str, plan: str, as_json: bool) -> None:
     ),
 )
 @click.argument("files", metavar="[FILE|FOLDER]...", nargs=-1, type=click.Path(allow_dash=True, readable=False))
-@click.option(
-    "--sessions", is_flag=True, help="This repository's past Claude Code, Codex, Gemini and OpenCode sessions."
-)
-@click.option("--host-memory", is_flag=True, help="Claude Code's and Gemini's private memory of this repository.")
+@click.option("--sessions", is_flag=True, help=f"This repository's past sessions in {hosts.names_with('history')}.")
+@click.option("--host-memory", is_flag=True, help=f"What {hosts.names_with('memory')} remembers of this repository.")
 @click.option("--plan", metavar="NAME", default="", help="Read the file as this plan, new or known.")
 @click.option("--trust-checks", is_flag=True, help="Take the check commands in a plan. They will be run in your shell.")
 @dry_run_option

@@ -28,6 +28,8 @@ class Codex(Host):
         "turn_aborted",
     )
     USAGE_MARKS = (b'"token_count"', b'"compacted"')
+    INSTRUCTION_BYTES = 32 * 1024
+    AGENTS_MD_ONLY = ".codex"
     OVERRIDE_FILE = "AGENTS.override.md"
 
     def usage(self, row: Any) -> tuple[int, int] | None:

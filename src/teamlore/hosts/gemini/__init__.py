@@ -33,6 +33,7 @@ class Gemini(Host):
     NAME = "gemini"
     TITLE = "Gemini CLI"
     INSTRUCTION_FILES = ("GEMINI.md",)
+    INSTRUCTION_SETTINGS = SETTINGS_FILE
     # Not at the start: Gemini joins that text to the first prompt, and drops both when the session is resumed.
     INJECTS = frozenset(("prompt", "after_tool"))
     MARKERS = SHELL_MARKERS = ("GEMINI_CLI",)

@@ -1,4 +1,4 @@
-"""One of Claude's topic files: a single memory, under front matter with its name, description and type."""
+"""A topic file of a host's memory: a single memory, under front matter with its name, description and type."""
 
 import re
 
