@@ -3,14 +3,7 @@
 import os
 from typing import Any
 
-from teamlore.api.values import (
-    Path,
-    Result,
-    Results,
-    Texts,
-    result,
-    texts,
-)
+from teamlore.api.values import Path, Result, Results, Texts, result, texts
 from teamlore.checkup import promote
 from teamlore.setup.schedule import scheduling
 from teamlore.store.store import Store

@@ -4,13 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from teamlore.api.values import (
-    Path,
-    Result,
-    Results,
-    all_records,
-    result,
-)
+from teamlore.api.values import Path, Result, Results, all_records, result
 from teamlore.conversations import past
 from teamlore.links import linking, proposals
 from teamlore.store.store import Store

@@ -16,9 +16,14 @@ def parts(message: str) -> tuple[str, list[str], list[str]]:
     section = rest
     for line in filter(None, map(str.strip, message.split("\n"))):
         if label := re.fullmatch(_LABEL, line):
-            name = label[1] or label[3]
-            section = steps if re.search(_NEXT, name) else dropped if re.search(_DROPPED, name) else rest
-            line = line if section is rest else label[2] or label[4] or ""
-        section += [re.sub(r"^(?:[-*+]|\d+[.)]|#+) +", "", line)] if line else []
+            name, following = label[1] or label[3], label[2] or label[4] or ""
+            if re.search(_NEXT, name):
+                section, line = steps, following
+            elif re.search(_DROPPED, name):
+                section, line = dropped, following
+            else:
+                section = rest
+        if line:
+            section.append(re.sub(r"^(?:[-*+]|\d+[.)]|#+) +", "", line))
     steps, dropped = ([one_line(item, 200) for item in items[:_MOST]] for items in (steps, dropped))
     return " ".join(rest), steps, dropped

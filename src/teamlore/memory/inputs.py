@@ -154,7 +154,7 @@ def scope(store: Store, given: Iterable[str]) -> tuple[str, ...]:
 def tell_of_unmet(store: Store, scope: Iterable[str]) -> None:
     """Such a scope is saved all the same, since its files may be still to come."""
     if store.on_notice and (unmet := scopes.unmet(store.place.root, scope)):
-        more = f" and {len(unmet) - _NAMED_GLOBS} more" * (len(unmet) > _NAMED_GLOBS)
+        more = f" and {len(unmet) - _NAMED_GLOBS} more" if len(unmet) > _NAMED_GLOBS else ""
         store.notify(f"The scope {one_line(', '.join(unmet[:_NAMED_GLOBS]))}{more} matches no file here yet.")
 
 

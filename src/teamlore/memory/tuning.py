@@ -36,7 +36,9 @@ def file_of(record: Record) -> str:
 
 def _tune(store: Store, name: str, cues: _Cues, muted: bool | None) -> Record:
     def change(text: str, current: Record) -> str:
-        return record_format.change(text, {"cues": cues(current.cues)} if muted is None else {"muted": "yes" * muted})
+        if muted is None:
+            return record_format.change(text, {"cues": cues(current.cues)})
+        return record_format.change(text, {"muted": "yes" if muted else ""})
 
     with store.place.lock():
         record = find.show(store, name)

@@ -135,20 +135,30 @@ def move(
     with store.place.lock():
         task, beside = named(store, name), named(store, before or after) if before or after else None
         others = [each for each in ranked(store) if each.id != task.id]
-        ids = [each.id for each in others]
-        if beside and beside.id not in ids:
-            raise LoreError(f"{beside.id} is {'that same task' if beside.is_live else beside.status}. Name another.")
-        at = ids.index(beside.id) + bool(after) if beside else 0 if top else len(others)
-        low = ""
-        for each in others[:at]:
-            # Tasks written by hand have no rank, and two branches can give out the same one.
-            low = each.rank if rank_keys.is_rank(each.rank) else _set_rank(store, each, rank_keys.between(low, "")).rank
-        tied = [each for each in others[at:] if each.rank and each.rank <= low]
-        high = next((each.rank for each in others[at:] if rank_keys.is_rank(each.rank) and each.rank > low), "")
-        moved = _set_rank(store, task, low := rank_keys.between(low, high))
-        for each in tied:
-            _set_rank(store, each, low := rank_keys.between(low, high))
-        return moved
+        at = 0 if top else len(others)
+        if beside:
+            at = _position(beside, others) + bool(after)
+        return _place(store, task, others[:at], others[at:])
+
+
+def _position(task: Record, others: Sequence[Record]) -> int:
+    ids = [each.id for each in others]
+    if task.id not in ids:
+        raise LoreError(f"{task.id} is {'that same task' if task.is_live else task.status}. Name another.")
+    return ids.index(task.id)
+
+
+def _place(store: Store, task: Record, above: Sequence[Record], below: Sequence[Record]) -> Record:
+    low = ""
+    for each in above:
+        # Tasks written by hand have no rank, and two branches can give out the same one.
+        low = each.rank if rank_keys.is_rank(each.rank) else _set_rank(store, each, rank_keys.between(low, "")).rank
+    tied = [each for each in below if each.rank and each.rank <= low]
+    high = next((each.rank for each in below if rank_keys.is_rank(each.rank) and each.rank > low), "")
+    moved = _set_rank(store, task, low := rank_keys.between(low, high))
+    for each in tied:
+        _set_rank(store, each, low := rank_keys.between(low, high))
+    return moved
 
 
 def board(store: Store, among: Sequence[Record] | None = None) -> list[Standing]:
@@ -222,13 +232,14 @@ def _unmet(task: Record, known: Mapping[str, Record], knotted: Mapping[str, Sequ
         before = known.get(name) or next((each for each in known.values() if each.key == name), None)
         if not before:
             return f"{one_line(name)}, which is no task here"
+        label = before.key or before.id
         if before.status != "done":
-            circle = task.id in _reached([before.id], knotted)
-            remark = ", which waits for it in turn" if circle else "" if before.is_live else ", which was dismissed"
-            return f"{before.key or before.id}{remark}"
+            if task.id in _reached([before.id], knotted):
+                return f"{label}, which waits for it in turn"
+            return label if before.is_live else f"{label}, which was dismissed"
         # Its code is on the branch where it was done, and not in this checkout.
         if not before.is_here and before.moved and before.moved.branch != here:
-            return f"{before.moved.branch or before.origin} to be merged, where {before.key or before.id} is done"
+            return f"{before.moved.branch or before.origin} to be merged, where {label} is done"
     return ""
 
 

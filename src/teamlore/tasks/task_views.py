@@ -3,6 +3,7 @@
 import os
 import re
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from teamlore.records.record import Record
@@ -95,9 +96,11 @@ def status(store: Store) -> Build:
         return build._replace(thread=next(iter(index.select(where, 1)), None), gotchas=build.gotchas[:_SHOWN_GOTCHAS])
 
     build = store.read(look)
-    about = build.current or next((each.task for each in board), None)
-    plan = task_list.plan_of(store, about) if about else None
-    return build._replace(objective=_aim(plan) if plan else about.title if about else "")
+    if not board:
+        return build
+    about = build.current or board[0].task
+    plan = task_list.plan_of(store, about)
+    return build._replace(objective=_aim(plan) if plan else about.title)
 
 
 def _aim(plan: Record) -> str:
@@ -115,26 +118,32 @@ def write_progress(store: Store, build: Build | None = None) -> str:
 
 
 def progress_text(build: Build) -> str:
-    thread = [_named(build.current)] if build.current else []
-    if build.thread:
-        thread += [f"Last report: {one_line(build.thread.title)}", *(f"Next: {step}" for step in build.thread.next)]
-    earlier = build.counts.get("done", 0) - len(build.done)
     sections = {
         "Current objective": [one_line(build.objective)] if build.objective else [],
-        "Completed stories": [f"{earlier} earlier"] * (earlier > 0)
-        + [_named(each) + (f": {one_line(each.outcome, 200)}" if each.outcome else "") for each in build.done[::-1]],
-        "Current thread": thread,
+        "Completed stories": list(_completed(build)),
+        "Current thread": list(_thread(build)),
         "Waiting": [f"{_named(each.task)}, for {each.waits_for}" for each in build.board if each.task.attention],
         "Gotchas not yet promoted": [f"{one_line(each.title, 240)} [{each.id}]" for each in build.gotchas],
     }
-    listed = (
-        "\n".join((f"## {name}", *(f"- {line}" for line in lines or ["None"]))) for name, lines in sections.items()
-    )
-    return (
-        "# Progress\n\nMade by teamlore from the tasks and notes. Changes here are lost.\n\n"
-        + "\n\n".join(listed)
-        + "\n"
-    )
+    text = "# Progress\n\nMade by teamlore from the tasks and notes. Changes here are lost.\n"
+    for name, lines in sections.items():
+        text += f"\n## {name}\n" + "".join(f"- {line}\n" for line in lines or ["None"])
+    return text
+
+
+def _completed(build: Build) -> Iterator[str]:
+    if (earlier := build.counts.get("done", 0) - len(build.done)) > 0:
+        yield f"{earlier} earlier"
+    for task in reversed(build.done):
+        yield f"{_named(task)}: {one_line(task.outcome, 200)}" if task.outcome else _named(task)
+
+
+def _thread(build: Build) -> Iterator[str]:
+    if build.current:
+        yield _named(build.current)
+    if build.thread:
+        yield f"Last report: {one_line(build.thread.title)}"
+        yield from (f"Next: {step}" for step in build.thread.next)
 
 
 def _named(task: Record) -> str:
