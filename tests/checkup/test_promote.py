@@ -10,7 +10,8 @@ from terminal import in_a_terminal
 from teamlore.checkup import promote_text
 from teamlore.checkup.promote import apply, promote
 from teamlore.errors import LoreError
-from teamlore.memory import add, brief, find, verdicts
+from teamlore.inbox import verdicts
+from teamlore.memory import add, brief, find
 from teamlore.records import guides, header
 from teamlore.records.actor import Actor
 from teamlore.records.record import Record

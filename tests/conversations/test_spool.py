@@ -6,7 +6,7 @@ import pytest
 
 from conversations.samples import append, claude, cursor, session_files, texts
 from teamlore.conversations.capture import capture
-from teamlore.memory import edit
+from teamlore.inbox import edit
 from teamlore.store import conversations, private
 
 

@@ -3,8 +3,9 @@
 import pytest
 
 from loop.site import HONEST, Site
+from teamlore.inbox import verdicts
 from teamlore.loop import progress, runs
-from teamlore.memory import add, questions, verdicts
+from teamlore.memory import add, questions
 from teamlore.setup import installation
 from teamlore.tasks import task_list, task_views
 

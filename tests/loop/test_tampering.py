@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from loop.site import HONEST, finish
+from teamlore.inbox import verdicts
 from teamlore.loop import scripts
-from teamlore.memory import add, find, questions, verdicts
+from teamlore.memory import add, find, questions
 from teamlore.store import private
 from teamlore.tasks import task_list, task_states
 

@@ -11,7 +11,8 @@ import yaml
 from remotes import machine
 
 from teamlore.errors import LoreError
-from teamlore.memory import add, edit, questions, verdicts
+from teamlore.inbox import edit, verdicts
+from teamlore.memory import add, questions
 from teamlore.records.actor import Actor
 from teamlore.store.index import Where
 

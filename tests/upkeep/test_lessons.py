@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from support import Server
 
 from teamlore import Lore
-from teamlore.memory import add, brief, edit, find, verdicts
+from teamlore.inbox import edit, verdicts
+from teamlore.memory import add, brief, find
 from teamlore.records.actor import Actor
 from teamlore.store import archive
 from teamlore.store.store import Store

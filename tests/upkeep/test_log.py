@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from support import posix_only
 
 from teamlore.errors import BadUsage
-from teamlore.memory import add, questions, verdicts
+from teamlore.inbox import verdicts
+from teamlore.memory import add, questions
 from teamlore.records.actor import Actor
 from teamlore.store import archive, usage
 from teamlore.tasks import task_list, task_states

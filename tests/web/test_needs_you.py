@@ -2,7 +2,8 @@
 
 import pytest
 
-from teamlore.memory import add, edit, find, questions, verdicts
+from teamlore.inbox import edit, verdicts
+from teamlore.memory import add, find, questions
 from teamlore.tasks import task_list, task_states
 
 expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed").expect

@@ -5,8 +5,9 @@ import os
 
 import pytest
 
+from teamlore.inbox import edit
 from teamlore.loop import progress
-from teamlore.memory import add, edit, find, handoffs, questions
+from teamlore.memory import add, find, handoffs, questions
 from teamlore.store import files
 from teamlore.tasks import task_list, task_states
 from teamlore.text.limits import tokens

@@ -13,7 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import AGENT, TEAMLORE, posix_only
 
-from teamlore.memory import add, edit, find, questions, verdicts
+from teamlore.inbox import edit, verdicts
+from teamlore.memory import add, find, questions
 from teamlore.memory.unchanged import Changed
 from teamlore.store import scan
 from teamlore.tasks import task_list

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from teamlore.api.values import Options, Result, Results, Texts, all_records, one_record, options, parts, result, texts
-from teamlore.inbox import items
-from teamlore.memory import add, brief, edit, find, handoffs, questions, tuning, verdicts, working
+from teamlore.inbox import edit, items, verdicts
+from teamlore.memory import add, brief, find, handoffs, questions, tuning, working
 from teamlore.memory.similar import similar
 from teamlore.records.record import Record
 from teamlore.store.store import Store

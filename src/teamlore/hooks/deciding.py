@@ -8,7 +8,8 @@ from teamlore.conversations.chat_commands import Word
 from teamlore.errors import LoreError
 from teamlore.hooks import speaker
 from teamlore.hooks.exchange import Exchange, cite
-from teamlore.memory import add, edit, find, questions, similar, verdicts
+from teamlore.inbox import edit, verdicts
+from teamlore.memory import add, find, questions, similar
 from teamlore.recall.wording import flat
 from teamlore.records.actor import Actor
 from teamlore.records.record import Record

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from teamlore.errors import BadUsage
-from teamlore.inbox import pages
+from teamlore.inbox import edit, pages
 from teamlore.inbox.pages import NEEDS, Page
-from teamlore.memory import add, edit, inputs
+from teamlore.memory import add, inputs
 from teamlore.memory.unchanged import require_seen
 from teamlore.records.record import Record
 from teamlore.store.index import Index

@@ -3,9 +3,9 @@
 from contextlib import suppress
 
 from teamlore.errors import LoreError
+from teamlore.inbox import verdicts
 from teamlore.loop.progress import Item, Report
 from teamlore.loop.run_context import Run, Stop
-from teamlore.memory import verdicts
 from teamlore.store.index import Index
 from teamlore.system import clock
 from teamlore.tasks import task_views

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from teamlore.errors import BadUsage
-from teamlore.memory import inputs, repeats, verdicts
+from teamlore.memory import inputs, repeats, signing
 from teamlore.records import body as markdown
 from teamlore.records.fields import RuledOut
 from teamlore.records.file import change
@@ -69,7 +69,7 @@ def decide(
             return writes.update(store, plain, lambda text, _: change(text, {"supersedes": linked.supersedes}))
         if store.actor.agent or (same and same.is_rule):
             return same or writes.create(store, linked)
-        return verdicts.sign(store, same) if same else verdicts.create_signed(store, linked)
+        return signing.sign(store, same) if same else signing.create_signed(store, linked)
 
 
 @inputs.public

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from teamlore.errors import BadUsage, LoreError
-from teamlore.memory import add, find, inputs, verdicts
+from teamlore.memory import add, find, inputs, signing
 from teamlore.memory.unchanged import require_seen
 from teamlore.recall import likeness, select
 from teamlore.records import file as record_format
@@ -126,7 +126,7 @@ def answer(
         # The new rule, made from the question as it was seen, may have answered it already.
         if seen and not (made and find.show(store, question.id).extra.get("decision") == made.id):
             require_seen(store, seen)
-        answered = verdicts.sign_answer(store, question, said, made)
+        answered = signing.sign_answer(store, question, said, made)
     return made or answered
 
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from teamlore.errors import LoreError, Unreadable
-from teamlore.memory import inputs, verdicts
+from teamlore.memory import inputs, signing
 from teamlore.records import kinds
 from teamlore.records.body import spec
 from teamlore.records.fields import Bans
@@ -109,7 +109,7 @@ def save(store: Store, ready: Sequence[Ready]) -> list[Record]:
             put_away[record.id] = record._replace(file=archive.put_away(store, record._replace(archived=False)))
     live = iter(writes.indexed(store, [record for record, *_ in ready if not record.archived]))
     saved = [put_away[record.id] if record.archived else next(live) for record, *_ in ready]
-    verdicts.mend_hints(store, tuple(old for record in saved for old in record.supersedes))
+    signing.mend_hints(store, tuple(old for record in saved for old in record.supersedes))
     return saved
 
 
@@ -198,7 +198,7 @@ def _prepared(store: Store, record: Record, blank: Record) -> tuple[Record, byte
         as_saved, _ = writes.prepare(store, record)
         # It was settled on its own date, and only arrives today.
         settled = min(as_saved.created or blank.created, blank.created)
-        record = record._replace(accepted=verdicts.stamp_for(as_saved, blank.author)._replace(at=settled))
+        record = record._replace(accepted=signing.stamp_for(as_saved, blank.author)._replace(at=settled))
     return writes.prepare(store, record)
 
 

@@ -10,7 +10,8 @@ import pytest
 from support import AGENT
 
 from teamlore.errors import LoreError, Unreadable
-from teamlore.memory import add, verdicts
+from teamlore.inbox import verdicts
+from teamlore.memory import add
 from teamlore.records.record import Record
 from teamlore.tasks import flags
 from teamlore.transfer.plans import draft, plan_draft

@@ -6,8 +6,8 @@ import pytest
 from support import AGENT, Repo
 
 from teamlore.errors import LoreError
-from teamlore.inbox import items
-from teamlore.memory import brief, edit, verdicts
+from teamlore.inbox import edit, items, verdicts
+from teamlore.memory import brief
 from teamlore.store import archive
 from teamlore.system import git
 from teamlore.tasks import task_list, task_states, task_views

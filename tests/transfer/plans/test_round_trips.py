@@ -8,7 +8,7 @@ from support import Repo
 
 from teamlore import Lore
 from teamlore.errors import LoreError
-from teamlore.memory import edit
+from teamlore.inbox import edit
 from teamlore.tasks import task_list, task_states
 from teamlore.transfer import record_transfer
 from teamlore.transfer.plans import plan_export

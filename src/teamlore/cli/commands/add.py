@@ -5,8 +5,8 @@ import click
 
 from teamlore.cli.common import decision_options, examples, given, json_option, open_store, scope_options, type_option
 from teamlore.cli.output import hint, is_interactive, print_json, print_outcome, say
-from teamlore.inbox import items
-from teamlore.memory import add, edit
+from teamlore.inbox import edit, items
+from teamlore.memory import add
 from teamlore.memory.similar import similar
 from teamlore.records.record import Record
 from teamlore.store.store import Store

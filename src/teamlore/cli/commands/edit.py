@@ -17,7 +17,7 @@ from teamlore.cli.common import (
 )
 from teamlore.cli.output import is_interactive, print_json, print_outcome
 from teamlore.errors import BadUsage, LoreError
-from teamlore.memory import edit as editing
+from teamlore.inbox import edit as editing
 from teamlore.memory.tuning import file_of
 from teamlore.records.record import Record
 from teamlore.store.store import Store

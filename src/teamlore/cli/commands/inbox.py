@@ -19,7 +19,8 @@ from teamlore.cli.output import (
 )
 from teamlore.errors import LoreError
 from teamlore.inbox import items as needs
-from teamlore.memory import questions, verdicts
+from teamlore.inbox import verdicts
+from teamlore.memory import questions
 from teamlore.memory.similar import similar
 from teamlore.records.record import Record
 from teamlore.store.store import Store

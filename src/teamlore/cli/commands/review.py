@@ -10,7 +10,7 @@ from teamlore.cli.common import examples, folder, json_option
 from teamlore.cli.keys import choose
 from teamlore.cli.output import hint, is_interactive, paint, print_json, print_outcome, print_record, say, warn
 from teamlore.errors import LoreError
-from teamlore.memory import edit, verdicts
+from teamlore.inbox import edit, verdicts
 from teamlore.records.record import Record
 from teamlore.store.store import Store
 from teamlore.text.plain import count, one_line

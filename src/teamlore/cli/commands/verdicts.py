@@ -2,7 +2,8 @@ import click
 
 from teamlore.cli.common import examples, id_argument, json_option, open_store
 from teamlore.cli.output import print_outcome
-from teamlore.memory import tuning, verdicts
+from teamlore.inbox import verdicts
+from teamlore.memory import tuning
 from teamlore.records.record import Record
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from teamlore.errors import BadUsage, LoreError, Unreadable
 from teamlore.hosts import headless
-from teamlore.memory import brief, inputs, verdicts
+from teamlore.memory import brief, inputs, signing
 from teamlore.records.actor import Actor
 from teamlore.records.record import Record
 from teamlore.store import files, prompts
@@ -132,7 +132,7 @@ def approve(store: Store, name: str, *, seen: Outline | None = None) -> Outline:
         changes = [plan_import.Change(task, merge.approved(store, task, person)) for task in seen.proposed]
         plan_import.write(store, changes)
         if seen.spec and seen.spec.status == "active" and seen.spec.is_live and seen.spec.is_here:
-            verdicts.sign(store, seen.spec)
+            signing.sign(store, seen.spec)
     task_views.write_progress(store)
     return outline(store, seen.name)
 

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from teamlore.errors import LoreError
-from teamlore.memory import inputs, verdicts
+from teamlore.memory import inputs, signing
 from teamlore.records import file as record_format
 from teamlore.records.record import FINISHED, Record
 from teamlore.store import writes
@@ -189,7 +189,7 @@ def _spec(store: Store, given: Incoming, before: Held, order: list[str]) -> Reco
     if not old or plans.imported(old).get("text") != marks["text"] or not old.accepted:
         note = writes.prepare(store, note._replace(title=title, body=body or title))[0]
         if not store.actor.agent:
-            note = note._replace(status="accepted", accepted=verdicts.stamp_for(note, git.person(store.place.root)))
+            note = note._replace(status="accepted", accepted=signing.stamp_for(note, git.person(store.place.root)))
     return note._replace(file=old.file) if old else note
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from teamlore.conversations import past
 from teamlore.errors import LoreError
-from teamlore.memory import find, inputs, verdicts
+from teamlore.memory import find, inputs, signing
 from teamlore.records import file as record_format
 from teamlore.records.record import Record
 from teamlore.store import files, private, writes
@@ -53,7 +53,7 @@ def erase(store: Store, name: str) -> Erased:
         past.forget(store, record)
     changed = sweep.clear(store.place, traces, last=store.place.path(record.file))
     with store.place.lock():
-        verdicts.mend_hints(store, record.supersedes)
+        signing.mend_hints(store, record.supersedes)
     earlier = store.read(lambda index: index.with_ids(record.supersedes))
     for checkout in _readers(store, record):
         sweep.clear_local(checkout, traces)
@@ -109,13 +109,13 @@ def _unlink(store: Store, erased: Record) -> None:
         text = record_format.change(text, {"supersedes": replaced})
         if not current.accepted or current.edited or current.status in ("proposed", "rejected"):
             return text
-        return verdicts.signed(store, text, record_format.read(text, current.file, current.kind)[0])
+        return signing.signed(store, text, record_format.read(text, current.file, current.kind)[0])
 
     with store.place.lock():
         for other in store.read(lambda index: index.select(Where(kinds=("decision", "task")))):
             if other.is_here and erased.id in (*other.supersedes, *other.after):
                 writes.update(store, other, change)
-                verdicts.mend_hints(store, (other.id,))
+                signing.mend_hints(store, (other.id,))
 
 
 def _readers(store: Store, record: Record) -> list[Place]:

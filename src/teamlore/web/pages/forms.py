@@ -6,7 +6,8 @@ from typing import Any
 from starlette.responses import Response
 
 from teamlore.errors import LoreError
-from teamlore.memory import add, edit, find
+from teamlore.inbox import edit
+from teamlore.memory import add, find
 from teamlore.memory.unchanged import require_seen
 from teamlore.records.body import spelled
 from teamlore.records.record import Record

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from starlette.responses import Response
 
 from teamlore.errors import BadUsage, LoreError
-from teamlore.inbox import browse, items
-from teamlore.memory import questions, verdicts
+from teamlore.inbox import browse, items, verdicts
+from teamlore.memory import questions
 from teamlore.memory.similar import Similar, similar
 from teamlore.memory.unchanged import Changed
 from teamlore.records.record import Record

@@ -1,11 +1,10 @@
-"""What only a person does: go through the inbox, accept and reject."""
+"""Stamp a record as a person's word, and do what follows for the records around it."""
 
 import os
 from contextlib import suppress
 
 from teamlore.errors import LoreError
-from teamlore.memory import find, inputs
-from teamlore.memory.unchanged import Changed, require_seen
+from teamlore.memory.unchanged import Changed
 from teamlore.recall.likeness import likeness
 from teamlore.recall.query import parse
 from teamlore.recall.select import reaches
@@ -14,83 +13,18 @@ from teamlore.records import file as record_format
 from teamlore.records.record import Record, Stamp
 from teamlore.records.stamp import digest
 from teamlore.store import writes
-from teamlore.store.index import Index, Where
+from teamlore.store.index import Where
 from teamlore.store.store import Store
 from teamlore.system import clock, git
-from teamlore.tasks import task_states, task_views
 
 _PLAINLY_THE_SAME = 0.85
-
-
-def inbox(store: Store) -> list[Record]:
-    return store.read(Index.waiting)
-
-
-def accept(store: Store, name: str, *, seen: Record | None = None) -> Record:
-    """Accept a record. Given `seen`, only if it still says what the person saw."""
-    inputs.require_person(store, "accept", name)
-    if (task := _ours(store, name)).kind == "task":
-        return _in_progress(store, _accept_task(store, seen or task))
-    with store.place.lock():
-        require_seen(store, seen)
-        record = _ours(store, name)
-        if record.superseded_by:
-            raise LoreError(
-                f"{record.id} is superseded by {record.superseded_by[0]}. To bring it back, reject that one."
-            )
-        if record.kind in ("handoff", "digest") or (record.kind == "question" and not record.answer):
-            advice = f" Answer it: teamlore answer {record.id} TEXT" if record.kind == "question" else ""
-            raise LoreError(f"{record.id} is a {record.kind}, which cannot be accepted.{advice}")
-        if (record.kind, record.source) == ("decision", "private"):
-            return _publish(store, seen or record)
-        return sign(store, seen or record)
-
-
-def reject(store: Store, name: str, *, seen: Record | None = None) -> Record:
-    inputs.require_person(store, "reject", name)
-    if (task := _ours(store, name)).kind == "task":
-        require_seen(store, seen)
-        return _in_progress(store, task_states.dismiss(store, task.id))
-    verdict = {"by": git.person(store.place.root), "at": clock.stamp()}
-
-    def change(text: str, current: Record) -> str:
-        done = current.status == "rejected"
-        return text if done else record_format.change(text, {"status": "rejected", "rejected": verdict})
-
-    with store.place.lock():
-        require_seen(store, seen)
-        record = writes.update(store, _ours(store, name), change)
-        mend_hints(store, record.supersedes)
-        _unpromote(store, record)
-    return record
-
-
-def _in_progress(store: Store, task: Record) -> Record:
-    task_views.write_progress(store)
-    return task
-
-
-def _accept_task(store: Store, seen: Record) -> Record:
-    """A new or changed spec is approved, finished work is approved, and a blocked task is tried again."""
-    with task_states.locks(store):
-        require_seen(store, seen)
-        _, task = writes.reread(store, seen)
-        _require_unchanged(task, seen)
-        if task.status == "proposed" or task.edited or (task.origin and task.status == "todo"):
-            state = task_states.imported_state(task)
-            task = writes.update(store, task, lambda text, now: signed(store, text, now))
-            return task_states.set_state(store, task, state, by="import") if state else task
-        following = {"review": "done", "blocked": "todo", "dismissed": "todo"}.get(task.status)
-        if following == "todo" and not task.accepted:
-            return writes.update(store, task, lambda text, now: signed(store, text, now._replace(status="proposed")))
-        return task_states.set_state(store, task, following) if following else task
 
 
 def sign(store: Store, seen: Record) -> Record:
     """Stamp a record as the person's word. The caller holds the lock."""
 
     def change(text: str, current: Record) -> str:
-        _require_unchanged(current, seen)
+        require_unchanged(current, seen)
         return text if current.status == "accepted" and not current.attention else signed(store, text, current)
 
     record = writes.update(store, seen, change)
@@ -128,7 +62,7 @@ def mend_hints(store: Store, ids: tuple[str, ...]) -> None:
     for old in store.read(lambda index: index.with_ids(ids)) if ids else ():
         if old.is_here and old.accepted and old.status in ("accepted", "superseded"):
             _hint(store, old)
-            _unpromote(store, old)
+            unpromote(store, old)
 
 
 def sign_answer(store: Store, question: Record, said: str, decision: Record | None) -> Record:
@@ -148,10 +82,6 @@ def sign_answer(store: Store, question: Record, said: str, decision: Record | No
 def _follow_up(store: Store, record: Record) -> None:
     """A new rule replaces what it supersedes, and answers the open questions that plainly ask for it."""
     mend_hints(store, record.supersedes)
-    if record.is_rule and "lesson" in record.extra:
-        from teamlore.upkeep.lessons import lessons  # Hooks load this module, and seldom come here.
-
-        lessons.mute_sources(store, record)
     waiting = Where(kinds=("question",), statuses=("open",))
     for question in store.read(lambda index: index.select(waiting)) if record.is_rule else ():
         in_scope = reaches(record, question.paths, question.task)
@@ -160,10 +90,10 @@ def _follow_up(store: Store, record: Record) -> None:
                 sign_answer(store, question, record.title.removeprefix(record.question).strip(), record)
 
 
-def _publish(store: Store, draft: Record) -> Record:
+def publish(store: Store, draft: Record) -> Record:
     """Move a private draft into the store. The draft goes last: if a crash leaves both, the next read clears it."""
     _, current = writes.reread(store, draft)
-    _require_unchanged(current, draft)
+    require_unchanged(current, draft)
     extra = {key: value for key, value in current.extra.items() if key != "rejected"}
     if "lesson" in extra:
         # Its evidence quotes conversations and private notes, which are not what the person accepts.
@@ -174,12 +104,12 @@ def _publish(store: Store, draft: Record) -> Record:
     return record
 
 
-def _require_unchanged(current: Record, seen: Record) -> None:
+def require_unchanged(current: Record, seen: Record) -> None:
     if digest(current) != digest(seen):
         raise Changed(seen)
 
 
-def _unpromote(store: Store, record: Record) -> None:
+def unpromote(store: Store, record: Record) -> None:
     if "promoted" in record.extra and not record.is_live:
         from teamlore.checkup import promote  # Hooks load this module, and seldom come here.
 
@@ -189,16 +119,3 @@ def _unpromote(store: Store, record: Record) -> None:
 def _hint(store: Store, old: Record) -> None:
     with suppress(LoreError):
         writes.update(store, old, lambda text, _: record_format.change(text, {"status": old.status}))
-
-
-def _ours(store: Store, name: str) -> Record:
-    record = find.show(store, name)
-    if record.kind == "session":
-        raise LoreError(f"{record.id} is a conversation. To remove it: teamlore forget {record.id}")
-    if record.source == "adr":
-        raise LoreError(
-            f"{record.file} is an ADR, which teamlore never changes. Change its status in the file and commit "
-            f"it, or replace it: teamlore decide CHOICE --why REASON --supersedes {record.id}"
-        )
-    writes.require_writable(record)
-    return record

@@ -5,7 +5,7 @@ from typing import Any
 
 from teamlore.conversations import past
 from teamlore.errors import BadUsage, LoreError, Unreadable
-from teamlore.memory import find, inputs, tuning, verdicts
+from teamlore.memory import find, inputs, signing, tuning
 from teamlore.memory.unchanged import require_seen
 from teamlore.recall import select
 from teamlore.records import body as markdown
@@ -135,13 +135,13 @@ def _save(store: Store, record: Record, change: Callable[[str, Record], str]) ->
                 )
             return text
         if current.kind == "task":
-            return verdicts.signed(store, text, new) if current.accepted and new.edited else text
+            return signing.signed(store, text, new) if current.accepted and new.edited else text
         signs = current.accepted and current.status != "proposed" and new.status in ("accepted", "active", "open")
-        return verdicts.signed(store, text, new) if signs and (reworded or current.edited) else text
+        return signing.signed(store, text, new) if signs and (reworded or current.edited) else text
 
     with store.place.lock():
         saved = writes.update(store, record, checked)
-        verdicts.mend_hints(
+        signing.mend_hints(
             store, (*record.supersedes, *saved.supersedes, *((saved.id,) if saved.superseded_by else ()))
         )
     return saved

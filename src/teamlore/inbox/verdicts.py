@@ -1,0 +1,100 @@
+"""What only a person does: accept or reject a record of any kind."""
+
+from teamlore.errors import LoreError
+from teamlore.memory import find, inputs, signing
+from teamlore.memory.unchanged import require_seen
+from teamlore.records import file as record_format
+from teamlore.records.record import Record
+from teamlore.store import writes
+from teamlore.store.index import Index
+from teamlore.store.store import Store
+from teamlore.system import clock, git
+from teamlore.tasks import task_states, task_views
+
+
+def accept(store: Store, name: str, *, seen: Record | None = None) -> Record:
+    """Accept a record. Given `seen`, only if it still says what the person saw."""
+    inputs.require_person(store, "accept", name)
+    if (task := _ours(store, name)).kind == "task":
+        return _in_progress(store, _accept_task(store, seen or task))
+    with store.place.lock():
+        require_seen(store, seen)
+        record = _ours(store, name)
+        if record.superseded_by:
+            raise LoreError(
+                f"{record.id} is superseded by {record.superseded_by[0]}. To bring it back, reject that one."
+            )
+        if record.kind in ("handoff", "digest") or (record.kind == "question" and not record.answer):
+            advice = f" Answer it: teamlore answer {record.id} TEXT" if record.kind == "question" else ""
+            raise LoreError(f"{record.id} is a {record.kind}, which cannot be accepted.{advice}")
+        if (record.kind, record.source) == ("decision", "private"):
+            return quiet_sources(store, signing.publish(store, seen or record))
+        return quiet_sources(store, signing.sign(store, seen or record))
+
+
+def reject(store: Store, name: str, *, seen: Record | None = None) -> Record:
+    inputs.require_person(store, "reject", name)
+    if (task := _ours(store, name)).kind == "task":
+        require_seen(store, seen)
+        return _in_progress(store, task_states.dismiss(store, task.id))
+    verdict = {"by": git.person(store.place.root), "at": clock.stamp()}
+
+    def change(text: str, current: Record) -> str:
+        done = current.status == "rejected"
+        return text if done else record_format.change(text, {"status": "rejected", "rejected": verdict})
+
+    with store.place.lock():
+        require_seen(store, seen)
+        record = writes.update(store, _ours(store, name), change)
+        signing.mend_hints(store, record.supersedes)
+        signing.unpromote(store, record)
+    return record
+
+
+def _in_progress(store: Store, task: Record) -> Record:
+    task_views.write_progress(store)
+    return task
+
+
+def _accept_task(store: Store, seen: Record) -> Record:
+    """A new or changed spec is approved, finished work is approved, and a blocked task is tried again."""
+    with task_states.locks(store):
+        require_seen(store, seen)
+        _, task = writes.reread(store, seen)
+        signing.require_unchanged(task, seen)
+        if task.status == "proposed" or task.edited or (task.origin and task.status == "todo"):
+            state = task_states.imported_state(task)
+            task = writes.update(store, task, lambda text, now: signing.signed(store, text, now))
+            return task_states.set_state(store, task, state, by="import") if state else task
+        following = {"review": "done", "blocked": "todo", "dismissed": "todo"}.get(task.status)
+        if following == "todo" and not task.accepted:
+            return writes.update(
+                store, task, lambda text, now: signing.signed(store, text, now._replace(status="proposed"))
+            )
+        return task_states.set_state(store, task, following) if following else task
+
+
+def _ours(store: Store, name: str) -> Record:
+    record = find.show(store, name)
+    if record.kind == "session":
+        raise LoreError(f"{record.id} is a conversation. To remove it: teamlore forget {record.id}")
+    if record.source == "adr":
+        raise LoreError(
+            f"{record.file} is an ADR, which teamlore never changes. Change its status in the file and commit "
+            f"it, or replace it: teamlore decide CHOICE --why REASON --supersedes {record.id}"
+        )
+    writes.require_writable(record)
+    return record
+
+
+def inbox(store: Store) -> list[Record]:
+    return store.read(Index.waiting)
+
+
+def quiet_sources(store: Store, record: Record) -> Record:
+    """Once a lesson is a rule, the notes that it came from are muted. The caller holds the lock."""
+    if record.is_rule and "lesson" in record.extra:
+        from teamlore.upkeep.lessons import lessons  # Hooks load this module, and seldom come here.
+
+        lessons.mute_sources(store, record)
+    return record
