@@ -3,6 +3,7 @@
 import pytest
 
 from teamlore.memory import add
+from teamlore.store import store
 from teamlore.system import git
 
 
@@ -29,3 +30,7 @@ def test_a_task_starts_at_most_15_git_processes(site, monkeypatch, bans):
     site.write(".env", "API_TOKEN=kq83hd72hdla91\n")
     site.write(".gitignore", ".env\n")
     assert 0 < calls_for_each_task(site, monkeypatch, git, "_prepared") <= 15
+
+
+def test_a_task_refreshes_the_index_at_most_9_times(site, monkeypatch):
+    assert 0 < calls_for_each_task(site, monkeypatch, store, "refresh") <= 9

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from teamlore.errors import LoreError
-from teamlore.system import git, processes
+from teamlore.system import changes, git, processes
 from teamlore.tasks.task_views import TRAILER
 from teamlore.text.plain import one_line
 
@@ -54,7 +54,11 @@ class Checkout:
         return {**os.environ, **self.identity}
 
     def git(self, *args: str, stdin: bytes = b"", index: str = "") -> bytes:
+        """For a command that may change something."""
         self.look_again()
+        return self._required(*args, stdin=stdin, index=index)
+
+    def _required(self, *args: str, stdin: bytes = b"", index: str = "") -> bytes:
         done = git.call(self.top, *args, feed=stdin, env=self.env, index=index)
         if done.code:
             said = one_line(done.errors or done.output.decode(errors="replace"), 600).rstrip(".")
@@ -98,7 +102,7 @@ class Checkout:
         """Git is asked once, until `look_again` is called."""
         if not self._status:
             options = ("-uall", "--ignored=matching", "--ignore-submodules=dirty", "--no-renames")
-            listed = self.git("status", "--porcelain", "-z", *options).split(b"\0")
+            listed = self._required("status", "--porcelain", "-z", *options).split(b"\0")
             entries = [(os.fsdecode(entry[3:]), entry[:2].decode()) for entry in listed if entry]
             self._status = Status(
                 changed={file: how for file, how in entries if how != "!!"},
@@ -110,6 +114,7 @@ class Checkout:
     def look_again(self) -> None:
         """Call this whenever something other than this class may have changed a file."""
         self._status = None
+        changes.note()  # The store must look again too.
 
     def is_at(self, branch: str, base: str) -> bool:
         """Whether `return_to` would have nothing to do."""
@@ -177,14 +182,14 @@ class Checkout:
             return False
         return True
 
-    def revert(self, changes: Mapping[str, str]) -> None:
+    def revert(self, changed: Mapping[str, str]) -> None:
         """Make these files, from `status`, as HEAD has them. The index must match HEAD."""
         self.look_again()
-        for file in (file for file, how in changes.items() if how == "??"):
+        for file in (file for file, how in changed.items() if how == "??"):
             with suppress(OSError):
                 os.remove(os.path.join(self.top, file))
                 os.removedirs(os.path.dirname(os.path.join(self.top, file)))
-        if tracked := [file for file, how in changes.items() if how != "??"]:
+        if tracked := [file for file, how in changed.items() if how != "??"]:
             self.git("checkout-index", "-f", "-z", "--stdin", stdin=_listed(tracked))
 
     def _span(self, ref: str) -> list[str]:

@@ -98,7 +98,7 @@ def give_up(run: Run) -> None:
     if last.refused_commit:
         job.failures = job.idle = job.strides = 0
         run.save("check")
-        advice = " To change the message, set [run] commit_prefix." * run.checkout.has_hook("commit-msg")
+        advice = " To change the message, set [run] commit_prefix." if run.checkout.has_hook("commit-msg") else ""
         raise Stop(
             "commit", f'Git refused to commit {job.id}: "{one_line(last.output[-400:])}". Its work is on disk.{advice}'
         )

@@ -67,7 +67,7 @@ def run(
         this.settings = settings._replace(run_max_iterations=max_iterations or settings.run_max_iterations)
         named = agent or ("" if agent_command else settings.run_agent)
         this.agent = headless.choose(named, agent_command, unrestricted=unrestricted)
-        this.store = store._replace(actor=Actor(this.agent.author))
+        this.store = store.for_one_call()._replace(actor=Actor(this.agent.author))
         this.report = this.report._replace(agent=this.agent.name, ended="", why="", finished="")
         held.enter_context(recovery.heartbeat(this))
         start.settle_in(this, follow=checkout.tip() if worktree else "")

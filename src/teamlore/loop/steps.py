@@ -58,14 +58,12 @@ def take_turn(run: Run, task: Record) -> Outcome:
     tries = run.state.tries.get(job.id, [])
     text, memory = prompt.write(run.store, task, job.checks, tries, has_work=bool(before), protected=fixed)
     run.learn_env_values()
-    text, job.branches = (
-        env_files.mask(text, (each for each in run.env_values if each.is_secret)),
-        screening.branches(run),
-    )
+    text = env_files.mask(text, (each for each in run.env_values if each.is_secret))
+    job.branches = screening.branches(run)
     usage.note(run.store.place, "given", [record.id for record in memory.records])
+    ticks.hold(run, task)
     protected.watch(run, task)
     untracked.hold(run)
-    ticks.hold(run, task)
     run.turns += 1
     run.save("turn")
     run.save_report(run.report._replace(iterations=run.report.iterations + 1))
@@ -203,7 +201,7 @@ def _accuse(run: Run, files: list[str]) -> None:
         run.job.tampered += files
         run.save()
         is_script = any(not file.startswith(".lore/") for file in files)
-        advice = " To let a task change a test or a script, list the file in its paths." * is_script
+        advice = " To let a task change a test or a script, list the file in its paths." if is_script else ""
         run.notice(f"Put back during {run.job.id}: {few(files)}. What was undone is in {run.guard.displaced}.{advice}")
 
 
@@ -237,9 +235,7 @@ def _checked(run: Run, doing: str) -> Try | None:
     seconds = run.settings.run_check_minutes * 60
     last = finishing.run_checks(run.store, run.job.checks, task=run.job.id, seconds=seconds)[-1]
     run.checkout.look_again()
+    if last.passed:
+        return None
     how = "ran out of time" if last.timed_out else f"exited with {last.code}"
-    return (
-        None
-        if last.passed
-        else Try(f"The check `{one_line(run.masked(last.command), 200)}` {how}.", run.masked(last.output))
-    )
+    return Try(f"The check `{one_line(run.masked(last.command), 200)}` {how}.", run.masked(last.output))
