@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from teamlore.records.record import Record
 from teamlore.records.settings import is_yes
+from teamlore.text import front_matter
 from teamlore.text.ids import derived_id
 from teamlore.text.plain import one_line
 
@@ -12,7 +13,6 @@ _INSTRUCTIONS = ("agents.md", "claude.md", "gemini.md", "agents.override.md", "c
 _BY_NAME = {**dict.fromkeys(_INSTRUCTIONS, "instructions"), "skill.md": "skill", ".cursorrules": "rule"}
 # What is in one of these folders applies to the folder that holds it.
 _HOST_FOLDERS = (".claude", ".cursor", ".codex", ".gemini", ".agents")
-_HEADER = r"\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
 _POINTER_WORDS = (
     "a agent agents ai all and any are at canonical claude code coding context contents details development "
     "do file find first follow for found from full gemini guidance guide guidelines here imports in "
@@ -86,7 +86,7 @@ def _is_path(word: str) -> bool:
 
 
 def _prose(text: str) -> list[str]:
-    """The lines outside code fences and comments."""
+    """The lines outside code fences and comments. Hooks follow imports, and must not wait for the parser to load."""
     lines = []
     fence = ""
     for line in re.sub(r"(?ms)^ *<!--.*?(?:-->|\Z)", "", text).split("\n"):
@@ -102,17 +102,15 @@ def _prose(text: str) -> list[str]:
 
 def _split(text: str) -> tuple[dict[str, list[str]], str]:
     """Front matter is read by line, since Cursor's only looks like YAML: `globs: *.ts` is an alias there."""
-    match = re.match(_HEADER, text, re.DOTALL)
-    if not match or not re.match(r"\s*(?:#.*\n\s*)*+(?:[\w-]+ *:|\Z)", match[1] or ""):
-        return {}, text.strip()
+    head = front_matter.of(text)
     header: dict[str, list[str]] = {}
     values: list[str] = []
-    for line in (match[1] or "").split("\n"):
+    for line in front_matter.inside(head):
         if key := re.match(r"([\w-]+) *:(.*)", line):
             values = header[key[1].lower()] = [re.sub(r"^[>|][+-]?$", "", key[2].strip())]
         elif not line.lstrip().startswith("#"):
             values.append(line.strip())
-    return {key: _values(lines) for key, lines in header.items()}, text[match.end() :].strip()
+    return {key: _values(lines) for key, lines in header.items()}, text[len(head) :].strip()
 
 
 def _values(lines: list[str]) -> list[str]:

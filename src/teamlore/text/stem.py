@@ -51,15 +51,19 @@ def stem(word: str) -> str:
     if len(word) > 2 and word[-1] == "y" and word[-2] not in _VOWELS:
         word = word[:-1] + "i"
     word = _swap(_swap(word, _DERIVED, first), _ADJECTIVES, first)
-    if word.endswith(_ENDINGS):
-        base = word.removesuffix(next(ending for ending in _ENDINGS if word.endswith(ending)))
-        if len(base) >= second and (not word.endswith("ion") or base[-1] in "st"):
-            word = base
+    word = _without_ending(word, second)
     last = len(word) - 1
     silent_e = word[-1] == "e" and (last >= second or (last >= first and not _ends_short(word[:-1])))
     if silent_e or (word.endswith("ll") and last >= second):
         word = word[:-1]
     return word[:-3] + "or" if len(word) > 5 and word.endswith("our") else word
+
+
+def _without_ending(word: str, start: int) -> str:
+    if not word.endswith(_ENDINGS):
+        return word
+    base = word.removesuffix(next(ending for ending in _ENDINGS if word.endswith(ending)))
+    return base if len(base) >= start and (not word.endswith("ion") or base[-1] in "st") else word
 
 
 def _singular(word: str) -> str:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from teamlore.conversations import past
 from teamlore.errors import BadUsage, LoreError, Unreadable
@@ -29,6 +30,13 @@ _LIVE_PLANS = ("prd.json", "tasks.md", "issues.jsonl")
 _NAMED = 5
 
 
+class _Files(NamedTuple):
+    conversations: list[str]
+    exports: dict[str, bytes]
+    memories: list[Source]
+    plans: list[Incoming]
+
+
 def import_files(
     store: Store,
     files: Sequence[str],
@@ -47,45 +55,59 @@ def import_files(
         inputs.require_person(store, "import --trust-checks", " ".join(files))
     if plan and not slug(plan):
         raise BadUsage("A plan's name needs a letter or a digit.")
-    spoken, exported, sources, planned = [], dict[str, bytes](), list[Source](), list[Incoming]()
-    for name in dict.fromkeys(files):
-        path = os.path.abspath(os.path.join(store.folder, name))
-        if name != "-" and os.path.isdir(path):
-            for each in _in_folder(store, path, name, plan, warn):
-                planned.append(each) if isinstance(each, Incoming) else sources.append(each)
-        elif name == "-" or not os.path.isfile(path):
-            data = record_transfer.read_file(store, name)  # A pipe can be read only once.
-            if found := _piped_plan(store, path, name, data, plan):
-                planned.append(found)
-            else:
-                exported[name] = data
-        elif past.is_conversation(path):
-            spoken.append(path)
-        elif _is_read_in_place(store, path):
-            warn(_needs_no_import([name]))
-        elif found := _plan_in(store, path, name, text := _public(store, memory_import.text_of(path, name)), plan):
-            planned.append(found)
-        elif detect.is_records(text):
-            exported[name] = record_transfer.read_file(store, name)
-        else:
-            sources.append(memory_import.source(path, name, text))
+    spoken, exported, sources, planned = _sorted(store, files, plan, warn)
     if host_memory:
         sources += _of_hosts(store, warn)
     given = [line for name, data in exported.items() for line in record_transfer.read_lines(store, name, data)]
     # A file that is refused stops the import before any other is saved.
-    for path in spoken if len(spoken) > 1 or given or sources or planned else ():
-        past.import_file(store, path, dry_run=True)
+    if len(spoken) > 1 or given or sources or planned:
+        for path in spoken:
+            past.import_file(store, path, dry_run=True)
     with store.place.lock():
         staged = plan_import.stage(store, planned, with_checks=trust_checks, warn=warn) if planned else []
         sources = lessons.tied(store, sources, [each.held for each in staged], plan)
         rows = memory_import.new_rows(store, sources, warn) if sources else []
         ready = record_transfer.stage(store, given + record_transfer.read_rows(store, rows))
-        records = [task for each in staged for task in each.tasks] if dry_run else plan_import.save(store, staged)
-        records += [each.record for each in ready] if dry_run else record_transfer.save(store, ready)
+        if dry_run:
+            records = [task for each in staged for task in each.tasks] + [each.record for each in ready]
+        else:
+            records = plan_import.save(store, staged) + record_transfer.save(store, ready)
     if planned and not dry_run:
         task_views.write_progress(store)
     sessions = (past.import_file(store, path, dry_run=dry_run) for path in spoken)
-    return records + [session for session in sessions if session]
+    return records + list(filter(None, sessions))
+
+
+def _sorted(store: Store, files: Sequence[str], plan: str, warn: Warn) -> _Files:
+    """Each file, read as the kind that it is."""
+    found = _Files([], {}, [], [])
+    for name in dict.fromkeys(files):
+        path = os.path.abspath(os.path.join(store.folder, name))
+        if name != "-" and os.path.isdir(path):
+            held = _in_folder(store, path, name, plan, warn)
+            found.plans.extend(each for each in held if isinstance(each, Incoming))
+            found.memories.extend(each for each in held if isinstance(each, Source))
+        elif name == "-" or not os.path.isfile(path):
+            data = record_transfer.read_file(store, name)  # A pipe can be read only once.
+            if incoming := _piped_plan(store, path, name, data, plan):
+                found.plans.append(incoming)
+            else:
+                found.exports[name] = data
+        elif past.is_conversation(path):
+            found.conversations.append(path)
+        elif _is_read_in_place(store, path):
+            warn(_needs_no_import([name]))
+        elif incoming := _plan_in(store, path, name, text := _text(store, path, name), plan):
+            found.plans.append(incoming)
+        elif detect.is_records(text):
+            found.exports[name] = record_transfer.read_file(store, name)
+        else:
+            found.memories.append(memory_import.source(path, name, text))
+    return found
+
+
+def _text(store: Store, path: str, name: str) -> str:
+    return _public(store, memory_import.text_of(path, name))
 
 
 def _public(store: Store, text: str) -> str:
@@ -115,7 +137,7 @@ def _piped_plan(store: Store, path: str, name: str, data: bytes, plan: str) -> I
 def _of_hosts(store: Store, warn: Warn) -> Iterator[Source]:
     for path in memory.files(store.place.root):
         try:
-            yield memory_import.source(path, path, _public(store, memory_import.text_of(path, path)))
+            yield memory_import.source(path, path, _text(store, path, path))
         except LoreError as error:
             warn(str(error))
 
@@ -132,12 +154,7 @@ def _in_folder(store: Store, folder: str, given: str, plan: str, warn: Warn) -> 
             has_guides = True
             continue
         try:
-            sure = bool(memory.keeper(path)) or detect.is_memory_folder(os.path.basename(folder))
-            text = _public(store, memory_import.text_of(path, name))
-            held = None if sure else _plan_in(store, path, name, text, "")
-            if held and not (os.path.dirname(path) == folder and os.path.basename(path).lower() in _LIVE_PLANS):
-                raise LoreError(f"{name} is a task plan, which may be a backup. Name the file to import it.")
-            found.append(held._replace(name=plan) if held else memory_import.source(path, name, text, sure=sure))
+            found.append(_found_in(store, folder, path, name, plan))
         except LoreError as error:
             refusals[name] = error
     sources = [each for each in found if isinstance(each, Source)]
@@ -153,6 +170,16 @@ def _in_folder(store: Store, folder: str, given: str, plan: str, warn: Warn) -> 
     if left:
         warn(f"Left out {count(len(left), 'file')}: {listed}. Name one to import it, or to see why it cannot be.")
     return found
+
+
+def _found_in(store: Store, folder: str, path: str, name: str, plan: str) -> Source | Incoming:
+    text = _text(store, path, name)
+    sure = bool(memory.keeper(path)) or detect.is_memory_folder(os.path.basename(folder))
+    if sure or not (held := _plan_in(store, path, name, text, "")):
+        return memory_import.source(path, name, text, sure=sure)
+    if os.path.dirname(path) != folder or os.path.basename(path).lower() not in _LIVE_PLANS:
+        raise LoreError(f"{name} is a task plan, which may be a backup. Name the file to import it.")
+    return held._replace(name=plan)
 
 
 def _listed(names: list[str]) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from teamlore.records.adr.options import NAMED_OPTION, Option, listed, option_at
 from teamlore.records.adr.outline import Block, plain
@@ -22,6 +23,17 @@ _ASIDE = (
 )
 _DOUBT = r"(?i)\b(?:but|however|no|not|too|would|lacks?)\b|n['’]t\b"
 _LEFT_BEHIND = r"(?i)\b(?:replace|from|drop|remove|stop using|abandon|avoid)\b.*?(?:\b(?:with|to|by|for|and)\b|$)"
+
+
+class _Match(NamedTuple):
+    option: Option
+    name: frozenset[str]
+    share: float  # How much of what sets its name apart is in the statement.
+    score: float  # How alike the two are.
+
+    @property
+    def is_near(self) -> bool:
+        return self.share >= 0.75 or (self.share >= 0.5 and self.score >= 0.5)
 
 
 def outcome(title: str, sections: Sequence[Section], blocks: Sequence[Block]) -> tuple[tuple[RuledOut, ...], str]:
@@ -102,10 +114,7 @@ def _winners(options: Sequence[Option], title: str, statement: str, explicit: bo
     won = [option for option in options if option.won and not option.lost]
     standing = [option for option in options if not option.lost]
     quoted = re.match(r"[\"“'](.+?)[\"”'](?:,? because|[.,]?$|\. )", statement)
-    said = _key(quoted[1] if quoted else re.split(r"(?i),? because|\. ", statement)[0])
-    exact = [option for option in options if said in map(_key, (option.name, f"{option.name} {option.detail}"))]
-    exact = exact or [option for option in options if said == _key(_bare(option.name))]
-    if said and exact:
+    if exact := _by_name(options, quoted[1] if quoted else re.split(r"(?i),? because|\. ", statement)[0]):
         return won + exact
     phrase = quoted[1] if quoted else re.split(_ASIDE, statement)[0]
     won += _by_mark(options, phrase, has_winner)
@@ -115,28 +124,37 @@ def _winners(options: Sequence[Option], title: str, statement: str, explicit: bo
     if len(standing) == 1 < len(options) and (has_winner or not re.search(_DOUBT, standing[0].detail)):
         return standing
     words = _words(phrase if explicit else re.sub(_LEFT_BEHIND, " ", phrase))
-    names = [_words(_bare(option.name)) for option in standing]
+    if has_winner:
+        return _closest(_matches(standing, words), explicit)
+    # A list of alternatives may hold the winner all the same, and only the title may name it.
+    titled = _words(re.sub(_LEFT_BEHIND, " ", re.split(_ASIDE, title)[0]))
+    return [each.option for each in _matches(standing, words) if each.is_near or (each.name and each.name <= titled)]
+
+
+def _by_name(options: Sequence[Option], name: str) -> list[Option]:
+    if not (said := _key(name)):
+        return []
+    exact = [option for option in options if said in map(_key, (option.name, f"{option.name} {option.detail}"))]
+    return exact or [option for option in options if said == _key(_bare(option.name))]
+
+
+def _matches(options: Sequence[Option], words: frozenset[str]) -> list[_Match]:
+    names = [_words(_bare(option.name)) for option in options]
     # A word that every option has tells none of them apart.
     common = frozenset.intersection(*names) if len(names) > 1 else frozenset()
-    shares = [len((name - common) & words) / len(name - common or name or "-") for name in names]
-    scores = [_overlap(name, words) for name in names]
-    if not has_winner:
-        # A list of alternatives may hold the winner all the same, and only the title may name it.
-        titled = _words(re.sub(_LEFT_BEHIND, " ", re.split(_ASIDE, title)[0]))
-        return [
-            option
-            for option, name, share, score in zip(standing, names, shares, scores, strict=True)
-            if share >= 0.75 or (share >= 0.5 and score >= 0.5) or (name and name <= titled)
-        ]
-    best, second = [*sorted(scores, reverse=True), 0, 0][:2]
-    leads = explicit and best >= 0.35 and best - second >= 0.12
-    if not leads and max(shares, default=0) < 0.6:
-        return []
     return [
-        option
-        for option, share, score in zip(standing, shares, scores, strict=True)
-        if score == best or share >= (1 if leads else 0.5)
+        _Match(option, name, len((name - common) & words) / max(len(name - common), 1), _overlap(name, words))
+        for option, name in zip(options, names, strict=True)
     ]
+
+
+def _closest(matches: Sequence[_Match], explicit: bool) -> list[Option]:
+    best, second = [*sorted((each.score for each in matches), reverse=True), 0, 0][:2]
+    leads = explicit and best >= 0.35 and best - second >= 0.12
+    if not leads and all(each.share < 0.6 for each in matches):
+        return []
+    enough = 1 if leads else 0.5
+    return [each.option for each in matches if each.score == best or each.share >= enough]
 
 
 def _by_mark(options: Sequence[Option], phrase: str, has_winner: bool) -> list[Option]:

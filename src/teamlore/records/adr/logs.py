@@ -37,10 +37,19 @@ class Entry(NamedTuple):
 def entries_of(blocks: Sequence[Block], end: int, *, trusted: bool) -> list[Entry]:
     """`trusted` says that the file's name promises a log, so that entries need no labels of their own."""
     blocks = _without_asides(blocks)
+    entries, tables = _written_out(blocks, end, trusted)
+    rows = list(filter(None, map(_row, tables))) if trusted else []
+    # A table beside full entries is their index.
+    found = entries if len(entries) * 2 > len(rows) else rows
+    return [entry for entry in found if fold(entry.title) and not _NOT_A_DECISION.match(entry.title)]
+
+
+def _written_out(blocks: Sequence[Block], end: int, trusted: bool) -> tuple[list[Entry], list[Block]]:
+    """The entries that are not rows of a table, and the rows that belong to none of them."""
     headings = [block for block in blocks[1:] if block.kind == "heading" and block.depth > 1 and not block.role]
     choices = trusted and 2 * sum(bool(_CHOICE.search(block.text)) for block in headings) >= len(headings)
     entries: list[Entry] = []
-    rows: list[Entry] = []
+    rows: list[Block] = []
     dated = Block("heading", "", 0)
     at = 0
     while at < len(blocks):
@@ -50,8 +59,8 @@ def entries_of(blocks: Sequence[Block], end: int, *, trusted: bool) -> list[Entr
         if block.kind == "heading" and not block.role and block.depth <= dated.depth:
             dated = Block("heading", "", 0)
         if block.kind == "row":
-            rows += [row] if trusted and (row := _row(block)) else []
-        elif block.kind == "heading" and (not block.role or block.value):
+            rows.append(block)
+        elif _is_title(block):
             last = _heading_end(blocks, at)
             if _is_entry(blocks[at:last], not at, trusted, choices):
                 entry, stop = _headed(block, blocks[at + 1 : last]), last
@@ -64,9 +73,7 @@ def entries_of(blocks: Sequence[Block], end: int, *, trusted: bool) -> list[Entr
             last_line = blocks[stop].line if stop < len(blocks) else end
             entries.append(entry._replace(end=last_line, date=entry.date or dated.text))
         at = stop
-    # A table beside full entries is their index.
-    found = entries if len(entries) * 2 > len(rows) else rows
-    return [entry for entry in found if fold(entry.title) and not _NOT_A_DECISION.match(entry.title)]
+    return entries, rows
 
 
 def _without_asides(blocks: Sequence[Block]) -> list[Block]:
@@ -103,26 +110,32 @@ def _is_entry(span: Sequence[Block], first: bool, trusted: bool, choices: bool) 
     heading, text = span[0], span[0].text
     if not text or len(span) == 1:
         return False
-    inner = [block for block in span[1:] if block.kind == "heading" and (not block.role or block.value)]
-    own = [block for block in span if not inner or block.line < inner[0].line]
-    roles = {block.role for block in own}
     if re.match(rf"\W*(?:{ID})", text):
         return trusted or bool({"decision", "status"} & {block.role for block in span})
     if (first and heading.depth == 1) or re.search(r"(?i)\b(?:decisions|log)$", text):
         return False
+    inner = [block for block in span[1:] if _is_title(block)]
     if not _STAMP.sub("", text):
         return sum(block.role == "decision" for block in span) == 1 and not inner
-    if "decision" in roles and (trusted or len(roles - {""}) > 1):
-        return True
+    own = [block for block in span if not inner or block.line < inner[0].line]
+    roles = {block.role for block in own} - {""}
     if not trusted:
-        return False
-    if roles & {"why", "status", "date", "context", "alternatives", "rejected"}:
+        return "decision" in roles and len(roles) > 1
+    if roles & {"decision", "why", "status", "date", "context", "alternatives", "rejected"}:
         return True
-    if any(re.match(rf"{ID}|{NUMBER}|{_WHEN}", block.text) for block in inner):
-        return False
+    return not _is_group(own, inner) and bool(choices or re.match(NUMBER, text) or re.search(DATE, text))
+
+
+def _is_title(block: Block) -> bool:
+    """A heading that does not only name a part of a record."""
+    return block.kind == "heading" and bool(not block.role or block.value)
+
+
+def _is_group(own: Sequence[Block], inner: Sequence[Block]) -> bool:
+    """Whether a heading only gathers the entries under it."""
     if inner and len(own) == 1:
-        return False
-    return choices or bool(re.match(NUMBER, text) or re.search(DATE, text))
+        return True
+    return any(re.match(rf"{ID}|{NUMBER}|{_WHEN}", block.text) for block in inner)
 
 
 def _headed(heading: Block, inside: Sequence[Block]) -> Entry:

@@ -95,8 +95,8 @@ def option_at(block: Block, inside: Sequence[Block]) -> Option:
         detail=detail,
         against=option.against or _side(inside[:40], _AGAINST, _FOR),
         merits=_side(inside[:40], _FOR, _AGAINST),
-        won=option.won or any(re.search(_VERDICT.format(_WON), text) for text in texts),
-        lost=option.lost or any(re.search(_VERDICT.format(_LOST), text) for text in texts),
+        won=option.won or _any(_VERDICT.format(_WON), texts),
+        lost=option.lost or _any(_VERDICT.format(_LOST), texts),
     )
 
 
@@ -154,35 +154,43 @@ def _side(blocks: Sequence[Block], wanted: re.Pattern[str], other: re.Pattern[st
 
 def _in_table(rows: Sequence[Block]) -> list[Option]:
     columns = [fold(plain(column)) for column in rows[0].columns]
-    if any(_AGAINST.match(column) or _FOR.match(column) for column in columns[:1]):
+    if _AGAINST.match(columns[0]) or _FOR.match(columns[0]):
         return []
-    if re.fullmatch(_CRITERIA, columns[0]) and not any(_AGAINST.match(column) for column in columns):
-        names = [plain(column) for column in rows[0].columns[1:_MOST]]
-        cons = next((row.cells[1:] for row in rows if _AGAINST.match(plain(row.cells[0]))), ())
-        return [
-            _option(name, "")._replace(against=plain(cons[at]) if at < len(cons) else "")
-            for at, name in enumerate(names)
-            if fold(name) not in ("weight", "notes", "")
-        ]
-    options = []
-    for row in rows[:_MOST]:
-        cells = [plain(cell) for cell in row.cells[:12]]
-        at = 1 if len(cells) > 1 and re.fullmatch(r"(?i)(?:option )?\w?\d?", fold(cells[0])) else 0
-        option = _option(f"({fold(cells[0]).split()[-1]}) {cells[1]}" if at and fold(cells[0]) else cells[at], "")
-        rest = list(zip(columns, cells, strict=False))[at + 1 :]
-        verdicts = [cell for name, cell in rest if re.search("verdict|decision|outcome|status|result|chosen", name)]
-        against = [cell for name, cell in rest if _AGAINST.match(name) or re.search("why|reason|reject", name)]
-        won = any(re.match(rf"(?i)✅|\W*(?:{_WON}|yes)\b", cell) for cell in verdicts)
-        options.append(
-            option._replace(
-                detail="; ".join(cell for _, cell in rest if cell),
-                against="; ".join(filter(None, against)),
-                merits="; ".join(cell for name, cell in rest if _FOR.match(name)),
-                won=option.won or won or any(re.search(_VERDICT.format(_WON), cell) for _, cell in rest),
-                lost=option.lost or any(re.match(rf"(?i)❌|\W*(?:{_LOST})", cell) for cell in verdicts),
-            )
-        )
-    return options
+    if re.fullmatch(_CRITERIA, columns[0]) and not any(map(_AGAINST.match, columns)):
+        return _in_columns(rows)
+    return [_in_row(columns, [plain(cell) for cell in row.cells[:12]]) for row in rows[:_MOST]]
+
+
+def _in_columns(rows: Sequence[Block]) -> list[Option]:
+    names = [plain(column) for column in rows[0].columns[1:_MOST]]
+    cons = next((row.cells[1:] for row in rows if _AGAINST.match(plain(row.cells[0]))), ())
+    return [
+        _option(name, "")._replace(against=plain(cons[at]) if at < len(cons) else "")
+        for at, name in enumerate(names)
+        if fold(name) not in ("weight", "notes", "")
+    ]
+
+
+def _in_row(columns: Sequence[str], cells: Sequence[str]) -> Option:
+    title, rest = cells[0], list(zip(columns, cells, strict=False))[1:]
+    if rest and re.fullmatch(r"(?i)(?:option )?\w?\d?", mark := fold(cells[0])):
+        title = f"({mark.split()[-1]}) {cells[1]}" if mark else cells[1]
+        rest = rest[1:]
+    option = _option(title, "")
+    said = [cell for _, cell in rest if cell]
+    verdicts = [cell for name, cell in rest if re.search("verdict|decision|outcome|status|result|chosen", name)]
+    against = [cell for name, cell in rest if _AGAINST.match(name) or re.search("why|reason|reject", name)]
+    return option._replace(
+        detail="; ".join(said),
+        against="; ".join(filter(None, against)),
+        merits="; ".join(cell for name, cell in rest if _FOR.match(name)),
+        won=option.won or _any(rf"(?i)^(?:✅|\W*(?:{_WON}|yes)\b)", verdicts) or _any(_VERDICT.format(_WON), said),
+        lost=option.lost or _any(rf"(?i)^(?:❌|\W*(?:{_LOST}))", verdicts),
+    )
+
+
+def _any(pattern: str, texts: Sequence[str]) -> bool:
+    return any(re.search(pattern, text) for text in texts)
 
 
 def _in_text(blocks: Sequence[Block], in_prose: bool) -> list[Option]:

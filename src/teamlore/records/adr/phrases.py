@@ -54,15 +54,25 @@ def _step(line: str) -> str:
     signed = next((status for status, signs in _SIGNS.items() if re.search(signs, line)), "")
     if not found:
         return "" if fold(re.sub(rf":[\w+-]+:|{DATE}", "", line)) else signed
-    menu = re.split(r"(?i)[|/,]| or ", line)
-    offered = {said[0][2] for part in menu if (said := statuses_in(part)) and said[0][:2] == (0, len(fold(part)))}
-    if len(offered) > 2 or (len(offered) > 1 and re.search(r"(?i)[|/]| or ", line) and not re.search(DATE, line)):
+    if _is_menu(line):
         return "unknown"
     start, end, status = found[0]
     if status in ("superseded", "deprecated") and re.search(IN_PART, re.split(r"(?i) by |;|\. ", line)[0]):
         status = "accepted"
     elif status == "accepted":
         status = "rejected" if signed == "rejected" else _qualified(line, fold(line)[:start], fold(line)[end:].strip())
+    return _after_later_clauses(status, line)
+
+
+def _is_menu(line: str) -> bool:
+    parts = re.split(r"(?i)[|/,]| or ", line)
+    offered = {said[0][2] for part in parts if (said := statuses_in(part)) and said[0][:2] == (0, len(fold(part)))}
+    if len(offered) == 2:
+        return bool(re.search(r"(?i)[|/]| or ", line)) and not re.search(DATE, line)
+    return len(offered) > 2
+
+
+def _after_later_clauses(status: str, line: str) -> str:
     for clause in clauses(line)[1:]:
         later = said_of_itself(clause)
         revived = status == "proposed" and re.search(rf"(?i)^\W*(?:then|now)\b|{DATE}", clause)

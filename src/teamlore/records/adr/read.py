@@ -52,20 +52,14 @@ def read_adrs(file: str, text: str, siblings: Siblings) -> list[Record]:
         own = fields.day_comes_first([text])
         return fields.day_comes_first(siblings().values()) if own is None else own
 
-    promised = bool(re.fullmatch(_PROMISES_LOG, name))
-    if promised or (names.is_log_name(file) and not re.search(r"\d", name)):
-        entries = entries_of(blocks, len(lines), trusted=promised)
-        roles = Counter(block.role for block in blocks if block.kind == "heading" and not block.value)
-        if entries and not (roles["decision"] == roles["context"] == 1 and not entries[0].label):
-            return _log(file, entries, lines, day_first)
+    if entries := _log_entries(file, name, blocks, len(lines)):
+        return _log(file, entries, lines, day_first)
 
     heading = _title_heading(blocks)
     inside = [block for block in blocks if block is not heading]
     sections = header + sections_of(inside)
     stated = next((found[0].text for found in find(sections, "title")), "")
-    written = (
-        (heading.text if fields.clean_title(heading.text) else plain(unstruck(heading.source))) if heading else stated
-    )
+    written = _written_title(heading) if heading else stated
     title = fields.clean_title(written) or fields.clean_title(stated)
     if _is_template(title, name, sections) or not _is_record(file, written, sections, inside):
         return []
@@ -86,6 +80,23 @@ def read_adrs(file: str, text: str, siblings: Siblings) -> list[Record]:
             superseded_by=tuple(map(derived_id, targets(file, successors, siblings))),
         )
     ]
+
+
+def _log_entries(file: str, name: str, blocks: Sequence[Block], end: int) -> list[Entry]:
+    """Nothing for a file that holds a single record."""
+    promised = bool(re.fullmatch(_PROMISES_LOG, name))
+    if not promised and (not names.is_log_name(file) or re.search(r"\d", name)):
+        return []
+    entries = entries_of(blocks, end, trusted=promised)
+    roles = Counter(block.role for block in blocks if block.kind == "heading" and not block.value)
+    if entries and roles["decision"] == roles["context"] == 1 and not entries[0].label:
+        return []
+    return entries
+
+
+def _written_title(heading: Block) -> str:
+    """A title that is struck out whole is still the title."""
+    return heading.text if fields.clean_title(heading.text) else plain(unstruck(heading.source))
 
 
 def _as_markdown(file: str, text: str) -> str:
@@ -113,12 +124,12 @@ def _record(
 
 
 def _log(file: str, entries: Sequence[Entry], lines: Sequence[str], day_first: fields.DayFirst) -> list[Record]:
-    seen: Counter[str] = Counter()
+    titles: Counter[str] = Counter()
     ids = []
     numbered: dict[int | None, list[str]] = {}
     for entry in entries:
-        seen[entry.title] += 1
-        repeat = [str(seen[entry.title])] if seen[entry.title] > 1 else []
+        titles[entry.title] += 1
+        repeat = [str(titles[entry.title])] if titles[entry.title] > 1 else []
         ids.append(derived_id(file, entry.title, *repeat))
         numbered.setdefault(number_in(re.sub(fields.DATE, "", entry.label)), []).append(ids[-1])
 
@@ -198,9 +209,13 @@ def _is_record(file: str, heading: str, sections: Sequence[Section], blocks: Seq
         if numbered or adr_title:
             return status or decision or reasons + ("proposal" in roles) + ("date" in roles) >= 2
         return (status and (decision or reasons > 0)) or (decision and reasons > 0)
+    return decision and _stands_alone(heading, blocks, status, reasons)
+
+
+def _stands_alone(heading: str, blocks: Sequence[Block], status: bool, reasons: int) -> bool:
     # Specs and plans have a status, a context and a list of "Decisions" too.
     headings = {fold(block.text) for block in blocks if block.kind == "heading" and block.role == "decision"}
     single = bool(headings - {"decisions", "outcome", "resolution", "choice"})
     if re.match(r"(?i)\W*(?:rfc|spec|plan|prd|task|story|tutorial|lesson|chapter|step|meeting)\b", heading):
         return False
-    return single and decision and status + reasons + ("decision outcome" in headings) >= 3 - status
+    return single and status + reasons + ("decision outcome" in headings) >= 3 - status

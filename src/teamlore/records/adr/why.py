@@ -33,16 +33,11 @@ def y_statement(blocks: Sequence[Block]) -> str:
 
 def why_of(title: str, sections: Sequence[Section], blocks: Sequence[Block], merits: str) -> str:
     """`merits` are the chosen option's own, for a decision that only says "see below"."""
-
     # A status, a date or a list of options is never a reason, wherever it stands.
     asides = {block for found in find(sections, *ONE_LINE_ROLES, *OPTION_ROLES, "meta") for block in found}
 
-    def said(found: Sequence[Block]) -> str:
-        own = [block for block in found if block not in asides and block.role not in (*ONE_LINE_ROLES, *OPTION_ROLES)]
-        return prose(own[1:] if own and is_status(own[0].text) else own)
-
     def first(*roles: str) -> str:
-        texts = map(said, find(sections, *roles))
+        texts = (_said(found, asides) for found in find(sections, *roles))
         return next((text for text in texts if text and not _is_copied(text, title)), "")
 
     decision = y_statement(blocks) or first("decision", "proposal", "summary")
@@ -55,7 +50,16 @@ def why_of(title: str, sections: Sequence[Section], blocks: Sequence[Block], mer
         reason = first("context")
         reason = f"Context: {reason}" if reason and decision else reason
     if not decision and not reason:
-        reason = said([block for block in blocks if not block.role and fold(block.text) != fold(title)])
+        reason = _said([block for block in blocks if not block.role and fold(block.text) != fold(title)], asides)
+    return _together(decision, reason)
+
+
+def _said(found: Sequence[Block], asides: set[Block]) -> str:
+    own = [block for block in found if block not in asides and block.role not in (*ONE_LINE_ROLES, *OPTION_ROLES)]
+    return prose(own[1:] if own and is_status(own[0].text) else own)
+
+
+def _together(decision: str, reason: str) -> str:
     if fold(reason)[:60] in fold(decision):
         return shorten(decision or reason, _WHY_BYTES)
     decision = shorten(decision, max(_WHY_BYTES * 3 // 5, _WHY_BYTES - size(reason) - 2))

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from teamlore.text.front_matter import KEY, of
-from teamlore.text.markdown import BULLET as BULLET
-from teamlore.text.markdown import Line, all_lines
+from teamlore.text.markdown import BULLET, Line, all_lines
 
 _RULE = re.compile(r" {0,3}(?:(?:[-*_] ?){3,}|={3,})\s*$")
 

@@ -96,11 +96,9 @@ def merged(store: Store, old: Record | None, fresh: Record, *, with_checks: bool
     if not old:
         return Merged(fresh if store.actor.agent else approved(store, fresh, fresh.author))
     was, now = plans.imported(old), plans.imported(fresh)
-    reworded, restated = now["text"] != was.get("text"), now["state"] != was.get("state", "todo")
     if not old.is_here or old.archived or (store.actor.agent and old.status != "proposed"):
-        cause = "only a person changes an approved task" if old.is_here else f"it is on {old.origin}"
-        has_news = old.is_live and (reworded or (restated and now["state"] in FINISHED))
-        return Merged(None, f"{fresh.key} has changed, and was left as it is: {cause}" * has_news)
+        return Merged(None, _left_alone(old, fresh))
+    reworded = now["text"] != was.get("text")
     try:
         old = writes.reread(store, old)[1]
     except LoreError as error:
@@ -109,27 +107,57 @@ def merged(store: Store, old: Record | None, fresh: Record, *, with_checks: bool
         fresh, reworded = _with(fresh, key=old.key, plan="", rank=old.rank), now["text"] != _fingerprint(old)
         if not reworded and (now["state"] not in FINISHED or old.status in FINISHED):
             return Merged(None)
+    return _updated(store, old, fresh, reworded=reworded, with_checks=with_checks)
+
+
+def _updated(store: Store, old: Record, fresh: Record, *, reworded: bool, with_checks: bool) -> Merged:
+    was, now = plans.imported(old), plans.imported(fresh)
     # Nobody has vouched for a proposal's words or checks, so the file's take their place.
     adopted = old.status == "proposed" and not store.actor.agent
-    status = _status(old, was.get("state", "todo"), now["state"]) if restated or adopted else old.status
+    before = was.get("state", "todo")
+    status = _status(old, before, now["state"]) if now["state"] != before or adopted else old.status
     task, marks, remark = _with(old, key=fresh.key, rank=fresh.rank), {**was, "state": now["state"]}, ""
-    if adopted or (reworded and not (old.status in FINISHED and status in FINISHED)):
-        body = markdown.with_parts(fresh.body, ruled_out=old.ruled_out or None, outcome=old.outcome or None)
-        task = _with(task._replace(title=fresh.title, body=body, paths=fresh.paths), after=list(fresh.after))
-        task, marks["text"] = _with(task, issue=fresh.issue or old.issue), now["text"]
+    if adopted or (reworded and not {old.status, status} <= set(FINISHED)):
+        task, marks["text"] = _reworded(task, fresh), now["text"]
         if was and _fingerprint(old) not in (was.get("text"), now["text"]):
             remark = f"{fresh.key} was changed both here and in the file, and now says what the file says"
     if adopted or (with_checks and status not in FINISHED):
-        own = [] if adopted else [each for each in old.checks if _short(each) not in was.get("checks", "").split()]
+        own = [] if adopted else _own_checks(old)
         task = _with(task, checks=list(dict.fromkeys((*own, *fresh.checks))))
         marks["checks"] = now.get("checks", "")
     task = _with(task, imported=_filled(marks))
     if store.actor.agent:
         return Merged(task if task != old else None)
-    if adopted or (not old.edited and digest(task) != digest(old)) or (status != old.status and not old.accepted):
+    if adopted or _needs_stamp(old, task, status):
         task = task_list.stamped(store, task, fresh.author, old.status)
     task = _moved(task, status)
     return Merged(task if task != old else None, remark)
+
+
+def _left_alone(old: Record, fresh: Record) -> str:
+    """What to say of a task that this import may not change."""
+    was, now = plans.imported(old), plans.imported(fresh)
+    has_ended = now["state"] != was.get("state", "todo") and now["state"] in FINISHED
+    if not old.is_live or (now["text"] == was.get("text") and not has_ended):
+        return ""
+    cause = "only a person changes an approved task" if old.is_here else f"it is on {old.origin}"
+    return f"{fresh.key} has changed, and was left as it is: {cause}"
+
+
+def _reworded(task: Record, fresh: Record) -> Record:
+    body = markdown.with_parts(fresh.body, ruled_out=task.ruled_out or None, outcome=task.outcome or None)
+    task = task._replace(title=fresh.title, body=body, paths=fresh.paths)
+    return _with(task, after=list(fresh.after), issue=fresh.issue or task.issue)
+
+
+def _own_checks(task: Record) -> list[str]:
+    """The checks that were added here, and did not come from the file."""
+    imported = plans.imported(task).get("checks", "").split()
+    return [each for each in task.checks if _short(each) not in imported]
+
+
+def _needs_stamp(old: Record, task: Record, status: str) -> bool:
+    return (not old.edited and digest(task) != digest(old)) or (status != old.status and not old.accepted)
 
 
 def _status(old: Record, before: str, state: str) -> str:

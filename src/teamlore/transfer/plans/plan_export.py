@@ -19,17 +19,7 @@ NO_PLAN = "none"
 
 def export_prd(store: Store, name: str = "") -> Any:
     """One plan's prd.json. With no name, the only plan there is, and the approved tasks that belong to none."""
-    known = {each: _local(plan) for each, plan in plans.held(store).items() if _local(plan).tasks}
-    loose = [task for task in known.pop("", Held("", None, [])).tasks if task.status not in ("proposed", "dismissed")]
-    if not name and len(known) > 1:
-        raise LoreError(
-            f"A prd.json holds one plan, and there are several: {plans.names(known)}. Name one with --plan"
-            + (f", or give `--plan {NO_PLAN}` for the tasks that belong to none." if loose else ".")
-        )
-    if name and (name != NO_PLAN or name in known):
-        plan, loose = plans.named(known, name), []
-    else:
-        plan = next(iter({} if name else known.values()), Held("", None, []))
+    plan, loose = _chosen(store, name)
     listed = sorted((*plan.tasks, *loose), key=lambda task: (not task.rank, task.rank))
     document = plans.document(store, plan.name) if plan.name else None
     if not (document and prd.lists(document)):
@@ -46,6 +36,23 @@ def export_prd(store: Store, name: str = "") -> Any:
     stories = [_story(task, keys, before.get(keys[task.id])) for task in listed]
     reworded = {each.key: _changed(before[each.key], each) for each in stories if each.key in before}
     return write.updated(document, stories, reworded)
+
+
+def _chosen(store: Store, name: str) -> tuple[Held, list[Record]]:
+    """The plan to export, and the tasks of no plan that go with it."""
+    known = {each: _local(plan) for each, plan in plans.held(store).items() if _local(plan).tasks}
+    empty = Held("", None, [])
+    loose = [task for task in known.pop("", empty).tasks if task.status not in ("proposed", "dismissed")]
+    if name == NO_PLAN and name not in known:
+        return empty, loose
+    if name:
+        return plans.named(known, name), []
+    if len(known) > 1:
+        raise LoreError(
+            f"A prd.json holds one plan, and there are several: {plans.names(known)}. Name one with --plan"
+            + (f", or give `--plan {NO_PLAN}` for the tasks that belong to none." if loose else ".")
+        )
+    return next(iter(known.values()), empty), loose
 
 
 def _local(plan: Held) -> Held:
