@@ -1,5 +1,6 @@
 """What the commands share: the store, and options that mean the same everywhere."""
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -8,6 +9,7 @@ import click
 
 from teamlore.cli import output
 from teamlore.errors import LoreError
+from teamlore.hosts.environment import actor_in
 from teamlore.records.record import NOTE_TYPES, Problem
 from teamlore.store.effort import Effort
 from teamlore.store.index import Where
@@ -39,7 +41,8 @@ def open_store(*, warn: bool = False, lasting: bool = False) -> Store:
             output.warn(f"and {len(problems) - _SHOWN_PROBLEMS} more; `teamlore doctor` lists them")
         told = True
 
-    store = Store.open(folder())._replace(effort=effort(), on_problems=tell if warn else None, on_notice=output.warn)
+    store = Store.open(folder(), actor_in(os.environ))
+    store = store._replace(effort=effort(), on_problems=tell if warn else None, on_notice=output.warn)
     return store if lasting else store.for_one_call()
 
 
@@ -64,7 +67,7 @@ def _complete_id(ctx: click.Context, _: click.Parameter, start: str) -> list[Any
     from click.shell_completion import CompletionItem
 
     with suppress(LoreError, OSError):
-        store = Store.open(ctx.find_root().params.get("folder") or ".")
+        store = Store.open(ctx.find_root().params.get("folder") or ".", actor_in(os.environ))
         records = store.read(lambda index: index.select(Where(live=True), 2000))
         return [CompletionItem(r.id, help=one_line(r.title, 60)) for r in records if r.id.startswith(start)]
     return []

@@ -10,9 +10,10 @@ from urllib.parse import unquote, urlsplit
 
 from teamlore import hosts
 from teamlore.errors import LoreError
+from teamlore.hosts.environment import actor_in
 from teamlore.mcp.arguments import coerced
 from teamlore.mcp.tools import HANDLERS
-from teamlore.records.actor import Actor, actor_in
+from teamlore.records.actor import Actor
 from teamlore.records.record import Problem
 from teamlore.store import hook_log, session_state
 from teamlore.store.effort import Effort

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
-from teamlore.records.actor import Actor, actor_in
+from teamlore.records.actor import PERSON, Actor
 from teamlore.records.record import Problem, Record
 from teamlore.records.settings import Settings, is_off
 from teamlore.store import cache, config, place, private, usage, worktrees
@@ -32,7 +32,7 @@ class Store(NamedTuple):
     last_look: LastLook | None = None  # Without one, every read lists the files again.
 
     @classmethod
-    def open(cls, folder: str, actor: Actor | None = None, *, quickly: bool = False) -> "Store":
+    def open(cls, folder: str, actor: Actor = PERSON, *, quickly: bool = False) -> "Store":
         """`quickly` is for a hook that also runs in repositories with no store, and must not start git there."""
         try:
             found = place.find(folder)
@@ -40,7 +40,6 @@ class Store(NamedTuple):
             if not (joined := _join_store(folder, ask_git=not quickly)):
                 raise
             found = joined
-        actor = actor or actor_in(os.environ)
         if not actor.agent and os.path.exists(os.path.join(found.lore, "local", "watched")):
             from teamlore.store import run_watch
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from teamlore import hosts
 from teamlore.cli.common import examples, json_option, open_store
 from teamlore.cli.output import heading, hint, paint, print_columns, print_json, print_some, say
 from teamlore.errors import LoreError
@@ -31,7 +32,7 @@ _FAULTS = ("login", "agent", "error")
         "teamlore run --report",
     )
 )
-@click.option("--agent", default="", metavar="NAME", help="claude, codex, gemini, opencode or cursor.")
+@click.option("--agent", default="", metavar="NAME", help=f"{hosts.names_with('headless')}.")
 @click.option("--agent-command", metavar="COMMAND", help="Any shell command that reads its prompt from stdin.")
 @click.option("--max-iterations", type=click.IntRange(min=1), metavar="N", help="The most agent turns to start.")
 @click.option("--worktree", is_flag=True, help="Work in a separate worktree, and leave this checkout alone.")

@@ -7,7 +7,7 @@ import click
 from teamlore.cli.common import examples, folder, json_option, open_store
 from teamlore.cli.output import hint, paint, print_json, say, warn
 from teamlore.errors import BadUsage
-from teamlore.records.actor import actor_in
+from teamlore.hosts.environment import actor_in
 from teamlore.setup.schedule import scheduling, systems, tick
 from teamlore.store.place import NoStore, Place
 from teamlore.store.store import Store
