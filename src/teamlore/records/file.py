@@ -7,19 +7,12 @@ from typing import Any
 from teamlore.errors import Unreadable
 from teamlore.records import body as markdown
 from teamlore.records import flattened_header, header, kinds
-from teamlore.records.fields import Bans, Day, Field, Ids, Items
-from teamlore.records.record import FINISHED, NOTE_TYPES, Problem, Record, Stamp
+from teamlore.records.header_values import SPELLINGS, HeaderValues
+from teamlore.records.record import FINISHED, Problem, Record
 from teamlore.records.stamp import digest
 from teamlore.text import globs
-from teamlore.text.dates import parse_date
 from teamlore.text.ids import derived_id, is_id
 
-_SPELLINGS = {
-    "path": "paths",
-    "cue": "cues",
-    "date": "created",
-    **{field.spelling: field.name for field in kinds.ANY_KIND if field.spelling},
-}
 _KEYS = frozenset((
     "id", "kind", "title", "status", "created", "author", "owner", "session", "type", "paths", "task", "cues",
     "accepted", *(field.name for field in kinds.ANY_KIND),
@@ -32,6 +25,7 @@ UNSTAMPED = "claims to be accepted, but no person has accepted it"
 ORPHANED = "marked superseded, but no accepted decision replaces it"
 BLOCKED = "blocked"
 IN_REVIEW = "waits for your review"
+_WHY_IT_WAITS = {"": PROPOSED, "proposed": PROPOSED, "accepted": UNSTAMPED, "superseded": ORPHANED}
 _TASK_STATUSES = {
     **dict.fromkeys(("done", "complete", "completed", "finished", "closed"), "done"),
     **dict.fromkeys(("dismissed", "rejected", "cancelled", "canceled"), "dismissed"),
@@ -46,13 +40,8 @@ def read(text: str, file: str, kind: str) -> tuple[Record, list[Problem]]:
     refuse_conflicts(text)
     text = flattened_header.restore(text)
     head = header.read(text)
-    fields = _Fields(head, file, text)
-    title, body = markdown.split_title(head.rest)
-    if named := fields.text("title"):
-        title, body = named, body if title in ("", named) else head.rest.strip()
-    title = title or markdown.first_line(body)
-    if not title:
-        raise Unreadable("the record is empty; write in it or delete it")
+    fields = HeaderValues(head, file, text)
+    title, body = _title_and_body(head.rest, fields.text("title"))
     record_id = fields.text("id") or derived_id(file)
     if not is_id(record_id):
         raise Unreadable("an id may hold only letters, digits, `-`, `_` and `.`", head.line("id"))
@@ -76,9 +65,8 @@ def read(text: str, file: str, kind: str) -> tuple[Record, list[Problem]]:
         own={} if kind == "note" else markdown.parts(body, task=kind == "task", title=title).own,
     )
     declared = {field.name: value for field in kinds.header_fields(kind) if (value := fields.value(field))}
-    if declared:
-        record = record.with_values(**declared)
-    return _with_status(_stamped_as_meant(record, fields), fields.text("status").lower()), fields.problems
+    record = _stamped_as_meant(record.with_values(**declared), fields)
+    return _with_status(record, fields.text("status").lower()), fields.problems
 
 
 def write(record: Record) -> str:
@@ -105,13 +93,15 @@ def change(text: str, changes: Mapping[str, Any], reworded: Record | None = None
     """`text` with header keys changed and, given `reworded`, with that record's title and body."""
     text = flattened_header.restore(text)
     head = header.read(text)
-    respelled = {old: None for old, key in _SPELLINGS.items() if key in changes and key not in head.fields}
+    respelled = {old: None for old, key in SPELLINGS.items() if key in changes and key not in head.fields}
     changes = {**respelled, **changes}
     if reworded:
         changes["title"], new = _title_and_text(reworded)
         kept = text[: len(text) - len(head.rest)].rstrip("\n") + "\n" if head.closing >= 0 else ""
         # With no header above it, text that opens like one would be taken for it.
-        text = (kept or header.write({}) * new.startswith(("---", "+++"))) + new
+        if not kept and new.startswith(("---", "+++")):
+            kept = header.write({})
+        text = kept + new
     return header.splice(text, changes)
 
 
@@ -131,6 +121,16 @@ def file_name(record: Record) -> str:
     return f"{slug or record.kind}-{record.id}.md"
 
 
+def _title_and_body(text: str, title_in_header: str) -> tuple[str, str]:
+    heading, body = markdown.split_title(text)
+    if title_in_header and heading not in ("", title_in_header):
+        return title_in_header, text.strip()
+    title = title_in_header or heading or markdown.first_line(body)
+    if not title:
+        raise Unreadable("the record is empty; write in it or delete it")
+    return title, body
+
+
 def _title_and_text(record: Record) -> tuple[str, str]:
     """The Markdown for a record, and the title for its header when that Markdown cannot carry it."""
     # A quoted conflict marker is indented, so that it is not taken for a real one.
@@ -141,7 +141,7 @@ def _title_and_text(record: Record) -> tuple[str, str]:
     return ("", text) if markdown.split_title(text)[0] == record.title else (record.title, body + "\n")
 
 
-def _stamped_as_meant(meant: Record, fields: "_Fields") -> Record:
+def _stamped_as_meant(meant: Record, fields: HeaderValues) -> Record:
     """`forbid: a, b` is two bans, and `src/**, docs\\**` is two globs.
 
     A stamp that was given to such a header as it is typed is a stamp for what it means.
@@ -164,17 +164,17 @@ def _with_status(record: Record, claimed: str) -> Record:
     if record.kind == "handoff":
         return record._replace(status="closed" if claimed == "closed" else "open")
     stamp = record.accepted if claimed in ("accepted", "superseded", "answered") else None
-    edited = stamp is not None and stamp.digest != digest(record)
+    holds = stamp is not None and stamp.digest == digest(record)
     if record.kind == "question":
-        answered = stamp and not edited
-        return record._replace(status="answered") if answered else record._replace(status="open", attention=ASKED)
+        return record._replace(status="answered") if holds else record._replace(status="open", attention=ASKED)
     if record.kind != "decision":
-        return record._replace(status="accepted" if stamp and not edited else "active")
-    if stamp:
-        attention = ORPHANED if claimed == "superseded" else EDITED if edited else ""
-        return record._replace(status="accepted", edited=edited, attention=attention)
-    reasons = {"": PROPOSED, "proposed": PROPOSED, "accepted": UNSTAMPED, "superseded": ORPHANED}
-    return record._replace(status="proposed", attention=reasons.get(claimed, f"has the unknown status {claimed!r}"))
+        return record._replace(status="accepted" if holds else "active")
+    if not stamp:
+        reason = _WHY_IT_WAITS.get(claimed, f"has the unknown status {claimed!r}")
+        return record._replace(status="proposed", attention=reason)
+    if claimed == "superseded":
+        return record._replace(status="accepted", edited=not holds, attention=ORPHANED)
+    return record._replace(status="accepted", edited=not holds, attention="" if holds else EDITED)
 
 
 def _task_with_status(task: Record, status: str) -> Record:
@@ -187,84 +187,3 @@ def _task_with_status(task: Record, status: str) -> Record:
         return task._replace(status=status, edited=True, attention=EDITED)
     why = f": {task.moved.why}" if task.moved and task.moved.why else ""
     return task._replace(status=status, attention={"blocked": BLOCKED + why, "review": IN_REVIEW + why}.get(status, ""))
-
-
-class _Fields:
-    """A header's values by the type that each should have."""
-
-    def __init__(self, head: header.Header, file: str, text: str) -> None:
-        self.values = dict(head.fields)
-        for spelling, key in _SPELLINGS.items():
-            if spelling in self.values and key not in self.values:
-                self.values[key] = self.values.pop(spelling)
-        self.head, self.file, self.source = head, file, text
-        self.problems: list[Problem] = []
-
-    def value(self, field: Field[Any]) -> Any:
-        """A declared field's value. None for one that needs no reading, and stays in `extra` as it is."""
-        value = self._value_under(field.name, field)
-        if value or field.any_kind or not field.spelling:
-            return value
-        return self._value_under(field.spelling, field)
-
-    def _value_under(self, key: str, field: Field[Any]) -> Any:
-        if key not in self.values:
-            return None
-        match field:
-            case Day():
-                return self.date(key)[:10]
-            case Bans():
-                return self.bans(key)
-            case Items():
-                return self.items(key, commas=isinstance(field, Ids))
-        return None
-
-    def text(self, key: str) -> str:
-        value = self.values.get(key, "")
-        if not isinstance(value, str):
-            raise Unreadable(f'`{key}` must be one value; put it in "quotes"', self.head.line(key))
-        return " ".join(value.split())
-
-    def items(self, key: str, *, commas: bool = False) -> tuple[str, ...]:
-        value = self.values.get(key) or []
-        if isinstance(value, str):
-            value = globs.split_list(value) if commas else [value]
-        if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
-            raise Unreadable(f'`{key}` must be a list of text; put each item in "quotes"', self.head.line(key))
-        return tuple(item.strip() for item in value if item.strip())
-
-    def bans(self, key: str) -> tuple[str, ...]:
-        """A phrase in quotes or in a list is one ban, commas and all."""
-        items = self.items(key)
-        if not items or not isinstance(self.values[key], str):
-            return items
-        spelling = key if key in self.head.spans else key.removesuffix("s")
-        typed = self.source.split("\n")[self.head.line(spelling) - 1].partition(":")[2].strip()
-        return items if typed.startswith(("'", '"')) else tuple(globs.split_typed(items[0]))
-
-    def date(self, key: str) -> str:
-        try:
-            return parse_date(text) if (text := self.text(key)) else ""
-        except Unreadable as error:
-            self._doubt(key, f"`{key}` is ignored: {error.reason}")
-            return ""
-
-    def note_type(self) -> str:
-        name = self.text("type").lower() or "fact"
-        if name not in NOTE_TYPES:
-            self._doubt("type", f"the type {name!r} is not one of {', '.join(NOTE_TYPES)}")
-        return name
-
-    def stamp(self) -> Stamp | None:
-        value = self.values.get("accepted")
-        parts = {key.lower(): str(part) for key, part in value.items()} if isinstance(value, dict) else {}
-        if not parts.get("digest"):
-            return None
-        try:
-            at = parse_date(parts.get("at", ""))
-        except Unreadable:
-            at = parts.get("at", "")
-        return Stamp(parts.get("by", ""), at, parts["digest"].lower())
-
-    def _doubt(self, key: str, message: str) -> None:
-        self.problems.append(Problem(self.file, self.head.line(key), message))

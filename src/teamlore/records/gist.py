@@ -10,9 +10,8 @@ _LONGEST = 1000
 def of_record(record: Record) -> str:
     detail = record.why or record.body.removeprefix(record.title).strip()
     options = ", ".join([each.option for each in record.ruled_out])
-    return ". ".join(filter(None, (record.title, record.question, detail[:250], options, ", ".join(record.cues))))[
-        :_LONGEST
-    ]
+    parts = (record.title, record.question, detail[:250], options, ", ".join(record.cues))
+    return ". ".join(filter(None, parts))[:_LONGEST]
 
 
 def of_turn(name: str, text: str) -> str:

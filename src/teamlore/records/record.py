@@ -104,7 +104,7 @@ class Record(_Shared, KindValues):
         rejection = self.extra.get("rejected")
         if isinstance(rejection, Mapping):
             return str(rejection.get("at", ""))
-        return max(self.accepted.at if self.accepted else "", moved.at if (moved := self.moved) else "")
+        return max((event.at for event in (self.accepted, self.moved) if event), default="")
 
     @property
     def is_pinned(self) -> bool:
