@@ -10,7 +10,7 @@ from teamlore.loop.progress import Item
 from teamlore.loop.run_context import Run, Stop
 from teamlore.loop.state import Try
 from teamlore.memory import closing_message, handoffs
-from teamlore.records.record import RuledOut
+from teamlore.records.fields import RuledOut
 from teamlore.store import claims
 from teamlore.store.index import Where
 from teamlore.system import git

@@ -9,7 +9,8 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from teamlore.errors import BadUsage, LoreError, Unreadable
 from teamlore.records import body as markdown
 from teamlore.records import fields
-from teamlore.records.record import NOTE_TYPES, Record, RuledOut
+from teamlore.records.fields import RuledOut
+from teamlore.records.record import NOTE_TYPES, Record
 from teamlore.store import scopes
 from teamlore.store.index import Index
 from teamlore.store.store import Store

@@ -6,6 +6,7 @@ from teamlore import hosts
 from teamlore.cli.common import dry_run_option, examples, json_option, open_store
 from teamlore.cli.output import hint, print_row, print_rows, print_some, say, warn
 from teamlore.conversations import past as conversations
+from teamlore.records import kinds
 from teamlore.records.record import Record
 from teamlore.text.json_output import dump
 from teamlore.text.plain import count
@@ -105,7 +106,9 @@ def import_files(
 
 
 def _warn_of_unknown_keys(records: list[Record]) -> None:
-    if kept := sorted({key for each in records if each.kind in ("decision", "note") for key in each.extra} - _KNOWN):
+    searched = (each for each in records if each.kind in ("decision", "note"))
+    keys = {key for each in searched for key in each.extra if key not in kinds.fields_of(each.kind)}
+    if kept := sorted(keys - _KNOWN):
         warn(f"These keys are kept in the records' headers, where search does not look: {', '.join(kept[:10])}")
 
 

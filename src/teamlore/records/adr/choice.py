@@ -10,7 +10,7 @@ from teamlore.records.adr.refusals import refusals
 from teamlore.records.adr.sections import Section, find, under
 from teamlore.records.adr.why import prose, shorten, y_statement
 from teamlore.records.adr.words import OPTION_ROLES, fold
-from teamlore.records.record import RuledOut
+from teamlore.records.fields import RuledOut
 from teamlore.text.plain import one_line
 
 _OPTION_BYTES = 120
