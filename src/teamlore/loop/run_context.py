@@ -14,7 +14,7 @@ from teamlore.loop.guard import Guard
 from teamlore.loop.progress import Report, Running
 from teamlore.loop.state import Job, Stage, State
 from teamlore.records.settings import Settings
-from teamlore.store import files, known_secrets
+from teamlore.store import known_secrets, state_files
 from teamlore.store.store import Store
 from teamlore.system import clock, git
 from teamlore.text import secret_answers
@@ -120,7 +120,7 @@ class Run:
             started=report.started,
             cost=report.cost,
         )
-        files.replace_disposable(os.path.join(self.folder, progress.RUNNING), state.encode(running.to_json()))
+        state_files.save_disposable(os.path.join(self.folder, progress.RUNNING), running.to_json())
         self.say("step", doing)
 
     def changes(self) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """What a run must know to go on after it is stopped. It is saved after every step."""
 
-import json
 import os
 from dataclasses import asdict, dataclass, field
 from typing import Literal
@@ -86,7 +85,3 @@ def save(folder: str, state: State) -> None:
 
 def write(folder: str, name: str, value: object) -> None:
     state_files.save(os.path.join(folder, name), value)
-
-
-def encode(value: object) -> bytes:
-    return json.dumps(value).encode()

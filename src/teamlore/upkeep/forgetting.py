@@ -1,7 +1,5 @@
 """A forgotten conversation takes with it all that upkeep made from it or put away."""
 
-import os
-
 from teamlore.records.record import Record
 from teamlore.store import files, private
 from teamlore.store.place import PRIVATE_FOLDERS
@@ -15,7 +13,7 @@ def erase(store: Store, conversation: Record) -> None:
     for kind, name in PRIVATE_FOLDERS.items():
         for file, archived in files_in(store, folder, name) if folder and kind != "session" else ():
             if _is_drawn(conversation, files.read(file) or b"", file, kind, archived):
-                os.remove(file)
+                files.discard(file)
 
 
 def _is_drawn(conversation: Record, data: bytes, file: str, kind: str, archived: bool) -> bool:
