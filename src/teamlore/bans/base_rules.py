@@ -9,7 +9,7 @@ from teamlore.errors import Unreadable
 from teamlore.records import settings_file as config_format
 from teamlore.records.finding import Finding
 from teamlore.records.settings import Settings
-from teamlore.store import branches, config, history, linked, private
+from teamlore.store import branches, config, linked, private
 from teamlore.store.effort import Effort
 from teamlore.store.index import Index, Where
 from teamlore.store.place import ARCHIVE, FOLDERS, Place
@@ -88,6 +88,6 @@ def _replaced(store: Store, base: Store) -> set[str]:
         new = (each for each in index.select(accepted) if each.id not in old and not each.edited)
         # What another worktree holds is no part of this change.
         held = (each for each in new if each.source != "worktree")
-        return {replaced for each in held for replaced in history.replaced_by(index, each.id)}
+        return {replaced for each in held for replaced in index.replaced_by(each.id)}
 
     return store.with_archive().read(look)

@@ -18,9 +18,9 @@ from teamlore.records.record import Problem, Record
 from teamlore.records.settings import Settings
 from teamlore.store import place
 from teamlore.store.discover import is_the_teams
+from teamlore.store.effort import Effort
 from teamlore.store.files import inside
 from teamlore.store.index import Where
-from teamlore.store.refresh import Effort
 from teamlore.store.store import Store
 from teamlore.system import clock, git
 from teamlore.text import globs

@@ -10,7 +10,8 @@ _SHARE = 0.7  # Of the words that are the option's own, how much a prompt must s
 _OF_THE_WHOLE = 0.5
 _OF_A_NAME = 0.25
 _SHORT_OPTION = 3  # In an option of so few words, a rare one is a name.
-_TELLING = 0.4
+_DISTINCTIVE = 0.4
+_JOINERS = ("with", "on", "or", "and", "for", "via", "plus")
 
 
 def named_option(query: Query, rule: Record) -> RuledOut | None:
@@ -25,11 +26,11 @@ def named_option(query: Query, rule: Record) -> RuledOut | None:
         own = {term: weight for term, weight in whole.items() if is_in_title or term not in chosen}
         named = {term for term in own if term in said}
         share = min(_share(own, said), _share(whole, said) / _OF_THE_WHOLE * _SHARE)
-        telling = {term for term in named if own[term] > _TELLING} or (
-            named if share >= 1 and len(named) > 1 else set()
-        )
-        enough = share >= _SHARE or (share >= _OF_A_NAME and _names_a_product(option.option, telling))
-        if telling and enough and share > best_share:
+        distinctive = {term for term in named if own[term] > _DISTINCTIVE}
+        if not distinctive and share >= 1 and len(named) > 1:
+            distinctive = named
+        enough = share >= _SHARE or (share >= _OF_A_NAME and _names_a_product(option.option, distinctive))
+        if distinctive and enough and share > best_share:
             best, best_share = option, share
     return best
 
@@ -42,6 +43,8 @@ def _names_a_product(option: str, terms: set[str]) -> bool:
     """Whether one of `terms` is a name in the option, as both in "Celery with Redis" are."""
     words = option.split()
     names = [word for at, word in enumerate(words) if re.search(r"[._\d]|.[A-Z]" + ("|^[A-Z]" if at else ""), word)]
-    names += words[:1] if words[1:2] in (["with"], ["on"], ["or"], ["and"], ["for"], ["via"], ["plus"]) else []
-    names += [word for word in words if len(words) <= _SHORT_OPTION and 1 in parse(word).weights.values()]
+    if len(words) > 1 and words[1] in _JOINERS:
+        names.append(words[0])
+    if len(words) <= _SHORT_OPTION:
+        names += [word for word in words if 1 in parse(word).weights.values()]
     return any(not terms.isdisjoint(parse(name).weights) for name in names)

@@ -46,16 +46,16 @@ def on_branch(index: Index, where: Where, branch: Branch, limit: int = -1) -> li
 def handoffs_for(index: Index, branch: Branch, task: str, session: str, drafted_since: str) -> list[Record]:
     """The open handoff of this task or branch, and any newer drafts from other sessions' conversations."""
     where = Where(kinds=("handoff",), statuses=("open",))
-    here = on_branch(index, where, branch)
-    found = (index.select(where._replace(tasks=(task,))) or [each for each in here if not each.task]) if task else here
+    found = on_branch(index, where, branch)
+    if task:
+        found = index.select(where._replace(tasks=(task,))) or [each for each in found if not each.task]
     # The branch's own comes first. A session that names no task also hears of the latest task on the branch.
-    written = [
-        next((r for r in found if r.source != "private" and bool(r.task) == tasked), None) for tasked in (False, True)
-    ]
-    since = max([drafted_since, *(each.created for each in written if each)])
+    shared = [each for each in found if each.source != "private"]
+    written = [each for each in shared if not each.task][:1] + [each for each in shared if each.task][:1]
+    since = max([drafted_since, *(each.created for each in written)])
     drafts = [each for each in found if each.source == "private" and each.created >= since and each.session != session]
     worked = [each for each in drafts if each.extra.get("changed") != "0"]
-    return [*filter(None, written), *(worked[:2] or drafts[:1])]
+    return [*written, *(worked[:2] or drafts[:1])]
 
 
 def answers_for(index: Index, session: str, task: str, since: str) -> list[Record]:
@@ -74,7 +74,8 @@ def for_paths(index: Index, scoped: Collection[int], task: str, most: int) -> tu
     rules = index.select(where._replace(kinds=_RULES.kinds, statuses=_RULES.statuses), most)
     room = max(most - len(rules), _RECENT_NOTES)
     notes = index.select(where._replace(kinds=("note",), live=True, types=("gotcha",)), room)
-    notes += index.select(where._replace(kinds=("note",), live=True), room) if len(notes) < room else []
+    if len(notes) < room:
+        notes += index.select(where._replace(kinds=("note",), live=True), room)
     chosen = distinct([*sorted(rules, key=_depth, reverse=True), *notes])
     return chosen, index.count(where._replace(kinds=SERVED.kinds, statuses=SERVED.statuses)) - len(chosen)
 

@@ -49,7 +49,8 @@ def bearing(index: Index, topic: Topic, where: Where = SERVED) -> list[tuple[Rec
         # A successor stands in for what it replaced, but only where its own scope allows.
         if reaches(record := records[each.scored.row], topic.paths, topic.task) and not record.is_muted:
             option = _named(topic, record) if each.may_warn else None
-            found += [(record, option)] if each.passes or option else []
+            if each.passes or option:
+                found.append((record, option))
     return found[: gate.MOST]
 
 
@@ -106,10 +107,10 @@ def _by_relevance(judged: gate.Judged, topic: Topic, chosen: bool, given: bool) 
     needed = gate.THRESHOLDS[topic.gate]
     if chosen and not given:
         return "it is relevant, but did not fit the budget"
+    if chosen and judged.passes:
+        return f"it passes the {topic.gate} gate of {needed}"
     if chosen:
-        return (
-            f"it passes the {topic.gate} gate of {needed}" if judged.passes else "it rules out something that is named"
-        )
+        return "it rules out something that is named"
     if given:
         return "it applies to the path or the task"
     if judged.relevance < needed:

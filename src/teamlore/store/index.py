@@ -183,6 +183,12 @@ class Index(NamedTuple):
         rows = self.db.execute("SELECT heads FROM records WHERE id = ?", [old.id])
         return self.with_ids(head for (heads,) in rows.fetchall() for head in heads.split())
 
+    def replaced_by(self, new: str) -> list[str]:
+        """The present ids of the records that this one supersedes."""
+        query = """SELECT DISTINCT coalesce(renamed.new, old) FROM links LEFT JOIN renamed USING (old)
+            WHERE links.new = ?"""
+        return [old for (old,) in self.db.execute(query, [new])]
+
     def has_bans(self) -> bool:
         return bool(self.db.execute("SELECT 1 FROM records WHERE banning LIMIT 1").fetchone())
 

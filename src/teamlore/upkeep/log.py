@@ -7,14 +7,13 @@ from typing import Any, NamedTuple
 
 from teamlore.errors import BadUsage, LoreError
 from teamlore.records.record import Record
-from teamlore.store import history
 from teamlore.store.index import Index
 from teamlore.store.store import Store
 from teamlore.system import git
 from teamlore.tasks import task_list
 from teamlore.text import globs
 from teamlore.text.plain import one_line
-from teamlore.upkeep import log_times
+from teamlore.upkeep import history, log_times
 
 WHATS = ("decided", "corrected", "answered", "shipped", "dismissed")
 KINDS = ("decision", "question", "task", "note")
@@ -107,7 +106,7 @@ def _by(record: Record, what: str) -> str:
 def _detail(index: Index, entry: Entry) -> str:
     record = entry.record
     if entry.what == "corrected":
-        old = index.with_ids(history.replaced_by(index, record.id))
+        old = index.with_ids(index.replaced_by(record.id))
         return "replaces " + ", ".join(f'"{one_line(each.title, 80)}" [{each.id}]' for each in old) if old else ""
     if record.kind == "task":
         return (record.outcome if entry.what == "shipped" else "") or (record.moved.why if record.moved else "")

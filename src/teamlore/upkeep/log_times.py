@@ -5,9 +5,9 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 
 from teamlore.errors import BadUsage, Unreadable
-from teamlore.store.history import Bound
 from teamlore.system import clock
 from teamlore.text.dates import parse_date
+from teamlore.upkeep.history import Bound
 
 _DAYS = {"d": 1, "w": 7}
 

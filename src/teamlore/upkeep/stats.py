@@ -9,11 +9,11 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from teamlore.records.record import KINDS, Record
-from teamlore.store import history, private, usage
+from teamlore.store import private, usage
 from teamlore.store.index import Index
 from teamlore.store.place import Place
 from teamlore.store.store import Store
-from teamlore.upkeep import log_times
+from teamlore.upkeep import history, log_times
 
 _LISTED = 50
 _MOST_POINTS = 60

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from teamlore.conversations.corrections import reads_like_a_correction
 from teamlore.memory import repeats
 from teamlore.records.record import Record
-from teamlore.store import history
 from teamlore.store.index import Index
 from teamlore.store.place import Place
 from teamlore.text.plain import one_line
 from teamlore.text.secrets import mask
+from teamlore.upkeep import history
 
 _LONGEST = 400
 _LONGEST_PROMPT = 600  # A longer one is a specification, or was written by a program.

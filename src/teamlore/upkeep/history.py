@@ -77,11 +77,6 @@ def events(
     return index.db.execute(query, [*values, limit]).fetchall()
 
 
-def replaced_by(index: Index, new: str) -> list[str]:
-    query = "SELECT DISTINCT coalesce(renamed.new, old) FROM links LEFT JOIN renamed USING (old) WHERE links.new = ?"
-    return [old for (old,) in index.db.execute(query, [new])]
-
-
 def holdings(index: Index) -> list[Holding]:
     """One pass over the records. Sorting them by kind, or fetching a row for each, would cost more than the pass."""
     query = f"""SELECT kind, sum(live), sum(NOT live AND NOT archived), sum(archived), sum(size * live),
