@@ -4,13 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from teamlore.api.values import Options, Result, Results, Texts, all_records, one_record, options, parts, result, texts
-from teamlore.inbox import edit, items, verdicts
-from teamlore.memory import add, brief, find, handoffs, questions, tuning, working
-from teamlore.memory.similar import similar
-from teamlore.records.record import Record
+from teamlore.inbox import edit, items, saving, verdicts
+from teamlore.memory import brief, find, handoffs, questions, tuning, working
 from teamlore.store.store import Store
 from teamlore.upkeep.erase import erasing
-from teamlore.upkeep.lessons import lessons
 
 
 class Memory:
@@ -31,21 +28,9 @@ class Memory:
         forbid_commands: Texts = (),
         cues: Texts = (),
     ) -> Result:
-        record = add.decide(
-            self._store,
-            choice,
-            why=why,
-            ruled_out=options(ruled_out),
-            revisit=revisit,
-            revisit_on=str(revisit_on or ""),
-            paths=texts(paths),
-            task=task,
-            supersedes=texts(supersedes),
-            forbid=texts(forbid),
-            forbid_commands=texts(forbid_commands),
-            cues=texts(cues),
-        )
-        return self._added(record)
+        lists = {"paths": paths, "supersedes": supersedes, "forbid": forbid, "forbid_commands": forbid_commands}
+        given = parts({**lists, "ruled_out": ruled_out, "cues": cues, "revisit": revisit, "task": task})
+        return result(saving.decide(self._store, choice, why=why, revisit_on=str(revisit_on or ""), **given).to_json())
 
     def note(
         self,
@@ -59,9 +44,7 @@ class Memory:
         personal: bool = False,
     ) -> Result:
         scope: dict[str, Any] = {"paths": texts(paths), "task": task, "private": private, "personal": personal}
-        record = add.note(self._store, text, type=type, cues=texts(cues), **scope)
-        lessons.notice(self._store, record)
-        return self._added(record)
+        return result(saving.note(self._store, text, type=type, cues=texts(cues), **scope).to_json())
 
     def ask(
         self, question: str, *, paths: Texts = (), task: str = "", cues: Texts = (), anyway: bool = False
@@ -71,7 +54,7 @@ class Memory:
 
     def answer(self, id: str, text: str, *, rule: bool = False, **decision: Any) -> Result:
         """With `rule`, it takes the keywords of `decide`, and returns the decision."""
-        return one_record(questions.answer(self._store, id, text, rule=rule, **parts(decision)))
+        return one_record(saving.answer(self._store, id, text, rule=rule, **parts(decision)).record)
 
     def handoff(
         self, summary: str, *, next: Texts = (), ruled_out: Options = (), task: str = "", done: bool = False
@@ -138,7 +121,3 @@ class Memory:
 
     def context(self, session: str = "") -> Result:
         return result(working.context(self._store, session).to_json())
-
-    def _added(self, record: Record) -> Result:
-        others = [other.to_json() for other in similar(self._store, record)]
-        return result({**record.to_json(body=True), "similar": others})

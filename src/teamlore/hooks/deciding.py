@@ -8,8 +8,8 @@ from teamlore.conversations.chat_commands import Word
 from teamlore.errors import LoreError
 from teamlore.hooks import speaker
 from teamlore.hooks.exchange import Exchange, cite
-from teamlore.inbox import edit, verdicts
-from teamlore.memory import add, find, questions, similar
+from teamlore.inbox import edit, saving, verdicts
+from teamlore.memory import find, questions, similar
 from teamlore.recall.wording import flat
 from teamlore.records.actor import Actor
 from teamlore.records.record import Record
@@ -114,7 +114,7 @@ def _decide(store: Store, word: Word) -> Record:
         raise LoreError("`decide:` counts only as the whole prompt, on one line or with one clause on each line.")
     if not word.subject or not word.options["why"]:
         raise LoreError("A rule needs its reason. Type: decide: CHOICE because REASON")
-    return add.decide(store, word.subject, **word.options)
+    return saving.decide(store, word.subject, **word.options).record
 
 
 def _judge(store: Store, word: Word, offered: Mapping[str, str]) -> Record:

@@ -9,14 +9,16 @@ from teamlore.store import writes
 from teamlore.store.index import Index
 from teamlore.store.store import Store
 from teamlore.system import clock, git
-from teamlore.tasks import task_states, task_views
+from teamlore.tasks import task_actions, task_states, task_views
 
 
 def accept(store: Store, name: str, *, seen: Record | None = None) -> Record:
     """Accept a record. Given `seen`, only if it still says what the person saw."""
     inputs.require_person(store, "accept", name)
     if (task := _ours(store, name)).kind == "task":
-        return _in_progress(store, _accept_task(store, seen or task))
+        task = _accept_task(store, seen or task)
+        task_views.write_progress(store)
+        return task
     with store.place.lock():
         require_seen(store, seen)
         record = _ours(store, name)
@@ -28,15 +30,18 @@ def accept(store: Store, name: str, *, seen: Record | None = None) -> Record:
             advice = f" Answer it: teamlore answer {record.id} TEXT" if record.kind == "question" else ""
             raise LoreError(f"{record.id} is a {record.kind}, which cannot be accepted.{advice}")
         if (record.kind, record.source) == ("decision", "private"):
-            return quiet_sources(store, signing.publish(store, seen or record))
-        return quiet_sources(store, signing.sign(store, seen or record))
+            record = signing.publish(store, seen or record)
+        else:
+            record = signing.sign(store, seen or record)
+    mute_lesson_notes(store, record)
+    return record
 
 
 def reject(store: Store, name: str, *, seen: Record | None = None) -> Record:
     inputs.require_person(store, "reject", name)
     if (task := _ours(store, name)).kind == "task":
         require_seen(store, seen)
-        return _in_progress(store, task_states.dismiss(store, task.id))
+        return task_actions.dismiss(store, task.id)
     verdict = {"by": git.person(store.place.root), "at": clock.stamp()}
 
     def change(text: str, current: Record) -> str:
@@ -49,11 +54,6 @@ def reject(store: Store, name: str, *, seen: Record | None = None) -> Record:
         signing.mend_hints(store, record.supersedes)
         signing.unpromote(store, record)
     return record
-
-
-def _in_progress(store: Store, task: Record) -> Record:
-    task_views.write_progress(store)
-    return task
 
 
 def _accept_task(store: Store, seen: Record) -> Record:
@@ -91,10 +91,10 @@ def inbox(store: Store) -> list[Record]:
     return store.read(Index.waiting)
 
 
-def quiet_sources(store: Store, record: Record) -> Record:
-    """Once a lesson is a rule, the notes that it came from are muted. The caller holds the lock."""
+def mute_lesson_notes(store: Store, record: Record) -> None:
+    """Once a lesson is a rule, the notes that it came from would tell agents the same twice."""
     if record.is_rule and "lesson" in record.extra:
         from teamlore.upkeep.lessons import lessons  # Hooks load this module, and seldom come here.
 
-        lessons.mute_sources(store, record)
-    return record
+        with store.place.lock():
+            lessons.mute_sources(store, record)

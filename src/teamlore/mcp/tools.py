@@ -4,15 +4,16 @@ from collections.abc import Callable
 from typing import Any
 
 from teamlore.errors import BadUsage
-from teamlore.memory import add, find, handoffs, questions, tuning, working
+from teamlore.inbox import saving
+from teamlore.mcp.task_tool import task
 from teamlore.memory import brief as briefing
-from teamlore.memory.similar import similar
+from teamlore.memory import find, handoffs, questions, tuning, working
 from teamlore.recall.pack import pack
 from teamlore.recall.wording import CLOSING, OPENING, entry, flat, in_full, quoting, standing, summary
+from teamlore.records.record import Record
 from teamlore.store.store import Store
 from teamlore.text.limits import TOKEN_BYTES, TOOL_RESULT_BYTES, head, size
 from teamlore.text.plain import count
-from teamlore.upkeep.lessons import lessons
 
 _ROOM = TOOL_RESULT_BYTES - 1500
 _MOST_HITS = 100
@@ -81,41 +82,52 @@ def remember(store: Store, text: str = "", kind: str = "", id: str = "", **given
     if id:
         if text or set(fields) != {"cues"}:
             raise BadUsage("With `id`, give only `cues`. To change a decision, propose one with `supersedes`.")
-        return (
-            f"[{(record := tuning.add_cues(store, id, fields['cues'])).id}] has {count(len(record.cues), 'cue')} now."
-        )
+        record = tuning.add_cues(store, id, fields["cues"])
+        return f"[{record.id}] has {count(len(record.cues), 'cue')} now."
     if not text:
         raise BadUsage("`text` is required.")
     kind = kind or next((name for name, takes in _TAKES.items() if set(fields) <= takes), "decision")
-    if kind != "decision" and "why" in fields:
-        text += f"\n\n{fields.pop('why')}"
-    # These only help to find a record, so on the wrong kind they are dropped and not refused.
-    fields = {key: value for key, value in fields.items() if key in _TAKES[kind] or key not in ("type", "cues")}
-    if wrong := set(fields) - _TAKES[kind]:
+    why = fields.pop("why", "")
+    fields = _fields_for(kind, fields)
+    if kind == "decision":
+        return _propose(store, text, why, fields)
+    if why:
+        text += f"\n\n{why}"
+    if kind == "note":
+        return _note(store, text, fields)
+    record = handoffs.handoff(store, text, done=given.get("type") == "done", **fields)
+    return f"Saved handoff {_where(store, record)}"
+
+
+def _fields_for(kind: str, fields: dict[str, Any]) -> dict[str, Any]:
+    # A type and cues only help to find a record, so on the wrong kind they are dropped and not refused.
+    if wrong := set(fields) - _TAKES[kind] - {"type", "cues"}:
         raise BadUsage(f"A {kind} takes no `{min(wrong)}`. Change `kind`, or leave it out.")
-    if kind == "handoff":
-        record = handoffs.handoff(store, text, done=given.get("type") == "done", **fields)
-    else:
-        record = add.note(store, text, **fields) if kind == "note" else add.decide(store, text, **{"why": "", **fields})
+    return {key: value for key, value in fields.items() if key in _TAKES[kind]}
+
+
+def _propose(store: Store, choice: str, why: str, fields: dict[str, Any]) -> str:
+    saved = saving.decide(store, choice, why=why, **fields)
+    record = saved.record
     if record.is_rule:
         return f"That is a rule already: [{record.id}]. Nothing was added."
-    saved = f"[{record.id}] in {store.place.path(record.file)}."
-    lines = [f"Saved {kind} {saved}"]
-    if kind == "decision":
-        accept = f"Tell the person that they can type `accept {record.id}` here, or run `teamlore inbox`."
-        lines = [f"Proposed decision {saved} It is not in force yet. {accept}"]
-    for proposal in lessons.notice(store, record) if kind == "note" else ():
-        lines.append(f"That keeps coming up, so a rule [{proposal.id}] was proposed to a person.")
-    for other in similar(store, record):
-        advice = f' To replace it, call again with supersedes: ["{other.record.id}"].' if kind == "decision" else ""
-        lines.append(flat(str(other), 300) + advice)
+    accept = f"Tell the person that they can type `accept {record.id}` here, or run `teamlore inbox`."
+    lines = [f"Proposed decision {_where(store, record)} It is not in force yet. {accept}"]
+    for other in saved.similar:
+        lines.append(f'{flat(str(other), 300)} To replace it, call again with supersedes: ["{other.record.id}"].')
     return "\n".join(lines)
 
 
-def _task(store: Store, **arguments: Any) -> str:
-    from teamlore.mcp.task_tool import task
+def _note(store: Store, text: str, fields: dict[str, Any]) -> str:
+    saved = saving.note(store, text, **fields)
+    lines = [f"Saved note {_where(store, saved.record)}"]
+    lines += [f"That keeps coming up, so a rule [{rule.id}] was proposed to a person." for rule in saved.proposed]
+    lines += [flat(str(other), 300) for other in saved.similar]
+    return "\n".join(lines)
 
-    return task(store, **arguments)
+
+def _where(store: Store, record: Record) -> str:
+    return f"[{record.id}] in {store.place.path(record.file)}."
 
 
 HANDLERS: dict[str, Callable[..., str]] = {
@@ -124,5 +136,5 @@ HANDLERS: dict[str, Callable[..., str]] = {
     "read": read,
     "remember": remember,
     "ask": ask,
-    "task": _task,
+    "task": task,
 }

@@ -5,13 +5,9 @@ import click
 
 from teamlore.cli.common import decision_options, examples, given, json_option, open_store, scope_options, type_option
 from teamlore.cli.output import hint, is_interactive, print_json, print_outcome, say
-from teamlore.inbox import edit, items
-from teamlore.memory import add
-from teamlore.memory.similar import similar
-from teamlore.records.record import Record
+from teamlore.inbox import edit, items, saving
 from teamlore.store.store import Store
 from teamlore.text.plain import decode
-from teamlore.upkeep.lessons import lessons
 
 
 @click.command(
@@ -32,7 +28,7 @@ def decide(choice: str, as_json: bool, **options: Any) -> None:
     Yours is a rule at once. An agent's is a proposal until you accept it.
     """
     store = open_store()
-    report_decision(store, add.decide(store, choice, **given(options)), as_json)
+    report_decision(store, saving.decide(store, choice, **given(options)), as_json)
 
 
 @click.command(
@@ -55,24 +51,22 @@ def note(text: str, as_json: bool, **options: Any) -> None:
     """
     if text == "-":
         text = decode(sys.stdin.buffer.read()).text
-    store = open_store()
-    record = add.note(store, text, **given(options))
-    others, proposed = similar(store, record), lessons.notice(store, record)
+    saved = saving.note(open_store(), text, **given(options))
     if as_json:
-        print_json({**record.to_json(body=True), "similar": [other.to_json() for other in others]})
+        print_json(saved.to_json())
         return
-    print_outcome(record, False, "Noted", record.file)
-    for rule in proposed:
+    print_outcome(saved.record, False, "Noted", saved.record.file)
+    for rule in saved.proposed:
         say(f"This has come up three times now, so a proposed rule waits in the inbox: teamlore show {rule.id}")
-    for other in () if proposed else others:
+    for other in () if saved.proposed else saved.similar:
         say(f"{other} If that one is out of date: teamlore forget {other.record.id}")
 
 
-def report_decision(store: Store, record: Record, as_json: bool) -> None:
+def report_decision(store: Store, saved: saving.Saved, as_json: bool) -> None:
     """Say what was saved, and offer to supersede a live decision on the same subject."""
-    others = similar(store, record)
+    record = saved.record
     if as_json:
-        print_json({**record.to_json(body=True), "similar": [other.to_json() for other in others]})
+        print_json(saved.to_json())
         return
     if record.is_rule:
         replaced = items.consequences(store, record) if record.supersedes else []
@@ -81,7 +75,7 @@ def report_decision(store: Store, record: Record, as_json: bool) -> None:
     else:
         waits = f"It is not in force until a person runs `teamlore accept {record.id}`."
         print_outcome(record, False, "Proposed", record.file, waits)
-    for other in others:
+    for other in saved.similar:
         say(str(other))
         replacing = (*record.supersedes, other.record.id)
         if not is_interactive() or store.actor.agent:

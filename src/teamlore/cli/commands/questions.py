@@ -5,6 +5,7 @@ import click
 from teamlore.cli.commands.add import report_decision
 from teamlore.cli.common import decision_options, examples, given, id_argument, json_option, open_store, scope_options
 from teamlore.cli.output import hint, paint, print_json, print_outcome, print_record, print_row
+from teamlore.inbox import saving
 from teamlore.memory import questions
 
 
@@ -66,8 +67,8 @@ def answer(name: str, text: str, rule: bool, as_json: bool, **options: Any) -> N
     The answer holds for that job alone, or with --rule for good. The agent gets it on its next prompt.
     """
     store = open_store()
-    record = questions.answer(store, name, text, rule=rule, **given(options))
+    saved = saving.answer(store, name, text, rule=rule, **given(options))
     if rule:
-        report_decision(store, record, as_json)
+        report_decision(store, saved, as_json)
     else:
-        print_outcome(record, as_json, "Answered", "The agent that asked gets it on its next prompt.")
+        print_outcome(saved.record, as_json, "Answered", "The agent that asked gets it on its next prompt.")

@@ -6,8 +6,8 @@ from typing import Any
 from starlette.responses import Response
 
 from teamlore.errors import LoreError
-from teamlore.inbox import edit
-from teamlore.memory import add, find
+from teamlore.inbox import edit, saving
+from teamlore.memory import find
 from teamlore.memory.unchanged import require_seen
 from teamlore.records.body import spelled
 from teamlore.records.record import Record
@@ -45,7 +45,9 @@ def decide(visit: Visit) -> Response:
         typed = _altered(visit, _inherited(seen))
         for each in seen:
             require_seen(visit.store, each)
-        record = add.decide(visit.store, given.pop("title"), supersedes=visit.get("supersedes").split(), **given)
+        record = saving.decide(
+            visit.store, given.pop("title"), supersedes=visit.get("supersedes").split(), **given
+        ).record
     except LoreError as error:
         return new(visit, typed, *refused(error))
     return visit._replace(form={"back": f"/record?id={record.id}"}).done("Decided", record)
