@@ -35,7 +35,7 @@ def fetch(url, path="/", form=None, headers=None, /, **query):
 def acceptance(url, record, do="accept"):
     """The form that the record's page would send."""
     version = re.search(r'data-version="(\w+)"', fetch(url, "/record", id=record.id).text)[1]
-    return {"id": record.id, "seen": version, "do": do}
+    return {"id": record.id, "shown": version, "do": do}
 
 
 @posix_only
@@ -101,20 +101,20 @@ def test_an_agent_that_starts_the_page_is_no_person(serve, repo, codex, monkeypa
 @pytest.mark.parametrize(
     "act",
     [
-        lambda store, seen: verdicts.accept(store, seen.id, seen=seen),
-        lambda store, seen: verdicts.reject(store, seen.id, seen=seen),
-        lambda store, seen: edit.edit(store, seen.id, edit.Changes(title="Mine"), seen=seen),
-        lambda store, seen: edit.edit(store, seen.id, edit.Changes(cues=["mine"]), seen=seen),
-        lambda store, seen: questions.answer(store, seen.id, "Yes", seen=seen),
-        lambda store, seen: questions.answer(store, seen.id, "Yes", rule=True, seen=seen),
+        lambda store, as_shown: verdicts.accept(store, as_shown.id, as_shown=as_shown),
+        lambda store, as_shown: verdicts.reject(store, as_shown.id, as_shown=as_shown),
+        lambda store, as_shown: edit.edit(store, as_shown.id, edit.Changes(title="Mine"), as_shown=as_shown),
+        lambda store, as_shown: edit.edit(store, as_shown.id, edit.Changes(cues=["mine"]), as_shown=as_shown),
+        lambda store, as_shown: questions.answer(store, as_shown.id, "Yes", as_shown=as_shown),
+        lambda store, as_shown: questions.answer(store, as_shown.id, "Yes", rule=True, as_shown=as_shown),
     ],
 )
 def test_no_operation_applies_to_a_version_that_was_not_seen(act, repo, person, codex):
-    seen = questions.ask(codex, "May I drop the staging table?").question
-    repo.write(seen.file, repo.read(seen.file).replace("staging", "production"))
+    as_shown = questions.ask(codex, "May I drop the staging table?").question
+    repo.write(as_shown.file, repo.read(as_shown.file).replace("staging", "production"))
     repo.commit()
     with pytest.raises(Changed):
-        act(person, seen)
+        act(person, as_shown)
     assert repo.status() == ""
 
 
@@ -144,7 +144,7 @@ def test_bad_input_gets_a_page_that_says_why(url, repo, codex):
         (fetch(url, "/nowhere"), 404, "no such page"),
         (fetch(url, "/settle", {**answer, "text": " "}), 400, "The answer is empty"),
         (fetch(url, "/settle", {**answer, "do": ""}), 400, "did not say what to do"),
-        (fetch(url, "/settle", {**answer, "text": "Mine", "seen": ""}), 400, ">Mine</textarea>"),
+        (fetch(url, "/settle", {**answer, "text": "Mine", "shown": ""}), 400, ">Mine</textarea>"),
         (fetch(url, "/decide", {"title": "Use bun", "why": "word " * 60_000}), 400, "256 KiB"),
     ):
         assert response.status == status and words in html.unescape(response.text), words
@@ -227,9 +227,9 @@ def test_laying_out_text_hides_nothing_and_adds_no_markup(pieces):
 
 def test_an_edit_keeps_the_title_and_says_what_it_left_out(url, person):
     task = task_list.add(person, "Export invoices", done_when=["It opens"])
-    version = re.search(r'name="seen" value="(\w+)"', fetch(url, "/edit", id=task.id).text)[1]
+    version = re.search(r'name="shown" value="(\w+)"', fetch(url, "/edit", id=task.id).text)[1]
     typed = {"text": f"{task.body}\n- It closes <private>zebra</private>", "paths": "src/web/**, src\\billing\\**"}
-    sent = fetch(url, "/edit", {"id": task.id, "seen": version, "back": "/priorities", **typed})
+    sent = fetch(url, "/edit", {"id": task.id, "shown": version, "back": "/priorities", **typed})
     saved = find.show(person, task.id)
     assert (saved.title, saved.done_when) == ("Export invoices", ("It opens", "It closes"))
     assert saved.paths == ("src/web/**", "src/billing/**")

@@ -125,4 +125,4 @@ def _judge(store: Store, word: Word, offered: Mapping[str, str]) -> Record:
         return verdicts.reject(store, record.id)
     if record.status == "proposed" and offered.get(record.id, record.version) != record.version:
         raise LoreError(f"{record.id} has changed since you saw it. Read it with `teamlore show {record.id}` first.")
-    return verdicts.accept(store, record.id, seen=record)
+    return verdicts.accept(store, record.id, as_shown=record)

@@ -6,7 +6,7 @@ from typing import Any
 from teamlore.conversations import past
 from teamlore.errors import BadUsage, LoreError, Unreadable
 from teamlore.memory import find, inputs, signing, tuning
-from teamlore.memory.unchanged import require_seen
+from teamlore.memory.unchanged import require_as_shown
 from teamlore.recall import select
 from teamlore.records import body as markdown
 from teamlore.records import file as record_format
@@ -28,8 +28,8 @@ _SHARED = ("title", "text", "type", "paths", "task", "cues", "evidence")
 _NOT_FOR = {"decision": ("type",), "task": ("type", "task")}
 
 
-def edit(store: Store, name: str, changes: Changes, *, seen: Record | None = None) -> Record:
-    """Given `seen`, only if the record is still as the person saw it."""
+def edit(store: Store, name: str, changes: Changes, *, as_shown: Record | None = None) -> Record:
+    """Given `as_shown`, only if the record is still as the person saw it."""
     changes = {key: value for key, value in changes.items() if value is not None}
     for key, value in changes.items():
         if value and not _says_something(private_words.removed(value, [])) and _says_something(value):
@@ -37,7 +37,7 @@ def edit(store: Store, name: str, changes: Changes, *, seen: Record | None = Non
     changes = inputs.shareable(store, changes)
     new_cues = changes.get("cues")
     if new_cues and len(changes) == 1:
-        require_seen(store, seen)
+        require_as_shown(store, as_shown)
         return tuning.add_cues(store, name, new_cues)
     record = _editable(store, name)
     for key in changes:
@@ -50,7 +50,7 @@ def edit(store: Store, name: str, changes: Changes, *, seen: Record | None = Non
         raise BadUsage("A decision needs its reason, so it cannot be cleared.")
 
     def change(text: str, current: Record) -> str:
-        require_seen(store, seen)
+        require_as_shown(store, as_shown)
         cues = {"cues": inputs.lines((*current.cues, *new_cues))} if new_cues else {}
         return record_format.change(text, fields | cues, _reworded(current, changes))
 

@@ -7,7 +7,7 @@ from teamlore.errors import BadUsage
 from teamlore.inbox import edit, pages
 from teamlore.inbox.pages import NEEDS, Page
 from teamlore.memory import add, inputs
-from teamlore.memory.unchanged import require_seen
+from teamlore.memory.unchanged import require_as_shown
 from teamlore.records.record import Record
 from teamlore.store.index import Index
 from teamlore.store.store import Store
@@ -79,18 +79,18 @@ def next_look() -> str:
     return clock.stamp(days_ago=-_NEXT_LOOK_DAYS)[:10]
 
 
-def keep(store: Store, seen: Record, until: str) -> Record:
+def keep(store: Store, as_shown: Record, until: str) -> Record:
     """A rule that was due for another look still holds. With no day, it is not brought up again."""
-    return edit.edit(store, seen.id, edit.Changes(revisit_on=until), seen=seen)
+    return edit.edit(store, as_shown.id, edit.Changes(revisit_on=until), as_shown=as_shown)
 
 
-def send_back(store: Store, seen: Record, advice: str = "") -> Record:
+def send_back(store: Store, as_shown: Record, advice: str = "") -> Record:
     """Put a task back on the list. The advice becomes a rule for that job, before any agent can take it."""
-    inputs.require_person(store, "task reopen", seen.id)
-    require_seen(store, seen)
+    inputs.require_person(store, "task reopen", as_shown.id)
+    require_as_shown(store, as_shown)
     if advice.strip():
-        add.decide(store, advice, why="A person sent the last attempt back with this advice.", task=seen.id)
-    return task_actions.reopen(store, seen.id)
+        add.decide(store, advice, why="A person sent the last attempt back with this advice.", task=as_shown.id)
+    return task_actions.reopen(store, as_shown.id)
 
 
 def consequences(store: Store, record: Record) -> list[str]:

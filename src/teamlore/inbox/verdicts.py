@@ -2,7 +2,7 @@
 
 from teamlore.errors import LoreError
 from teamlore.memory import find, inputs, signing
-from teamlore.memory.unchanged import require_seen
+from teamlore.memory.unchanged import require_as_shown
 from teamlore.records import file as record_format
 from teamlore.records.record import Record
 from teamlore.store import writes
@@ -12,15 +12,15 @@ from teamlore.system import clock, git
 from teamlore.tasks import task_actions, task_states, task_views
 
 
-def accept(store: Store, name: str, *, seen: Record | None = None) -> Record:
-    """Accept a record. Given `seen`, only if it still says what the person saw."""
+def accept(store: Store, name: str, *, as_shown: Record | None = None) -> Record:
+    """Accept a record. Given `as_shown`, only if it still says what the person saw."""
     inputs.require_person(store, "accept", name)
     if (task := _ours(store, name)).kind == "task":
-        task = _accept_task(store, seen or task)
+        task = _accept_task(store, as_shown or task)
         task_views.write_progress(store)
         return task
     with store.place.lock():
-        require_seen(store, seen)
+        require_as_shown(store, as_shown)
         record = _ours(store, name)
         if record.superseded_by:
             raise LoreError(
@@ -30,17 +30,17 @@ def accept(store: Store, name: str, *, seen: Record | None = None) -> Record:
             advice = f" Answer it: teamlore answer {record.id} TEXT" if record.kind == "question" else ""
             raise LoreError(f"{record.id} is a {record.kind}, which cannot be accepted.{advice}")
         if (record.kind, record.source) == ("decision", "private"):
-            record = signing.publish(store, seen or record)
+            record = signing.publish(store, as_shown or record)
         else:
-            record = signing.sign(store, seen or record)
+            record = signing.sign(store, as_shown or record)
     mute_lesson_notes(store, record)
     return record
 
 
-def reject(store: Store, name: str, *, seen: Record | None = None) -> Record:
+def reject(store: Store, name: str, *, as_shown: Record | None = None) -> Record:
     inputs.require_person(store, "reject", name)
     if (task := _ours(store, name)).kind == "task":
-        require_seen(store, seen)
+        require_as_shown(store, as_shown)
         return task_actions.dismiss(store, task.id)
     verdict = {"by": git.person(store.place.root), "at": clock.stamp()}
 
@@ -49,19 +49,19 @@ def reject(store: Store, name: str, *, seen: Record | None = None) -> Record:
         return text if done else record_format.change(text, {"status": "rejected", "rejected": verdict})
 
     with store.place.lock():
-        require_seen(store, seen)
+        require_as_shown(store, as_shown)
         record = writes.update(store, _ours(store, name), change)
         signing.mend_hints(store, record.supersedes)
         signing.unpromote(store, record)
     return record
 
 
-def _accept_task(store: Store, seen: Record) -> Record:
+def _accept_task(store: Store, as_shown: Record) -> Record:
     """A new or changed spec is approved, finished work is approved, and a blocked task is tried again."""
     with task_states.locks(store):
-        require_seen(store, seen)
-        _, task = writes.reread(store, seen)
-        signing.require_unchanged(task, seen)
+        require_as_shown(store, as_shown)
+        _, task = writes.reread(store, as_shown)
+        signing.require_unchanged(task, as_shown)
         if task.status == "proposed" or task.edited or (task.origin and task.status == "todo"):
             state = task_states.imported_state(task)
             task = writes.update(store, task, lambda text, now: signing.signed(store, text, now))

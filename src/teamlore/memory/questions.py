@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from teamlore.errors import BadUsage, LoreError
 from teamlore.memory import add, find, inputs, signing
-from teamlore.memory.unchanged import require_seen
+from teamlore.memory.unchanged import require_as_shown
 from teamlore.recall import likeness, select
 from teamlore.records import file as record_format
 from teamlore.records.record import DRAFT_DAYS, UNMERGED, Record
@@ -98,14 +98,14 @@ def settling(
 
 @inputs.public
 def answer(
-    store: Store, /, name: str, text: str, *, rule: bool = False, seen: Record | None = None, **decision: Any
+    store: Store, /, name: str, text: str, *, rule: bool = False, as_shown: Record | None = None, **decision: Any
 ) -> Record:
     """Answer for the job that asked. With `rule`, also record a decision, which is then what is returned."""
     inputs.require_person(store, "answer", f"{name} TEXT")
     said = inputs.prose(text)
     inputs.line(said, "The answer")
     with store.place.lock():
-        require_seen(store, seen)
+        require_as_shown(store, as_shown)
         question = find.show(store, name)
     if question.kind != "question":
         raise LoreError(f"{question.id} is a {question.kind}, not a question. `teamlore inbox` lists the questions.")
@@ -124,8 +124,8 @@ def answer(
 
     with store.place.lock():
         # The new rule, made from the question as it was seen, may have answered it already.
-        if seen and not (made and find.show(store, question.id).extra.get("decision") == made.id):
-            require_seen(store, seen)
+        if as_shown and not (made and find.show(store, question.id).extra.get("decision") == made.id):
+            require_as_shown(store, as_shown)
         answered = signing.sign_answer(store, question, said, made)
     return made or answered
 

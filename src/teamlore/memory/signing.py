@@ -20,14 +20,14 @@ from teamlore.system import clock, git
 _PLAINLY_THE_SAME = 0.85
 
 
-def sign(store: Store, seen: Record) -> Record:
+def sign(store: Store, as_shown: Record) -> Record:
     """Stamp a record as the person's word. The caller holds the lock."""
 
     def change(text: str, current: Record) -> str:
-        require_unchanged(current, seen)
+        require_unchanged(current, as_shown)
         return text if current.status == "accepted" and not current.attention else signed(store, text, current)
 
-    record = writes.update(store, seen, change)
+    record = writes.update(store, as_shown, change)
     writes.endorse(store, record)
     _follow_up(store, record)
     return record
@@ -104,9 +104,9 @@ def publish(store: Store, draft: Record) -> Record:
     return record
 
 
-def require_unchanged(current: Record, seen: Record) -> None:
-    if digest(current) != digest(seen):
-        raise Changed(seen)
+def require_unchanged(current: Record, as_shown: Record) -> None:
+    if digest(current) != digest(as_shown):
+        raise Changed(as_shown)
 
 
 def unpromote(store: Store, record: Record) -> None:

@@ -7,8 +7,8 @@ from teamlore.store.store import Store
 
 
 class Changed(LoreError):
-    def __init__(self, seen: Record) -> None:
-        super().__init__(f"{seen.file} has changed since you saw it. Read it again: teamlore show {seen.id}")
+    def __init__(self, as_shown: Record) -> None:
+        super().__init__(f"{as_shown.file} has changed since you saw it. Read it again: teamlore show {as_shown.id}")
 
 
 def as_text(record: Record) -> str:
@@ -16,7 +16,7 @@ def as_text(record: Record) -> str:
     return record_format.write(record._replace(extra={k: v for k, v in record.extra.items() if k != "waiting"}))
 
 
-def require_seen(store: Store, seen: Record | None) -> None:
+def require_as_shown(store: Store, as_shown: Record | None) -> None:
     """Refuse if the record is no longer as it was seen, in its text or its standing. The caller holds the lock."""
-    if seen and as_text(seen) not in map(as_text, store.read(lambda index: index.with_ids([seen.id]))):
-        raise Changed(seen)
+    if as_shown and as_text(as_shown) not in map(as_text, store.read(lambda index: index.with_ids([as_shown.id]))):
+        raise Changed(as_shown)

@@ -57,9 +57,7 @@ def unload(
 
 def context(store: Store, session: str = "") -> Context:
     with session_state.opened(store.place, _session(store, session)) as state:
-        ids = {each for given in state.log for each in given[2]} | {
-            each for ids in state.loaded.values() for each in ids
-        }
+        ids = {each for _, _, given in state.log for each in given}.union(*state.loaded.values())
         titles = {record.id: record.title for record in store.read(lambda index: index.with_ids(ids))}
 
     def named(ids: Sequence[str]) -> list[dict[str, str]]:
@@ -84,9 +82,8 @@ def _session(store: Store, named: str) -> str:
     if not recent:
         which = f"No session with the id {named}" if named else "No agent session"
         raise LoreError(f"{which} has run in this checkout. `teamlore doctor` says whether the hooks are wired.")
-    return next(
-        (each for each in recent if each.session == named or each.author == store.actor.agent), recent[0]
-    ).session
+    own_first = (each for each in recent if each.session == named or each.author == store.actor.agent)
+    return next(own_first, recent[0]).session
 
 
 def _label(topic: str | None, paths: Sequence[str], task: str) -> str:

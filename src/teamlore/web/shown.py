@@ -45,7 +45,7 @@ class Shown:
                 self._records.popitem(last=False)
         return name
 
-    def seen(self, version: str) -> Record:
+    def record(self, version: str) -> Record:
         if not (record := self._records.get(version)):
             raise LoreError("That page was open too long to tell what you saw, so nothing was done. Here it is afresh.")
         return record

@@ -16,7 +16,7 @@ from teamlore.web.rendering import render
 from teamlore.web.shown import Shown
 
 # Parameters that belong to one showing of a page, and not to the next.
-_PASSING = ("did", "on", "told", "part", "seen")
+_PASSING = ("did", "on", "told", "part", "shown")
 _DONE = ("Accepted", "Rejected", "Answered", "Decided", "Saved", "Kept", "Reopened", "Moved", "Added")
 
 

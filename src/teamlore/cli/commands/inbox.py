@@ -133,26 +133,26 @@ def _actions(item: needs.Item) -> tuple[str, ...]:
     }.get(_case(item), ("[a]ccept", "[r]eject"))
 
 
-def _carry_out(store: Store, seen: Record, action: str) -> None:
+def _carry_out(store: Store, as_shown: Record, action: str) -> None:
     if action == "answer":
-        _answer(store, seen)
+        _answer(store, as_shown)
     elif action == "keep":
         day = click.prompt("Look again on (a date, or never)", default=needs.next_look()).strip()
-        print_outcome(needs.keep(store, seen, "" if day.lower() == "never" else day), False, "Kept")
+        print_outcome(needs.keep(store, as_shown, "" if day.lower() == "never" else day), False, "Kept")
     elif action in ("send back", "try again"):
         advice = _typed("What should the next agent do differently? (empty for nothing)")
-        print_outcome(needs.send_back(store, seen, advice), False, "Reopened")
+        print_outcome(needs.send_back(store, as_shown, advice), False, "Reopened")
     elif action.startswith("accept"):
-        print_outcome(verdicts.accept(store, seen.id, seen=seen), False, "Accepted")
+        print_outcome(verdicts.accept(store, as_shown.id, as_shown=as_shown), False, "Accepted")
     else:
-        print_rejection(verdicts.reject(store, seen.id, seen=seen), False)
+        print_rejection(verdicts.reject(store, as_shown.id, as_shown=as_shown), False)
 
 
 def _answer(store: Store, question: Record) -> None:
     if not (text := _typed("Your answer (empty to leave it for now)")):
         return
     rule = click.confirm("Make it a rule, and not just for this job?")
-    made = questions.answer(store, question.id, text, rule=rule, why=_typed("Why") if rule else "", seen=question)
+    made = questions.answer(store, question.id, text, rule=rule, why=_typed("Why") if rule else "", as_shown=question)
     print_outcome(made, False, "Decided" if rule else "Answered")
 
 

@@ -60,14 +60,14 @@ class _Walk:
         self.store, self.waiting, self.changes = store, items, 0
 
     def run(self) -> None:
-        seen = Counter[str]()
+        reached = Counter[str]()
         while self.waiting:
             item = self.waiting.pop(0)
-            seen[item.section] += 1
-            total = seen[item.section] + sum(each.section == item.section for each in self.waiting)
+            reached[item.section] += 1
+            total = reached[item.section] + sum(each.section == item.section for each in self.waiting)
             answer = ""
             while not answer:
-                hint(f"\n── {SECTIONS[item.section]}, {seen[item.section]} of {total} " + "─" * 24)
+                hint(f"\n── {SECTIONS[item.section]}, {reached[item.section]} of {total} " + "─" * 24)
                 _show(item)
                 answer = self._settle(item)
             if answer == "quit":

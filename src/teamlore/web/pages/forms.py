@@ -8,7 +8,7 @@ from starlette.responses import Response
 from teamlore.errors import LoreError
 from teamlore.inbox import edit, saving
 from teamlore.memory import find
-from teamlore.memory.unchanged import require_seen
+from teamlore.memory.unchanged import require_as_shown
 from teamlore.records.body import spelled
 from teamlore.records.record import Record
 from teamlore.store.store import Store
@@ -23,7 +23,7 @@ _BLANK = Record("", "decision", "", "proposed")
 def new(visit: Visit, typed: Mapping[str, str] | None = None, error: str = "", status: int = 200) -> Response:
     def look(store: Store) -> dict[str, Any]:
         replaced = store.read(lambda index: [index.named(name) for name in visit.get("supersedes").split()])
-        versions = visit.get("seen").split()
+        versions = visit.get("shown").split()
         return {
             "record": None,
             "replaced": replaced,
@@ -40,11 +40,11 @@ def decide(visit: Visit) -> Response:
     typed = {name: visit.get(name) for name in _inherited([])}
     given = _arguments(typed)
     try:
-        seen = [visit.shown.seen(version) for version in visit.get("seen").split()]
+        as_shown = [visit.shown.record(version) for version in visit.get("shown").split()]
         # If the form comes back, the fields that were left alone follow the newer version, which may have a new ban.
-        typed = _altered(visit, _inherited(seen))
-        for each in seen:
-            require_seen(visit.store, each)
+        typed = _altered(visit, _inherited(as_shown))
+        for each in as_shown:
+            require_as_shown(visit.store, each)
         record = saving.decide(
             visit.store, given.pop("title"), supersedes=visit.get("supersedes").split(), **given
         ).record
@@ -60,7 +60,7 @@ def existing(visit: Visit, typed: Mapping[str, str] | None = None, error: str = 
         "replaced": [],
         "values": {**_fields(record), **(typed or {})},
         "version": visit.shown.version(record),
-        "change": visit.shown.change(visit.get("seen"), record),
+        "change": visit.shown.change(visit.get("shown"), record),
         "error": error,
     }
     return visit.page("form.html", lambda _: context, status)
@@ -70,9 +70,13 @@ def save(visit: Visit) -> Response:
     """Only the fields that the person changed are written, so the rest of the file stays as it was typed."""
     typed = dict(visit.form)
     try:
-        seen = visit.shown.seen(visit.get("seen"))
-        typed = _altered(visit, _fields(seen))
-        record = edit.edit(visit.store, seen.id, edit.Changes(**_arguments(typed)), seen=seen) if typed else seen
+        as_shown = visit.shown.record(visit.get("shown"))
+        typed = _altered(visit, _fields(as_shown))
+        record = (
+            edit.edit(visit.store, as_shown.id, edit.Changes(**_arguments(typed)), as_shown=as_shown)
+            if typed
+            else as_shown
+        )
     except LoreError as error:
         return existing(visit, typed, *refused(error))
     return visit.done("Saved", record)

@@ -32,7 +32,7 @@ def card(visit: Visit, store: Store, item: items.Item) -> Card:
     compared = record.kind == "decision" and record.is_live and (not record.is_rule or visit.path == "/record")
     alike = [] if not compared else similar(store, record) if visit.get("part") == "similar" else None
     typed = {"text": "", "rule": "", "why": "", "advice": "", "revisit_on": items.next_look(), **visit.form}
-    change = visit.shown.change(visit.get("seen"), record) if visit.get("seen") else []
+    change = visit.shown.change(visit.get("shown"), record) if visit.get("shown") else []
     return Card(item, visit.shown.version(record), alike, change, typed)
 
 
@@ -57,7 +57,7 @@ def page(visit: Visit, error: str = "", status: int = 200) -> Response:
 
 def settle(visit: Visit) -> Response:
     try:
-        return visit.done(*_carry_out(visit, visit.shown.seen(visit.get("seen"))))
+        return visit.done(*_carry_out(visit, visit.shown.record(visit.get("shown"))))
     except LoreError as error:
         again = visit._replace(path="/record", query={"id": visit.get("id")})
         return page(again, *refused(error))
@@ -68,19 +68,21 @@ def refused(error: LoreError) -> tuple[str, int]:
     return ("Nothing was done, because this has changed.", 409) if isinstance(error, Changed) else (str(error), 400)
 
 
-def _carry_out(visit: Visit, seen: Record) -> tuple[str, Record]:
+def _carry_out(visit: Visit, as_shown: Record) -> tuple[str, Record]:
     store = visit.store
     match visit.get("do"):
         case "accept":
-            return "Accepted", verdicts.accept(store, seen.id, seen=seen)
+            return "Accepted", verdicts.accept(store, as_shown.id, as_shown=as_shown)
         case "reject":
-            return "Rejected", verdicts.reject(store, seen.id, seen=seen)
+            return "Rejected", verdicts.reject(store, as_shown.id, as_shown=as_shown)
         case "answer":
             rule = bool(visit.get("rule"))
-            made = questions.answer(store, seen.id, visit.get("text"), rule=rule, why=visit.get("why"), seen=seen)
+            made = questions.answer(
+                store, as_shown.id, visit.get("text"), rule=rule, why=visit.get("why"), as_shown=as_shown
+            )
             return "Decided" if rule else "Answered", made
         case "keep":
-            return "Kept", items.keep(store, seen, visit.get("revisit_on"))
+            return "Kept", items.keep(store, as_shown, visit.get("revisit_on"))
         case "reopen":
-            return "Reopened", items.send_back(store, seen, visit.get("advice"))
+            return "Reopened", items.send_back(store, as_shown, visit.get("advice"))
     raise BadUsage("The form did not say what to do. Press one of its buttons.")
