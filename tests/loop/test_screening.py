@@ -111,3 +111,17 @@ def test_a_copy_of_another_ignored_file_of_secrets_is_not_committed(site, name, 
     site.task("a")
     report = site.run(f"{HONEST}; cp config/{name} config/test.txt")
     assert not report.all_done and "Zebra-41-kettle" not in shared(site, report)
+
+
+@pytest.mark.parametrize("staging", ["git add -f .env", "git add -fN .env"])
+@pytest.mark.parametrize("by", ["agent", "check"])
+def test_an_env_file_that_is_only_staged_is_not_committed(shop, staging, by):
+    shop.task("a", f"test -f a.txt && {staging}" if by == "check" else None)
+    report = shop.run(f"{HONEST}; {staging}" if by == "agent" else HONEST)
+    assert report.all_done and ".env" not in shop.files() and SIGNING not in shared(shop, report)
+
+
+def test_a_secret_that_a_check_leaves_behind_fails_the_try(shop):
+    task = shop.task("a", "test -f a.txt && grep SIGNING .env > dump.txt")
+    report = shop.run()
+    assert shop.state_of(task) == "blocked" and SIGNING not in shared(shop, report)
