@@ -1,4 +1,6 @@
 import random
+import subprocess
+import sys
 
 import pytest
 
@@ -49,3 +51,8 @@ def test_every_line_keeps_its_number_and_text():
     for _ in range(500):
         text = "".join(chance.choices(parts, k=25))
         assert [line[:2] for line in markdown.all_lines(text)] == list(enumerate(text.split("\n"), 1))
+
+
+def test_the_parser_is_not_loaded_for_text_without_a_fence():
+    script = "import sys; from teamlore.text.markdown import lines; lines('# a'); print('markdown_it' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"

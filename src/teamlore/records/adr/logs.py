@@ -112,18 +112,22 @@ def _is_entry(span: Sequence[Block], first: bool, trusted: bool, choices: bool) 
         return False
     if re.match(rf"\W*(?:{ID})", text):
         return trusted or bool({"decision", "status"} & {block.role for block in span})
-    if (first and heading.depth == 1) or re.search(r"(?i)\b(?:decisions|log)$", text):
+    if _names_the_log(heading, first):
         return False
     inner = [block for block in span[1:] if _is_title(block)]
     if not _STAMP.sub("", text):
         return sum(block.role == "decision" for block in span) == 1 and not inner
-    own = [block for block in span if not inner or block.line < inner[0].line]
+    own = [block for block in span if block.line < inner[0].line] if inner else span
     roles = {block.role for block in own} - {""}
     if not trusted:
         return "decision" in roles and len(roles) > 1
     if roles & {"decision", "why", "status", "date", "context", "alternatives", "rejected"}:
         return True
     return not _is_group(own, inner) and bool(choices or re.match(NUMBER, text) or re.search(DATE, text))
+
+
+def _names_the_log(heading: Block, first: bool) -> bool:
+    return (first and heading.depth == 1) or bool(re.search(r"(?i)\b(?:decisions|log)$", heading.text))
 
 
 def _is_title(block: Block) -> bool:

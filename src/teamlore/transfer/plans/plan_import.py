@@ -105,16 +105,16 @@ def _staged(store: Store, given: Incoming, known: Mapping[str, Held], with_check
     ids = merge.ids_of(given.name, stories, before.tasks, loose.tasks)
     old, order = {task.id: task for task in (*before.tasks, *loose.tasks)}, [ids[each.key] for each in stories]
     may_change = not store.actor.agent or before.is_proposed
-    last = max((t.rank for plan in known.values() for t in plan.tasks if rank_keys.is_rank(t.rank)), default="")
-    ranks = merge.ranks_of(order, before if may_change else Held("", None, []), last)
+    ranks = merge.ranks_of(order, before if may_change else Held("", None, []), _last_rank(known))
     blank = _blank(store, "task", "proposed")
     changes, remarks = [], [f"{fault}; that is ignored" for fault in unknown] + story.circles(stories)
-    for each in stories if with_checks else (each._replace(checks=()) for each in stories):
+    for each in stories:
+        taken = each if with_checks else each._replace(checks=())
         try:
-            fresh = merge.from_story(store, blank, given.name, each, ids, ranks[ids[each.key]])
-            task, remark = merge.merged(store, held := old.get(fresh.id), fresh, with_checks=with_checks)
-            if saved := task and writes.prepare(store, task)[0]:
-                changes.append(Change(held, saved._replace(file=held.file) if held else saved))
+            fresh = merge.from_story(store, blank, given.name, taken, ids, ranks[ids[each.key]])
+            task, remark = merge.merged(store, old.get(fresh.id), fresh, with_checks=with_checks)
+            if task:
+                changes.append(_change(store, old.get(fresh.id), task))
         except LoreError as error:
             raise LoreError(f"{given.file}: story {each.key}: {error} Nothing was imported.") from None
         remarks.append(remark)
@@ -124,9 +124,20 @@ def _staged(store: Store, given: Incoming, known: Mapping[str, Held], with_check
     _show_untaken(given, stories, {key: now.get(each) for key, each in ids.items()}, warn)
     spec = _spec(store, given, before, order) if may_change else None
     # The note goes last, since it says that the order has been taken in.
-    changes += [Change(before.spec, spec)] if spec else []
+    if spec:
+        changes.append(Change(before.spec, spec))
     after = Held(given.name, spec or before.spec, list(now.values()))
     return Staged(after, changes, given.plan.document if may_change else None)
+
+
+def _last_rank(known: Mapping[str, Held]) -> str:
+    ranks = (task.rank for plan in known.values() for task in plan.tasks)
+    return max(filter(rank_keys.is_rank, ranks), default="")
+
+
+def _change(store: Store, old: Record | None, task: Record) -> Change:
+    saved = writes.prepare(store, task)[0]
+    return Change(old, saved._replace(file=old.file) if old else saved)
 
 
 def _is_own_export(store: Store, known: Mapping[str, Held], name: str, plan: Plan) -> bool:
