@@ -24,13 +24,14 @@ from conversations.samples import (
     texts,
 )
 from teamlore.conversations.capture import capture
-from teamlore.conversations.past import forget, import_file
+from teamlore.conversations.past import import_file
 from teamlore.errors import LoreError
 from teamlore.hosts.context_use import context_use
 from teamlore.hosts.transcripts.said import OUTPUT_CHARACTERS
 from teamlore.recall.wording import CLOSING, OPENING
 from teamlore.store import hook_log, private
 from teamlore.store.effort import Effort
+from teamlore.upkeep.forgetting import forget_conversation
 
 BRIEF = f"{OPENING}\n- Prices are in cents [k3f9x2m7qa]\n{CLOSING}"
 
@@ -316,7 +317,7 @@ def test_a_fetched_page_stays_a_tools_output(repo, store, transcript):
 def test_a_forgotten_session_is_never_captured_or_imported_again(store, transcript):
     path = append(transcript, claude("user", "My diagnosis"))
     capture(store, "claude", "s1", path)
-    forget(store, read(*session_files(store))[0])
+    forget_conversation(store, read(*session_files(store))[0])
     assert capture(store, "claude", "s1", append(transcript, claude("user", "More"))) is None
     assert import_file(store, path) is None
     assert session_files(store) == []

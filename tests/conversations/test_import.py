@@ -18,9 +18,10 @@ from conversations.samples import (
     texts,
 )
 from teamlore.conversations.capture import capture
-from teamlore.conversations.past import forget, import_file, import_past, is_conversation
+from teamlore.conversations.past import import_file, import_past, is_conversation
 from teamlore.errors import BadUsage, LoreError
 from teamlore.records.conversation import Turn
+from teamlore.upkeep.forgetting import forget_conversation
 
 
 def say(*contents):
@@ -85,7 +86,7 @@ def test_a_grown_file_adds_its_new_turns_and_a_namesake_stays_apart(store, tmp_p
 
 def test_a_forgotten_file_stays_out_and_its_namesake_comes_in(store, tmp_path):
     path = tmp_path / "a" / "chat.jsonl"
-    forget(store, import_file(store, append(path, *say("My diagnosis"))))
+    forget_conversation(store, import_file(store, append(path, *say("My diagnosis"))))
     assert import_file(store, str(path)) is None
     assert import_file(store, append(path, *say("More"))) is None
     import_file(store, append(tmp_path / "b" / "chat.jsonl", *say("Prices")))
@@ -150,7 +151,7 @@ def test_past_sessions_of_this_repository_are_imported_once(bare, store, tmp_pat
     imported = import_past(store)
     assert (len(imported.records), [problem.file for problem in imported.problems]) == (8, [broken])
     assert sorted(turn.text for file in session_files(store) for turn in read(file)[1]) == sorted(wanted)
-    forget(store, imported.records[0])
+    forget_conversation(store, imported.records[0])
     assert import_past(store).records == []
     with pytest.raises(BadUsage, match="claude, codex"):
         import_past(store, ["vim"])

@@ -1,4 +1,4 @@
-"""Import conversations from files and from hosts' histories, and forget them."""
+"""Import conversations from files and from hosts' histories."""
 
 import os
 from collections.abc import Sequence
@@ -90,15 +90,6 @@ def import_file(store: Store, path: str, *, dry_run: bool = False) -> Record | N
                 kept.add(new, {}, title=title, created=next((t.at for t in turns if t.at), "") or clock.stamp())
                 return kept.described()
     return None
-
-
-def forget(store: Store, record: Record) -> None:
-    """Remove a conversation for good. The host's own transcript is not touched."""
-    from teamlore.upkeep.forgetting import erase
-
-    erase(store, record)
-    with conversations.opened(store.place, record.id, record.author) as conversation:
-        conversation.forget(record.file)
 
 
 def _is_transcript(path: str) -> bool:

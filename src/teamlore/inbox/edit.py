@@ -3,23 +3,20 @@
 from collections.abc import Callable
 from typing import Any
 
-from teamlore.conversations import past
 from teamlore.errors import BadUsage, LoreError, Unreadable
 from teamlore.memory import find, inputs, signing, tuning
 from teamlore.memory.unchanged import require_as_shown
-from teamlore.recall import select
 from teamlore.records import body as markdown
 from teamlore.records import file as record_format
 from teamlore.records import kinds
 from teamlore.records.record import Record
 from teamlore.records.stamp import digest
 from teamlore.store import writes
-from teamlore.store.index import Where
 from teamlore.store.store import Store
 from teamlore.tasks import task_list
 from teamlore.text import private_words
 from teamlore.text.plain import decode
-from teamlore.upkeep.lessons import lessons
+from teamlore.upkeep.forgetting import forget_conversation
 
 # New values by name. None leaves a part as it is, and an empty value clears it. Cues are added.
 Changes = dict[str, Any]
@@ -79,7 +76,8 @@ def rewrite(store: Store, record: Record, before: str, after: str) -> Record:
 def forget(store: Store, name: str) -> Record:
     record = find.show(store, name)
     if record.kind == "session":
-        _forget_session(store, record)
+        inputs.require_person(store, "forget", record.id)
+        forget_conversation(store, record)
         return record._replace(body="")
     writes.require_writable(record)
     with store.place.lock():
@@ -96,19 +94,6 @@ def forget(store: Store, name: str) -> Record:
             inputs.require_person(store, "forget", record.id)
         kept = writes.set_aside(store, record)
     return record._replace(extra={**record.extra, "kept": kept})
-
-
-def _forget_session(store: Store, session: Record) -> None:
-    """A conversation goes with all that was drafted from it."""
-    inputs.require_person(store, "forget", session.id)
-    past.forget(store, session)
-    drafted = Where(kinds=("decision", "handoff"), source="private", session=session.session)
-    with store.place.lock():
-        drafts = store.read(lambda index: index.select(drafted)) if session.session else []
-        for draft in select.distinct([*drafts, *store.read(lambda index: lessons.drawn_from(index, session.id))]):
-            writes.remove(store, draft)
-    # A database keeps deleted words in its free pages.
-    store.discard_caches()
 
 
 def _save(store: Store, record: Record, change: Callable[[str, Record], str]) -> Record:

@@ -1,28 +1,39 @@
-"""A forgotten conversation takes with it all that upkeep made from it or put away."""
+"""A forgotten conversation takes with it all that was drafted from it, and no backup brings that back."""
 
 from teamlore.records.record import Record
-from teamlore.store import files, private
+from teamlore.store import conversations, files, private
 from teamlore.store.place import PRIVATE_FOLDERS
 from teamlore.store.store import Store
 from teamlore.upkeep.inventory import files_in, read_record
 
+_DERIVED_KINDS = ("decision", "handoff", "digest", "note")
 
-def erase(store: Store, conversation: Record) -> None:
-    """A deleted digest's other members get a new one at the next tidy."""
-    folder = private.find(store.place)
-    for kind, name in PRIVATE_FOLDERS.items():
-        for file, archived in files_in(store, folder, name) if folder and kind != "session" else ():
-            if _is_drawn(conversation, files.read(file) or b"", file, kind, archived):
+
+def forget_conversation(store: Store, conversation: Record) -> None:
+    """The host's own transcript is not touched. A deleted digest's other members get a new one at the next tidy."""
+    with store.place.lock():
+        for kind, file in _private_files(store):
+            data = files.read(file) or b""
+            if is_drawn(conversation.id, conversation.session, kind, read_record(data, file, kind), data):
                 files.discard(file)
+    with conversations.opened(store.place, conversation.id, conversation.author) as opened:
+        opened.forget(conversation.file)
+    # A database keeps deleted words in its free pages.
+    store.discard_caches()
 
 
-def _is_drawn(conversation: Record, data: bytes, file: str, kind: str, archived: bool) -> bool:
-    named = conversation.id.encode() in data
-    if kind == "digest":
-        return named
-    record = read_record(data, file, kind)
-    if record and record.extra.get("conversation") == conversation.id:
-        return True
-    # A note of that session was saved on purpose, so it stays.
-    of_session = bool(record and record.session and record.session == conversation.session)
-    return archived and kind != "note" and (named or of_session)
+def is_drawn(conversation: str, session: str, kind: str, record: Record | None, data: bytes) -> bool:
+    """Whether a private file was made out of the conversation with this id. `record` is None if it is damaged."""
+    if kind == "note":
+        # Any other note of that session was saved on purpose, so it stays.
+        return bool(record and record.extra.get("conversation") == conversation)
+    return conversation.encode() in data or bool(record and session and record.session == session)
+
+
+def _private_files(store: Store) -> list[tuple[str, str]]:
+    return [
+        (kind, file)
+        for base in filter(None, {private.find(store.place), private.spool(store.place)})
+        for kind in _DERIVED_KINDS
+        for file, _ in files_in(store, base, PRIVATE_FOLDERS[kind])
+    ]

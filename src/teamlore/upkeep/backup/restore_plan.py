@@ -10,6 +10,7 @@ from teamlore.errors import LoreError
 from teamlore.records.record import Record
 from teamlore.store import files, private
 from teamlore.store.place import Place
+from teamlore.upkeep import forgetting
 from teamlore.upkeep.backup import store_files
 from teamlore.upkeep.backup.held_records import FORGOTTEN, kind_of, live_name, record_in
 from teamlore.upkeep.backup.store_files import PRIVATE, SHARED
@@ -51,14 +52,13 @@ def drawn_from_forgotten(place: Place, contents: Contents) -> set[str]:
         if kind_of(name) == "session"
         and any(os.path.exists(os.path.join(base, "capture", f"{_id_in(name)}.forgotten")) for base in bases)
     }
-    sessions = {record.session for record in gone.values() if record and record.session}
+    sessions = {each: record.session if record else "" for each, record in gone.items()}
 
     def is_drawn(name: str) -> bool:
-        # A private note was saved on purpose, and outlives its conversation.
-        if kind_of(name) not in ("decision", "handoff", "digest"):
+        if (kind := kind_of(name)) in ("", "session"):
             return _id_in(name) in gone
         record = record_in(name, data := contents.read(name).data)
-        return bool(record and record.session in sessions) or any(each.encode() in data for each in gone)
+        return any(forgetting.is_drawn(each, session, kind, record, data) for each, session in sessions.items())
 
     return set(filter(is_drawn, names)) if gone else set()
 

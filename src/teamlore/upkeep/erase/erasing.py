@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from teamlore.conversations import past
 from teamlore.errors import LoreError
 from teamlore.memory import find, inputs, signing
 from teamlore.records import file as record_format
@@ -20,6 +19,7 @@ from teamlore.upkeep.backup import write, zip_file
 from teamlore.upkeep.backup.held_records import kind_of, record_in
 from teamlore.upkeep.erase import sweep
 from teamlore.upkeep.erase.traces import Traces, as_stored
+from teamlore.upkeep.forgetting import forget_conversation
 
 
 class Erased(NamedTuple):
@@ -50,7 +50,7 @@ def erase(store: Store, name: str) -> Erased:
     _unlink(store, record)
     files.replace_disposable(private.erased_mark(folder, record.id), b"")
     if record.kind == "session":
-        past.forget(store, record)
+        forget_conversation(store, record)
     changed = sweep.clear(store.place, traces, last=store.place.path(record.file))
     with store.place.lock():
         signing.mend_hints(store, record.supersedes)

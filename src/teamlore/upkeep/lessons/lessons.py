@@ -56,12 +56,6 @@ def notice(store: Store, note: Record) -> list[Record]:
     return []
 
 
-def drawn_from(index: Index, conversation: str) -> list[Record]:
-    """The private drafts that quote a conversation."""
-    drafts = index.select(_DECISIONS._replace(source="private"))
-    return [draft for draft in drafts if any(key.partition(":")[0] == conversation for key in sources(draft))]
-
-
 def mute_sources(store: Store, rule: Record) -> None:
     """Once a lesson is a rule, the notes in its words would tell agents the same twice. The caller holds the lock."""
     notes = store.read(lambda index: index.select(_NOTES._replace(live=True)))
