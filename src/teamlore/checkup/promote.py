@@ -17,9 +17,9 @@ from teamlore.records.record import Record
 from teamlore.store import files, writes
 from teamlore.store.place import Place
 from teamlore.store.store import Store
-from teamlore.text import globs, marked_block, secrets
+from teamlore.text import globs, markdown, secrets
 from teamlore.text.plain import decode, one_line
-from teamlore.transfer.memories.choices import own_lines, statements
+from teamlore.text.statements import own_lines, statements
 from teamlore.upkeep.lessons import lessons
 
 _HEADINGS = {
@@ -151,7 +151,7 @@ def _as_line(place: Place, record: Record, wording: str) -> Promotion:
 def _places(text: str, kind: str) -> list[int]:
     """The lines after which it could go, counted from 0: the end of a fitting section, then of the file."""
     lines = text.split("\n")
-    headings = [number - 1 for number, line, code in own_lines(text) if not code and re.match(r"#{1,6} ", line)]
+    headings = [line.number - 1 for line in own_lines(text) if line.heading[0]]
     ends = [
         end
         for at, end in zip(headings, [*headings[1:], len(lines)], strict=False)
@@ -162,10 +162,7 @@ def _places(text: str, kind: str) -> list[int]:
 
 def _is_read(text: str, number: int) -> bool:
     """Whether a line is the user's own prose, and so is neither rewritten by a tool nor hidden from an agent."""
-    before = "\n".join(line[0] for line in marked_block.outside_code("\n".join(text.split("\n")[:number])))
-    before = re.sub(r"`[^`\n]*`", "", before)
-    own = any(at == number and not code for at, _, code in own_lines(text))
-    return own and before.rfind("<!--") <= before.rfind("-->")
+    return any(line.number == number and not line.is_code for line in markdown.uncommented(list(own_lines(text))))
 
 
 def _as_skill(place: Place, record: Record, wording: str) -> Promotion:

@@ -26,6 +26,7 @@ from teamlore.system.home import without_home
 from teamlore.text import secrets
 from teamlore.text.ids import derived_id
 from teamlore.text.plain import decode, one_line
+from teamlore.text.statements import statements
 from teamlore.transfer.memories import choices, topic
 from teamlore.transfer.memories.choices import Choice
 from teamlore.upkeep import duplicates
@@ -117,7 +118,7 @@ def _in_rules(store: Store) -> Iterator[tuple[int, Candidate]]:
     for guide in sorted(guides, key=lambda guide: (guide.file.count("/"), guide.file)):
         with suppress(LoreError, OSError):
             text, personal = decode(store.place.read(guide.file) or b"").text, ".local." in guide.file.lower()
-            for line, statement in choices.statements(text):
+            for line, statement in statements(text):
                 if choice := choices.choice(statement):
                     yield _scored(choice, f"{guide.file}:{line}", paths=guide.paths, private=personal)
 
@@ -126,7 +127,7 @@ def _in_host_memory(store: Store) -> Iterator[tuple[int, Candidate]]:
     for path in memory.files(store.place.root):
         with suppress(Unreadable, OSError):
             text = decode(files.read(path) or b"").text
-            said = list(choices.statements(text))
+            said = list(statements(text))
             reasons = (re.match(r"(?i)\**why:?\**:? (.+)", statement) for _, statement in said)
             why = next((one_line(each[1], 400) for each in reasons if each), "") if topic.recognises(text) else ""
             for number, (line, statement) in enumerate(said):

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from teamlore.checkup import ageing
 from teamlore.errors import Unreadable
+from teamlore.text.statements import statements
 from teamlore.transfer.memories import bank, choices, daily, decision_log, detect, graph, index, notes, tagged, topic
 
 READERS = {
@@ -55,6 +56,6 @@ def test_a_graph_keeps_every_observation(entities):
 def test_what_is_picked_from_a_rules_file_lies_within_it(text):
     for first, last, _ in (*ageing.figures(text), *ageing.repeats(text, {"test"})):
         assert 1 <= first <= last <= text.count("\n") + 1
-    for _, statement in choices.statements(text):
+    for _, statement in statements(text):
         choice = choices.choice(statement)
         assert choice is None or (choice.title and "\ue000" not in choice.title + choice.why)

@@ -1,14 +1,9 @@
 """Lines that state a choice with its reason or its alternative, judged by their wording alone."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from teamlore.transfer.memories.outline import BULLET, marked
-
 _LONGEST_TITLE, _LONGEST_LINE = 170, 700
-_OPENS = r"(?i)\s*<!--\s*(?:begin\b|[\w-]+:(?:start|begin)\b)"
-_CLOSES = r"(?i)\s*<!--\s*(?:end\b|[\w-]+:end\b)"
 _SENTENCE = r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<=[.!?])\s+(?=[A-Za-z`\"\ue000])"
 _FILLER = (
     r"(?i)^(?:(?:no|nope|actually|please|ok|okay|also|important|critical|note|remember(?: that)?|from now on"
@@ -44,33 +39,6 @@ class Choice(NamedTuple):
     why: str
     ruled_out: tuple[str, ...]
     score: int  # Higher for one that is more plainly a decision.
-
-
-def own_lines(text: str) -> Iterator[tuple[int, str, bool]]:
-    """The lines of `marked`, without the blocks that tools write and would write again."""
-    held: list[tuple[int, str, bool]] = []
-    for number, line, code in marked(text):
-        if not code and re.match(_CLOSES, line):
-            held = []
-        elif held or (not code and re.match(_OPENS, line)):
-            held.append((number, line, code))
-        else:
-            yield number, line, code
-    yield from held
-
-
-def statements(text: str) -> Iterator[tuple[int, str]]:
-    """Each bullet and paragraph on one line, with the number of its first."""
-    start, words = 0, list[str]()
-    for number, line, code in (*own_lines(text), (0, "", False)):
-        bare = line.strip(" \t>")
-        apart = code or not bare or bare.startswith(("#", "|", "<"))
-        if words and (apart or re.match(rf"{BULLET}|\*\*", bare)):
-            yield start, " ".join(words)
-            words = []
-        if not apart:
-            start = start if words else number
-            words.append(re.sub(rf"^{BULLET}", "", bare))
 
 
 def choice(statement: str, why: str = "") -> Choice | None:
