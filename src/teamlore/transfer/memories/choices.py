@@ -79,24 +79,29 @@ def _in(sentence: str, after: str, explained: bool) -> Choice | None:
         title, why = f"{title}; {more[0].lower()}{more[1:]}", why or reason
     elif not why and re.match(_EXPLAINS, after) and not re.match(_ORDER, after):
         why = after
-    others = [re.split(" (?:for|when|unless) ", "".join(found))[0] for found in re.findall(_OTHER, title)]
-    swap = order["ban"] and re.search(rf"(?:{_DASH}|, ){_INSTEAD[4:]}", title)
-    others = others or (re.findall(_BANNED, title) if swap or why or explained else [])
     reasoned = bool(why or explained)
-    # "Run the tests, not the linter" is about one moment, and "Do not skip it because it is easy" gives no reason.
-    stands = re.search(_STANDS, title)
-    if (
-        not (others or reasoned)
-        or not (stands or (sure and not order["ban"]))
-        or re.search(_THIS_ONCE, title)
-        or len(title.split()) < 3
-    ):
+    others = _ruled_out(title, is_ban=bool(order["ban"]), reasoned=reasoned)
+    if not (others or reasoned) or not _is_standing(title, sure and not order["ban"]):
         return None
     if title.count("(") != title.count(")") or not (others or sure or explained or order["ban"]):
         return None
     named = bool(others) and all(len(other.split()) <= 3 for other in others)
     score = 3 * reasoned + sure + 2 * bool(others) + named + bool(order["past"]) - (len(title) > 110)
     return Choice(title, why, tuple(others), score)
+
+
+def _ruled_out(title: str, *, is_ban: bool, reasoned: bool) -> list[str]:
+    if named := re.findall(_OTHER, title):
+        return [re.split(" (?:for|when|unless) ", "".join(found))[0] for found in named]
+    swap = is_ban and re.search(rf"(?:{_DASH}|, ){_INSTEAD[4:]}", title)
+    return re.findall(_BANNED, title) if swap or reasoned else []
+
+
+def _is_standing(title: str, is_reasoned_order: bool) -> bool:
+    # "Run the tests, not the linter" is about one moment, and "Do not skip it because it is easy" gives no reason.
+    if re.search(_THIS_ONCE, title) or len(title.split()) < 3:
+        return False
+    return is_reasoned_order or bool(re.search(_STANDS, title))
 
 
 def _parted(sentence: str) -> tuple[str, str, bool]:

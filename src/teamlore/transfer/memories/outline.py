@@ -2,7 +2,6 @@
 
 import re
 import textwrap
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from teamlore.text.front_matter import KEY, of
@@ -31,11 +30,6 @@ def front_matter(text: str) -> str:
 
 def body_lines(text: str) -> list[Line]:
     return [line._replace(text=line.text.rstrip()) for line in all_lines(text, front_matter(text))]
-
-
-def marked(text: str) -> Iterator[tuple[int, str, bool]]:
-    """Each line below the front matter: its number, its text, and whether it is part of a code fence."""
-    return ((line.number, line.text, line.is_code) for line in body_lines(text))
 
 
 def sections(text: str, opener: str = "(?!)") -> list[Section]:
