@@ -30,7 +30,8 @@ class Memory:
     ) -> Result:
         lists = {"paths": paths, "supersedes": supersedes, "forbid": forbid, "forbid_commands": forbid_commands}
         given = parts({**lists, "ruled_out": ruled_out, "cues": cues, "revisit": revisit, "task": task})
-        return result(saving.decide(self._store, choice, why=why, revisit_on=str(revisit_on or ""), **given).to_json())
+        store = self._store.for_one_call()
+        return result(saving.decide(store, choice, why=why, revisit_on=str(revisit_on or ""), **given).to_json())
 
     def note(
         self,

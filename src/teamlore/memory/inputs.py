@@ -7,11 +7,11 @@ from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from teamlore.errors import BadUsage, LoreError, Unreadable
+from teamlore.memory import scopes
 from teamlore.records import body as markdown
 from teamlore.records import fields
 from teamlore.records.fields import RuledOut
 from teamlore.records.record import NOTE_TYPES, Record
-from teamlore.store import scopes
 from teamlore.store.index import Index
 from teamlore.store.store import Store
 from teamlore.system import clock, git

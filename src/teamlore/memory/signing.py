@@ -1,6 +1,5 @@
 """Stamp a record as a person's word, and do what follows for the records around it."""
 
-import os
 from contextlib import suppress
 
 from teamlore.errors import LoreError
@@ -12,7 +11,7 @@ from teamlore.records import body as markdown
 from teamlore.records import file as record_format
 from teamlore.records.record import Record, Stamp
 from teamlore.records.stamp import digest
-from teamlore.store import writes
+from teamlore.store import files, writes
 from teamlore.store.index import Where
 from teamlore.store.store import Store
 from teamlore.system import clock, git
@@ -99,8 +98,7 @@ def publish(store: Store, draft: Record) -> Record:
         # Its evidence quotes conversations and private notes, which are not what the person accepts.
         current = current._replace(body=markdown.with_parts(current.body, evidence="")).with_values(evidence="")
     record = create_signed(store, current._replace(source="store", extra=extra), drafted=True)
-    with suppress(FileNotFoundError):  # Indexing the rule has usually cleared it.
-        os.remove(draft.file)
+    files.discard(draft.file)  # Indexing the rule has usually cleared it.
     return record
 
 

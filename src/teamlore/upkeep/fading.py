@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 
+from teamlore.memory import scopes
 from teamlore.records.record import Record
-from teamlore.store import scopes, usage
+from teamlore.store import usage
 from teamlore.system import git
 from teamlore.text import globs
 from teamlore.upkeep.inventory import Inventory
