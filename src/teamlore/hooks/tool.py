@@ -102,6 +102,8 @@ def _guides_above(store: Store, paths: list[str]) -> tuple[str, ...]:
     for path in paths:
         while path := path.rpartition("/")[0]:
             folders.add(path)
+    if not folders:
+        return ()
     found = []
     names = ["AGENTS.md", *(host.INSTRUCTION_FILES[0] for host in hosts.every() if host.INSTRUCTION_FILES)]
     for folder in sorted(folders):

@@ -99,6 +99,9 @@ def _passed_over(survey: Survey, agents: Document, host: Host) -> Iterator[Findi
     folder, names = posixpath.dirname(agents.file), host.INSTRUCTION_FILES
     # A personal file is ignored by git, and hides AGENTS.md all the same.
     beside = [file for name in names if survey.read(file := posixpath.join(folder, name)) is not None]
+    # `init` makes such a file. It hides nothing from a host that would not read AGENTS.md without it either.
+    if beside and host.INSTRUCTION_SETTINGS and all(_is_only_ours(survey.read(file) or "") for file in beside):
+        return
     if beside:
         yield from _hidden_by(survey, agents, beside, host.TITLE)
     elif _looks_elsewhere(survey, folder, host):
@@ -107,6 +110,10 @@ def _passed_over(survey: Survey, agents: Document, host: Host) -> Iterator[Findi
             f"{host.TITLE} is used here and looks only for {names[0]}, so it never loads this file.", "AGENTS.md",
             f"Add {posixpath.join(folder, names[0])} with the one line `@AGENTS.md`.",
         )  # fmt: skip
+
+
+def _is_only_ours(text: str) -> bool:
+    return bool(marked_block.content(text)) and not marked_block.remove(text).strip()
 
 
 def _looks_elsewhere(survey: Survey, folder: str, host: Host) -> bool:
