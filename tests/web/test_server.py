@@ -1,6 +1,7 @@
 """The server, as a plain HTTP client meets it."""
 
 import html
+import os
 import re
 import signal
 import subprocess
@@ -13,6 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import AGENT, TEAMLORE, posix_only
 
+from teamlore.hosts.environment import actor_in
 from teamlore.inbox import edit, verdicts
 from teamlore.memory import add, find, questions
 from teamlore.memory.unchanged import Changed
@@ -90,7 +92,7 @@ def test_an_agent_that_starts_the_page_is_no_person(serve, repo, codex, monkeypa
     proposal = add.decide(codex, "Use bun", why="One lockfile")
     repo.commit()
     monkeypatch.setenv(*next(iter(AGENT.items())))
-    url = serve(type(codex).open(str(repo.path)))
+    url = serve(type(codex).open(str(repo.path), actor_in(os.environ)))
     page = fetch(url).text
     assert "only reads" in page and "Use bun" in page and "<form" not in page
     form = {**acceptance(url, proposal), "title": "Use yarn", "why": "I like it", "top": "yes"}
