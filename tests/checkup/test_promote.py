@@ -11,7 +11,7 @@ from teamlore.checkup import promote_text
 from teamlore.checkup.promote import apply, promote
 from teamlore.errors import LoreError
 from teamlore.inbox import verdicts
-from teamlore.memory import add, brief, find
+from teamlore.memory import add, brief, find, promoted
 from teamlore.records import guides, header
 from teamlore.records.actor import Actor
 from teamlore.records.record import Record
@@ -202,7 +202,7 @@ PIECES = st.sampled_from(
 @given(st.lists(PIECES, max_size=8).map("".join), st.lists(PIECES, max_size=8).map("".join))
 def test_a_records_text_stays_one_inert_line(title, body):
     record = Record("k3f9x2m7qa", "note", f"See {title}", "active", body=body)
-    line = promote_text.line(record, "")
+    line = promoted.line(record, "")
     assert line.isprintable()
     assert "<!--" not in line
     assert guides.imports(f"- {line}") == []

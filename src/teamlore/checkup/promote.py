@@ -3,7 +3,6 @@
 import os
 import posixpath
 import re
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from teamlore import hosts
@@ -11,7 +10,7 @@ from teamlore.checkup import line_edits, promote_text
 from teamlore.checkup.line_edits import LineEdit
 from teamlore.errors import LoreError
 from teamlore.hosts.instruction_files import agents_file
-from teamlore.memory import find, inputs
+from teamlore.memory import find, inputs, promoted
 from teamlore.records import file as record_format
 from teamlore.records.record import Record
 from teamlore.store import files, writes
@@ -65,7 +64,7 @@ def promote(
     for edit in planned.edits:
         if secret := next(secrets.find("\n".join(edit.added)), None):
             raise LoreError(f"That looks like it holds {secret.what}, so {edit.file} was left as it is. Take it out.")
-    if planned.edits and promote_text.is_private(record):
+    if planned.edits and promoted.is_private(record):
         require_consent(record, publish or dry_run)
         caution = f"{record.id} is private. Everyone who can read the repository will see these words."
         planned = planned._replace(cautions=(*planned.cautions, caution))
@@ -87,19 +86,6 @@ def apply(store: Store, planned: Promotion) -> Promotion:
     return planned._replace(record=record, written=bool(planned.edits))
 
 
-def withdraw(store: Store, record: Record) -> None:
-    """Take a retired record's line out again, unless a person has reworded it. The caller holds the lock."""
-    file = str(record.extra["promoted"])
-    ours = promote_text.line(record, posixpath.dirname(file))
-    # The verdict is saved and stands. `check` reports a line that stays.
-    with suppress(LoreError, OSError):
-        for number, line in enumerate(_text(store.place, file).split("\n"), 1):
-            if line.lstrip("-*+ ") == ours:
-                edit = line_edits.propose(store.place, file, number, [line], [])
-                store.place.write(file, edit.after, expect=edit.before)
-                return
-
-
 def _marked(store: Store, record: Record, file: str) -> Record:
     """A note is muted, so that agents are not told twice. A rule stays as it is: its bans need the record."""
     marks = {"promoted": file} | ({"muted": "yes"} if record.kind == "note" else {})
@@ -108,7 +94,7 @@ def _marked(store: Store, record: Record, file: str) -> Record:
 
 
 def require_consent(record: Record, publish: bool) -> None:
-    if promote_text.is_private(record) and not publish:
+    if promoted.is_private(record) and not publish:
         raise LoreError(f"{record.id} is private, so nothing was changed. To put its words in git, add --publish.")
 
 
@@ -128,7 +114,7 @@ def _promotable(record: Record) -> Record:
 
 def _as_line(place: Place, record: Record, wording: str) -> Promotion:
     file = _nearest(place, record)
-    text, line = _text(place, file), promote_text.line(record, posixpath.dirname(file), wording)
+    text, line = _text(place, file), promoted.line(record, posixpath.dirname(file), wording)
     if _says(text, record, line):
         return Promotion(record, "line", file, ())
     if not text:
@@ -199,7 +185,7 @@ def _still_in(place: Place, file: str, record: Record) -> bool:
     if not files.inside(place.root, place.path(file)) or not os.path.isfile(place.path(file)):
         return False
     # A private record leaves no pointer and may have been reworded, so its own header is believed.
-    return promote_text.is_private(record) or _says(_text(place, file), record, record.title)
+    return promoted.is_private(record) or _says(_text(place, file), record, record.title)
 
 
 def _says(text: str, record: Record, line: str) -> bool:

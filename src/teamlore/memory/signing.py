@@ -109,9 +109,9 @@ def require_unchanged(current: Record, as_shown: Record) -> None:
 
 def unpromote(store: Store, record: Record) -> None:
     if "promoted" in record.extra and not record.is_live:
-        from teamlore.checkup import promote  # Hooks load this module, and seldom come here.
+        from teamlore.memory import promoted  # Hooks load this module, and seldom come here.
 
-        promote.withdraw(store, record)
+        promoted.withdraw(store, record)
 
 
 def _hint(store: Store, old: Record) -> None:

@@ -1,12 +1,12 @@
 import click
 
 from teamlore.checkup import promote as promoting
-from teamlore.checkup.promote_text import is_private
 from teamlore.cli.commands.review import print_diff
 from teamlore.cli.common import dry_run_option, examples, id_argument, json_option, open_store
 from teamlore.cli.keys import choose
 from teamlore.cli.output import is_interactive, print_json, print_outcome, say, warn
 from teamlore.errors import LoreError
+from teamlore.memory.promoted import is_private
 
 
 @click.command(

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from teamlore.errors import LoreError
 from teamlore.memory import similar
+from teamlore.memory.promoted import LESSON_WHY
 from teamlore.recall.query import parse
 from teamlore.recall.rank import rank
 from teamlore.records import file as record_format
@@ -30,7 +31,6 @@ _NOTES = Where(kinds=("note",), types=("gotcha", "preference", "fact"))
 _DECISIONS = Where(kinds=("decision",))
 _SHORTLIST = 30
 _MOST_CUES = 15
-WHY = "It came up in three separate sessions or tasks."
 
 
 def propose(store: Store, *, dry_run: bool = False, private: bool = False) -> list[Record]:
@@ -181,7 +181,7 @@ def _proposal(three: Sequence[Sighting]) -> Record:
         # A draft waits for a fortnight from the day on which it is made.
         created=clock.stamp() if private else three[-1].at,
         author=AUTHOR,
-        body=f"{why or WHY}\n\n## Evidence\n" + "\n".join(map(_evidence, three)),
+        body=f"{why or LESSON_WHY}\n\n## Evidence\n" + "\n".join(map(_evidence, three)),
         paths=tuple(dict.fromkeys(glob for scope in scopes for glob in scope)) if all(scopes) else (),
         cues=tuple(dict.fromkeys(cue for each in three for cue in each.record.cues))[:_MOST_CUES],
         source="private" if private else "store",
