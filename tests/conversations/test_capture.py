@@ -23,6 +23,7 @@ from conversations.samples import (
     spelled,
     texts,
 )
+from teamlore.conversations import spool
 from teamlore.conversations.capture import capture
 from teamlore.conversations.past import import_file
 from teamlore.errors import LoreError
@@ -193,7 +194,7 @@ def test_a_spooled_conversation_is_moved_and_goes_on(store, transcript, monkeypa
     assert "spool" in session_files(store)[0].parts
     home.unlink()
     capture(store, "claude", "s1", append(transcript, claude("user", "Two")))
-    private.drain_spool(store.place)
+    spool.drain(store.place)
     capture(store, "claude", "s1", append(transcript, claude("user", "Three")))
     assert texts(store) == ["One", "Two", "Three"]
     assert home in session_files(store)[0].parents

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from conversations.samples import append, claude, cursor, session_files, texts
+from teamlore.conversations import spool
 from teamlore.conversations.capture import capture
 from teamlore.inbox import edit
 from teamlore.store import conversations, private
@@ -34,7 +35,7 @@ def test_spooled_turns_are_appended_once(store, transcript, sandbox, host, row, 
         capture(store, host, "s1", append(transcript, row("user", "Two"), row("user", "Two")))
     if captured_first:
         capture(store, host, "s1", str(transcript))
-    private.drain_spool(store.place)
+    spool.drain(store.place)
     assert texts(store) == ["One", "Yes", "Two", "Two"]
     capture(store, host, "s1", append(transcript, row("user", "Three")))
     assert texts(store) == ["One", "Yes", "Two", "Two", "Three"]
@@ -48,7 +49,7 @@ def test_a_passage_deleted_by_hand_stays_deleted_and_the_archive_gives_the_rest_
     conversations.put_away(store.place, conversations.described(str(file)))
     with sandbox():
         capture(store, "claude", "s1", append(transcript, claude("user", "Two")))
-    private.drain_spool(store.place)
+    spool.drain(store.place)
     assert texts(store) == ["One", "Two"]
 
 
@@ -56,7 +57,7 @@ def test_the_spool_does_not_bring_back_a_forgotten_conversation(store, transcrip
     edit.forget(store, capture(store, "claude", "s1", append(transcript, claude("user", "One"))).id)
     with sandbox():
         capture(store, "claude", "s1", append(transcript, claude("user", "Two")))
-    private.drain_spool(store.place)
+    spool.drain(store.place)
     assert session_files(store) == []
 
 
@@ -77,7 +78,7 @@ def test_no_spooled_file_replaces_a_newer_or_fuller_one(store, name, spool_is_la
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text.encode())
         os.utime(path, (at, at))
-    private.drain_spool(store.place)
+    spool.drain(store.place)
     assert kept.read_text() == expected
     assert not spooled.exists()
 
@@ -86,5 +87,5 @@ def test_a_checkout_in_the_spool_stays_where_git_knows_it(store):
     file = Path(private.spool(store.place), "worktrees/build/app.py")
     file.parent.mkdir(parents=True)
     file.write_text("work")
-    private.drain_spool(store.place)
+    spool.drain(store.place)
     assert file.read_text() == "work"

@@ -23,7 +23,10 @@ _MODULES = {
 
 
 def respond(store: Store, host: Host, event: Event) -> Reply:
-    private.drain_spool(store.place)
+    if private.has_spool(store.place):
+        from teamlore.conversations import spool
+
+        spool.drain(store.place)
     __import__(module := f"teamlore.hooks.{_MODULES[event.moment]}")
     with session_state.opened(store.place, event.session, event.subagent) as state:
         state.host, state.author, state.folder = host.NAME, host.AUTHOR, state.folder or store.folder

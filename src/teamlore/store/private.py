@@ -3,7 +3,6 @@
 import os
 from contextlib import suppress
 
-from teamlore.errors import LoreError
 from teamlore.store import files, modes, state_files
 from teamlore.store.place import Place
 from teamlore.system import git
@@ -25,6 +24,10 @@ def personal() -> str:
 def spool(place: Place) -> str:
     """Where private files wait when a sandbox keeps us out of the private folder."""
     return os.path.join(place.lore, "local", "spool")
+
+
+def has_spool(place: Place) -> bool:
+    return os.path.isdir(spool(place)) and not os.path.islink(spool(place))
 
 
 def erased_mark(folder: str, record_id: str) -> str:
@@ -84,18 +87,6 @@ def writable(place: Place) -> str:
             return folder
     modes.make_folder(place.local("spool"))
     return spool(place)
-
-
-def drain_spool(place: Place) -> None:
-    """Move spooled files to the private folder, once it can be reached."""
-    waiting = spool(place)
-    if not os.path.isdir(waiting) or os.path.islink(waiting) or (target := writable(place)) == waiting:
-        return
-    from teamlore.store.spool import drain
-
-    # What cannot be joined now is still read where it is, and the next hook tries again.
-    with suppress(LoreError, OSError), place.lock(seconds=1):
-        drain(waiting, target)
 
 
 def _create(place: Place) -> str:

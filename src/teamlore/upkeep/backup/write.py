@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from teamlore.conversations import spool
 from teamlore.errors import LoreError
 from teamlore.store import files, modes, private
 from teamlore.store.place import Place
@@ -43,7 +44,7 @@ def write(store: Store) -> Backup:
             f"Backups are kept under {private.home()}, which cannot be written from here. "
             "Run this outside the sandbox, or set TEAMLORE_HOME."
         )
-    private.drain_spool(store.place)
+    spool.drain(store.place)
     folder, created = os.path.join(base, FOLDER), clock.stamp()
     modes.make_folder(folder)
     partial = os.path.join(folder, _PARTIAL)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from teamlore.conversations import spool
 from teamlore.errors import LoreError
 from teamlore.memory import find, inputs, signing
 from teamlore.records import file as record_format
@@ -40,7 +41,7 @@ def erase(store: Store, name: str) -> Erased:
             f"Copies are kept under {private.home()}, which cannot be written from here, so nothing was erased. "
             "Run this outside the sandbox."
         )
-    private.drain_spool(store.place)
+    spool.drain(store.place)
     record = _found(store, name)
     if record.is_existing or record.source == "link":
         raise LoreError(f"{record.file} is not in this store, and teamlore never changes it. Delete it where it is.")

@@ -5,8 +5,8 @@ Files go by their names in a backup: `lore/…` and `private/…`.
 
 import re
 
+from teamlore.conversations.spool import DISPLACED
 from teamlore.records.record import Record
-from teamlore.store.spool import DISPLACED
 from teamlore.upkeep.backup.held_records import FORGOTTEN, kind_of, record_in
 from teamlore.upkeep.backup.store_files import PRIVATE, SHARED
 from teamlore.upkeep.erase.quotes import Quotes

@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 
-from teamlore.errors import Unreadable
+from teamlore.errors import LoreError, Unreadable
 from teamlore.records import conversation_file
 from teamlore.records.conversation import Turn
 from teamlore.records.record import Record
-from teamlore.store import files, modes
+from teamlore.store import files, modes, private
 from teamlore.store.conversations import Conversation, content_keys
-from teamlore.store.place import ARCHIVE, PRIVATE_FOLDERS
+from teamlore.store.place import ARCHIVE, PRIVATE_FOLDERS, Place
 from teamlore.text.plain import decode
 
 DISPLACED = "displaced"
@@ -20,7 +20,16 @@ _LISTS = ("skipped-candidates", "usage")
 _LATEST_STANDS = (PRIVATE_FOLDERS["handoff"], "claims", "forgotten", "kept", "origins", "receipts", "runs")
 
 
-def drain(spool: str, target: str) -> None:
+def drain(place: Place) -> None:
+    """Move spooled files to the private folder, once it can be reached."""
+    if not private.has_spool(place) or (target := private.writable(place)) == private.spool(place):
+        return
+    # What cannot be joined now is still read where it is, and the next hook tries again.
+    with suppress(LoreError, OSError), place.lock(seconds=1):
+        _join(private.spool(place), target)
+
+
+def _join(spool: str, target: str) -> None:
     """The caller holds the store's lock. A crash leaves in the spool only what can be joined again."""
     for name in _names(spool):
         if os.path.dirname(name) in _SESSIONS:
