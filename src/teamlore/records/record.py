@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
 from zlib import crc32
 
-from teamlore.records.fields import Move as Move
-from teamlore.records.fields import RuledOut as RuledOut
 from teamlore.records.kinds import FIELDS, KindValues, fields_of
 from teamlore.records.settings import is_yes
 

@@ -18,7 +18,8 @@ from teamlore.hosts.transcripts.said import Row
 from teamlore.hosts.transcripts.secret_answers import veiled
 from teamlore.memory import add, inputs
 from teamlore.recall import likeness
-from teamlore.records.record import Record, RuledOut
+from teamlore.records.fields import RuledOut
+from teamlore.records.record import Record
 from teamlore.store import conversations, files, private
 from teamlore.store.index import Index, Where
 from teamlore.store.store import Store

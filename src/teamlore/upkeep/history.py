@@ -4,12 +4,12 @@ import json
 from collections.abc import Collection
 from typing import NamedTuple
 
-from teamlore.records.record import Record
+from teamlore.records.record import Record, json_path
 from teamlore.store.index import Index
 
 _OURS = "source != 'branch' AND source != 'link'"
 _WHEN = "iif(settled != '', settled, created)"
-_STAMP = f"json_extract(json, '$[{Record._fields.index('accepted')}][1]')"
+_STAMP = f"json_extract(json, '{json_path('accepted')}[1]')"
 _REPLACES = "id IN (SELECT new FROM links)"
 _DONE_TASKS = "SELECT id FROM records WHERE kind = 'task' AND status = 'done'"
 _EVENTS = f"""
