@@ -144,3 +144,8 @@ def test_an_import_keeps_each_field_and_an_export_adds_nothing(repo, lore):
     (task,) = import_rows(repo, [row])
     assert (task["why"], task["done_when"], task["ruled_out"]) == (WHY, ["It closes"], [])
     assert import_rows(repo, lore.export()) == []
+
+
+def test_names_with_commas_in_one_flag_are_each_banned(lore):
+    rule = lore.decide("Use httpx", "Async", forbid=["requests, urllib3", "Hello, world"], forbid_commands=["npm,yarn"])
+    assert (rule.forbid, rule.forbid_commands) == (["requests", "urllib3", "Hello, world"], ["npm", "yarn"])

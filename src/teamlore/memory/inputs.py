@@ -24,6 +24,7 @@ from teamlore.text.plain import one_line, unix_lines, visible
 P = ParamSpec("P")
 T = TypeVar("T")
 
+_NAMES = r"[a-z@][\w./@-]+(?:, *[a-z@][\w./@-]+)+"
 _NAMED_GLOBS = 5
 
 
@@ -193,6 +194,14 @@ def within(scope: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def bans(texts: Iterable[str]) -> tuple[str, ...]:
+    """Bare names with commas between them are a list. Any other text is one phrase, commas and all."""
+    found = []
+    for text in texts:
+        found += text.split(",") if re.fullmatch(_NAMES, text.strip()) else [text]
+    return valid_bans(found)
+
+
+def valid_bans(texts: Iterable[str]) -> tuple[str, ...]:
     for text in (found := tuple(dict.fromkeys(filter(None, (visible(text).strip() for text in texts))))):
         if pattern := expression(text):
             try:

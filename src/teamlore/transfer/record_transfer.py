@@ -183,7 +183,8 @@ def _prepared(store: Store, record: Record, blank: Record) -> tuple[Record, byte
         paths=inputs.within(record.paths),
     )
     bans = (field.name for field in kinds.header_fields(record.kind) if isinstance(field, Bans))
-    record = record.with_values(**{name: inputs.bans(getattr(record, name)) for name in bans})
+    tidy = inputs.valid_bans if record.accepted else inputs.bans  # A stamp covers the bans as they are spelled.
+    record = record.with_values(**{name: tidy(getattr(record, name)) for name in bans})
     if record.kind == "task":
         return writes.prepare(store, _task(store, record, blank.author))
     unsigned = {"decision": "proposed", "note": "active", "digest": "active"}.get(record.kind, "open")
