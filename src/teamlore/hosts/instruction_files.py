@@ -37,9 +37,13 @@ def repository_folders(root: str, folder: str) -> list[str]:
 def split(file: str, root: str) -> tuple[str, str]:
     """The folder that an instruction file speaks for, in full, and the file's name from there."""
     names = file.split("/")
-    own = {host.RULES_FOLDER for host in hosts.every()} - {""}
-    at = next((at for at, name in enumerate(names) if name in own), len(names) - 1)
+    at = next((at for at, name in enumerate(names) if _is_a_hosts(name)), len(names) - 1)
     return os.path.realpath(os.path.join(root, *names[:at])), "/".join(names[at:])
+
+
+def _is_a_hosts(folder: str) -> bool:
+    # All such folders are hidden, so for most paths a hook need not load the other hosts.
+    return folder.startswith(".") and any(folder == host.RULES_FOLDER for host in hosts.every())
 
 
 def in_line(one: str, other: str) -> bool:
