@@ -39,7 +39,7 @@ while stay == "stay" or not os.path.exists("ready"):
 """
 LOOP = """
 import signal, sys
-from teamlore.store.processes import run
+from teamlore.system.processes import run
 signal.signal(signal.SIGINT, signal.default_int_handler)
 signal.signal(signal.SIGHUP, signal.SIG_DFL)
 run(sys.argv[1:], cwd=".", seconds=600)
