@@ -116,6 +116,8 @@ def test_a_forgotten_conversation_never_comes_back(repo, lore, store):
     other.write_text(f"# Other\n\n## user\n\n> Please forget {session.id}\n")
     draft.parent.mkdir(exist_ok=True)
     draft.write_text(f"# The walrus must be on time\n\nSaid in {session.id}\n")
+    (mine / "notes").mkdir(exist_ok=True)
+    (mine / "notes/drawn.md").write_text(f"---\nconversation: {session.id}\n---\n# The walrus is often late\n")
     made = write.write(store)
     lore.forget(session.id)
     for path in (other, draft):
