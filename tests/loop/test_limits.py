@@ -98,8 +98,8 @@ def test_an_empty_template_is_refused_by_name(site):
 
 def test_only_a_person_lifts_the_permission_checks(site, monkeypatch):
     monkeypatch.setenv("TEAMLORE_AGENT", "someone")
-    with pytest.raises(LoreError, match="Only a person"):
-        site.run(unrestricted=True)
+    process = site.start(HONEST, "--unrestricted")
+    assert "Only a person" in "".join(process.communicate()) and process.returncode
 
 
 def test_the_prompt_gives_memory_then_spec_then_tries(site):
