@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from conversations.samples import append, claude, cursor, session_files, texts
-from teamlore.conversations import spool
+from teamlore.conversations import spool, storage
 from teamlore.conversations.capture import capture
 from teamlore.inbox import edit
-from teamlore.store import conversations, private
+from teamlore.store import private
 
 
 @pytest.fixture
@@ -46,7 +46,7 @@ def test_a_passage_deleted_by_hand_stays_deleted_and_the_archive_gives_the_rest_
     capture(store, "claude", "s1", append(transcript, claude("user", "One"), claude("user", "Oops")))
     (file,) = session_files(store)
     file.write_bytes(file.read_bytes().rpartition(b"\n## ")[0])
-    conversations.put_away(store.place, conversations.described(str(file)))
+    storage.put_away(store.place, storage.described(str(file)))
     with sandbox():
         capture(store, "claude", "s1", append(transcript, claude("user", "Two")))
     spool.drain(store.place)

@@ -14,10 +14,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import AGENT, posix_only
 
+from teamlore.conversations import storage
 from teamlore.errors import LoreError
 from teamlore.memory import find
 from teamlore.records.actor import Actor
-from teamlore.store import archive, conversations, private, usage
+from teamlore.store import archive, private, usage
 from teamlore.store.store import Store
 from teamlore.upkeep.backup import backups, store_files, write, zip_file
 from teamlore.upkeep.backup.restore import restore
@@ -139,7 +140,7 @@ def test_a_record_returns_from_wherever_it_went_and_a_private_one_stays_private(
     Path(write.write(store).file).write_bytes(b"the latest backup is damaged")
 
     archive.put_away(store, find.show(store, archived.id))
-    conversations.put_away(store.place, session)
+    storage.put_away(store.place, session)
     for record in (forgotten, secret, plain):
         lore.forget(record.id)
     (repo.path / deleted.file).unlink()

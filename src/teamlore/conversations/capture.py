@@ -11,13 +11,14 @@ from typing import BinaryIO
 from zlib import crc32
 
 from teamlore import hosts
+from teamlore.conversations import storage
+from teamlore.conversations.storage import Conversation, key_for
 from teamlore.errors import LoreError, Unreadable
 from teamlore.hosts import relayed, transcripts
 from teamlore.hosts.transcripts import Shape, lines, secret_answers
 from teamlore.hosts.transcripts.said import Row, Said
 from teamlore.records.conversation import AUTOMATIC, Captured, Turn
-from teamlore.store import conversations, files, hook_log, known_secrets
-from teamlore.store.conversations import Conversation, key_for
+from teamlore.store import files, hook_log, known_secrets
 from teamlore.store.store import Store
 from teamlore.system import clock
 from teamlore.text import env_files
@@ -131,7 +132,7 @@ def _follow(store: Store, source: _File | _Database, session: str, dry_run: bool
     deadline = store.effort.deadline
     seconds = files.LOCK_SECONDS if deadline is None else max(deadline - time.monotonic(), 0.5)
     record_id = derived_id(source.shape.NAME, session)
-    with conversations.opened(store.place, record_id, source.shape.AUTHOR, seconds=seconds, dry_run=dry_run) as kept:
+    with storage.opened(store.place, record_id, source.shape.AUTHOR, seconds=seconds, dry_run=dry_run) as kept:
         if kept.forgotten:
             return None
         reader = _Reader(store, source, kept, session)

@@ -6,12 +6,12 @@ from functools import cache
 from itertools import count
 from typing import NamedTuple
 
-from teamlore.conversations import json_lines
+from teamlore.conversations import json_lines, storage
 from teamlore.conversations.capture import follow, shape_of
 from teamlore.errors import BadUsage, LoreError, Unreadable
 from teamlore.hosts import history
 from teamlore.records.record import Problem, Record
-from teamlore.store import conversations, files
+from teamlore.store import files
 from teamlore.store.store import Store
 from teamlore.system import clock, git
 from teamlore.text.ids import derived_id
@@ -77,12 +77,12 @@ def import_file(store: Store, path: str, *, dry_run: bool = False) -> Record | N
     if not turns:
         return None
     title = one_line(scrub(os.path.splitext(os.path.basename(path))[0])) or "Untitled"
-    keys = conversations.content_keys(turns)
+    keys = storage.content_keys(turns)
     spelled = b"".join(keys)
     # Files may share a stem. One is the same conversation only if it starts with the turns that we hold.
     for number in count():
         record_id = derived_id(json_lines.AUTHOR, title, str(number))
-        with conversations.opened(store.place, record_id, json_lines.AUTHOR, dry_run=dry_run) as kept:
+        with storage.opened(store.place, record_id, json_lines.AUTHOR, dry_run=dry_run) as kept:
             if kept.keys.startswith(spelled) or (kept.forgotten and kept.keys and spelled.startswith(kept.keys)):
                 break
             if spelled.startswith(kept.keys) and not kept.forgotten:

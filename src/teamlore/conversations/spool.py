@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 
+from teamlore.conversations.storage import Conversation, content_keys
 from teamlore.errors import LoreError, Unreadable
 from teamlore.records import conversation_file
 from teamlore.records.conversation import Turn
 from teamlore.records.record import Record
 from teamlore.store import files, modes, private
-from teamlore.store.conversations import Conversation, content_keys
 from teamlore.store.place import ARCHIVE, PRIVATE_FOLDERS, Place
 from teamlore.text.plain import decode
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import takewhile
 from typing import Any, NamedTuple
 
+from teamlore.conversations import storage
 from teamlore.conversations.capture import attributed
 from teamlore.conversations.corrections import reads_like_a_correction
 from teamlore.conversations.past import in_repository
@@ -20,7 +21,7 @@ from teamlore.memory import add, inputs
 from teamlore.recall import likeness
 from teamlore.records.fields import RuledOut
 from teamlore.records.record import Record
-from teamlore.store import conversations, files, private
+from teamlore.store import files, private
 from teamlore.store.index import Index, Where
 from teamlore.store.store import Store
 from teamlore.system.home import without_home
@@ -170,7 +171,7 @@ def _sessions(store: Store) -> Iterator[tuple[float, str, history.Past]]:
 def _prompts(store: Store, host: str, past: history.Past, deadline: float) -> Iterator[str]:
     shape, remembered = transcripts.shape(host), dict[str, Any]()
     session = past.session or history.origin(past.transcript, shape)[0]
-    with conversations.opened(store.place, derived_id(shape.NAME, session), shape.AUTHOR, dry_run=True) as kept:
+    with storage.opened(store.place, derived_id(shape.NAME, session), shape.AUTHOR, dry_run=True) as kept:
         if kept.forgotten:
             return
     for row in _rows(host, past):

@@ -1,7 +1,8 @@
 """A forgotten conversation takes with it all that was drafted from it, and no backup brings that back."""
 
+from teamlore.conversations import storage
 from teamlore.records.record import Record
-from teamlore.store import conversations, files, private
+from teamlore.store import files, private
 from teamlore.store.place import PRIVATE_FOLDERS
 from teamlore.store.store import Store
 from teamlore.upkeep.inventory import files_in, read_record
@@ -16,7 +17,7 @@ def forget_conversation(store: Store, conversation: Record) -> None:
             data = files.read(file) or b""
             if is_drawn(conversation.id, conversation.session, kind, read_record(data, file, kind), data):
                 files.discard(file)
-    with conversations.opened(store.place, conversation.id, conversation.author) as opened:
+    with storage.opened(store.place, conversation.id, conversation.author) as opened:
         opened.forget(conversation.file)
     # A database keeps deleted words in its free pages.
     store.discard_caches()

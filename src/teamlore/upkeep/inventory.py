@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from teamlore.conversations import storage
 from teamlore.errors import LoreError, Unreadable
 from teamlore.records import conversation_file as session_format
 from teamlore.records import file as record_format
 from teamlore.records.conversation import Turn
 from teamlore.records.record import FINISHED, RETIRED, Record
-from teamlore.store import conversations, files, private, scan, usage, worktrees
+from teamlore.store import files, private, scan, usage, worktrees
 from teamlore.store.index import Where
 from teamlore.store.place import ARCHIVE, FOLDERS, PRIVATE_FOLDERS
 from teamlore.store.store import Store
@@ -108,7 +109,7 @@ def _digests(store: Store, base: str, source: str) -> Iterator[Record]:
 def _conversations(store: Store, folder: str) -> Iterator[Record]:
     for file, archived in files_in(store, folder, PRIVATE_FOLDERS["session"]):
         with suppress(LoreError, OSError):
-            yield conversations.described(file)._replace(archived=archived)
+            yield storage.described(file)._replace(archived=archived)
 
 
 def files_in(store: Store, base: str, name: str) -> Iterator[tuple[str, bool]]:

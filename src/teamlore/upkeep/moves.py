@@ -1,9 +1,10 @@
 """Carry out one planned move. The lock is held for each alone, so a long tidy keeps no hook waiting."""
 
+from teamlore.conversations import storage
 from teamlore.errors import LoreError
 from teamlore.records.record import RETIRED, Record
 from teamlore.records.stamp import digest as wording
-from teamlore.store import archive, conversations, files, writes
+from teamlore.store import archive, files, writes
 from teamlore.store.archive_names import live_name
 from teamlore.store.place import ARCHIVE
 from teamlore.store.store import Store
@@ -12,7 +13,7 @@ from teamlore.upkeep.inventory import read_record
 
 def put_away(store: Store, record: Record) -> Record:
     if record.kind == "session":
-        return conversations.put_away(store.place, record)
+        return storage.put_away(store.place, record)
     with store.place.lock():
         data, current = writes.reread(store, record)
         if _judged_by(current) != _judged_by(record):

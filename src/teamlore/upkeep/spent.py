@@ -4,8 +4,9 @@ import os
 from collections.abc import Iterator
 from functools import cache
 
+from teamlore.conversations import storage
 from teamlore.records.record import RETIRED, Record
-from teamlore.store import branch_life, conversations, files, private, worktrees
+from teamlore.store import branch_life, files, private, worktrees
 from teamlore.store.archive_names import archived_name
 from teamlore.system import git
 from teamlore.upkeep import duplicates, fading
@@ -38,7 +39,7 @@ def may_move(inventory: Inventory, record: Record) -> bool:
     if record.is_pinned or (restored and not inventory.calendar.is_older(SPENT_DAYS, restored)):
         return False
     if record.kind == "session":
-        return conversations.is_movable(record)
+        return storage.is_movable(record)
     # What a sandbox spooled is about to be moved to the private folder.
     spooled = record.file.startswith(private.spool(inventory.store.place))
     # A link to an archived decision is checked by its file's name.

@@ -6,10 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from typing import Any, NamedTuple
 
+from teamlore.conversations import storage
 from teamlore.errors import BadUsage, LoreError
 from teamlore.memory import find, inputs
 from teamlore.records.record import Record
-from teamlore.store import archive, conversations, files, private, usage
+from teamlore.store import archive, files, private, usage
 from teamlore.store.place import Place
 from teamlore.store.store import Store
 from teamlore.text.ids import is_id
@@ -107,7 +108,7 @@ def _one(store: Store, name: str, dry_run: bool) -> Restored:
     if not record.archived:
         return Restored("", unchanged=1, record=record, dry_run=dry_run)
     if record.kind == "session" and not dry_run:
-        record = conversations.bring_back(store.place, record)
+        record = storage.bring_back(store.place, record)
     elif not dry_run:
         with store.place.lock():
             record = archive.bring_back(store, record)
