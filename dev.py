@@ -1,7 +1,8 @@
 """Set up and run the project with nothing but Python 3.11+ and git.
 
 python3 dev.py demo     play the Monday-to-Friday story
-python3 dev.py test     run the tests; further arguments go to pytest
+python3 dev.py quick    run the tests that need no client, browser or install and are not slow; a path narrows them
+python3 dev.py test     run all the tests; further arguments go to pytest
 python3 dev.py lint     run ruff, mypy, import-linter and teamlore's own check-up
 python3 dev.py bench    run the speed benchmarks
 """
@@ -21,13 +22,23 @@ CLIENTS = PROJECT / ".clients"
 
 
 def main(task: str = "", *args: str) -> None:
-    if task not in ("demo", "test", "lint", "bench"):
+    if task not in ("demo", "quick", "test", "lint", "bench"):
         sys.exit(__doc__)
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(f"teamlore needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
     install(tools=task != "demo")
     if task == "demo":
         run(BIN / "teamlore", "demo")
+    elif task == "quick":
+        run(
+            BIN / "pytest",
+            "-q",
+            "-n",
+            "auto",
+            "-m",
+            "not (clients or browser or install or slow)",
+            *map(tests_of, args),
+        )
     elif task == "test":
         install_clients()
         run(BIN / "pytest", "-q", "-n", "auto", *args)
@@ -39,6 +50,13 @@ def main(task: str = "", *args: str) -> None:
         run(BIN / "teamlore", "check")
     else:
         run(BIN / "python", "benchmarks/speed.py", *args)
+
+
+def tests_of(argument: str) -> str:
+    """The tests mirror the source, so `memory` and `src/teamlore/memory` both mean `tests/memory`."""
+    feature = Path(argument).as_posix().removeprefix("src/teamlore/").partition("/")[0]
+    folder = {"mcp": "mcp_server"}.get(feature, feature)
+    return f"tests/{folder}" if folder and (PROJECT / "tests" / folder).is_dir() else argument
 
 
 def install(*, tools: bool) -> None:
