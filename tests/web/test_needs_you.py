@@ -165,3 +165,22 @@ def test_the_page_works_without_its_script(browser, url, repo, codex):
         press(page, proposal, "Accept")
         expect(page.get_by_text("Nothing needs you")).to_be_visible()
     assert "status: accepted" in repo.read(proposal.file)
+
+
+def test_the_selected_proposals_are_accepted_together_and_only_as_they_were_shown(page, url, person, codex):
+    money, logs, retries = (add.decide(codex, title, why="It came up") for title in ("Cents", "JSON logs", "Retry"))
+    page.goto(url)
+    together = page.get_by_role("button", name="Accept the selected")
+    expect(together).to_be_hidden()
+    for record in (money, logs, retries):
+        card(page, record).get_by_label("Select").check()
+    edit.edit(codex, logs.id, edit.Changes(title="YAML logs"))
+    together.click()
+    expect(page.locator("#said")).to_contain_text("has changed since you saw it")
+    assert len(verdicts.inbox(person)) == 3
+
+    card(page, logs).get_by_label("Select").uncheck()
+    together.click()
+    expect(page.locator("#said")).to_contain_text("And 1 more")
+    expect(page.locator("article")).to_have_count(1)
+    assert [record.id for record in verdicts.inbox(person)] == [logs.id]

@@ -75,6 +75,7 @@ def _complete_id(ctx: click.Context, _: click.Parameter, start: str) -> list[Any
 
 json_option = click.option("--json", "as_json", is_flag=True, callback=_json_wanted, help="Print one JSON value.")
 id_argument = click.argument("name", metavar="ID", shell_complete=_complete_id)
+ids_argument = click.argument("names", metavar="ID...", nargs=-1, required=True, shell_complete=_complete_id)
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
 kind_option = click.option("--kind", metavar="KIND", help="Only one kind, such as decision, note or guide.")
 type_option = click.option(

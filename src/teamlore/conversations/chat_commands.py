@@ -7,6 +7,7 @@ from teamlore.text import globs, private_words
 
 _LONGEST = 1500
 _VERDICT = r"(accept|reject|supersede)(?:[ \t]+\[?([0-9a-z][\w.-]{3,63}?)\]?)?[.!]?"
+_ID = r"[0-9a-z][\w.-]{3,63}"
 _CLAUSE = (
     r"(?:[;\n][ \t-]*(not|instead of|rather than|in|paths?|forbid[ -]commands?|forbid|revisit|supersedes|cues?)[ \t]*:"
     r"|(?:[;\n]|,(?= in ))[ \t-]*(not|instead of|in(?= +\S*[/*]))(?= )"
@@ -22,7 +23,7 @@ _OPTIONS = {
 
 class Word(NamedTuple):
     verb: str  # decide, accept, reject, supersede or answer
-    subject: str = ""  # The choice, or an id.
+    subject: str = ""  # The choice, or ids with spaces between them.
     options: dict[str, Any] = {}  # noqa: RUF012  For `decide`: the arguments of the command of that name.
     left_out: str = ""  # Tells of private words that the prompt held.
 
@@ -40,6 +41,8 @@ def _word(text: str) -> Word | None:
         return None
     if verdict := re.fullmatch(_VERDICT, text, re.I):
         return Word(verdict[1].lower(), verdict[2] or "") if verdict[2] or len(verdict[1]) == 6 else None
+    if several := _several(text):
+        return several
     if answer := re.fullmatch(r"answer +\[?([0-9a-z]{10})\]?:? +(\S.*)", text, re.I):
         return Word("answer", answer[1], {"text": answer[2]})
     if not (opening := re.match(r"decide[ \t]*[:：]", text, re.I)):
@@ -58,6 +61,15 @@ def _word(text: str) -> Word | None:
         key = _OPTIONS[name if name in _OPTIONS else name.removesuffix("s")]
         options[key] = value if key == "revisit" else [*options.get(key, ()), *_values(key, value)]
     return Word("decide", choice, options)
+
+
+def _several(text: str) -> Word | None:
+    verb, *names = re.split(r"[ \t,]+", text.rstrip(".!"))
+    ids = [name.strip("[]") for name in names if name != "and"]
+    if verb.lower() not in ("accept", "reject") or not all(re.fullmatch(_ID, each, re.I) for each in ids):
+        return None
+    is_english = all(each.isalpha() for each in ids) and {len(each) for each in ids} != {10}
+    return None if is_english else Word(verb.lower(), " ".join(dict.fromkeys(ids)))
 
 
 def _because(text: str) -> tuple[str, str]:

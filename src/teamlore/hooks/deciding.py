@@ -22,10 +22,16 @@ def carry_out(exchange: Exchange, word: Word, offered: Mapping[str, str]) -> boo
     if not (word.subject or offered or word.verb == "decide"):
         _say_what_to_type(exchange, word.verb)
         return False
+    names = word.subject.split() if word.verb != "decide" else []
+    if any(name.isalpha() and not _names_a_record(exchange.store, name) for name in names):
+        return False  # "accept changes" is ordinary English.
+    outcomes = [_carry_out(exchange, word._replace(subject=name), offered) for name in names or [word.subject]]
+    return all(outcomes)
+
+
+def _carry_out(exchange: Exchange, word: Word, offered: Mapping[str, str]) -> bool:
     notices = [word.left_out]
     person = exchange.store._replace(actor=Actor(), on_notice=notices.append)
-    if word.verb != "decide" and word.subject.isalpha() and not _names_a_record(person, word.subject):
-        return False  # "accept changes" is ordinary English.
     try:
         record, done = _do(exchange, person, word, offered)
     except LoreError as error:

@@ -1,5 +1,7 @@
 """What only a person does: accept or reject a record of any kind."""
 
+from collections.abc import Sequence
+
 from teamlore.errors import LoreError
 from teamlore.memory import find, inputs, signing
 from teamlore.memory.unchanged import require_as_shown
@@ -21,20 +23,32 @@ def accept(store: Store, name: str, *, as_shown: Record | None = None) -> Record
         return task
     with store.place.lock():
         require_as_shown(store, as_shown)
-        record = _ours(store, name)
-        if record.superseded_by:
-            raise LoreError(
-                f"{record.id} is superseded by {record.superseded_by[0]}. To bring it back, reject that one."
-            )
-        if record.kind in ("handoff", "digest") or (record.kind == "question" and not record.answer):
-            advice = f" Answer it: teamlore answer {record.id} TEXT" if record.kind == "question" else ""
-            raise LoreError(f"{record.id} is a {record.kind}, which cannot be accepted.{advice}")
+        record = _acceptable(store, name)
         if (record.kind, record.source) == ("decision", "private"):
             record = signing.publish(store, as_shown or record)
         else:
             record = signing.sign(store, as_shown or record)
     mute_lesson_notes(store, record)
     return record
+
+
+def accept_several(store: Store, names: Sequence[str], *, as_shown: Sequence[Record] = ()) -> list[Record]:
+    """All are looked at first, so that a mistyped id or a changed record leaves every one as it was."""
+    inputs.require_person(store, "accept", " ".join(names))
+    for record in as_shown:
+        require_as_shown(store, record)
+    shown = {record.id: record for record in as_shown}
+    ids = list(dict.fromkeys(_acceptable(store, name).id for name in names))
+    accepted: list[Record] = []
+    for name in ids:
+        try:
+            accepted.append(accept(store, name, as_shown=shown.get(name)))
+        except LoreError as error:
+            if not accepted:
+                raise
+            done, left = " ".join(ids[: len(accepted)]), " ".join(ids[len(accepted) :])
+            raise LoreError(f"{error} Accepted: {done}. Not accepted: {left}.") from error
+    return accepted
 
 
 def reject(store: Store, name: str, *, as_shown: Record | None = None) -> Record:
@@ -72,6 +86,16 @@ def _accept_task(store: Store, as_shown: Record) -> Record:
                 store, task, lambda text, now: signing.signed(store, text, now._replace(status="proposed"))
             )
         return task_states.set_state(store, task, following) if following else task
+
+
+def _acceptable(store: Store, name: str) -> Record:
+    record = _ours(store, name)
+    if record.superseded_by:
+        raise LoreError(f"{record.id} is superseded by {record.superseded_by[0]}. To bring it back, reject that one.")
+    if record.kind in ("handoff", "digest") or (record.kind == "question" and not record.answer):
+        advice = f" Answer it: teamlore answer {record.id} TEXT" if record.kind == "question" else ""
+        raise LoreError(f"{record.id} is a {record.kind}, which cannot be accepted.{advice}")
+    return record
 
 
 def _ours(store: Store, name: str) -> Record:

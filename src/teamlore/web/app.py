@@ -35,6 +35,7 @@ PAGES: dict[str, Handler] = {
 }
 ACTIONS: dict[str, Handler] = {
     "/settle": record.settle,
+    "/accept": needs.accept_ticked,
     "/decide": forms.decide,
     "/edit": forms.save,
     "/move": priorities.move,

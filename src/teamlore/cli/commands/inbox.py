@@ -3,7 +3,7 @@ from collections.abc import Iterator
 import click
 
 from teamlore.cli.commands.edit import in_editor
-from teamlore.cli.commands.verdicts import print_rejection
+from teamlore.cli.commands.verdicts import print_acceptance, print_rejection
 from teamlore.cli.common import examples, json_option, open_store
 from teamlore.cli.keys import choose
 from teamlore.cli.output import (
@@ -58,7 +58,7 @@ def _list(store: Store, items: list[needs.Item]) -> None:
         for line in filter(None, (record.attention + by, *checks, *_remarks(store, item), _how(item))):
             hint(f"{'':12}{one_line(line)}")
     if any(item.need != "revisit" for item in items):
-        hint("A person settles each with `teamlore accept ID`, `teamlore reject ID` or `teamlore answer ID TEXT`.")
+        hint("A person settles each with `teamlore accept ID...`, `teamlore reject ID` or `teamlore answer ID TEXT`.")
 
 
 def _how(item: needs.Item) -> str:
@@ -86,32 +86,52 @@ def _remarks(store: Store, item: needs.Item) -> Iterator[str]:
 
 def _walk(store: Store, items: list[needs.Item]) -> None:
     for number, item in enumerate(items, 1):
-        if not _settle(store, item.record.id, f"{number} of {len(items)}"):
+        proposals = [each.record.id for each in items[number - 1 :] if each.need == item.need == "proposal"]
+        if not _settle(store, item.record.id, f"{number} of {len(items)}", proposals):
             break
     left = needs.count(store)
     say(f"\n{count(left, 'item')} left in the inbox." if left else f"\n{_EMPTY}")
 
 
-def _settle(store: Store, name: str, position: str) -> bool:
-    """Returns whether to go on."""
+def _settle(store: Store, name: str, position: str, proposals: list[str]) -> bool:
+    """Returns whether to go on. `proposals` are those from this one on."""
     # It is read afresh, since settling one item can settle another, such as its rival.
     while item := _still_waiting(store, name):
         hint(f"\n── {position} " + "─" * 50)
-        print_record(item.record)
-        if remarks := list(_remarks(store, item)):
-            click.echo(paint("\n".join(("", *map(one_line, remarks))), "yellow"))
-        action = choose(*_actions(item), "[e]dit", "[s]kip", "[q]uit")
+        _show(store, item)
+        several = [f"see a[l]l {len(proposals)}"] if len(proposals) > 1 else []
+        action = choose(*_actions(item), "[e]dit", *several, "[s]kip", "[q]uit")
         if action in ("skip", "quit"):
             return action == "skip"
         try:
             if action == "edit":
                 in_editor(store, name)
+            elif action.startswith("see all"):
+                _offer_together(store, proposals)
             else:
                 _carry_out(store, item.record, action)
                 break
         except LoreError as error:
             warn(str(error))
     return True
+
+
+def _show(store: Store, item: needs.Item) -> None:
+    print_record(item.record)
+    if remarks := list(_remarks(store, item)):
+        click.echo(paint("\n".join(("", *map(one_line, remarks))), "yellow"))
+
+
+def _offer_together(store: Store, names: list[str]) -> None:
+    """Each is shown in full, since accepting signs all that it says."""
+    shown = [item for name in names if (item := _still_waiting(store, name))]
+    for item in shown:
+        hint("\n" + "─" * 50)
+        _show(store, item)
+    if choose(f"[a]ccept these {len(shown)}", "[n]o", "[q]uit").startswith("accept"):
+        records = [item.record for item in shown]
+        for record in verdicts.accept_several(store, [each.id for each in records], as_shown=records):
+            print_acceptance(record)
 
 
 def _still_waiting(store: Store, name: str) -> needs.Item | None:
@@ -143,7 +163,7 @@ def _carry_out(store: Store, as_shown: Record, action: str) -> None:
         advice = _typed("What should the next agent do differently? (empty for nothing)")
         print_outcome(needs.send_back(store, as_shown, advice), False, "Reopened")
     elif action.startswith("accept"):
-        print_outcome(verdicts.accept(store, as_shown.id, as_shown=as_shown), False, "Accepted")
+        print_acceptance(verdicts.accept(store, as_shown.id, as_shown=as_shown))
     else:
         print_rejection(verdicts.reject(store, as_shown.id, as_shown=as_shown), False)
 

@@ -1,26 +1,35 @@
 import click
 
-from teamlore.cli.common import examples, id_argument, json_option, open_store
-from teamlore.cli.output import print_outcome
+from teamlore.cli.common import examples, id_argument, ids_argument, json_option, open_store
+from teamlore.cli.output import print_json, print_outcome
 from teamlore.inbox import verdicts
 from teamlore.memory import tuning
 from teamlore.records.record import Record
 
 
-@click.command(epilog=examples("teamlore accept k3f9"))
-@id_argument
+@click.command(epilog=examples("teamlore accept k3f9", "teamlore accept k3f9 7hq2 m0xd"))
+@ids_argument
 @json_option
-def accept(name: str, as_json: bool) -> None:
-    """Make a proposal a rule.
+def accept(names: tuple[str, ...], as_json: bool) -> None:
+    """Make proposals rules.
 
     It also confirms a rule that was edited by hand, or a note. A proposed task becomes ready, one in review is done,
-    and a blocked one is tried again. Only a person can accept.
+    and a blocked one is tried again. Only a person can accept. With several ids, the JSON is a list.
     """
-    record = verdicts.accept(open_store(), name)
+    records = verdicts.accept_several(open_store(), names)
+    if as_json:
+        values = [record.to_json(body=True) for record in records]
+        print_json(values if len(names) > 1 else values[0])
+        return
+    for record in records:
+        print_acceptance(record)
+
+
+def print_acceptance(record: Record) -> None:
     still = f"It still needs you: it {record.attention}." if record.attention else ""
     checks = [f"Its check: {command}" for command in record.checks] if record.kind == "task" else []
     state = f"The task is now {record.status}." if record.kind == "task" else ""
-    print_outcome(record, as_json, "Accepted", still, state, *checks, record.file)
+    print_outcome(record, False, "Accepted", still, state, *checks, record.file)
 
 
 @click.command(epilog=examples("teamlore reject k3f9"))

@@ -4,7 +4,8 @@ from typing import Any
 
 from starlette.responses import Response
 
-from teamlore.inbox import items
+from teamlore.errors import BadUsage
+from teamlore.inbox import items, verdicts
 from teamlore.store.store import Store
 from teamlore.web.pages.record import card
 from teamlore.web.visit import Visit
@@ -16,6 +17,17 @@ def page(visit: Visit) -> Response:
         return {"needs": needs, "cards": [card(visit, store, item) for item in needs.items]}
 
     return visit.page("needs.html", look)
+
+
+def accept_ticked(visit: Visit) -> Response:
+    """Each box is named for the version of its record that was on show."""
+    ticked = [visit.shown.record(name.removeprefix("tick-")) for name in visit.form if name.startswith("tick-")]
+    if not ticked:
+        raise BadUsage("Tick the proposals to accept first.")
+    first, *others = verdicts.accept_several(visit.store, [record.id for record in ticked], as_shown=ticked)
+    if others:
+        visit.notices.insert(0, f"And {len(others)} more.")
+    return visit.done("Accepted", first)
 
 
 def count(visit: Visit) -> Response:

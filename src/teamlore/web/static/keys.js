@@ -31,7 +31,7 @@ document.addEventListener("keydown", (event) => {
   // With no item in focus, the key shows which one it would act on.
   if (!control) return void (item || named[0]?.closest("[data-item]").focus());
   event.preventDefault();
-  if (control.matches("textarea, input")) control.focus();
+  if (control.matches("textarea, input:not([type=checkbox])")) control.focus();
   else control.click();
   if (control.matches("summary")) control.parentElement.querySelector("input:not([type=hidden])").focus();
 });

@@ -134,6 +134,7 @@
     if (!page) return;
     if (!ok) return card ? showAfresh(card, page) : say(page.getElementById("refusal"));
     const near = card ? [card, card.nextElementSibling, card.previousElementSibling] : [];
+    for (const box of all(`[form="${form.getAttribute("id")}"]:checked`)) box.closest("[data-version]").remove();
     form.reset();
     merge(page, card);
     say(page.querySelector("#said p"));
