@@ -21,10 +21,15 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+MARKED_BY_FIXTURE = {"browser": "browser", "model": "install", "site": "slow"}
+
+
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "browser" in item.fixturenames:
-            item.add_marker("browser")
+        for fixture in MARKED_BY_FIXTURE.keys() & item.fixturenames:
+            item.add_marker(MARKED_BY_FIXTURE[fixture])
+        if "prettier" in item.name:
+            item.add_marker("install")
 
 
 @pytest.fixture(autouse=True)

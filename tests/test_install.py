@@ -10,6 +10,7 @@ import pytest
 from support import MACHINE, PROJECT, Repo
 
 
+@pytest.mark.install
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_story_plays_from_an_installed_copy(tmp_path, source):
     copy = Repo.create(tmp_path / "source")
