@@ -206,3 +206,14 @@ def test_struck_json_is_still_json(cut):
     struck = json.loads(Quotes(Record("a", "note", title, "active")).struck_from(data))
     assert (struck["said"], struck["other"]) == ("so (erased)", "stays")
     assert WORD not in struck["more"]
+
+
+def test_words_that_were_edited_out_before_are_erased_too(repo, lore, store, home, tmp_path_factory):
+    rule = lore.decide(TEXT, why="It is cheap")
+    repo.commit()
+    lore.edit(rule.id, title="The ledger is kept as agreed")
+    transcript = append(tmp_path_factory.mktemp("host") / "s1.jsonl", claude("user", f"Mind that {TEXT}"))
+    capture(store, "claude", "s1", transcript)
+    lore.backup()
+    lore.forget(rule.id, erase=True)
+    assert holders(repo.path, home) == []

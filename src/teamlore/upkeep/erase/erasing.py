@@ -45,7 +45,7 @@ def erase(store: Store, name: str) -> Erased:
     record = _found(store, name)
     if record.is_existing or record.source == "link":
         raise LoreError(f"{record.file} is not in this store, and teamlore never changes it. Delete it where it is.")
-    traces = Traces(record)
+    traces = Traces(record, *_earlier_versions(store, record))
     unread = write.rewrite(folder, traces.cleared)
     traces.quoting.clear()
     _unlink(store, record)
@@ -76,6 +76,19 @@ def _found(store: Store, name: str) -> Record:
         if len(copies) == 1 and len(name) >= SHORTEST_PREFIX and not whole.read(lambda index: index.with_ids(copies)):
             return next(iter(copies.values()))
         raise error from None
+
+
+def _earlier_versions(store: Store, record: Record) -> Iterator[Record]:
+    """People edit the words out first and erase later, so what the backups and git hold is looked for too."""
+    if record.kind == "session":
+        return
+    yield from (each for each in _copies(store, record.id) if each.id == record.id)
+    file = record.file_in_repository
+    if file.startswith(".lore/"):
+        for commit in git.names(store.place.root, "log", "-z", "--all", "--format=%H", "--", f":(literal){file}"):
+            data = git.run(store.place.root, "cat-file", "blob", f"{commit}:./{file}")
+            if data and (version := record_in(as_stored(f"/{file}"), data)):
+                yield version
 
 
 def _copies(store: Store, name: str) -> Iterator[Record]:

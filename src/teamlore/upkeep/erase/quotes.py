@@ -13,8 +13,8 @@ _OPENING = 40  # A quotation is known by this much of its start, since it may ha
 
 
 class Quotes:
-    def __init__(self, record: Record) -> None:
-        phrases = set(_phrases(record))
+    def __init__(self, *versions: Record) -> None:
+        phrases = {phrase for version in versions for phrase in _phrases(version)}
         escaped = {json.dumps(each, ensure_ascii=plain)[1:-1] for each in phrases for plain in (True, False)}
         self._spellings = sorted(phrases | escaped, key=lambda each: (-len(each), each))
         self._openings = re.compile("|".join(re.escape(each[:_OPENING]) for each in self._spellings) or "(?!)", re.I)

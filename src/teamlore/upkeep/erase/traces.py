@@ -24,8 +24,8 @@ def as_stored(name: str) -> str:
 
 
 class Traces:
-    def __init__(self, record: Record) -> None:
-        self._record, self._quotes = record, Quotes(record)
+    def __init__(self, record: Record, *earlier: Record) -> None:
+        self._record, self._quotes = record, Quotes(record, *earlier)
         self._file_names = {record.file.replace("\\", "/").rpartition("/")[2]}  # And those of its forgotten drafts.
         ids = (record.id, record.session) if record.kind == "session" else (record.id,)
         self._named = re.compile(rb"\b(?:%b)\b" % b"|".join(re.escape(each.encode()) for each in ids if each))
