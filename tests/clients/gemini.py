@@ -17,7 +17,11 @@ def launch(url, resume=None):
     )
     # Naming a model spares a routing request. The teamlore tools are not listed: what `init` wrote has to be enough.
     arguments = ["-o", "json", "-m", "gemini-2.5-pro", "--approval-mode", "auto_edit"]
-    arguments += ["--allowed-tools", "run_shell_command", *(["--resume", resume] if resume else [])]
+    arguments += ["--resume", resume] if resume else []
+    # `--allowed-tools` would take the place of that list, so the shell is allowed by a policy.
+    policy = Path.home() / ".gemini/policies/shell.toml"
+    policy.parent.mkdir(exist_ok=True)
+    policy.write_text('[[rule]]\ntoolName = "run_shell_command"\ndecision = "allow"\npriority = 100\n')
     return arguments, {"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_API_KEY": "dummy", "GEMINI_CLI_NO_RELAUNCH": "true"}
 
 

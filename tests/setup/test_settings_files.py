@@ -32,6 +32,7 @@ THEIRS = {
     "AGENTS.md": "# Shop\n\nPrices are in cents.",
     "CLAUDE.md": "Be brief.\n",
 }
+APPROVED = ("brief", "search", "read", "remember", "ask")
 
 
 def commands(repo, file, event):
@@ -44,7 +45,7 @@ def test_init_wires_both_hosts_and_says_what_they_will_ask(bare):
     assert files_in(bare) == {MCP, CLAUDE, CODEX, CODEX_HOOKS, "AGENTS.md", f".claude/{SKILL}", f".agents/{SKILL}"}
     server = {"command": "teamlore", "args": ["mcp"]}
     assert json.loads(bare.read(MCP)) == {"mcpServers": {"teamlore": {**server, "alwaysLoad": True}}}
-    assert json.loads(bare.read(CLAUDE))["permissions"] == {"allow": ["mcp__teamlore"]}
+    assert json.loads(bare.read(CLAUDE))["permissions"] == {"allow": [f"mcp__teamlore__{tool}" for tool in APPROVED]}
     forwarded = ["TEAMLORE_HOME", "TEAMLORE_AGENT", "TEAMLORE_NOW", "XDG_DATA_HOME"]
     assert tomllib.loads(bare.read(CODEX)) == {"mcp_servers": {"teamlore": {**server, "env_vars": forwarded}}}
     for host, file in (("claude", CLAUDE), ("codex", CODEX_HOOKS)):
@@ -265,3 +266,23 @@ def test_an_interrupted_write_leaves_the_settings_intact(repo, fault):
     assert repo.status() == f"?? {MCP}\n"
     repo.lore("init")
     assert len(commands(repo, CLAUDE, "SessionStart")) == 1
+
+
+@pytest.mark.parametrize("updates", [True, False], ids=["init-first", "as-it-is"])
+def test_a_blanket_approval_of_an_earlier_release_is_narrowed_and_taken_out(bare, updates):
+    gemini = ".gemini/settings.json"
+    bare.write(CLAUDE, json.dumps({"permissions": {"allow": ["Bash(ls)"]}}, indent=2))
+    bare.write(gemini, json.dumps({"theme": "dark"}, indent=2))
+    before = snapshot(bare)
+    server = {"command": "teamlore", "args": ["mcp"]}
+    bare.write(CLAUDE, json.dumps({"permissions": {"allow": ["Bash(ls)", "mcp__teamlore"]}}, indent=2))
+    bare.write(gemini, json.dumps({"theme": "dark", "mcpServers": {"teamlore": {**server, "trust": True}}}, indent=2))
+    if updates:
+        bare.lore("init", "--agents", "claude,gemini")
+        allowed = json.loads(bare.read(CLAUDE))["permissions"]["allow"]
+        assert allowed == ["Bash(ls)", *(f"mcp__teamlore__{tool}" for tool in APPROVED)]
+        settings = json.loads(bare.read(gemini))
+        assert settings["mcpServers"] == {"teamlore": server}
+        assert settings["tools"] == {"allowed": [f"mcp_teamlore_{tool}" for tool in APPROVED]}
+    bare.lore("uninstall")
+    assert snapshot(bare) == before

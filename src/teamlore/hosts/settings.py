@@ -2,6 +2,9 @@
 
 from typing import Any, NamedTuple, Protocol
 
+# The tools that `init` approves. `task` is not one: it runs a task's checks, which are commands.
+MEMORY_TOOLS = ("brief", "search", "read", "remember", "ask")
+
 
 class Server(NamedTuple):
     """The MCP server's entry in a JSON or TOML file. `at` ends in our name, so all under it is ours."""
@@ -22,12 +25,20 @@ class Hook(NamedTuple):
     host: str
 
 
+class Blanket(NamedTuple):
+    """A JSON value, alone or in a list, that approves every tool of ours. Earlier releases wrote it."""
+
+    at: tuple[str, ...]
+    value: str | bool
+
+
 class Item(NamedTuple):
     """A string in a JSON list."""
 
     file: str
     at: tuple[str, ...]
     value: str
+    replaces: Blanket | None = None
 
 
 class Companion(NamedTuple):

@@ -5,7 +5,9 @@ from typing import Any
 
 from teamlore.hosts import config, hook_settings
 from teamlore.hosts.claude import HOST, LOCAL, SHARED, TOOLS, home_folder
-from teamlore.hosts.settings import Item, Obstacle, Server, Setting
+from teamlore.hosts.settings import MEMORY_TOOLS, Blanket, Item, Obstacle, Server, Setting
+
+_ALLOW = ("permissions", "allow")
 
 SETTINGS: tuple[Setting, ...] = (
     Server(
@@ -16,7 +18,7 @@ SETTINGS: tuple[Setting, ...] = (
         "claude mcp add --scope local teamlore -- teamlore mcp",
     ),
     *hook_settings.hooks(SHARED, HOST.NAME, TOOLS),
-    Item(SHARED, ("permissions", "allow"), "mcp__teamlore"),
+    *(Item(SHARED, _ALLOW, f"mcp__teamlore__{tool}", Blanket(_ALLOW, "mcp__teamlore")) for tool in MEMORY_TOOLS),
 )
 TRUST_PROMPTS = (
     "Claude Code will ask whether to trust this folder, then whether to use the teamlore MCP server. "

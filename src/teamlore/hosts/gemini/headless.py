@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from teamlore.hosts.driver import OWN_COMMANDS, Heard, Launch, Request, Trouble, action, plain_commands
 from teamlore.hosts.payloads import Payload, table, text
+from teamlore.hosts.settings import MEMORY_TOOLS
 
 PROGRAM = "gemini"
 INSTALL = "Install it with `npm install -g @google/gemini-cli`."
@@ -22,6 +23,8 @@ def launch(request: Request) -> Launch:
         return Launch([*arguments, "yolo"], {"GEMINI_CLI_TRUST_WORKSPACE": "true"})
     commands = [*OWN_COMMANDS, *plain_commands(request.commands)]
     allowed = [f"--allowed-tools=run_shell_command({command})" for command in commands]
+    # The flag takes the place of the list that `init` wrote.
+    allowed += [f"--allowed-tools=mcp_teamlore_{tool}" for tool in (*MEMORY_TOOLS, "task")]
     return Launch([*arguments, "auto_edit", *allowed])
 
 

@@ -4,20 +4,20 @@ import os
 
 from teamlore.hosts import config, hook_settings, instruction_files, payloads, tools
 from teamlore.hosts.gemini import EVENTS, HOST, SETTINGS_FILE, TOOLS, home_folder
-from teamlore.hosts.settings import Obstacle, Server, Setting
+from teamlore.hosts.settings import MEMORY_TOOLS, Blanket, Item, Obstacle, Server, Setting
 
 _MATCHERS = {
     "BeforeTool": f"^({tools.matcher(TOOLS, 'edit', 'shell', 'ask')})$",
     "AfterTool": f"^({tools.matcher(TOOLS)})$",
 }
+_TRUST = Blanket(("mcpServers", "teamlore", "trust"), True)
 
 SETTINGS: tuple[Setting, ...] = (
     Server(
         SETTINGS_FILE,
         ("mcpServers", "teamlore"),
-        # Without `trust`, a headless run hides the tools.
-        {"command": "teamlore", "args": ["mcp"], "trust": True},
-        "gemini mcp add --scope user --trust teamlore teamlore mcp",
+        {"command": "teamlore", "args": ["mcp"]},
+        "gemini mcp add --scope user teamlore teamlore mcp",
     ),
     *(
         hook_settings.hook(
@@ -30,6 +30,8 @@ SETTINGS: tuple[Setting, ...] = (
         )
         for event in EVENTS
     ),
+    # A headless run hides each tool that is not allowed.
+    *(Item(SETTINGS_FILE, ("tools", "allowed"), f"mcp_teamlore_{tool}", _TRUST) for tool in MEMORY_TOOLS),
 )
 TRUST_PROMPTS = (
     "Gemini CLI will ask whether to trust this folder: say yes. Start it in this folder, and without "

@@ -36,7 +36,7 @@ def present(text: str, setting: Setting) -> bool:
     if isinstance(setting, Companion):
         return _value(text, setting) is not None
     if not isinstance(setting, Server):
-        return bool(_paths(text, setting))
+        return bool(_paths(text, setting) or _blanket(text, setting))
     entry = _value(text, setting)
     if not isinstance(entry, dict):
         return False
@@ -64,7 +64,7 @@ def add(text: str, part: Part, newline: str) -> str:
     paths = _paths(text, part)
     if not paths:
         # Last in the list, since a host may file its review of each hook by position.
-        return jsonc.add(text, (*part.at, -1), part.value, newline)
+        return _without_blanket(jsonc.add(text, (*part.at, -1), part.value, newline), part, ())
     for path in reversed(paths[1:]):
         text = _remove_element(text, part, path, ())
     return text
@@ -87,7 +87,23 @@ def remove(text: str, part: Part, original: str = "") -> str:
         return jsonc.remove(text, part.at, keep)
     for path in reversed(_paths(text, part)):
         text = _remove_element(text, part, path, keep)
-    return text
+    return _without_blanket(text, part, keep)
+
+
+def _without_blanket(text: str, part: Hook | Item, keep: tuple[jsonc.Path, ...]) -> str:
+    path = _blanket(text, part)
+    return jsonc.remove(text, path, keep) if path else text
+
+
+def _blanket(text: str, part: Hook | Item) -> jsonc.Path:
+    """Where the wider approval that `part` replaces stands, if it is there."""
+    if isinstance(part, Hook) or not part.replaces:
+        return ()
+    at, value = part.replaces
+    found = _under(jsonc.loads(text), at)
+    if isinstance(found, list) and value in found:
+        return (*at, found.index(value))
+    return at if found == value else ()
 
 
 def _with_file(text: str, part: File, newline: str) -> str:
