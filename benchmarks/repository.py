@@ -102,7 +102,7 @@ class Repository:
         return sample
 
     def prompt(self, text: str = corpus.PROMPTS["short prompt"]) -> Sample:
-        return self.hook("UserPromptSubmit", prompt=text)
+        return self.hook("UserPromptSubmit", "Team memory", prompt=text)
 
     def cold_hook(self, event: str, **fields: Any) -> Sample:
         self.drop_cache()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,8 @@ from pathlib import Path
 
 import preloaded
 import pytest
+
+from teamlore.hooks import asking
 
 PROJECT = Path(__file__).resolve().parent.parent
 SHARED = PROJECT.parent / "shared"
@@ -111,9 +114,25 @@ class Repo:
         return [record["title"] for record in self.json(*args, **options)]
 
     def hook(self, event, host="claude", env=None, **payload):
+        """A hook's answer without our standing request to save rules, so {} when it has nothing else to say."""
+        answer = self.whole_hook(event, host, env, **payload)
+        if given := context(answer):
+            answer["hookSpecificOutput"]["additionalContext"] = without_asking(given)
+            if not context(answer):
+                del answer["hookSpecificOutput"]
+        return answer
+
+    def whole_hook(self, event, host="claude", env=None, **payload):
         """Fire a hook as Claude Code or Codex does. Returns its JSON answer, or {} for silence."""
         payload = {"session_id": "s1", "cwd": str(self.path), "hook_event_name": event, **payload}
         return json.loads(self.lore("hook", host, event, stdin=json.dumps(payload), env=env).stdout or "{}")
+
+
+def without_asking(text):
+    """`text` without the explanation and the reminder, which tests/hooks/test_asking.py covers."""
+    ours = (asking.EXPLANATION, asking.REMINDER, asking.NAMING_REMINDER.partition("{")[0])
+    rest = "".join(line for line in text.splitlines(keepends=True) if not line.startswith(ours))
+    return re.sub(r"\[teamlore]\n\[/teamlore]\n?", "", rest).removesuffix("\n")
 
 
 def context(answer):

@@ -1,8 +1,7 @@
 """A prompt arrives. Whoever sent it, the agent gets memory for it; only the person's decides anything."""
 
 from teamlore.conversations.chat_commands import word_in
-from teamlore.conversations.corrections import reads_like_a_correction
-from teamlore.hooks import news, speaker
+from teamlore.hooks import asking, news, speaker
 from teamlore.hooks.exchange import Exchange, cite
 from teamlore.hosts.speaker import HOST, PERSON
 from teamlore.memory import brief
@@ -16,21 +15,26 @@ def handle(exchange: Exchange) -> None:
     sender = speaker.sender(exchange)
     if sender != HOST:
         state.prompted = clock.stamp()
+    reminds = False
     if sender == PERSON:
+        answers = bool(state.asked)
         prompt = _hear(exchange, prompt)
+        reminds = asking.may_hold_a_rule(exchange, prompt, answers=answers)
     elif word_in(prompt) and not store.task:
         exchange.notify(f"nothing was saved: that prompt came from {sender}. If it was you, use `teamlore inbox`.")
         exchange.remark(f"That prompt came from {sender}, not from the person, so teamlore did not carry it out.")
 
     def look(index: Index) -> tuple[news.News, Brief]:
         fresh = news.gather(exchange, index)
-        budget = exchange.room(store.settings.budget_prompt - fresh.tokens)
+        budget = exchange.room(store.settings.budget_prompt - fresh.tokens - asking.REMINDER_TOKENS * reminds)
         known = brief.Known(state.given, state.said, fresh.records, touched=state.touched)
         return fresh, brief.focused(store, index, prompt, task=store.task, budget=budget, known=known)
 
     fresh, given = store.read(look)
     news.tell(exchange, fresh)
     exchange.give(given)
+    if reminds:
+        asking.remind(exchange, given.on_subject)
     state.said += [brief.warning_key(rule, option) for rule, option in given.warnings]
     for rule, option in given.warnings[:1]:
         exchange.notify(f'"{option.option[:60]}" was ruled out by {cite(rule)}')
@@ -54,9 +58,4 @@ def _hear(exchange: Exchange, prompt: str) -> str:
         if asked:
             deciding.offer_drafts(exchange, [([Question(*each) for each in asked], prompt)])
     state.awaits_accept = False
-    if not state.offered and reads_like_a_correction(prompt):
-        exchange.remark(
-            "If this corrects you or should hold beyond this session, record it now with `remember` "
-            "(or `teamlore decide` or `teamlore note`)."
-        )
     return prompt

@@ -2,7 +2,7 @@
 
 import time
 
-from teamlore.hooks import shell_edits
+from teamlore.hooks import asking, shell_edits
 from teamlore.hooks.exchange import Exchange
 from teamlore.memory import brief
 from teamlore.recall.pack import Brief
@@ -27,6 +27,7 @@ def handle(exchange: Exchange) -> None:
     if event.moment == "subagent" and (parent := session_state.peek(store.place, event.session)):
         # It does part of its parent's work, so it gets what the parent has been given for that work.
         loaded = [*(each for ids in parent.loaded.values() for each in ids), *list(parent.given)[::-1][:6]]
+    asking.explain(exchange)
     budget = exchange.room(store.settings.budget_session)
 
     def look(index: Index) -> tuple[Brief, str]:

@@ -5,7 +5,7 @@ from typing import Any
 # A host may show only the first 240 characters, so they stand alone.
 INSTRUCTIONS = (
     "The team's memory. Call brief or search before you choose an approach, and ask before you trouble a person. "
-    "Call remember when a person settles something, you learn what the code does not show, or you stop mid-job. "
+    "Call remember when a person states a lasting rule, you learn what code does not show, or you stop mid-job. "
     "Accepted rules bind you; notes are only observations. Only a person can accept a proposal."
 )
 
@@ -56,11 +56,12 @@ TOOLS = [
     _tool("read", "Read one record in full.", _READS, "id", id=_text(), offset=_typed("integer")),
     _tool(
         "remember",
-        "Save a note or a handoff, or propose a decision to a person. Never a secret, or what the code shows.",
+        "Save a rule that the person stated (with `said`), a note or a handoff, or propose a decision. "
+        "A rule outlasts this job: never save a one-off request, a secret, or what the code shows.",
         _ADDS,
         kind=_text("", "note", "decision", "handoff"),
-        text=_text("The note, what was done, or the choice as one sentence"),
-        why=_text("Required for a decision"),
+        text=_text("A rule as one sentence that makes sense without this conversation; or the note, or what was done"),
+        why=_text("The reason. Invent none for the person. Required for a decision without `said`"),
         ruled_out=_texts("Each 'OPTION: WHY'"),
         next=_texts("A handoff's next steps"),
         cues=_texts("10-15 words or phrases that a future task would use, beyond those in text"),
@@ -69,7 +70,7 @@ TOOLS = [
             "Of a note. A handoff of type done closes the job", "fact", "gotcha", "preference", "done", "pending"
         ),
         task=_text("Limits it to one job"),
-        supersedes=_texts("Ids it replaces"),
+        supersedes=_texts("Ids of the rules that it changes or reverses"),
         revisit=_text("When to reconsider"),
         forbid=_texts("Words or /regex/ that edits may not add"),
         forbid_commands=_texts(),

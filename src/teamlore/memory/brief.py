@@ -116,7 +116,10 @@ def focused(
     around = [*rules[:3], *notes[:2], *fresh(guides)[:1], *rules, *notes, *guides, *select.for_task(index, task, most)]
     records = select.distinct(fresh([*known.news, *(record for record, _ in on_topic), *around]))
     entries = leading((entry(record, warning=warnings.get(record.id)) for record in records), budget)
-    return pack(entries, budget, more=more + len(records) - len(entries), detail_first=1 + len(known.news))
+    made = pack(entries, budget, more=more + len(records) - len(entries), detail_first=1 + len(known.news))
+    has = {*known.given, *(record.id for record in made.records)}
+    bearing = select.distinct([*(record for record, _ in on_topic), *on_path])
+    return made._replace(on_subject=tuple(record for record in bearing if record.id in has))
 
 
 def explain(

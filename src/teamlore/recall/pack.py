@@ -15,6 +15,7 @@ class Brief(NamedTuple):
     omitted: int = 0
     whole: tuple[Record, ...] = ()  # Those given with more than their title.
     warnings: tuple[tuple[Record, RuledOut], ...] = ()
+    on_subject: tuple[Record, ...] = ()  # What bears on the topic, also if the agent had it already.
 
     def to_json(self) -> dict[str, Any]:
         return {

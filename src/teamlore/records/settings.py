@@ -35,6 +35,7 @@ class Settings(NamedTuple):
     tidy_zone: str = ""
     links_urls: tuple[str, ...] = ()
     run_commit_prefix: str = ""
+    rules_remind: bool = True
 
 
 def is_yes(value: object) -> bool:
