@@ -65,7 +65,7 @@ class Memory:
         )
 
     def inbox(self) -> Results:
-        return all_records(items.records(self._store))
+        return [result(each) for each in items.as_json(self._store)]
 
     def accept(self, id: str) -> Result:
         return one_record(verdicts.accept(self._store, id))

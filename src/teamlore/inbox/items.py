@@ -1,13 +1,14 @@
 """The inbox as a person goes through it: most urgent first, each item with what it takes to settle it."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from teamlore.errors import BadUsage
 from teamlore.inbox import edit, pages
-from teamlore.inbox.pages import NEEDS, Page
-from teamlore.memory import add, inputs
-from teamlore.memory.unchanged import require_as_shown
+from teamlore.inbox.pages import NEEDS, Page, Repeated
+from teamlore.memory import add, inputs, repeats, said_again
+from teamlore.memory.said_again import SaidAgain
+from teamlore.memory.unchanged import Changed, require_as_shown
 from teamlore.records.record import Record
 from teamlore.store.index import Index
 from teamlore.store.store import Store
@@ -25,6 +26,7 @@ class Item(NamedTuple):
     consequences: list[str]  # What accepting would change, beyond what the record itself says.
     rivals: list[Record]  # For a fork, the other rules that replace the same decision.
     linked: dict[str, Record]  # The records that it names.
+    said_again: SaidAgain | None
 
 
 class Needs(NamedTuple):
@@ -40,9 +42,10 @@ def needs(store: Store, need: str = "", *, page: int = 1, size: int = 10) -> Nee
         raise BadUsage(f"There is no sort of item named {need!r}. The sorts are: {', '.join(NEEDS)}.")
 
     def look(index: Index) -> Needs:
-        counts = pages.count_needs(index)
+        repeated = said_again.by_record(store.place, index)
+        counts = pages.count_needs(index, repeated)
         shown = Page.of(page, size, counts[need] if need else sum(counts.values()))
-        items = [_item(index, *each) for each in pages.needing(index, need, shown)]
+        items = [_item(index, repeated, *each) for each in pages.needing(index, repeated, need, shown)]
         return Needs(items, counts, shown, pages.count_unsound(index))
 
     return store.read(look)
@@ -52,26 +55,54 @@ def everything(store: Store) -> list[Item]:
     return needs(store, size=_ALL).items
 
 
-def records(store: Store) -> list[Record]:
-    """What waits, oldest first, and then the rules that are due for another look."""
+def as_json(store: Store) -> list[dict[str, Any]]:
+    """What was said again, and then what waits, oldest first, and the rules that are due for another look."""
 
-    def look(index: Index) -> list[Record]:
-        due = pages.needing(index, "revisit", Page(1, _ALL, _ALL))
-        return [*index.waiting(), *(record for record, _ in due)]
+    def look(index: Index) -> list[dict[str, Any]]:
+        repeated, whole = said_again.by_record(store.place, index), Page(1, _ALL, _ALL)
+        rules = [rule for need in ("repeat", "revisit") for rule, _ in pages.needing(index, repeated, need, whole)]
+        listed = [record.to_json() for record in (*index.waiting(), *rules)]
+        for each in listed:
+            each["said_again"] = repeated[each["id"]].to_json() if each["id"] in repeated else None
+        return sorted(listed, key=lambda each: -each["said_again"]["times"] if each["said_again"] else 0)
 
     return store.read(look)
 
 
 def count(store: Store) -> int:
-    return sum(store.read(pages.count_needs).values())
+    return sum(store.read(lambda index: pages.count_needs(index, said_again.by_record(store.place, index))).values())
 
 
 def item(store: Store, name: str) -> Item:
     def look(index: Index) -> Item:
-        record = index.named(name)
-        return _item(index, record, pages.need_of(index, record))
+        record, repeated = index.named(name), said_again.by_record(store.place, index)
+        return _item(index, repeated, record, pages.need_of(index, repeated, record))
 
     return store.read(look)
+
+
+def cure(store: Store, as_shown: Record) -> Record:
+    """Add to a rule that is not holding what its latest wording had and it lacks."""
+    additions = _not_holding(store, as_shown).additions
+    if not additions:
+        raise BadUsage(f"Nothing is on offer for {as_shown.id}. Change it with `teamlore edit {as_shown.id}`.")
+    changes = {part: (*getattr(as_shown, part), *values) for part, values in additions.items()}
+    return edit.edit(store, as_shown.id, changes, as_shown=as_shown)
+
+
+def leave(store: Store, as_shown: Record) -> Record:
+    """A rule that is not holding stays as it is, and leaves the inbox until it is said again."""
+    with store.place.lock():
+        repeats.save(store.place, _not_holding(store, as_shown).last._replace(reach=""))
+    return as_shown
+
+
+def _not_holding(store: Store, rule: Record) -> SaidAgain:
+    inputs.require_person(store, "inbox", "")
+    again = item(store, rule.id).said_again
+    if not again or not again.is_not_holding:
+        raise Changed(rule)
+    return again
 
 
 def next_look() -> str:
@@ -97,11 +128,11 @@ def consequences(store: Store, record: Record) -> list[str]:
     return store.read(lambda index: list(_consequences(index, record)))
 
 
-def _item(index: Index, record: Record, need: str) -> Item:
+def _item(index: Index, repeated: Repeated, record: Record, need: str) -> Item:
     replaced = index.with_ids(record.supersedes) if need == "fork" else []
     rivals = {head.id: head for old in replaced for head in index.heads_of(old) if head.id != record.id}
     effects = list(_consequences(index, record)) if record.attention else []
-    return Item(record, need, effects, list(rivals.values()), pages.linked(index, [record]))
+    return Item(record, need, effects, list(rivals.values()), pages.linked(index, [record]), repeated.get(record.id))
 
 
 def _consequences(index: Index, record: Record) -> Iterator[str]:

@@ -1,8 +1,10 @@
 """Questions that are answered a page at a time. SQL counts and pages, so only the records on show are loaded."""
 
-from collections.abc import Callable, Sequence
+import json
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
+from teamlore.memory.said_again import SaidAgain
 from teamlore.records.record import DRAFT_DAYS, Record
 from teamlore.records.succession import CYCLIC, FORKED, RIVAL
 from teamlore.store.index import WAITING, Index, Where
@@ -10,21 +12,26 @@ from teamlore.store.store import Store
 from teamlore.system import clock
 
 T = TypeVar("T")
+Repeated = Mapping[str, SaidAgain]  # By id. The counts are private, so the index does not hold them.
 
 # Most urgent first: an agent may be standing still for an answer.
-NEEDS = ("question", "task", "fork", "proposal", "revisit")
+NEEDS = ("question", "task", "fork", "repeat", "proposal", "revisit")
 
 NEWEST = "created DESC, file"
 LAST_SETTLED = "settled DESC, file"
 
-_NEEDED = f"""WITH needed (row, need, created, rank, file) AS (
+_NEEDED = f"""WITH not_holding (id) AS (SELECT value FROM json_each(?)),
+needed (row, need, created, rank, file, id) AS (
     SELECT row, CASE WHEN kind = 'question' THEN 0 WHEN kind = 'task' THEN 1
-        WHEN instr(attention, ?) OR instr(attention, ?) OR instr(attention, ?) THEN 2 ELSE 3 END, created, rank, file
+        WHEN instr(attention, ?) OR instr(attention, ?) OR instr(attention, ?) THEN 2 ELSE 4 END,
+        created, rank, file, id
     FROM records INDEXED BY records_waiting WHERE {WAITING}
     UNION ALL
-    SELECT row, 4, revisit_on, rank, file FROM records INDEXED BY records_revisited
+    SELECT row, 3, created, rank, file, id FROM records WHERE id IN not_holding AND attention = ''
+    UNION ALL
+    SELECT row, 5, revisit_on, rank, file, id FROM records INDEXED BY records_revisited
     WHERE revisit_on != '' AND revisit_on <= ? AND status = 'accepted' AND source = 'store' AND attention = ''
-        AND kind = 'decision' AND live
+        AND kind = 'decision' AND live AND id NOT IN not_holding
 )"""
 
 
@@ -60,23 +67,26 @@ def at_once(store: Store, work: Callable[[Store], T]) -> T:
     return store.read(held)
 
 
-def count_needs(index: Index) -> dict[str, int]:
-    counted = dict(index.db.execute(f"{_NEEDED} SELECT need, count(*) FROM needed GROUP BY need", _needed_now()))
+def count_needs(index: Index, repeated: Repeated) -> dict[str, int]:
+    query = f"{_NEEDED} SELECT need, count(*) FROM needed GROUP BY need"
+    counted = dict(index.db.execute(query, _needed_now(repeated)))
     return {need: counted.get(number, 0) for number, need in enumerate(NEEDS)}
 
 
-def needing(index: Index, need: str, page: Page) -> list[tuple[Record, str]]:
-    """What needs a person, each with its need: of one sort, or all. The oldest of each sort comes first."""
+def needing(index: Index, repeated: Repeated, need: str, page: Page) -> list[tuple[Record, str]]:
+    """What needs a person, each with its need: of one sort, or all. Within a sort: most repeated, then oldest."""
     test = f"need = {NEEDS.index(need)}" if need else "1"
-    query = f"{_NEEDED} SELECT row, need FROM needed WHERE {test} ORDER BY need, created, rank, file LIMIT ? OFFSET ?"
-    found = dict(index.db.execute(query, [*_needed_now(), page.size, page.start]))
+    query = f"""{_NEEDED} SELECT row, need FROM needed WHERE {test}
+        ORDER BY need, json_extract(?, '$.' || json_quote(id)) DESC, created, rank, file LIMIT ? OFFSET ?"""
+    times = json.dumps({name: each.times for name, each in repeated.items()})
+    found = dict(index.db.execute(query, [*_needed_now(repeated), times, page.size, page.start]))
     return list(zip(_in_order(index, list(found)), (NEEDS[number] for number in found.values()), strict=True))
 
 
-def need_of(index: Index, record: Record) -> str:
+def need_of(index: Index, repeated: Repeated, record: Record) -> str:
     """What one record needs of a person, if anything."""
     row = index.db.execute(
-        f"{_NEEDED} SELECT need FROM needed WHERE file = ?", [*_needed_now(), record.file]
+        f"{_NEEDED} SELECT need FROM needed WHERE file = ?", [*_needed_now(repeated), record.file]
     ).fetchone()
     return NEEDS[row[0]] if row else ""
 
@@ -111,8 +121,9 @@ def linked(index: Index, records: Sequence[Record]) -> dict[str, Record]:
     return {each.id: each for each in index.with_ids(ids)} if ids else {}
 
 
-def _needed_now() -> list[str]:
-    return [FORKED, CYCLIC, RIVAL, clock.stamp(days_ago=DRAFT_DAYS), clock.stamp()[:10]]
+def _needed_now(repeated: Repeated) -> list[str]:
+    not_holding = json.dumps([name for name, each in repeated.items() if each.is_not_holding])
+    return [not_holding, FORKED, CYCLIC, RIVAL, clock.stamp(days_ago=DRAFT_DAYS), clock.stamp()[:10]]
 
 
 def _in_order(index: Index, rows: list[int]) -> list[Record]:

@@ -1,12 +1,12 @@
-"""The further sessions and tasks in which a note was said. A repeat makes no second note, but it is a sighting.
+"""Each further time that a note or a rule was said. A repeat makes no second record, but it is counted.
 
-The list is in the private folder: a counter in the note itself would conflict between branches.
+The list is in the private folder: a counter in the record itself would conflict between branches.
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from teamlore.errors import LoreError
 from teamlore.records.record import Record
@@ -21,10 +21,16 @@ _FOLDER = "repeats"
 
 
 class Repeat(NamedTuple):
-    note: str
+    note: str  # The id of the note or the rule.
     at: str
     session: str
     task: str
+    # The rest is for a rule that was heard. `said_again` gives it meaning.
+    prompt: str = ""
+    number: int = 0  # How often it had been heard before.
+    fate: str = ""
+    reach: str = ""
+    additions: Mapping[str, list[str]] = {}
 
 
 def count(store: Store, note: Record) -> Record:
@@ -33,20 +39,37 @@ def count(store: Store, note: Record) -> Record:
     occasion = _occasion(repeat)
     if note.type != "done" and occasion != _occasion(Repeat(note.id, note.created, note.session, note.task)):
         with suppress(LoreError, OSError):
-            folder = private.writable(store.place)
-            if not os.path.exists(path := os.path.join(folder, _FOLDER, f"{derived_id(*occasion)}.json")):
-                state_files.save(path, repeat._asdict(), scratch=folder)
+            if not os.path.exists(_path(store.place, repeat)):
+                save(store.place, repeat)
     return note
+
+
+def save(place: Place, repeat: Repeat) -> None:
+    """One occasion has one file, so saving it again replaces it."""
+    state_files.save(_path(place, repeat), repeat._asdict(), scratch=private.writable(place))
 
 
 def every(place: Place) -> Iterator[Repeat]:
     for base in filter(None, (private.find(place), private.spool(place))):
         folder = os.path.join(base, _FOLDER)
         for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
-            stored = state_files.load_dict(os.path.join(folder, name))
-            if stored.keys() >= set(Repeat._fields):
-                yield Repeat._make(str(stored[key]) for key in Repeat._fields)
+            if repeat := state_files.load(os.path.join(folder, name), _from_json):
+                yield repeat
 
 
-def _occasion(repeat: Repeat) -> Repeat:
-    return repeat._replace(at="" if repeat.session or repeat.task else repeat.at[:10])
+def _from_json(stored: dict[str, object]) -> Repeat:
+    blank = Repeat("", "", "", "")
+    kept: dict[str, Any] = {key: stored[key] for key in stored if type(stored[key]) is type(getattr(blank, key, None))}
+    return Repeat(**kept)
+
+
+def _path(place: Place, repeat: Repeat) -> str:
+    # A rule's repeats hold words, so they are named for it, and erasing it finds them.
+    name = f"{repeat.note}." * bool(repeat.prompt) + derived_id(*_occasion(repeat))
+    return os.path.join(private.writable(place), _FOLDER, f"{name}.json")
+
+
+def _occasion(repeat: Repeat) -> tuple[str, ...]:
+    if repeat.prompt:
+        return repeat.note, repeat.prompt
+    return repeat.note, "" if repeat.session or repeat.task else repeat.at[:10], repeat.session, repeat.task

@@ -8,6 +8,7 @@ from datetime import date, timedelta
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from teamlore.memory import said_again
 from teamlore.records.record import KINDS, Record
 from teamlore.store import private, usage
 from teamlore.store.index import Index
@@ -46,6 +47,7 @@ class Point(NamedTuple):
 
 
 class Stats(NamedTuple):
+    repeated: int  # Times that the person had to say a rule again.
     size: list[Size]
     sessions: list[Session]  # Newest first.
     settled: int
@@ -59,6 +61,7 @@ class Stats(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         return {
+            "times_repeated": self.repeated,
             "size": {each.kind: {key: getattr(each, key) for key in Size._fields[1:]} for each in self.size},
             "sessions": [each._asdict() for each in self.sessions],
             "questions_settled": self.settled,
@@ -102,6 +105,7 @@ def stats(store: Store, *, since: str = "", until: str = "", limit: int = _LISTE
         ]
         sizes = [*(Size(*each[:5]) for each in held), *_unindexed(store.place)]
         return Stats(
+            repeated=sum(low <= each.at < high for each in said_again.every(store.place)),
             size=sorted(sizes, key=lambda each: KINDS.index(each.kind)),
             sessions=_sessions(events),
             settled=len(settled),

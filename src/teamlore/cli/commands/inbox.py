@@ -34,13 +34,13 @@ _EMPTY = "Nothing needs you."
 def inbox(as_json: bool) -> None:
     """Go through what needs you.
 
-    That is agents' questions, tasks to accept, review or unblock, rival or proposed decisions, and rules that are due
-    for another look. In a terminal, one key settles each. Anywhere else, they are listed. `teamlore ui` shows them
-    as a web page.
+    That is agents' questions, tasks to accept, review or unblock, rival or proposed decisions, and rules that you
+    had to repeat or that are due for another look. In a terminal, one key settles each. Anywhere else, they are
+    listed. `teamlore ui` shows them as a web page.
     """
     store = open_store(warn=True)
     if as_json:
-        print_json([record.to_json() for record in needs.records(store)])
+        print_json(needs.as_json(store))
     elif not (items := needs.everything(store)):
         hint(f"{_EMPTY} Agents' questions and proposals will wait here.")
     elif is_interactive() and not store.actor.agent:
@@ -57,7 +57,7 @@ def _list(store: Store, items: list[needs.Item]) -> None:
         checks = (f"Its check: {command}" for command in record.checks)
         for line in filter(None, (record.attention + by, *checks, *_remarks(store, item), _how(item))):
             hint(f"{'':12}{one_line(line)}")
-    if any(item.need != "revisit" for item in items):
+    if any(item.need not in ("repeat", "revisit") for item in items):
         hint("A person settles each with `teamlore accept ID...`, `teamlore reject ID` or `teamlore answer ID TEXT`.")
 
 
@@ -79,6 +79,7 @@ def _case(item: needs.Item) -> str:
 def _remarks(store: Store, item: needs.Item) -> Iterator[str]:
     if item.need == "revisit":
         yield f"It was due for another look on {item.record.revisit_on}."
+    yield from item.said_again.remarks() if item.said_again else ()
     yield from (f'Its rival is "{each.title}" [{each.id}].' for each in item.rivals)
     yield from item.consequences
     yield from map(str, similar(store, item.record) if item.record.status == "proposed" else ())
@@ -144,7 +145,9 @@ def _still_waiting(store: Store, name: str) -> needs.Item | None:
 
 
 def _actions(item: needs.Item) -> tuple[str, ...]:
+    cure = ["[a]dd that"] if item.said_again and item.said_again.additions else []
     return {
+        "repeat": (*cure, "[l]eave it"),
         "question": ("[a]nswer", "[r]eject"),
         "fork": ("withd[r]aw",),
         "revisit": ("[k]eep", "withd[r]aw"),
@@ -156,6 +159,10 @@ def _actions(item: needs.Item) -> tuple[str, ...]:
 def _carry_out(store: Store, as_shown: Record, action: str) -> None:
     if action == "answer":
         _answer(store, as_shown)
+    elif action == "add that":
+        print_outcome(needs.cure(store, as_shown), False, "Saved")
+    elif action == "leave it":
+        print_outcome(needs.leave(store, as_shown), False, "Kept")
     elif action == "keep":
         day = click.prompt("Look again on (a date, or never)", default=needs.next_look()).strip()
         print_outcome(needs.keep(store, as_shown, "" if day.lower() == "never" else day), False, "Kept")

@@ -5,6 +5,7 @@ import click
 from teamlore.cli.common import examples, given, json_option, open_store
 from teamlore.cli.output import heading, hint, paint, print_columns, print_json, print_row, say
 from teamlore.errors import BadUsage
+from teamlore.memory import said_again
 from teamlore.text.plain import count, one_line
 from teamlore.upkeep import log as history
 from teamlore.upkeep import log_times
@@ -47,6 +48,8 @@ def log(with_stats: bool, as_json: bool, **options: Any) -> None:
         return print_json([entry.to_json() for entry in history.log(store, **{"limit": 0, **filters})])
     limit = filters.pop("limit", history.LIMIT)
     entries = history.log(store, limit=limit and limit + 1, **filters)
+    if not filters:
+        heading(f"{said_again.lead(store.place)}\n")
     for entry in entries[: limit or None]:
         _print_entry(entry)
     if not entries:
@@ -73,6 +76,7 @@ def _print_entry(entry: history.Entry) -> None:
 
 
 def _print_stats(figures: Stats, limit: int) -> None:
+    heading(f"{said_again.FIGURE}: {figures.repeated:,}\n")
     if figures.size:
         heading(f"{'Size':10}{'live':>8}{'tokens':>10}{'retired':>9}{'archived':>10}")
     else:

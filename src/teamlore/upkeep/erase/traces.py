@@ -12,7 +12,7 @@ from teamlore.upkeep.backup.store_files import PRIVATE, SHARED
 from teamlore.upkeep.erase.quotes import Quotes
 
 LOCAL = "local"  # Starts the names of the files in `.lore/local/`.
-_NAMED_BY_ID = (f"{PRIVATE}/signed/", f"{PRIVATE}/claims/", f"{SHARED}/overlays/")
+_NAMED_BY_ID = (f"{PRIVATE}/repeats/", f"{PRIVATE}/signed/", f"{PRIVATE}/claims/", f"{SHARED}/overlays/")
 _BY_FILE_NAME = (FORGOTTEN, f"{PRIVATE}/origins/")
 _TITLE_START = 30
 

@@ -6,6 +6,7 @@ from starlette.responses import Response
 
 from teamlore.errors import BadUsage
 from teamlore.inbox import items, verdicts
+from teamlore.memory import said_again
 from teamlore.store.store import Store
 from teamlore.web.pages.record import card
 from teamlore.web.visit import Visit
@@ -14,7 +15,8 @@ from teamlore.web.visit import Visit
 def page(visit: Visit) -> Response:
     def look(store: Store) -> dict[str, Any]:
         needs = items.needs(store, visit.get("need"), page=visit.number)
-        return {"needs": needs, "cards": [card(visit, store, item) for item in needs.items]}
+        cards = [card(visit, store, item) for item in needs.items]
+        return {"needs": needs, "cards": cards, "repeated": said_again.lead(store.place)}
 
     return visit.page("needs.html", look)
 

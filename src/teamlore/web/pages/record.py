@@ -83,6 +83,10 @@ def _carry_out(visit: Visit, as_shown: Record) -> tuple[str, Record]:
             return "Decided" if rule else "Answered", made
         case "keep":
             return "Kept", items.keep(store, as_shown, visit.get("revisit_on"))
+        case "cure":
+            return "Saved", items.cure(store, as_shown)
+        case "leave":
+            return "Kept", items.leave(store, as_shown)
         case "reopen":
             return "Reopened", items.send_back(store, as_shown, visit.get("advice"))
     raise BadUsage("The form did not say what to do. Press one of its buttons.")
