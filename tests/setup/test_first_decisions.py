@@ -1,7 +1,7 @@
 import pytest
-from support import AGENT, Repo, posix_only
+from support import AGENT, posix_only
 from terminal import in_a_terminal
-from transfer.memories.homes import claude_folder, claude_session, write
+from transfer.memories.homes import claude_folder, write
 
 from teamlore.setup.first_decisions import candidates
 from teamlore.store.store import Store
@@ -84,20 +84,10 @@ def test_there_are_at_most_ten_and_each_keeps_its_files_scope(repo):
     assert [each.paths for each in offers(repo)] == [("/web/",)] * 10
 
 
-def test_private_memory_and_corrections_are_read_but_not_imported(repo, home, tmp_path):
+def test_private_memory_is_read_but_not_imported(repo, home):
     topic = "---\nname: db\ntype: feedback\n---\nNever use mocks for the database.\n\n**Why:** One hid a bug.\n"
     write(claude_folder(home, repo.path) / "memory/db.md", topic)
-    secret = "No, use AKIA" + "Q7" * 8 + ", not the old key"
-    claude_session(home, repo.path, "No, use date-fns, not moment", "Always use Go, not C, because I say so", secret)
-    claude_session(home, Repo.create(tmp_path / "blog").path, "No, use Hugo, not Jekyll")
     assert [(each.title, each.why, each.private) for each in offers(repo)] == [
         ("Never use mocks for the database", "One hid a bug.", True),
-        ("Use date-fns, not moment", "", True),
     ]
     assert repo.json("list", "--all") == []
-
-
-def test_a_forgotten_conversation_offers_nothing(repo, home):
-    claude_session(home, repo.path, "No, use date-fns, not moment")
-    repo.lore("forget", repo.json("import", "--sessions")[0]["id"])
-    assert offers(repo) == []

@@ -1,4 +1,3 @@
-import json
 from itertools import combinations
 from pathlib import Path
 
@@ -13,20 +12,14 @@ from teamlore.memory import add, brief, find
 from teamlore.records.actor import Actor
 from teamlore.store import archive
 from teamlore.store.store import Store
-from teamlore.transfer import importing, record_transfer
+from teamlore.transfer import record_transfer
 from teamlore.upkeep.lessons import lessons
 from teamlore.upkeep.lessons.sameness import Lesson, same
-from teamlore.upkeep.lessons.sightings import corrections
 
 TWICE = (
     "Stripe sends each webhook twice",
     "Stripe webhooks can be delivered twice, so handlers must be idempotent",
     "Watch out: Stripe delivers duplicate webhooks",
-)
-PNPM = (
-    "No, use pnpm, not npm.",
-    "I told you: don't use npm, use pnpm. Now fix the login page.",
-    "Always use pnpm instead of npm",
 )
 CLEAR = (
     "After switching branches you must clear the build cache",
@@ -42,13 +35,6 @@ def hit(store, session, text=TWICE[0], **options):
 
 def hit_thrice(store, texts=TWICE, start=0, **options):
     return [hit(store, f"s{n}", text, **options) for n, text in enumerate(texts, start)]
-
-
-def converse(store, tmp_path, prompts):
-    for n, prompt in enumerate(prompts):
-        turns = [{"role": "assistant", "content": f"Never run step {n}."}, {"role": "user", "content": prompt}]
-        (tmp_path / f"talk{n}.jsonl").write_text("\n".join(map(json.dumps, turns)))
-    return importing.import_files(store, [str(tmp_path / f"talk{n}.jsonl") for n in range(len(prompts))])
 
 
 def put_away(store, *records):
@@ -174,8 +160,8 @@ def test_a_rule_that_was_narrowed_leaves_the_notes_outside_it(repo, store):
     assert [find.show(store, note.id).is_muted for note in notes] == [True, True, False]
 
 
-def test_a_private_draft_is_accepted_in_the_persons_name(store, tmp_path):
-    converse(store, tmp_path, PNPM)
+def test_a_private_draft_is_accepted_in_the_persons_name(store):
+    hit_thrice(store, private=True)
     (draft,) = lessons.propose(store)
     assert verdicts.accept(store, draft.id).accepted.by == "dev@example.com"
 
@@ -222,28 +208,6 @@ def test_two_clones_write_the_same_file(repo, store, tmp_path, at):
     assert other.read(rule.file) == repo.read(rule.file)
 
 
-def test_corrections_in_conversations_stay_private_until_accepted(repo, store, tmp_path):
-    talks = converse(store, tmp_path, PNPM)
-    (draft,) = lessons.propose(store, private=True)
-    assert "pnpm" in draft.title
-    assert (draft.source, repo.status()) == ("private", "")
-    assert all(talk.id in draft.evidence for talk in talks)
-    assert "login" not in draft.body
-    assert verdicts.inbox(store) == [draft]
-    rule = verdicts.accept(store, draft.id)
-    assert (rule.source, rule.title, rule.edited) == ("store", draft.title, False)
-    assert "I told you" in draft.evidence or "Always use" in draft.evidence
-    assert not rule.evidence and sum(prompt in repo.read(rule.file) for prompt in PNPM) <= 1
-    assert lessons.propose(store) == []
-
-
-def test_forgetting_a_conversation_takes_the_draft_that_quotes_it(store, tmp_path):
-    talks = converse(store, tmp_path, PNPM)
-    assert lessons.propose(store)
-    edit.forget(store, talks[1].id)
-    assert (verdicts.inbox(store), lessons.propose(store)) == ([], [])
-
-
 def test_one_private_note_makes_the_proposal_private(repo, store):
     hit_thrice(store, TWICE[:2])
     repo.commit()
@@ -280,22 +244,6 @@ def test_saving_the_third_proposes_at_once(repo, store):
     with Server(repo.path) as server:
         server.call("remember", text="Never edit the lockfile by hand", type="gotcha", task="t1")
     assert len(verdicts.inbox(store)) == 2
-
-
-@pytest.mark.parametrize(
-    ("prompt", "found"),
-    [
-        ("No, use pnpm, not npm. Then fix the page.", ["use pnpm, not npm"]),
-        ("That's wrong. Dates should be in UTC.", ["Dates should be in UTC"]),
-        ("Please don’t mock the database", ["don't mock the database"]),
-        ("Don't commit yet", []),
-        ("No, don't do that.", []),
-        ("Should we never use npm?", []),
-        ("Run the tests and fix what fails", []),
-    ],
-)
-def test_what_counts_as_a_correction(prompt, found):
-    assert list(corrections(prompt)) == found
 
 
 @pytest.mark.parametrize(
@@ -343,4 +291,3 @@ SENTENCES = st.lists(WORDS, max_size=8).map(" ".join) | st.text(max_size=30)
 @given(SENTENCES, SENTENCES)
 def test_sameness_does_not_depend_on_which_came_first(one, other):
     assert same(Lesson(one), Lesson(other)) == same(Lesson(other), Lesson(one))
-    assert all("\n" not in each for each in corrections(f"Never {one}\n{other}"))

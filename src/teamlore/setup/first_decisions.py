@@ -2,21 +2,12 @@
 
 import os
 import re
-import time
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import takewhile
 from typing import Any, NamedTuple
 
-from teamlore.conversations import storage
-from teamlore.conversations.capture import attributed
-from teamlore.conversations.corrections import reads_like_a_correction
-from teamlore.conversations.past import in_repository
 from teamlore.errors import LoreError, Unreadable
-from teamlore.hosts import history, memory, transcripts
-from teamlore.hosts.transcripts import lines
-from teamlore.hosts.transcripts.said import Row
-from teamlore.hosts.transcripts.secret_answers import veiled
+from teamlore.hosts import memory
 from teamlore.memory import add, inputs
 from teamlore.recall import likeness
 from teamlore.records.fields import RuledOut
@@ -34,7 +25,6 @@ from teamlore.transfer.memories.choices import Choice
 from teamlore.upkeep import duplicates
 
 LIMIT = 10
-_SECONDS = 1.5  # For past conversations, which can run to gigabytes.
 _SKIPPED = "skipped-candidates"
 
 
@@ -53,7 +43,7 @@ class Candidate(NamedTuple):
 def candidates(store: Store, limit: int = LIMIT) -> list[Candidate]:
     """The best first, without those that the store holds or that were skipped. Nothing is saved."""
     skipped = set(_skipped(store).decode("ascii", "ignore").split())
-    found = sorted((*_in_rules(store), *_in_host_memory(store), *_in_conversations(store)), key=lambda each: -each[0])
+    found = sorted((*_in_rules(store), *_in_host_memory(store)), key=lambda each: -each[0])
 
     def best(index: Index) -> list[Candidate]:
         chosen: list[Candidate] = []
@@ -136,56 +126,3 @@ def _in_host_memory(store: Store) -> Iterator[tuple[int, Candidate]]:
                 # A topic file opens with its rule, and gives the reason for it further down.
                 if choice := choices.choice(statement, "" if number else why):
                     yield _scored(choice, f"{memory.keeper(path)} memory/{os.path.basename(path)}:{line}")
-
-
-def _in_conversations(store: Store) -> Iterator[tuple[int, Candidate]]:
-    """The person's own corrections, newest first, for as long as time allows. Nothing is imported."""
-    sessions = sorted(_sessions(store), reverse=True) if store.captures else []
-    deadline = time.monotonic() + _SECONDS
-    for _, host, past in takewhile(lambda _: time.monotonic() < deadline, sessions):
-        with suppress(LoreError, OSError):
-            for prompt in _prompts(store, host, past, deadline):
-                choice = choices.choice(" ".join(prompt.split()))
-                # A request for one job can be worded as a choice too, so it needs its reason to count.
-                if choice and (reads_like_a_correction(prompt) or (choice.why and choice.ruled_out)):
-                    yield _scored(choice, f"what you told {host}")
-
-
-def _sessions(store: Store) -> Iterator[tuple[float, str, history.Past]]:
-    """This repository's sessions, each with the time of its last change."""
-    belongs = in_repository(store.place.root)
-
-    def in_time(folder: str) -> bool:
-        # A host files every repository's sessions together, and there may be very many.
-        if time.monotonic() > deadline:
-            raise TimeoutError
-        return belongs(folder)
-
-    for host, kept in history.of_each_host().items():
-        deadline = time.monotonic() + _SECONDS / 2
-        with suppress(LoreError, OSError):
-            for past in kept.sessions(in_time, store.place.root):
-                yield os.path.getmtime(history.source(host, past.transcript)), host, past
-
-
-def _prompts(store: Store, host: str, past: history.Past, deadline: float) -> Iterator[str]:
-    shape, remembered = transcripts.shape(host), dict[str, Any]()
-    session = past.session or history.origin(past.transcript, shape)[0]
-    with storage.opened(store.place, derived_id(shape.NAME, session), shape.AUTHOR, dry_run=True) as kept:
-        if kept.forgotten:
-            return
-    for row in _rows(host, past):
-        if time.monotonic() > deadline:
-            return
-        with suppress(Unreadable):
-            read = (attributed(store, session, said) for said in shape.read(row, remembered))
-            turns = (veiled(said, remembered).turn for said in read)
-            yield from (turn.text for turn in turns if turn.role == "user")
-
-
-def _rows(host: str, past: history.Past) -> Iterator[Row]:
-    if not past.transcript:
-        yield from (message for _, message in history.database(host).messages(past.session, 0))
-        return
-    with open(past.transcript, "rb") as file:
-        yield from filter(None, lines.rows(file))

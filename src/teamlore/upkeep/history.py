@@ -99,9 +99,3 @@ def unused(index: Index, used: Collection[str], limit: int) -> tuple[list[Record
     rows = [row for (row,) in index.db.execute(f"SELECT row {among} ORDER BY created, id LIMIT :limit", values)]
     records = index.at_rows(rows)
     return [records[row] for row in rows], index.db.execute(f"SELECT count(*) {among}", values).fetchone()[0]
-
-
-def prompts(index: Index, longest: int) -> list[tuple[int, int, str, str]]:
-    """What people typed, if it was short: its conversation's row, its turn, its time and its text."""
-    query = "SELECT session, turn, at, text FROM said WHERE role = 'user' AND length(text) <= ?"
-    return index.db.execute(query, [longest]).fetchall()

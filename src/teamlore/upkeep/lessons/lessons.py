@@ -37,8 +37,6 @@ def propose(store: Store, *, dry_run: bool = False, private: bool = False) -> li
     """The new proposals. With `private`, only drafts are made, so the repository stays as it is."""
     notes = store.with_archive().read(lambda index: index.select(_NOTES))
     sighted = sightings.in_notes(store.place, notes)
-    if store.captures:
-        sighted += store.with_archive().with_conversations().read(sightings.in_conversations)
     return _propose(store, sighted, dry_run=dry_run, drafts_only=private)
 
 
@@ -170,7 +168,7 @@ def _proposal(three: Sequence[Sighting]) -> Record:
     title = chosen.text.lstrip("# ")
     if re.match(r"(?:use|we|always|never|don'?t|do|stop|avoid|run|the)\b", title):
         title = title[0].upper() + title[1:]
-    details = (each.record.body.removeprefix(each.record.title) for each in three if each.record.kind == "note")
+    details = (each.record.body.removeprefix(each.record.title) for each in three)
     why = one_line(mask(next(filter(str.strip, details), "")[:4000]), 400).lstrip("#~* ").replace("```", "`")
     scopes = [each.record.paths for each in three]
     record = Record(
@@ -192,12 +190,12 @@ def _proposal(three: Sequence[Sighting]) -> Record:
 
 
 def _evidence(sighting: Sighting) -> str:
-    record, turn = sighting.record, sighting.key.partition(":")[2]
+    record = sighting.record
     facts = (
         sighting.at[:10],
         f"task {one_line(sighting.task, 60)}" if sighting.task else "",
-        f"session {one_line(sighting.session, 60)}" if sighting.session and not turn else "",
-        f"turn {turn} of conversation" if turn else record.type,
+        f"session {one_line(sighting.session, 60)}" if sighting.session else "",
+        record.type,
     )
     return f'- {", ".join(filter(None, facts))} [{record.id}]: "{sighting.text}"'
 
