@@ -7,7 +7,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
-from typing import BinaryIO
+from typing import Any, BinaryIO
 from zlib import crc32
 
 from teamlore import hosts
@@ -16,7 +16,7 @@ from teamlore.conversations.storage import Conversation, key_for
 from teamlore.errors import LoreError, Unreadable
 from teamlore.hosts import relayed, transcripts
 from teamlore.hosts.transcripts import Shape, lines, secret_answers
-from teamlore.hosts.transcripts.said import Row, Said
+from teamlore.hosts.transcripts.said import COMMAND, FAILED, NOTHING_TO_DO, TODO, Row, Said
 from teamlore.records.conversation import AUTOMATIC, Captured, Turn
 from teamlore.store import files, hook_log, known_secrets
 from teamlore.store.store import Store
@@ -33,6 +33,7 @@ _BATCH_CHARACTERS = 1 << 20
 _ENDS = 512  # The bytes, at each end of what has been read, that show it to be the same transcript still.
 _TITLE_BYTES = 80
 _REQUEST_CHARACTERS, _LATEST_REQUESTS, _REPLY_CHARACTERS, _EDITED_FILES = 1000, 3, 4000, 30
+_FAILED_COMMANDS = 3
 
 
 def capture(store: Store, host: str, session: str, transcript: str) -> Captured | None:
@@ -238,8 +239,9 @@ class _Reader:
 
 
 def _summary(conversation: Conversation) -> Captured:
-    requests, reply, edited = conversation.bookmark.get("summary", ((), "", ()))
-    return Captured(conversation.record.id, tuple(requests), reply, tuple(edited))
+    saved = conversation.bookmark.get("summary", ())
+    values: list[Any] = [tuple(each) if isinstance(each, list) else each for each in saved]
+    return Captured(conversation.record.id, *values)
 
 
 def _extended(summary: Captured, said: Said, store: Store) -> Captured:
@@ -249,6 +251,14 @@ def _extended(summary: Captured, said: Said, store: Store) -> Captured:
         return summary._replace(requests=(*summary.requests[:1], *latest))
     if said.turn.role == "assistant":
         return summary._replace(reply=_clipped(said.turn.text, _REPLY_CHARACTERS))
+    subject, *rest = said.turn.text.split("\n")
+    if said.use == TODO:
+        return summary._replace(todo=subject.removeprefix(NOTHING_TO_DO))
+    if said.use == COMMAND:
+        failed = [command for command in summary.failed if command != subject]
+        if FAILED in rest:
+            failed.append(subject)
+        return summary._replace(failed=tuple(failed[-_FAILED_COMMANDS:]))
     paths = [path for path in map(store.relative, said.edited) if path]
     return summary._replace(edited=tuple(dict.fromkeys((*summary.edited, *paths)))[-_EDITED_FILES:])
 

@@ -15,6 +15,7 @@ from teamlore.store.index import Where
 from teamlore.store.store import Store
 from teamlore.text.ids import derived_id
 from teamlore.text.plain import one_line
+from teamlore.text.terms import indexed
 
 _KEPT_DRAFTS = 4
 _LOOKED_AT = 50
@@ -54,29 +55,33 @@ def handoff(
     return saved
 
 
-def draft(store: Store, captured: Captured, since: str) -> None:
+def draft(store: Store, captured: Captured, since: str, unanswered: str = "") -> None:
     """Keep a private handoff for a session, begun at `since`, that has not written its own.
 
     Only the latest few on a branch or task are kept. The conversations that they come from are kept in full.
     """
     from teamlore.store import run_watch
 
-    requests = [request for request in captured.requests if len(request.split()) >= _LEAST_WORDS]
+    requests = [request for request in captured.requests if len(indexed(request).split()) >= _LEAST_WORDS]
     # A loop tells its next try what happened. A draft would only quote the loop's own prompt.
     if not (requests or captured.edited) or not captured.requests or run_watch.is_inside(store.place.root):
         return
     task, branch = store.task, branch_life.checked_out(store.place.root)
     first, *later = requests or captured.requests
     report, steps, dropped = closing_message.parts(captured.reply)
+    # A brief that is short of room cuts from the end.
     said = (
+        ("Last failed", " / ".join(one_line(command, 100) for command in reversed(captured.failed))),
         ("Changed", ", ".join(captured.edited[-_LISTED_FILES:])),
-        ("Last said", one_line(report, 500)),
         ("Later asked", " / ".join(one_line(request, 140) for request in later[-2:])),
+        ("Last said", one_line(report, 500)),
     )
+    waits = f"Unanswered: {one_line(unanswered, 200)}" if unanswered else ""
+    still_open = [each for each in (waits, captured.todo, *steps) if each]
     account = "\n\n".join(f"{label}: {text}" for label, text in said if text)
     record = inputs.new_record(store, "handoff", f"Was asked: {one_line(first, 200)}", "open")._replace(
         id=derived_id("handoff", captured.id, task or branch.id + branch.names[0]),
-        body=markdown.with_parts(account, next=steps, ruled_out=inputs.options(dropped)),
+        body=markdown.with_parts(account, next=still_open, ruled_out=inputs.options(dropped)),
         task=task,
         source="private",
         extra={**branch.header(), "conversation": captured.id, "changed": str(len(captured.edited))},

@@ -19,3 +19,5 @@ class Captured(NamedTuple):
     requests: tuple[str, ...] = ()  # The person's first prompt, then their latest few.
     reply: str = ""  # The agent's latest message.
     edited: tuple[str, ...] = ()  # The files that it changed, relative to the store's root.
+    failed: tuple[str, ...] = ()  # The commands whose latest run failed.
+    todo: str = ""  # What is unfinished on the agent's own to-do list.

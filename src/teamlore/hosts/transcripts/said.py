@@ -19,6 +19,9 @@ Row = dict[str, Any]
 MESSAGE_CHARACTERS = 64_000
 SUBJECT_CHARACTERS = 200
 OUTPUT_CHARACTERS = 400
+FAILED = "(failed)"
+COMMAND, TODO = "command", "todo"
+NOTHING_TO_DO = "(all done)"
 _MARGIN = 500  # Scrubbing looks this far past a cut, so that it sees the whole of a secret that lies across it.
 _WAITING_CALLS = 50
 
@@ -36,6 +39,7 @@ class Said(NamedTuple):
     edited: tuple[str, ...] = ()
     revises: bool = False  # It replaces an earlier turn that has the same key.
     secret: str = ""  # An answer that was left out of the turn, for `veil` to know it by.
+    use: str = ""  # As in `Call`.
 
 
 class Call(NamedTuple):
@@ -45,6 +49,7 @@ class Call(NamedTuple):
     subject: str
     edited: tuple[str, ...] = ()
     asks_secret: bool = False
+    use: str = ""  # COMMAND or TODO, for the calls that a handoff tells of.
 
 
 def message(role: str, text: str, at: object = None, key: str = "", *, by_agent: bool = False) -> Iterator[Said]:
@@ -62,6 +67,8 @@ def call(name: object, arguments: object, edited: Iterable[str] = ()) -> Call:
         with suppress(ValueError, RecursionError):
             arguments = json.loads(arguments)
     given = mapping(arguments)
+    if isinstance(steps := given.get("todos") or given.get("plan"), list):
+        return Call(tool, _unfinished(mappings(steps)) or NOTHING_TO_DO, use=TODO)
     subject = next((given[key] for key in _SUBJECT_KEYS if given.get(key)), arguments or "")
     paths = list(edited)
     if tool.lower().replace("_", "") in _EDITORS.split():
@@ -72,7 +79,14 @@ def call(name: object, arguments: object, edited: Iterable[str] = ()) -> Call:
     asked = (string(each.get("question") or each.get("prompt")) for each in mappings(given.get("questions")))
     asks_secret = any(map(asks_for_secret, filter(None, (string(given.get("question")), *asked))))
     changed = tuple(_shortened(path, 1000) for path in paths[:50])
-    return Call(tool, _shortened(text, SUBJECT_CHARACTERS), changed, asks_secret)
+    use = COMMAND if (given.get("command") or given.get("cmd")) and not paths else ""
+    return Call(tool, _shortened(text, SUBJECT_CHARACTERS), changed, asks_secret, use)
+
+
+def _unfinished(steps: list[Row]) -> str:
+    left = (step for step in steps if step.get("status") not in ("completed", "cancelled"))
+    names = (string(step.get("content") or step.get("step") or step.get("description")) for step in left)
+    return one_line(_shortened("; ".join(filter(None, names)), OUTPUT_CHARACTERS))
 
 
 def result(made: Call, output: str, at: object = None, key: str = "", *, failed: bool = False) -> Iterator[Said]:
@@ -87,10 +101,9 @@ def result(made: Call, output: str, at: object = None, key: str = "", *, failed:
         yield Said(Turn("tool", f"{made.subject}\n[secret]", made.name, _instant(at)), key, secret=given)
         return
     output = speaker.without_injected(output).replace("<untrusted_context>", "").replace("</untrusted_context>", "")
-    lines = (made.subject, "(failed)" if failed else "", _shortened(output, OUTPUT_CHARACTERS))
-    yield Said(
-        Turn("tool", "\n".join(filter(None, lines)), made.name, _instant(at)), key, () if failed else made.edited
-    )
+    lines = (made.subject, FAILED if failed else "", _shortened(output, OUTPUT_CHARACTERS))
+    turn = Turn("tool", "\n".join(filter(None, lines)), made.name, _instant(at))
+    yield Said(turn, key, () if failed else made.edited, use=made.use)
 
 
 def remember(memory: Row, call_id: object, made: Call) -> None:
