@@ -286,3 +286,23 @@ def test_a_blanket_approval_of_an_earlier_release_is_narrowed_and_taken_out(bare
         assert settings["tools"] == {"allowed": [f"mcp_teamlore_{tool}" for tool in APPROVED]}
     bare.lore("uninstall")
     assert snapshot(bare) == before
+
+
+@pytest.mark.parametrize(
+    ("host", "file", "tool"),
+    [
+        ("claude", CLAUDE, "|CronCreate"),
+        ("cursor", ".cursor/hooks.json", "|Task"),
+        ("copilot", ".github/hooks/teamlore.json", "|manage_schedule"),
+    ],
+)
+def test_a_matcher_that_lacks_a_tool_is_reported_and_renewed(bare, host, file, tool):
+    before = snapshot(bare)
+    bare.lore("init", "--agents", host)
+    current = bare.read(file)
+    bare.write(file, current.replace(tool, ""))
+    assert "teamlore init" in bare.lore("doctor", code=None).stdout
+    bare.lore("init")
+    assert tool in current and json.loads(bare.read(file)) == json.loads(current)
+    bare.lore("uninstall")
+    assert snapshot(bare) == before

@@ -36,7 +36,7 @@ def present(text: str, setting: Setting) -> bool:
     if isinstance(setting, Companion):
         return _value(text, setting) is not None
     if not isinstance(setting, Server):
-        return bool(_paths(text, setting) or _blanket(text, setting))
+        return bool(_paths(text, setting) or _blanket(text, setting)) and not _outdated_matcher(text, setting)
     entry = _value(text, setting)
     if not isinstance(entry, dict):
         return False
@@ -67,6 +67,8 @@ def add(text: str, part: Part, newline: str) -> str:
         return _without_blanket(jsonc.add(text, (*part.at, -1), part.value, newline), part, ())
     for path in reversed(paths[1:]):
         text = _remove_element(text, part, path, ())
+    if matcher := _outdated_matcher(text, part):
+        return add(_remove_element(text, part, matcher, (part.at[:1], part.at)), part, newline)
     return text
 
 
@@ -88,6 +90,17 @@ def remove(text: str, part: Part, original: str = "") -> str:
     for path in reversed(_paths(text, part)):
         text = _remove_element(text, part, path, keep)
     return _without_blanket(text, part, keep)
+
+
+def _outdated_matcher(text: str, part: Hook | Item) -> jsonc.Path:
+    """Where our hook stands, if it is called for only some of the tools that it must see."""
+    if isinstance(part, Item) or "matcher" not in part.value:
+        return ()
+    for path in _paths(text, part)[:1]:
+        matcher = _value(text, part)[path[len(part.at)]].get("matcher")
+        if isinstance(matcher, str) and set(matcher.split("|")) < set(part.value["matcher"].split("|")):
+            return path
+    return ()
 
 
 def _without_blanket(text: str, part: Hook | Item, keep: tuple[jsonc.Path, ...]) -> str:
