@@ -229,3 +229,10 @@ def test_a_reworded_line_that_outlives_its_note_is_reported(repo, store):
     (finding,) = repo.json("check", "--select", "overruled-line")
     assert (finding["file"], finding["line"]) == ("AGENTS.md", 1)
     assert "Expect repeats" in repo.read("AGENTS.md") and "rejected" in finding["message"]
+
+
+def test_a_note_stays_in_briefs_while_a_host_does_not_load_agents_md(repo, store):
+    repo.write("CLAUDE.md", "Be brief.\n")
+    repo.lore("init", "--agents", "claude")
+    assert "Claude Code does not load AGENTS.md" in promote(store, gotcha(store).id).cautions[0]
+    assert TWICE in brief.brief(store, "stripe webhook twice").text

@@ -185,3 +185,12 @@ def test_prettier_finds_nothing_to_change(bare):
     files = [name for name in snapshot(bare) if name.endswith((".md", ".json", ".js"))]
     done = subprocess.run([node_tool("prettier"), "--check", *files], cwd=bare.path, capture_output=True)
     assert done.returncode == 0, done.stderr
+
+
+def test_an_import_that_carries_promoted_notes_stays_until_uninstall(bare):
+    bare.write("AGENTS.md", "- Stripe sends each webhook twice. (More: `teamlore show k3f9x2m7qa`)\n")
+    bare.write("CLAUDE.md", old := marked("@AGENTS.md") + "\nBe brief.\n")
+    bare.lore("init")
+    assert bare.read("CLAUDE.md") == old
+    bare.lore("uninstall")
+    assert bare.read("CLAUDE.md") == "Be brief.\n"

@@ -16,7 +16,7 @@ from teamlore.records.record import Record
 from teamlore.store import files, writes
 from teamlore.store.place import Place
 from teamlore.store.store import Store
-from teamlore.text import globs, markdown, secrets
+from teamlore.text import globs, markdown, marked_block, secrets
 from teamlore.text.plain import decode, one_line
 from teamlore.text.statements import own_lines, statements
 from teamlore.upkeep.lessons import lessons
@@ -61,6 +61,8 @@ def promote(
         planned = _as_skill(store.place, record, text)
     else:
         planned = _as_line(store.place, record, text)
+        unread = (f"{each} does not load {planned.file}, so briefs keep it." for each in _not_loading(store.place))
+        planned = planned._replace(cautions=(*planned.cautions, *unread))
     for edit in planned.edits:
         if secret := next(secrets.find("\n".join(edit.added)), None):
             raise LoreError(f"That looks like it holds {secret.what}, so {edit.file} was left as it is. Take it out.")
@@ -88,9 +90,24 @@ def apply(store: Store, planned: Promotion) -> Promotion:
 
 def _marked(store: Store, record: Record, file: str) -> Record:
     """A note is muted, so that agents are not told twice. A rule stays as it is: its bans need the record."""
-    marks = {"promoted": file} | ({"muted": "yes"} if record.kind == "note" else {})
+    reaches_all = file.endswith("SKILL.md") or not _not_loading(store.place)
+    marks = {"promoted": file} | ({"muted": "yes"} if record.kind == "note" and reaches_all else {})
     writable = record.is_ours and record.source != "worktree"
     return writes.update(store, record, lambda text, _: record_format.change(text, marks)) if writable else record
+
+
+def _not_loading(place: Place) -> list[str]:
+    """The hosts to which `init` gave a copy of its lines, because they read another file in place of AGENTS.md."""
+    agents = os.path.realpath(place.path(agents_file(place.root)))
+
+    def has_a_copy(file: str) -> bool:
+        path = os.path.realpath(place.path(file))
+        if path == agents or not files.inside(place.root, path):
+            return False
+        ours = marked_block.content((files.read(path) or b"").decode(errors="replace"))
+        return bool(ours) and not ours[0].startswith("@")
+
+    return [host.TITLE for host in hosts.every() if any(map(has_a_copy, host.INSTRUCTION_FILES))]
 
 
 def require_consent(record: Record, publish: bool) -> None:

@@ -28,7 +28,12 @@ def block(place: Place, file: str) -> Block:
     if " ".join(body.split()) in " ".join(text_of(place, file).split()):
         return Block(file, body, marked_block.MARKDOWN, (body,))
     # In a file that was wired earlier, our markers may hold an import of AGENTS.md in place of our lines.
-    return Block(file, body, marked_block.MARKDOWN, (body, "@" + "../" * file.count("/") + agents_file(place.root)))
+    agents = agents_file(place.root)
+    old_import = "@" + "../" * file.count("/") + agents
+    is_imported = marked_block.content(text_of(place, file)) == [old_import]
+    # Promoted notes are in no brief, so they reach this host only through the import.
+    stays = is_imported and "(More: `teamlore show " in text_of(place, agents)
+    return Block(file, old_import if stays else body, marked_block.MARKDOWN, (body, old_import))
 
 
 def existing(place: Place, host: Host) -> list[Block]:
