@@ -62,9 +62,14 @@ def add(text: str, part: Part, newline: str) -> str:
         added: str = syntax.add(remove(text, part), part.at, value, newline)
         return added
     paths = _paths(text, part)
+    if not paths and isinstance(part, Item):
+        text = _without_blanket(text, part, ())
+        if _value(text, part) is None:
+            # An empty list is filled one item to a line, which is how a formatter wants one as long as ours.
+            text = jsonc.add(text, part.at, [], newline)
     if not paths:
         # Last in the list, since a host may file its review of each hook by position.
-        return _without_blanket(jsonc.add(text, (*part.at, -1), part.value, newline), part, ())
+        return jsonc.add(text, (*part.at, -1), part.value, newline)
     for path in reversed(paths[1:]):
         text = _remove_element(text, part, path, ())
     if matcher := _outdated_matcher(text, part):
