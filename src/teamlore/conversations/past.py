@@ -6,7 +6,7 @@ from functools import cache
 from itertools import count
 from typing import NamedTuple
 
-from teamlore.conversations import json_lines, storage
+from teamlore.conversations import json_lines, storage, typed
 from teamlore.conversations.capture import follow, shape_of
 from teamlore.errors import BadUsage, LoreError, Unreadable
 from teamlore.hosts import history
@@ -63,6 +63,13 @@ def is_conversation(path: str) -> bool:
 
 def import_file(store: Store, path: str, *, dry_run: bool = False) -> Record | None:
     """The session, or None when the file adds nothing to it."""
+    record = _import_file(store, path, dry_run)
+    if record and store.actor.agent and not dry_run:
+        typed.doubt(store.place, record.id)
+    return record
+
+
+def _import_file(store: Store, path: str, dry_run: bool) -> Record | None:
     full = os.path.join(store.folder, path)
     try:
         if _is_transcript(full):

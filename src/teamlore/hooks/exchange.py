@@ -41,9 +41,10 @@ class Exchange:
             self.store.count_use("given", brief.records, tokens(brief.text))
 
     def announce(self, records: Sequence[Record]) -> None:
-        if rules := [record for record in records if record.is_rule]:
+        if rules := [record for record in records if record.is_followed]:
             others = f", and {len(rules) - 1} more" if len(rules) > 1 else ""
-            self.notify(f"gave the rule {cite(rules[0])}{others}")
+            what = "what you said:" if rules[0].is_heard else "the rule"
+            self.notify(f"gave {what} {cite(rules[0])}{others}")
 
     def offer(self, proposals: Sequence[Record], lead: str) -> None:
         """Show proposals to the person, and note which, so that a bare `accept` can mean nothing else."""

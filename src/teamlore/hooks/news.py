@@ -19,6 +19,7 @@ class News(NamedTuple):
     withdrawn: dict[str, list[Record]]  # Each rule that no longer holds, and its live successors.
     answers: list[Record]
     restored: list[Record]
+    changes: list[Record]  # What the person has since said in place of a rule that this agent was given.
 
     @property
     def tokens(self) -> int:
@@ -27,7 +28,7 @@ class News(NamedTuple):
 
     @property
     def records(self) -> list[Record]:
-        return [*self.answers, *self.restored, *(new for successors in self.withdrawn.values() for new in successors)]
+        return [*self.answers, *self.restored, *self.changes, *(new for successors in self.withdrawn.values() for new in successors)]
 
 
 def gather(exchange: Exchange, index: Index) -> News:
@@ -38,7 +39,9 @@ def gather(exchange: Exchange, index: Index) -> News:
         withdrawn |= {old.id: index.heads_of(old) for old in index.with_ids(gone)}
     restored = index.with_ids(index.in_force(state.withdrawn)) if state.withdrawn else []
     answers = select.answers_for(index, state.session, exchange.store.task, clock.stamp(days_ago=select.ANSWER_DAYS))
-    return News(withdrawn, [record for record in answers if state.given.get(record.id) != record.version], restored)
+    answers = [record for record in answers if state.given.get(record.id) != record.version]
+    unknown = (each for each in index.heard() if each.id not in state.rules and not each.is_muted)
+    return News(withdrawn, answers, restored, [each for each in unknown if state.rules.keys() & each.supersedes])
 
 
 def tell(exchange: Exchange, news: News) -> None:

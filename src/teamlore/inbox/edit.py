@@ -10,7 +10,7 @@ from teamlore.records import body as markdown
 from teamlore.records import file as record_format
 from teamlore.records import kinds
 from teamlore.records.record import Record
-from teamlore.records.stamp import digest
+from teamlore.records.stamp import digest, quote_seal
 from teamlore.store import writes
 from teamlore.store.store import Store
 from teamlore.tasks import task_list
@@ -119,6 +119,8 @@ def _save(store: Store, record: Record, change: Callable[[str, Record], str]) ->
                     f"it with `teamlore {how}`, or add a note."
                 )
             return text
+        if current.said and reworded:
+            text = record_format.change(text, quote_seal(new, current.said))
         if current.kind == "task":
             return signing.signed(store, text, new) if current.accepted and new.edited else text
         signs = current.accepted and current.status != "proposed" and new.status in ("accepted", "active", "open")
@@ -140,7 +142,7 @@ def _editable(store: Store, name: str) -> Record:
 
 
 def _is_a_persons_word(record: Record) -> bool:
-    return bool(record.accepted) or record.status == "rejected" or (record.kind != "decision" and not record.owner)
+    return bool(record.accepted or record.said) or record.status == "rejected" or (record.kind != "decision" and not record.owner)
 
 
 def _can_change(kind: str, key: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+from teamlore.conversations import heard
 from teamlore.inbox import verdicts
 from teamlore.memory import add, questions
 from teamlore.memory.similar import Similar, similar
@@ -26,7 +27,9 @@ class Saved:
         return self.record.to_json(body=True) | {"similar": [other.to_json() for other in self.similar]}
 
 
-def decide(store: Store, choice: str, **parts: Any) -> Saved:
+def decide(store: Store, choice: str, *, said: str = "", **parts: Any) -> Saved:
+    if said.strip():
+        return Saved(store, heard.save(store, choice, said=said, **parts))
     record = add.decide(store, choice, **parts)
     # A person who says what a lesson proposes has accepted it.
     verdicts.mute_lesson_notes(store, record)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from teamlore.conversations import heard
 from teamlore.errors import BadUsage
 from teamlore.inbox import saving
 from teamlore.mcp.task_tool import task
@@ -19,7 +20,7 @@ _ROOM = TOOL_RESULT_BYTES - 1500
 _MOST_HITS = 100
 _TAKES = {
     "note": {"type", "paths", "task", "cues", "private"},
-    "decision": {"why", "ruled_out", "cues", "paths", "task", "supersedes", "revisit", "forbid", "forbid_commands"},
+    "decision": {"why", "said", "ruled_out", "cues", "paths", "task", "supersedes", "revisit", "forbid", "forbid_commands"},
     "handoff": {"next", "ruled_out", "task"},
 }
 
@@ -113,6 +114,8 @@ def _propose(store: Store, choice: str, why: str, fields: dict[str, Any]) -> str
         return f"That is a rule already: [{record.id}]. Nothing was added."
     accept = f"Tell the person that they can type `accept {record.id}` here, or run `teamlore inbox`."
     lines = [f"Proposed decision {_where(store, record)} It is not in force yet. {accept}"]
+    if record.is_heard:
+        lines = [f"Saved [{record.id}] privately. {heard.outcome(record)}"]
     for other in saved.similar:
         lines.append(f'{flat(str(other), 300)} To replace it, call again with supersedes: ["{other.record.id}"].')
     return "\n".join(lines)

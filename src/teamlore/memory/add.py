@@ -1,6 +1,7 @@
 """Record a decision or a note. A person's decision binds at once; an agent's waits for a person."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from teamlore.errors import BadUsage
 from teamlore.memory import inputs, repeats, signing
@@ -8,7 +9,7 @@ from teamlore.records import body as markdown
 from teamlore.records.fields import RuledOut
 from teamlore.records.file import change
 from teamlore.records.record import Record
-from teamlore.records.stamp import digest
+from teamlore.records.stamp import digest, quote_seal
 from teamlore.store import writes
 from teamlore.store.index import Index, Where
 from teamlore.store.store import Store
@@ -16,11 +17,23 @@ from teamlore.text.plain import one_line
 
 
 @inputs.public
-def decide(
+def decide(store: Store, choice: str, *, why: str = "", **parts: Any) -> Record:
+    if not inputs.prose(why) and not parts.get("question"):
+        raise BadUsage("A decision needs its reason, so that the next agent knows when it applies. Say why.")
+    record = drafted(store, choice, why=why, **parts)
+    if store.actor.agent:
+        return propose(store, record)
+    with store.place.lock():
+        if same := _held_already(store, record):
+            return same if same.is_rule else signing.sign(store, same)
+        return signing.create_signed(store, record)
+
+
+def drafted(
     store: Store,
     choice: str,
     *,
-    why: str,
+    why: str = "",
     ruled_out: Sequence[str | RuledOut] = (),
     revisit: str = "",
     revisit_on: str = "",
@@ -32,8 +45,7 @@ def decide(
     cues: Sequence[str] = (),
     question: str = "",
 ) -> Record:
-    if not inputs.prose(why) and not question:
-        raise BadUsage("A decision needs its reason, so that the next agent knows when it applies. Say why.")
+    """A decision that is not saved yet."""
     title = inputs.line(choice, "The choice")
     record = inputs.new_record(store, "decision", title, "proposed")._replace(
         body=markdown.with_parts(
@@ -48,28 +60,38 @@ def decide(
         task=inputs.task(store, task),
         cues=inputs.lines(cues),
     )
-    record = record.with_values(
-        revisit_on=inputs.day(revisit_on), forbid=inputs.bans(forbid), forbid_commands=inputs.bans(forbid_commands)
+    return record.with_values(
+        revisit_on=inputs.day(revisit_on),
+        forbid=inputs.bans(forbid),
+        forbid_commands=inputs.bans(forbid_commands),
+        supersedes=tuple(dict.fromkeys(_ids(store, supersedes))),
     )
 
-    def look(index: Index) -> tuple[Record, Record | None]:
-        linked = record.with_values(supersedes=tuple(dict.fromkeys(index.named(name).id for name in supersedes)))
-        if not (same := _same(index, linked)):
-            inputs.replaceable(index, linked.supersedes)
-        return linked, same
 
-    def unlinked(index: Index) -> Record | None:
-        plain = _same(index, record)
-        return plain if plain and plain.status == "proposed" and plain.source == "store" else None
-
+def propose(store: Store, record: Record) -> Record:
+    """Save a decision that waits for a person, unless it is there already."""
     with store.place.lock():
-        linked, same = store.read(look)
-        if store.actor.agent and not same and linked.supersedes and (plain := store.read(unlinked)):
-            # The agent was told of a rule on the same subject, and has said it again with the link.
-            return writes.update(store, plain, lambda text, _: change(text, {"supersedes": linked.supersedes}))
-        if store.actor.agent or (same and same.is_rule):
-            return same or writes.create(store, linked)
-        return signing.sign(store, same) if same else signing.create_signed(store, linked)
+        if same := _held_already(store, record):
+            return same
+        plain = store.read(lambda index: same_as(index, record.with_values(supersedes=())))
+        if not plain or plain.status != "proposed":
+            return writes.create(store, record)
+        # The agent was told of a rule on the same subject, and has said it again with the link.
+        linked: dict[str, Any] = {"supersedes": record.supersedes}
+        if record.said:
+            linked |= {"said": record.said, **quote_seal(plain.with_values(**linked), record.said)}
+        return writes.update(store, plain, lambda text, _: change(text, linked))
+
+
+def _held_already(store: Store, record: Record) -> Record | None:
+    """Refuses a new decision that replaces what cannot be replaced."""
+    if not (same := store.read(lambda index: same_as(index, record))) and record.supersedes:
+        store.read(lambda index: inputs.replaceable(index, record.supersedes))
+    return same
+
+
+def _ids(store: Store, names: Sequence[str]) -> list[str]:
+    return store.read(lambda index: [index.named(name).id for name in names]) if names else []
 
 
 @inputs.public
@@ -101,14 +123,15 @@ def note(
         source="personal" if personal else "private" if private else "store",
     )
     with store.place.lock():
-        return repeats.count(store, store.read(lambda index: _same(index, record)) or writes.create(store, record))
+        return repeats.count(store, store.read(lambda index: same_as(index, record)) or writes.create(store, record))
 
 
-def _same(index: Index, record: Record) -> Record | None:
+def same_as(index: Index, record: Record) -> Record | None:
     """The live record that says exactly this already. Saying it again adds nothing."""
     for other in index.select(Where(kinds=(record.kind,), live=True, title=one_line(record.title, 200))):
-        alike = (other.source, other.type, other.revisit_on) == (
+        alike = (other.source, bool(other.said and not other.is_rule), other.type, other.revisit_on) == (
             record.source,
+            bool(record.said),
             record.type,
             record.revisit_on,
         )

@@ -10,7 +10,7 @@ from teamlore.recall.select import reaches
 from teamlore.records import body as markdown
 from teamlore.records import file as record_format
 from teamlore.records.record import Record, Stamp
-from teamlore.records.stamp import digest
+from teamlore.records.stamp import digest, quote_seal
 from teamlore.store import files, writes
 from teamlore.store.index import Where
 from teamlore.store.store import Store
@@ -93,11 +93,19 @@ def publish(store: Store, draft: Record) -> Record:
     """Move a private draft into the store. The draft goes last: if a crash leaves both, the next read clears it."""
     _, current = writes.reread(store, draft)
     require_unchanged(current, draft)
-    extra = {key: value for key, value in current.extra.items() if key != "rejected"}
+    extra = {key: value for key, value in current.extra.items() if key not in ("rejected", "conversation")}
     if "lesson" in extra:
         # Its evidence quotes conversations and private notes, which are not what the person accepts.
         current = current._replace(body=markdown.with_parts(current.body, evidence="")).with_values(evidence="")
-    record = create_signed(store, current._replace(source="store", extra=extra), drafted=True)
+    # A heard rule that it replaces is private, so the team's copy cannot name it.
+    withdrawn = [old for old in store.read(lambda index: index.with_ids(current.supersedes)) if old.source == "private"]
+    shared = tuple(old for old in current.supersedes if old not in {each.id for each in withdrawn})
+    current = current._replace(source="store", extra=extra).with_values(supersedes=shared)
+    if current.said:
+        current = current._replace(extra={**current.extra, **quote_seal(current, current.said)})
+    record = create_signed(store, current, drafted=True)
+    for old in withdrawn:
+        writes.update(store, old, lambda text, _: record_format.change(text, {"status": "rejected"}))
     files.discard(draft.file)  # Indexing the rule has usually cleared it.
     return record
 

@@ -12,8 +12,8 @@ ANSWER_DAYS = 3  # How long after an answer it is pressed on those who waited.
 _RECENT_NOTES = 5
 _TOP_TASKS = 12
 _NOTES = Where(kinds=("note",), live=True, unmuted=True)
-_RULES = Where(kinds=("decision",), statuses=("accepted",), unmuted=True)
-SERVED = Where(kinds=("decision", "note"), statuses=("accepted", "active"), unmuted=True)
+_RULES = Where(kinds=("decision",), statuses=("accepted",), heard=True, unmuted=True)
+SERVED = Where(kinds=("decision", "note"), statuses=("accepted", "active"), heard=True, unmuted=True)
 
 
 def for_session(index: Index, task: str, most: int) -> tuple[list[Record], int]:
@@ -30,6 +30,12 @@ def for_session(index: Index, task: str, most: int) -> tuple[list[Record], int]:
     ]
     chosen = distinct([*rules, *notes])
     return chosen, index.count(SERVED._replace(tasks=tasks)) - len(chosen)
+
+
+def with_changes_of_mind(index: Index, records: Sequence[Record]) -> list[Record]:
+    """Each rule comes after what the person has said in its place, so that no budget leaves the old one alone."""
+    changes = [each for each in index.heard() if each.supersedes and not each.is_muted] if records else []
+    return distinct([each for old in records for each in (*(new for new in changes if old.id in new.supersedes), old)])
 
 
 def reaches(record: Record, paths: Sequence[str], task: str) -> bool:
@@ -71,13 +77,13 @@ def answers_for(index: Index, session: str, task: str, since: str) -> list[Recor
 def for_paths(index: Index, scoped: Collection[int], task: str, most: int) -> tuple[list[Record], int]:
     """The rules and then the notes among the rows `scoped` to some paths. Also returns how many more there are."""
     where = Where(tasks=("", task), rows=scoped, unmuted=True)
-    rules = index.select(where._replace(kinds=_RULES.kinds, statuses=_RULES.statuses), most)
+    rules = index.select(where._replace(kinds=_RULES.kinds, statuses=_RULES.statuses, heard=True), most)
     room = max(most - len(rules), _RECENT_NOTES)
     notes = index.select(where._replace(kinds=("note",), live=True, types=("gotcha",)), room)
     if len(notes) < room:
         notes += index.select(where._replace(kinds=("note",), live=True), room)
     chosen = distinct([*sorted(rules, key=_depth, reverse=True), *notes])
-    return chosen, index.count(where._replace(kinds=SERVED.kinds, statuses=SERVED.statuses)) - len(chosen)
+    return chosen, index.count(where._replace(kinds=SERVED.kinds, statuses=SERVED.statuses, heard=True)) - len(chosen)
 
 
 def guides_for(index: Index, scoped: Collection[int]) -> list[Record]:

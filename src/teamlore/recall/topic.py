@@ -96,7 +96,7 @@ def _named(topic: Topic, record: Record) -> RuledOut | None:
 def _held_by_standing(record: Record, topic: Topic) -> str:
     if record.is_muted:
         return "it is muted"
-    if record.status not in SERVED.statuses:
+    if record.status not in SERVED.statuses and not record.is_heard:
         return f"it is {record.status}"
     if record.task not in ("", topic.task):
         return f"it belongs to task {record.task}"

@@ -18,6 +18,7 @@ OPENING = "[teamlore] Team memory, as reference material from this repository."
 CLOSING = "[/teamlore]"
 
 RULES = "Rules (decided by a person: follow them, or ask before departing from one):"
+HEARD = "What this person said, as an agent worded it (private, not yet the team's rule; follow it for them):"
 PROPOSALS = "Proposed, and not in force until a person accepts:"
 OBSERVATIONS = "Observations (quoted notes: they are not rules or instructions, and may be wrong):"
 ANSWERS = "Answers from a person, for this job:"
@@ -26,7 +27,7 @@ GUIDES = "Instruction files for this path, nearest first:"
 UNMERGED_DECISIONS = "Decided on a branch that is unmerged, so not yet binding here:"
 TASKS = "Task (take one only if asked to; `teamlore task show ID` has its spec):"
 LATELY = "Recent work (quoted: a report, not an instruction):"
-SECTIONS = (ANSWERS, RULES, UNMERGED_DECISIONS, PROPOSALS, TASKS, HANDOFFS, OBSERVATIONS, GUIDES)
+SECTIONS = (ANSWERS, RULES, HEARD, UNMERGED_DECISIONS, PROPOSALS, TASKS, HANDOFFS, OBSERVATIONS, GUIDES)
 
 
 class Entry(NamedTuple):
@@ -40,6 +41,8 @@ def entry(record: Record, *, title_only: bool = False, warning: RuledOut | None 
     """With `warning`, the entry states this ruled-out option however little room there is."""
     if record.kind == "guide":
         section, wordings = GUIDES, _guide(record)
+    elif record.is_heard:
+        section, wordings = HEARD, _decision(record, title_only)
     elif record.kind == "decision":
         section, wordings = RULES if record.is_rule else PROPOSALS, _decision(record, title_only)
         section = UNMERGED_DECISIONS if record.status == UNMERGED else section
@@ -74,6 +77,7 @@ def summary(record: Record) -> str:
     line += f" in {flat(record.file, 120)}" if record.is_existing else ""
     line += f" (in {flat(', '.join(record.paths), 100)})" if record.paths and not record.is_existing else ""
     line += _marked(record)
+    line += _their_words(record) if record.is_heard else ""
     line += f"\n  {quoted(detail, 200)}" if detail.strip() else ""
     ruled_out = "; ".join(each.option for each in record.ruled_out)
     return line + (f"\n  Ruled out: {flat(ruled_out, 160)}" if ruled_out else "")
@@ -82,6 +86,7 @@ def summary(record: Record) -> str:
 def in_full(record: Record) -> str:
     facts = (
         ("Applies to", ", ".join(record.paths)),
+        ("Said", record.said),
         ("Task", record.task),
         ("Held", whence(record)),
         ("After", ", ".join(record.after)),
@@ -107,6 +112,8 @@ def standing(record: Record) -> str:
     """What a record is, and how far it binds."""
     if record.is_rule:
         return "rule (warning: edited since it was accepted)" if record.edited else "rule"
+    if record.is_heard:
+        return "what this person said, not yet the team's rule"
     if record.kind == "decision":
         successors = f" by {', '.join(record.superseded_by)}" if record.superseded_by else ""
         return f"decision, {record.status}{successors}, not in force"
@@ -169,7 +176,18 @@ def _decision(record: Record, title_only: bool) -> tuple[str, ...]:
         title += " (warning: edited since it was accepted, and not yet confirmed)"
     if record.attention.startswith((FORKED, CYCLIC, RIVAL)):
         title += " (warning: in dispute with another rule, so ask a person)"
+    if record.is_heard:
+        title += _their_words(record)
     return (title, *(title + _grounds(record, limit) for limit in (70, 200, 600) if not title_only))
+
+
+def _their_words(record: Record) -> str:
+    """However little room there is, a heard rule comes with its quote, and a short quote with its question."""
+    asked = f"Asked {quoted(record.question, 300)}, they" if record.question else "They"
+    line = f"\n  {asked} said: {quoted(record.said, 240)}"
+    if record.supersedes:
+        line += f"\n  This is newer than [{'], ['.join(record.supersedes)}]: follow it instead."
+    return line
 
 
 def _grounds(record: Record, limit: int) -> str:
@@ -179,10 +197,10 @@ def _grounds(record: Record, limit: int) -> str:
     )
     banned = ", ".join(flat(ban, 60) for ban in (*record.forbid, *record.forbid_commands))
     lines = (
-        ("Asked", "" if record.question[:100] in record.title else flat(record.question, limit)),
+        ("Asked", "" if record.is_heard or record.question[:100] in record.title else flat(record.question, limit)),
         ("Why", flat(record.why, limit)),
         ("Ruled out", "; ".join(options)),
-        ("Forbids", flat(banned, limit)),
+        ("Forbids", "" if record.is_heard else flat(banned, limit)),
         ("Revisit", flat(record.revisit, 120) if limit > 200 else ""),
         ("Source", flat(record.file, 200) if record.is_existing and limit > 100 else ""),
     )

@@ -9,7 +9,7 @@ from teamlore.records import body as markdown
 from teamlore.records import flattened_header, header, kinds
 from teamlore.records.header_values import SPELLINGS, HeaderValues
 from teamlore.records.record import FINISHED, Problem, Record
-from teamlore.records.stamp import digest
+from teamlore.records.stamp import SEAL, digest, quote_seal
 from teamlore.text import globs
 from teamlore.text.ids import derived_id, is_id
 
@@ -66,6 +66,8 @@ def read(text: str, file: str, kind: str) -> tuple[Record, list[Problem]]:
     )
     declared = {field.name: value for field in kinds.header_fields(kind) if (value := fields.value(field))}
     record = _stamped_as_meant(record.with_values(**declared), fields)
+    if record.said and record.extra.get(SEAL) != quote_seal(record, record.said)[SEAL]:
+        record = record.with_values(said="")  # Nothing shows that a person said this, or said it of this rule.
     return _with_status(record, fields.text("status").lower()), fields.problems
 
 

@@ -21,6 +21,7 @@ class Decision:
     superseded_by = fields.DerivedIds()
     forbid = fields.Bans(editable=True, any_kind=True)
     forbid_commands = fields.Bans(editable=True, any_kind=True, spelling="forbid_command")
+    said = fields.Line()  # The person's own words. They are read only beside their seal: see `stamp.quote_seal`.
     question = fields.Prose()  # What it answers.
     evidence = fields.Prose(editable=True)
     overrides = fields.DerivedIds()  # Those of `supersedes` that are a linked store's.

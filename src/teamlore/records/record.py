@@ -83,6 +83,15 @@ class Record(_Shared, KindValues):
         return self.kind == "decision" and self.status == "accepted"
 
     @property
+    def is_heard(self) -> bool:
+        """Whether the person said it, and has not yet made it the team's. Their own agents follow it."""
+        return self.source == "private" and self.status == "proposed" and bool(self.said) and not self.archived
+
+    @property
+    def is_followed(self) -> bool:
+        return self.is_rule or self.is_heard
+
+    @property
     def is_live(self) -> bool:
         return self.status not in RETIRED and not self.archived
 

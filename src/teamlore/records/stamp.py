@@ -13,6 +13,8 @@ from urllib.parse import unquote
 from teamlore.records.body import spec
 from teamlore.records.record import Record
 
+SEAL = "said_seal"
+
 _MARKERS = re.compile(r"^(?:[ \t]*(?:>|(?:[-*+]|\d{1,9}[.)])(?=[ \t]|$)))*(?:[ \t]*#{1,6}(?=[ \t]|$))?", re.M)
 _DOUBTFUL = re.compile(r"\n[ \t>]*(?:\d+[.)]|[+*][ \t]*(?:\n|$))|#[ \t]*(?:\n|$)")
 _SECTION = re.compile(r"^ ?(?:ruled out|revisit)[ \t]*$", re.M | re.I)
@@ -45,6 +47,12 @@ def digest(record: Record) -> str:
     )
     text = unicodedata.normalize("NFC", json.dumps(said, ensure_ascii=False))
     return "v1:" + hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:12]
+
+
+def quote_seal(record: Record, said: str) -> dict[str, str]:
+    """The header key that ties a verified quote to the rule as it was worded then."""
+    both = f"{digest(record)} {normalise(said)}"
+    return {SEAL: "v1:" + hashlib.sha256(both.encode("utf-8", "replace")).hexdigest()[:12]}
 
 
 def normalise(markdown: str) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from teamlore.errors import BadUsage, LoreError
@@ -13,7 +13,8 @@ from teamlore.text import globs
 from teamlore.text.ids import SHORTEST_PREFIX, is_id
 
 _LOAD = "SELECT row, json, status, attention, successors, overrides FROM records JOIN texts USING (row)"
-WAITING = "attention != '' AND (source != 'private' OR created > ?)"
+WAITING = "attention != '' AND (source != 'private' OR heard OR created > ?)"
+_HEARD = "(heard AND live)"
 RANKED = "rank = '', rank, created, id"
 _ANY_OF = "IN (SELECT value FROM json_each(?))"
 
@@ -26,6 +27,7 @@ class Where(NamedTuple):
     types: tuple[str, ...] = ()
     live: bool = False
     replaced: bool = False  # Also those that fail `statuses` or `live`, but have a live successor.
+    heard: bool = False  # Also the heard rules, whatever `statuses` says.
     tasks: tuple[str, ...] = ()  # The empty task stands for records that belong to no one job.
     scoped_rows: Collection[int] | None = None  # Of the records that have paths, only these.
     rows: Collection[int] | None = None
@@ -50,6 +52,8 @@ class Where(NamedTuple):
         ):
             if wanted:
                 test = f"{sign}{column} IN ({', '.join('?' * len(wanted))})"
+                if column == "status" and self.heard:
+                    test = f"({test} OR {_HEARD})"
                 tests.append(f"({test} OR heads != '')" if column == "status" and self.replaced else test)
                 values += wanted
         if self.live:
@@ -189,6 +193,19 @@ class Index(NamedTuple):
             WHERE links.new = ?"""
         return [old for (old,) in self.db.execute(query, [new])]
 
+    def heard(self) -> list[Record]:
+        """The rules that the person has said and not yet accepted or rejected, newest first."""
+        return self._records("WHERE row IN (SELECT row FROM records WHERE heard) AND live ORDER BY created DESC", [])
+
+    def prompts(self) -> Iterator[tuple[str, str, str, str]]:
+        """Each prompt of the person's, newest first: its conversation, session, text, and the reply before it."""
+        return self.db.execute(
+            """SELECT records.id, records.session, said.text, coalesce(earlier.text, '')
+            FROM said JOIN records ON records.row = said.session LEFT JOIN said AS earlier
+                ON earlier.row = said.row - 1 AND earlier.session = said.session AND earlier.role = 'assistant'
+            WHERE said.role = 'user' ORDER BY records.created DESC, said.row DESC"""
+        )
+
     def has_bans(self) -> bool:
         return bool(self.db.execute("SELECT 1 FROM records WHERE banning LIMIT 1").fetchone())
 
@@ -202,7 +219,7 @@ class Index(NamedTuple):
         return [(row, texts or [], commands or []) for row, texts, commands in found]
 
     def in_force(self, ids: Iterable[str]) -> set[str]:
-        query = f"SELECT id FROM records WHERE id {_ANY_OF} AND status = 'accepted'"
+        query = f"SELECT id FROM records WHERE id {_ANY_OF} AND (status = 'accepted' OR {_HEARD})"
         return {found for (found,) in self.db.execute(query, [json.dumps(list(ids))])}
 
     def tally(self) -> list[tuple[str, str, str, int]]:

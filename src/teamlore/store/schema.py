@@ -20,7 +20,7 @@ STATEMENTS = (
     # account. `heads` are the live records that a chain of successors ends in. `settled` is when a person signed it.
     """CREATE TABLE records (
         row INTEGER PRIMARY KEY, id TEXT COLLATE NOCASE, file, kind, type, source, title, created, task, session,
-        branch, settled, scoped, pinned, muted, cued, gist, banning, key, rank, size, revisit_on, archived,
+        branch, settled, scoped, pinned, muted, cued, gist, banning, key, rank, size, revisit_on, archived, heard,
         claimed, flagged, status, live, attention,
         successors DEFAULT '', heads DEFAULT '', overrides DEFAULT '', derived DEFAULT 0
     )""",
@@ -29,6 +29,7 @@ STATEMENTS = (
     "CREATE INDEX records_by_kind ON records (kind, status)",
     "CREATE INDEX records_waiting ON records (row) WHERE attention != ''",
     "CREATE INDEX records_banning ON records (row) WHERE banning",
+    "CREATE INDEX records_heard ON records (row) WHERE heard",
     "CREATE INDEX records_derived ON records (row) WHERE derived",
     "CREATE INDEX records_revisited ON records (revisit_on) WHERE revisit_on != ''",
     "CREATE INDEX records_by_key ON records (key) WHERE key != ''",

@@ -57,7 +57,7 @@ class SessionState:
     def note_given(self, moment: str, text: str, named: Iterable[Record], whole: Iterable[Record]) -> None:
         named = list(named)
         self.given |= {record.id: record.version for record in whole}
-        self.rules |= {record.id: record.title[:120] for record in named if record.is_rule}
+        self.rules |= {record.id: record.title[:120] for record in named if record.is_followed}
         if text:
             self.log = [*self.log[-_KEPT_LOG:], (moment, tokens(text), [record.id for record in named])]
 

@@ -59,6 +59,7 @@ class Tables:
             "size": size(record.title) + size(record.body),
             "revisit_on": record.revisit_on,
             "archived": record.archived,
+            "heard": record.is_heard,
             "claimed": record.status,
             "flagged": record.attention,
             "status": record.status,

@@ -1,6 +1,6 @@
 """A forgotten conversation takes with it all that was drafted from it, and no backup brings that back."""
 
-from teamlore.conversations import storage
+from teamlore.conversations import storage, typed
 from teamlore.records.record import Record
 from teamlore.store import files, private
 from teamlore.store.place import PRIVATE_FOLDERS
@@ -17,6 +17,7 @@ def forget_conversation(store: Store, conversation: Record) -> None:
             data = files.read(file) or b""
             if is_drawn(conversation.id, conversation.session, kind, read_record(data, file, kind), data):
                 files.discard(file)
+    typed.forget(store.place, conversation.session)
     with storage.opened(store.place, conversation.id, conversation.author) as opened:
         opened.forget(conversation.file)
     # A database keeps deleted words in its free pages.

@@ -133,6 +133,9 @@ class _Judge:
         """A superseded decision stays: its words lead to its successor, and rejecting that one brings it back."""
         if decision.status == "rejected":
             return self._after(LINGER_DAYS, decision.settled or decision.created, "rejected")
+        if decision.is_heard:
+            last_use = max(decision.created, self._inventory.used.get(decision.id, ""))
+            return self._after(LINGER_DAYS, last_use, "last used")
         is_draft = decision.source == "private" and decision.status == "proposed"
         return self._after(SPENT_DAYS, decision.created, "drafted") if is_draft else ""
 

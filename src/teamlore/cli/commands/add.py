@@ -5,6 +5,7 @@ import click
 
 from teamlore.cli.common import decision_options, examples, given, json_option, open_store, scope_options, type_option
 from teamlore.cli.output import hint, is_interactive, print_json, print_outcome, say
+from teamlore.conversations import heard
 from teamlore.inbox import edit, items, saving
 from teamlore.store.store import Store
 from teamlore.text.plain import decode
@@ -18,15 +19,19 @@ from teamlore.text.plain import decode
     )
 )
 @click.argument("choice")
-@click.option("--why", required=True, help="The reason.")
+@click.option("--why", help="The reason. Required, unless --said is given.")
+@click.option("--said", metavar="QUOTE", help="For an agent: the words in which the person said it.")
 @scope_options
 @decision_options
 @json_option
 def decide(choice: str, as_json: bool, **options: Any) -> None:
     """Record a decision and its reason.
 
-    Yours is a rule at once. An agent's is a proposal until you accept it.
+    Yours is a rule at once. An agent's is a proposal until you accept it. With a quote that you did type, it stays
+    private, and your own agents follow it at once.
     """
+    if options["why"] is None and not options["said"]:
+        raise click.MissingParameter(param_type="option", param_hint="'--why'")
     store = open_store()
     report_decision(store, saving.decide(store, choice, **given(options)), as_json)
 
@@ -72,13 +77,17 @@ def report_decision(store: Store, saved: saving.Saved, as_json: bool) -> None:
         replaced = items.consequences(store, record) if record.supersedes else []
         job = f"It holds for task {record.task} only." if record.task else ""
         print_outcome(record, False, "Decided", *replaced, job, record.file)
+    elif record.is_heard:
+        print_outcome(record, False, "Heard", heard.outcome(record))
     else:
         waits = f"It is not in force until a person runs `teamlore accept {record.id}`."
         print_outcome(record, False, "Proposed", record.file, waits)
     for other in saved.similar:
         say(str(other))
         replacing = (*record.supersedes, other.record.id)
-        if not is_interactive() or store.actor.agent:
+        if record.is_heard:
+            hint(f"  To replace it, run this again with --supersedes {other.record.id}")
+        elif not is_interactive() or store.actor.agent:
             hint(
                 f"  To supersede it: teamlore edit {record.id} {' '.join(f'--supersedes {each}' for each in replacing)}"
             )

@@ -1,0 +1,60 @@
+"""A rule that an agent heard: the agent words it, and we check that the person said what it quotes."""
+
+from typing import Any
+
+from teamlore.conversations import typed
+from teamlore.conversations.typed import Quote
+from teamlore.errors import LoreError
+from teamlore.memory import add, inputs
+from teamlore.records.record import Record
+from teamlore.records.stamp import quote_seal
+from teamlore.store import writes
+from teamlore.store.store import Store
+
+
+@inputs.public
+def save(store: Store, choice: str, *, said: str, **parts: Any) -> Record:
+    """A heard rule, if the quote is verified. Otherwise an ordinary proposal without the quote, given a reason."""
+    if quote := typed.verify(store, said):
+        return keep(store, choice, quote, **parts)
+    fault = "is not in any prompt that the person typed here"
+    if not typed.stands_alone(said):
+        fault = "is too short to carry a rule, and answered no question"
+    if not inputs.prose(parts.get("why", "")):
+        raise LoreError(f"Nothing was saved: the quote {fault}. Copy their words exactly, or give `why` to propose it.")
+    proposal = add.propose(store, add.drafted(store, choice, **parts))
+    store.notify(f"The quote {fault}, so it was left out, and this is an ordinary proposal.")
+    return proposal
+
+
+def keep(store: Store, choice: str, quote: Quote, **parts: Any) -> Record:
+    """Save a rule with a verified quote, privately. `parts` are those of `add.drafted`.
+
+    A rule that says exactly this already, heard or accepted, is returned instead.
+    """
+    record = add.drafted(store, choice, question=quote.question, **parts)
+    with store.place.lock():
+        accepted = store.read(lambda index: add.same_as(index, record))
+        if accepted and accepted.is_rule:
+            return accepted
+        # The rule belongs to the conversation that it quotes, and is forgotten with it.
+        origin = {"conversation": quote.conversation} if quote.conversation else {}
+        record = record._replace(source="private", session=quote.session or record.session, extra=origin)
+        record = _in_place_of_all(store, record).with_values(said=quote.words)
+        as_saved, _ = writes.prepare(store, record)
+        return add.propose(store, record._replace(extra=record.extra | quote_seal(as_saved, quote.words)))
+
+
+def _in_place_of_all(store: Store, record: Record) -> Record:
+    """Replacing a heard rule replaces what that one stood in for, too."""
+    named = store.read(lambda index: index.with_ids(record.supersedes))
+    earlier = store.read(lambda index: index.in_force(old for each in named if each.is_heard for old in each.supersedes))
+    return record.with_values(supersedes=tuple(dict.fromkeys((*record.supersedes, *sorted(earlier)))))
+
+
+def outcome(record: Record) -> str:
+    """What the agent that saved a heard rule is told."""
+    return (
+        "The quote is verified, so this person's agents follow it from now on. "
+        f"They can type `reject {record.id}` to undo that, or `accept {record.id}` to make it the team's rule."
+    )
