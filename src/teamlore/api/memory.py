@@ -16,8 +16,9 @@ class Memory:
     def decide(
         self,
         choice: str,
-        why: str,
+        why: str = "",
         *,
+        said: str = "",
         ruled_out: Options = (),
         revisit: str = "",
         revisit_on: str = "",
@@ -29,7 +30,7 @@ class Memory:
         cues: Texts = (),
     ) -> Result:
         lists = {"paths": paths, "supersedes": supersedes, "forbid": forbid, "forbid_commands": forbid_commands}
-        given = parts({**lists, "ruled_out": ruled_out, "cues": cues, "revisit": revisit, "task": task})
+        given = parts({**lists, "ruled_out": ruled_out, "cues": cues, "revisit": revisit, "task": task, "said": said})
         store = self._store.for_one_call()
         return result(saving.decide(store, choice, why=why, revisit_on=str(revisit_on or ""), **given).to_json())
 

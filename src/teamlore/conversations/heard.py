@@ -13,7 +13,7 @@ from teamlore.store.store import Store
 
 
 @inputs.public
-def save(store: Store, choice: str, *, said: str, **parts: Any) -> Record:
+def save(store: Store, /, choice: str, *, said: str, **parts: Any) -> Record:
     """A heard rule, if the quote is verified. Otherwise an ordinary proposal without the quote, given a reason."""
     if quote := typed.verify(store, said):
         return keep(store, choice, quote, **parts)
@@ -33,22 +33,23 @@ def keep(store: Store, choice: str, quote: Quote, **parts: Any) -> Record:
     A rule that says exactly this already, heard or accepted, is returned instead.
     """
     record = add.drafted(store, choice, question=quote.question, **parts)
-    with store.place.lock():
-        accepted = store.read(lambda index: add.same_as(index, record))
-        if accepted and accepted.is_rule:
-            return accepted
-        # The rule belongs to the conversation that it quotes, and is forgotten with it.
-        origin = {"conversation": quote.conversation} if quote.conversation else {}
-        record = record._replace(source="private", session=quote.session or record.session, extra=origin)
-        record = _in_place_of_all(store, record).with_values(said=quote.words)
-        as_saved, _ = writes.prepare(store, record)
-        return add.propose(store, record._replace(extra=record.extra | quote_seal(as_saved, quote.words)))
+    accepted = store.read(lambda index: add.same_as(index, record))
+    if accepted and accepted.is_rule:
+        return accepted
+    # The rule belongs to the conversation that it quotes, and is forgotten with it.
+    origin = {"conversation": quote.conversation} if quote.conversation else {}
+    record = record._replace(source="private", session=quote.session or record.session, extra=origin)
+    record = _in_place_of_all(store, record).with_values(said=quote.words)
+    as_saved, _ = writes.prepare(store, record)
+    return add.propose(store, record._replace(extra={**record.extra, **quote_seal(as_saved, quote.words)}))
 
 
 def _in_place_of_all(store: Store, record: Record) -> Record:
     """Replacing a heard rule replaces what that one stood in for, too."""
     named = store.read(lambda index: index.with_ids(record.supersedes))
-    earlier = store.read(lambda index: index.in_force(old for each in named if each.is_heard for old in each.supersedes))
+    earlier = store.read(
+        lambda index: index.in_force(old for each in named if each.is_heard for old in each.supersedes)
+    )
     return record.with_values(supersedes=tuple(dict.fromkeys((*record.supersedes, *sorted(earlier)))))
 
 

@@ -87,8 +87,10 @@ def doubt(place: Place, conversation: str) -> None:
 
 def verify(store: Store, said: str) -> Quote | None:
     """The quote, if the person typed it, and it can carry a rule alone or with the question that it answered."""
+    from teamlore.text.secret_answers import password_marks  # The prompt hook loads this module.
+
     words = one_line(said)
-    if not _letters(words) or "[secret]" in words:
+    if not _letters(words) or "[secret]" in words or password_marks(words):
         return None
     everything = store.with_conversations().with_archive()
     found = _in_noted(store.place, words) or everything.read(lambda index: _in_captured(store.place, index, words))

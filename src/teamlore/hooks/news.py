@@ -28,7 +28,12 @@ class News(NamedTuple):
 
     @property
     def records(self) -> list[Record]:
-        return [*self.answers, *self.restored, *self.changes, *(new for successors in self.withdrawn.values() for new in successors)]
+        return [
+            *self.answers,
+            *self.restored,
+            *self.changes,
+            *(new for successors in self.withdrawn.values() for new in successors),
+        ]
 
 
 def gather(exchange: Exchange, index: Index) -> News:

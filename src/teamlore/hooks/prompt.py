@@ -49,7 +49,10 @@ def _hear(exchange: Exchange, prompt: str) -> str:
     state = exchange.state
     asked, offered = state.asked, state.offered
     state.asked, state.offered = [], {}
-    if (word := word_in(prompt)) or asked:
+    word = word_in(prompt)
+    if not word or word.verb == "decide":
+        speaker.note_words(exchange, " ".join(each[0] for each in asked))
+    if word or asked:
         from teamlore.conversations.chat import Question
         from teamlore.hooks import deciding
 

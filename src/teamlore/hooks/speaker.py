@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 
+from teamlore.conversations import typed
 from teamlore.hooks.exchange import Exchange
 from teamlore.hosts import relayed, speaker
 from teamlore.hosts.environment import started_by_agent
@@ -24,6 +25,20 @@ def sender(exchange: Exchange) -> str:
         with suppress(OSError):
             relayed.mark(place, event.session, event.prompt)
     return found
+
+
+def note_words(exchange: Exchange, asked: str) -> None:
+    """Note what the person typed, so that a quote of it can be verified, or a password in it is never saved."""
+    place, event = exchange.store.place, exchange.event
+    if asked:
+        from teamlore.store import known_secrets
+        from teamlore.text import secret_answers
+
+        if secret_answers.asks_for_secret(asked):
+            known_secrets.note_told(place, secret_answers.marks(asked, event.prompt))
+            typed.note_question(place, event.session, "")
+            return
+    typed.note(place, event.session, event.prompt)
 
 
 def unattended(exchange: Exchange) -> bool:

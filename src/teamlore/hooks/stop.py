@@ -2,14 +2,14 @@
 
 import re
 
-from teamlore.conversations import chat
+from teamlore.conversations import chat, typed
 from teamlore.errors import LoreError
 from teamlore.hooks import shell_edits
 from teamlore.hooks.exchange import Exchange, cite
 from teamlore.records.conversation import Captured
 from teamlore.records.record import Record
 from teamlore.store import hook_log, session_state
-from teamlore.store.index import Where
+from teamlore.store.index import Index, Where
 from teamlore.text import secret_answers
 from teamlore.text.scrub import scrub
 
@@ -31,6 +31,9 @@ def handle(exchange: Exchange) -> None:
     asked = chat.closing_questions(message)
     if asked:  # Otherwise an open question stays so: this turn may have been a notice's or a schedule's.
         state.asked = []
+        typed.note_question(exchange.store.place, event.session, " ".join(map(str, asked)))
+    if exchange.host.NOTIFIES:
+        _show_heard(exchange)
     if not event.continued and shell_edits.sends_back(exchange):
         return
     if asked and not event.continued:
@@ -46,6 +49,17 @@ def handle(exchange: Exchange) -> None:
         state.offered, state.awaits_accept = {}, True
     if exchange.host.NOTIFIES:
         _show_new(exchange)
+
+
+def _show_heard(exchange: Exchange) -> None:
+    """Tell the person which of their words this agent has made a rule of."""
+    state = exchange.state
+    for record in exchange.store.read(Index.heard):
+        is_ours = record.session == state.session or record.author == state.author
+        if is_ours and record.created >= (state.prompted or state.started) and record.id not in state.ever_offered:
+            state.ever_offered.append(record.id)
+            state.note_given("stop", "", [record], ())
+            exchange.notify(f"your agents now follow {cite(record)}. To undo, type: reject {record.id}")
 
 
 def _show_new(exchange: Exchange) -> None:

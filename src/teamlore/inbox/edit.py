@@ -142,7 +142,11 @@ def _editable(store: Store, name: str) -> Record:
 
 
 def _is_a_persons_word(record: Record) -> bool:
-    return bool(record.accepted or record.said) or record.status == "rejected" or (record.kind != "decision" and not record.owner)
+    return (
+        bool(record.accepted or record.said)
+        or record.status == "rejected"
+        or (record.kind != "decision" and not record.owner)
+    )
 
 
 def _can_change(kind: str, key: str) -> bool:

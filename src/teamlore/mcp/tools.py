@@ -20,7 +20,18 @@ _ROOM = TOOL_RESULT_BYTES - 1500
 _MOST_HITS = 100
 _TAKES = {
     "note": {"type", "paths", "task", "cues", "private"},
-    "decision": {"why", "said", "ruled_out", "cues", "paths", "task", "supersedes", "revisit", "forbid", "forbid_commands"},
+    "decision": {
+        "why",
+        "said",
+        "ruled_out",
+        "cues",
+        "paths",
+        "task",
+        "supersedes",
+        "revisit",
+        "forbid",
+        "forbid_commands",
+    },
     "handoff": {"next", "ruled_out", "task"},
 }
 

@@ -17,7 +17,7 @@ from teamlore.text.plain import one_line
 
 
 @inputs.public
-def decide(store: Store, choice: str, *, why: str = "", **parts: Any) -> Record:
+def decide(store: Store, /, choice: str, *, why: str = "", **parts: Any) -> Record:
     if not inputs.prose(why) and not parts.get("question"):
         raise BadUsage("A decision needs its reason, so that the next agent knows when it applies. Say why.")
     record = drafted(store, choice, why=why, **parts)

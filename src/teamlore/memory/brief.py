@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _SHORTEST_ENTRY_TOKENS = 5
 _MOST_MENTIONED = 12
 _CORE_BYTES = 4000
+_KEPT = ("accepted", "active", "answered")
 
 
 class Known(NamedTuple):
@@ -61,10 +62,12 @@ def opening(
     most, session, task = budget // _SHORTEST_ENTRY_TOKENS + 1, store.actor.session, index.job(task)
     branch, since = branch_life.checked_out(store.place.root), clock.stamp(days_ago=DRAFT_DAYS)
     handoffs = select.handoffs_for(index, branch, task, session, since)
-    kept = [record for record in index.with_ids(loaded) if record.status in ("accepted", "active", "answered")]
+    kept = [record for record in index.with_ids(loaded) if record.status in _KEPT or record.is_heard]
     in_view = select.task_in_view(index, task)
     in_full = select.distinct([*(in_view if task else ()), *handoffs, *kept, *select.for_task(index, task, most)])
+    in_full = select.with_changes_of_mind(index, in_full)
     records, more = select.for_session(index, task, most)
+    records = select.with_changes_of_mind(index, records)
     more -= sum(record.kind == "note" and record not in records for record in in_full)
     by_title = select.distinct(
         [*in_view, *records, *(index.select(select.proposals_of(session), most) if session else ())],
@@ -111,14 +114,14 @@ def focused(
     def fresh(records: Iterable[Record]) -> list[Record]:
         return [each for each in records if each.id in warnings or known.given.get(each.id) != each.version]
 
-    rules, notes = fresh(r for r in on_path if r.is_rule), fresh(r for r in on_path if not r.is_rule)
+    rules, notes = fresh(r for r in on_path if r.is_followed), fresh(r for r in on_path if not r.is_followed)
     # The nearest instruction file is never pushed out by a long list of notes.
     around = [*rules[:3], *notes[:2], *fresh(guides)[:1], *rules, *notes, *guides, *select.for_task(index, task, most)]
-    records = select.distinct(fresh([*known.news, *(record for record, _ in on_topic), *around]))
+    records = fresh(select.with_changes_of_mind(index, [*known.news, *(record for record, _ in on_topic), *around]))
     entries = leading((entry(record, warning=warnings.get(record.id)) for record in records), budget)
     made = pack(entries, budget, more=more + len(records) - len(entries), detail_first=1 + len(known.news))
     has = {*known.given, *(record.id for record in made.records)}
-    bearing = select.distinct([*(record for record, _ in on_topic), *on_path])
+    bearing = select.with_changes_of_mind(index, [*(record for record, _ in on_topic), *on_path])
     return made._replace(on_subject=tuple(record for record in bearing if record.id in has))
 
 

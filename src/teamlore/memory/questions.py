@@ -76,16 +76,18 @@ def settling(
     """The rules and answers in scope that settle a question, and the rules that only come near it."""
     in_scope = index.scoped_to(paths) if paths else None
     task = index.job(task)
-    rules = Where(("decision",), ("accepted",), tasks=("", task), scoped_rows=in_scope)
+    rules = Where(("decision",), ("accepted",), heard=True, tasks=("", task), scoped_rows=in_scope)
     found = likeness.alike(index, question, rules)
     # A question that an older rule answered is answered now by its successor.
-    for score, old in likeness.alike(index, question, rules._replace(statuses=("superseded",))):
+    for score, old in likeness.alike(index, question, rules._replace(statuses=("superseded",), heard=False)):
         found += [(score, new) for new in index.heads_of(old) if select.reaches(new, paths, task)]
     answered = likeness.alike(index, question, Where(("question",), ("answered",), scoped_rows=in_scope))
     found += [(score, record) for score, record in answered if _is_same_job(store, record, task)]
     # What a teammate has decided but not merged speaks only where no rule here does.
     if unmerged and all(score < likeness.SAME for score, _ in found):
-        for score, new in likeness.alike(index, question, rules._replace(statuses=(UNMERGED,), source="branch")):
+        for score, new in likeness.alike(
+            index, question, rules._replace(statuses=(UNMERGED,), heard=False, source="branch")
+        ):
             # The rule that it would replace still holds, and comes first.
             standing = (old for old in index.with_ids(new.supersedes) if old.is_rule)
             found += [(score, each) for each in (*standing, new) if select.reaches(each, paths, task)]
@@ -93,7 +95,9 @@ def settling(
     best = found[0][0] if found else 0
     settled = select.distinct([record for score, record in found if score >= max(likeness.SAME, best - 0.05)])
     near = [record for score, record in found if score >= likeness.NEAR and record.kind == "decision"]
-    return settled[:3], select.distinct(near, [record.id for record in settled])[:2]
+    settled = select.with_changes_of_mind(index, settled[:3])
+    related = select.with_changes_of_mind(index, select.distinct(near, [record.id for record in settled])[:2])
+    return settled, select.distinct(related, [record.id for record in settled])
 
 
 @inputs.public
