@@ -92,7 +92,7 @@ class Repository:
     def tool(self, name: str, answer: str, **arguments: str) -> Sample:
         return self.hook("PreToolUse", answer, tool_name=name, tool_input=arguments)
 
-    def hook(self, event: str, answer: str = "additionalContext", **fields: Any) -> Sample:
+    def hook(self, event: str, answer: str = "Team memory", **fields: Any) -> Sample:
         """A new session each time, since a session is never given the same record twice."""
         payload = {"session_id": str(uuid.uuid4()), "cwd": str(self.folder.path), "hook_event_name": event, **fields}
         sample = self.folder.run(TEAMLORE, "hook", "claude", event, stdin=json.dumps(payload))
@@ -102,7 +102,7 @@ class Repository:
         return sample
 
     def prompt(self, text: str = corpus.PROMPTS["short prompt"]) -> Sample:
-        return self.hook("UserPromptSubmit", "Team memory", prompt=text)
+        return self.hook("UserPromptSubmit", prompt=text)
 
     def cold_hook(self, event: str, **fields: Any) -> Sample:
         self.drop_cache()

@@ -64,7 +64,7 @@ class Snapshot:
         payload = {"session_id": str(uuid.uuid4()), "cwd": str(self.root), "hook_event_name": event, **fields}
         sample = Folder(self.root, self.env).run(TEAMLORE, "hook", "claude", event, stdin=json.dumps(payload))
         expect(not (self.root / ".lore/local/faults.log").exists(), f"The {event} hook logged a fault.")
-        expect("additionalContext" in sample.output, f"The {event} hook gave nothing for {fields}.")
+        expect("Team memory" in sample.output, f"The {event} hook gave nothing for {fields}.")
         return sample
 
 
