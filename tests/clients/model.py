@@ -66,6 +66,7 @@ class Refuse(NamedTuple):
 class Model(NamedTuple):
     url: str
     requests: list  # The bodies of the agent's own requests, without side requests such as titles.
+    toolless: list  # The bodies of those that offer no tools.
 
 
 # A resumed conversation must not meet an id twice.
@@ -78,7 +79,7 @@ def scripted(client, steps):
 
     A step may be a function, which is called when its request comes and returns the step.
     """
-    waiting, requests = list(steps), []
+    waiting, requests, toolless = list(steps), [], []
 
     class Handler(BaseHTTPRequestHandler):
         def handle(self):
@@ -94,6 +95,8 @@ def scripted(client, steps):
                 requests.append(body)
                 step = waiting.pop(0) if waiting else step
                 step = step() if callable(step) else step
+            else:
+                toolless.append(body)
             if isinstance(step, Refuse):
                 waiting.insert(0, step)
                 return self.refuse(step)
@@ -119,7 +122,7 @@ def scripted(client, steps):
         thread = threading.Thread(target=server.serve_forever, args=(0.02,))
         thread.start()
         try:
-            yield Model(f"http://127.0.0.1:{server.server_port}", requests)
+            yield Model(f"http://127.0.0.1:{server.server_port}", requests, toolless)
         finally:
             server.shutdown()
             thread.join()

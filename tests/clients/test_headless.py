@@ -1,11 +1,12 @@
 """What real clients may do unattended, and how they tell of a limit or a refused login."""
 
+import re
 import time
 
 import pytest
 
 from clients import claude, codex, gemini, opencode
-from clients.model import Call, Refuse, Say, Shell, Write
+from clients.model import Call, Refuse, Say, Shell, Write, text_in
 from clients.runner import SECONDS
 from clients.team import ALL, connect, each
 from clients.unattended import on_the_path
@@ -71,6 +72,21 @@ def test_a_consulted_agent_changes_and_saves_nothing(client, bare, monkeypatch):
     with on_the_path(client, steps, monkeypatch):
         assert consult(choose(client.NAME), "Is it?", cwd=str(bare.path), seconds=SECONDS) == "Yes"
     assert (bare.status(), bare.json("list", "--all")) == ("", [])
+
+
+@each(*ALL)
+def test_an_agent_that_is_asked_without_tools_is_offered_the_fewest(client, bare, monkeypatch):
+    connect(bare, client)
+    with on_the_path(client, [], monkeypatch) as model:
+        assert consult(choose(client.NAME), "Is it so?", cwd=str(bare.path), seconds=SECONDS, tools=False) == "Done."
+    assert "Is it so?" in text_in(model.requests + model.toolless)
+    if client is codex:  # It keeps its script runner, which can call only the tools that it lists.
+        offered = text_in([item for item in model.requests[0]["input"] if "tools" in item])
+        assert set(re.findall(r"### `?(\w+)", offered)) <= {"apply_patch", "clock__curr_time", "update_plan"}
+    elif client is gemini:
+        assert [tool["name"] for tool in model.requests[0]["tools"][0]["functionDeclarations"]] == ["list_directory"]
+    else:
+        assert not model.requests
 
 
 def test_a_folder_that_gemini_does_not_trust_is_not_trusted_for_it(bare, monkeypatch):

@@ -23,10 +23,14 @@ Trouble = Literal["", "rate-limit", "login"]
 
 
 class Request(NamedTuple):
-    access: Literal["read", "edit", "unrestricted"]
+    access: Literal["none", "read", "edit", "unrestricted"]  # "none" is as few tools as the host allows.
     env: Mapping[str, str]
     commands: Sequence[str] = ()  # Shell commands that the agent may run without asking.
     max_cost: float | None = None
+
+    @property
+    def only_answers(self) -> bool:
+        return self.access in ("none", "read")
 
 
 class Launch(NamedTuple):

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from teamlore.errors import LoreError
-from teamlore.hosts.headless import Agent, consult
+from teamlore.errors import LoreError, Unreadable
+from teamlore.hosts.headless import Agent, Refused, ask
 from teamlore.records.record import Record
 from teamlore.store import prompts
 from teamlore.store.store import Store
@@ -43,12 +43,19 @@ def summarise(store: Store, agent: Agent, day: Day) -> Summary:
     material = "\n\n".join(_material(member, share) for member in shown)
     values = {"day": day.date, "material": material, "most_words": _WORDS, "most_proposals": _PROPOSALS}
     prompt = prompts.render(store.place, "digest", **values)
-    said = consult(agent, prompt, cwd=store.place.root, seconds=_SECONDS)
-    answer = last_object(said, lambda value: "summary" in value) or {}
-    summary = answer.get("summary")
-    if fault := _fault_in(summary, f"{day.date} {digest_text.tally(day.members)} {material}", len(day.members)):
-        raise LoreError(f"The agent's digest of {day.date} was refused: {fault}.")
-    heard = Summary(Account(agent.author, digest_text.plain(str(summary))), [], [])
+    known = f"{day.date} {digest_text.tally(day.members)} {material}"
+
+    def read(said: str) -> dict[str, Any]:
+        answer = last_object(said, lambda value: "summary" in value) or {}
+        if fault := _fault_in(answer.get("summary"), known, len(day.members)):
+            raise Unreadable(fault)
+        return answer
+
+    try:
+        answer = ask(agent, prompt, read, cwd=store.place.root, seconds=_SECONDS, tools=False)
+    except Refused as fault:
+        raise LoreError(f"The agent's digest of {day.date} was refused: {fault}.") from None
+    heard = Summary(Account(agent.author, digest_text.plain(answer["summary"])), [], [])
     talks = [member for member in shown if member.kind == "session"]
     for kind in ("note", "decision") if talks else ():
         items = answer.get(f"{kind}s") or []

@@ -31,8 +31,9 @@ RETRYING = ""
 
 def launch(request: Request) -> Launch:
     arguments = ["-p", "--output-format", "stream-json", "--verbose"]
-    if request.access == "read":
-        return Launch([*arguments, "--no-session-persistence", "--strict-mcp-config", "--tools", "Read,Grep,Glob"])
+    if request.only_answers:
+        tools = "Read,Grep,Glob" if request.access == "read" else ""
+        return Launch([*arguments, "--no-session-persistence", "--strict-mcp-config", "--tools", tools])
     server = {"command": SERVER[0], "args": SERVER[1:], "alwaysLoad": True}
     arguments += ["--mcp-config", json.dumps({"mcpServers": {"teamlore": server}})]
     if request.max_cost is not None:

@@ -7,6 +7,22 @@ from teamlore.hosts import troubles
 from teamlore.hosts.driver import SERVER, Heard, Launch, Request, Trouble, action, tables
 from teamlore.hosts.payloads import Payload, table, text
 
+# Codex has no one switch for its tools.
+_TOOL_FEATURES = (
+    "shell_tool",
+    "unified_exec",
+    "view_image",
+    "multi_agent",
+    "apps",
+    "plugins",
+    "goals",
+    "sleep_tool",
+    "image_generation",
+    "browser_use",
+    "computer_use",
+    "tool_suggest",
+)
+
 PROGRAM = "codex"
 INSTALL = "Install it with `npm install -g @openai/codex`."
 LOG_IN = "Run `codex login`, or check the API key and the account's credit."
@@ -17,13 +33,15 @@ RETRYING = ""
 def launch(request: Request) -> Launch:
     # Codex gives a server only the variables that are named. Named here, it runs in an untrusted project too.
     passed = sorted(name for name in request.env if name.startswith(("TEAMLORE_", "XDG_DATA_HOME", "PYTHONPATH")))
-    reads = request.access == "read"
+    reads = request.only_answers
     server = {"command": SERVER[0], "args": SERVER[1:], "env_vars": passed, "enabled": not reads, "required": not reads}
     arguments = ["exec", "--json"]
     for key, value in server.items():
         arguments += ["-c", f"mcp_servers.teamlore.{key}={json.dumps(value, ensure_ascii=False)}"]
+    read_only = ["--sandbox", "read-only", "--ephemeral", "--skip-git-repo-check"]
     access = {
-        "read": ["--sandbox", "read-only", "--ephemeral", "--skip-git-repo-check"],
+        "none": [*read_only, "-c", 'web_search="disabled"', *(f"-cfeatures.{name}=false" for name in _TOOL_FEATURES)],
+        "read": read_only,
         "edit": ["--sandbox", "workspace-write"],
         "unrestricted": ["--dangerously-bypass-approvals-and-sandbox"],
     }

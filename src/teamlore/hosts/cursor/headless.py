@@ -14,7 +14,8 @@ RETRYING = ""
 
 
 def launch(request: Request) -> Launch:
-    access = {"read": ["--mode", "ask"], "edit": [], "unrestricted": ["--force", "--trust", "--approve-mcps"]}
+    asking = ["--mode", "ask"]
+    access = {"none": asking, "read": asking, "edit": [], "unrestricted": ["--force", "--trust", "--approve-mcps"]}
     return Launch(["-p", "--output-format", "stream-json", *access[request.access]])
 
 

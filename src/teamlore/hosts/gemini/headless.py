@@ -1,10 +1,13 @@
 """Gemini CLI, which runs headless when its prompt is on stdin."""
 
+import os
 from collections.abc import Iterator, Mapping
 
 from teamlore.hosts.driver import OWN_COMMANDS, Heard, Launch, Request, Trouble, action, plain_commands
 from teamlore.hosts.payloads import Payload, table, text
 from teamlore.hosts.settings import MEMORY_TOOLS
+
+_NO_TOOLS = os.path.join(os.path.dirname(__file__), "no-tools.toml")
 
 PROGRAM = "gemini"
 INSTALL = "Install it with `npm install -g @google/gemini-cli`."
@@ -16,9 +19,10 @@ RETRYING = r"^Attempt \d+ failed(?: with|:) (.*?)\.* Retrying"
 
 def launch(request: Request) -> Launch:
     arguments = ["--output-format", "stream-json", "--approval-mode"]
-    if request.access == "read":
+    if request.only_answers:
+        policy = ["--policy", _NO_TOOLS] if request.access == "none" else []
         # Headless, the default mode has no tool that edits or runs. The server named is one that nobody has.
-        return Launch([*arguments, "default", "--allowed-mcp-server-names", "none"])
+        return Launch([*arguments, "default", "--allowed-mcp-server-names", "none", *policy])
     if request.access == "unrestricted":
         return Launch([*arguments, "yolo"], {"GEMINI_CLI_TRUST_WORKSPACE": "true"})
     commands = [*OWN_COMMANDS, *plain_commands(request.commands)]

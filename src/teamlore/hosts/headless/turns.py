@@ -61,9 +61,10 @@ def turn(
     return _session(agent, request, prompt, cwd, seconds, on_line, on_start)
 
 
-def consult(agent: Agent, prompt: str, *, cwd: str, seconds: float) -> str:
-    """The agent's answer to one question. A host may read files but not change them, and nothing is remembered."""
-    request = Request("read", _environment(agent, cwd, {"TEAMLORE_HOOKS": "off", "TEAMLORE_CAPTURE": "off"}))
+def consult(agent: Agent, prompt: str, *, cwd: str, seconds: float, tools: bool = True) -> str:
+    """The agent's answer to one question. With `tools` it may read files. Nothing is changed or remembered."""
+    env = _environment(agent, cwd, {"TEAMLORE_HOOKS": "off", "TEAMLORE_CAPTURE": "off"})
+    request = Request("read" if tools else "none", env)
     outcome = _session(agent, request, prompt, cwd, seconds, None, None)
     if outcome.ended != "ok":
         raise LoreError(outcome.detail if outcome.ended == "login" else f"{outcome.detail} Try again later.")
@@ -92,7 +93,8 @@ def _session(
     heard, is_command = Heard(), agent.name == "command"
     launch, inside = agent.driver.launch(request), os.path.join(os.path.abspath(cwd), "")
     started = False
-    if not is_command:
+    # A command may start a host too, whose transcript would pass off the conversations that we quote as newly typed.
+    if not is_command or request.access == "none":
         prompt = f"{prompt.rstrip()}\n\n{SIGNATURE}\n"
 
     def start(pid: int) -> None:

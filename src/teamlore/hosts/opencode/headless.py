@@ -21,10 +21,11 @@ RETRYING = r'message="stream error" .* small=false .* error\.error="(.*)"'
 def launch(request: Request) -> Launch:
     # It waits out a Retry-After of any length, and says so only in its log.
     arguments = ["run", "--format", "json", "--print-logs", "--log-level", "ERROR"]
-    reads = request.access == "read"
+    reads = request.only_answers
     env = {_CONFIG: _with_server(request.env.get(_CONFIG, ""), enabled=not reads)}
     if reads:
-        env["OPENCODE_PERMISSION"] = json.dumps(dict.fromkeys(("edit", "bash", "task", "*_*"), "deny"))
+        denied = ("edit", "bash", "task", "*_*", *(["*"] if request.access == "none" else []))
+        env["OPENCODE_PERMISSION"] = json.dumps(dict.fromkeys(denied, "deny"))
     return Launch([*arguments, "--auto"] if request.access == "unrestricted" else arguments, env)
 
 

@@ -17,13 +17,12 @@ from teamlore.tasks import flags, plans, task_views
 from teamlore.tasks.story import Plan, slug, unused
 from teamlore.text import secrets
 from teamlore.text.limits import RECORD_BYTES, head
-from teamlore.text.plain import decode, one_line, visible
+from teamlore.text.plain import decode, visible
 from teamlore.transfer.memories import memory_import
 from teamlore.transfer.memories.memory_import import Warn
 from teamlore.transfer.plans import draft as draft_format
 from teamlore.transfer.plans import merge, plan_import
 
-_TRIES = 2
 _TOPIC_BYTES = 4000
 
 
@@ -50,7 +49,7 @@ def flags_of(task: Record) -> list[str]:
     return flags.flags(task) if task.is_live else []
 
 
-def prompt_for(store: Store, prd: str, faults: str = "") -> str:
+def prompt_for(store: Store, prd: str) -> str:
     """`prd` is the text of the requirements."""
     quiet = store._replace(effort=store.effort._replace(counted=False))
     rules = dict.fromkeys(brief.brief(quiet, topic).text for topic in (None, head(prd, _TOPIC_BYTES)))
@@ -60,7 +59,7 @@ def prompt_for(store: Store, prd: str, faults: str = "") -> str:
         "plan",
         prd=prd,
         memory=memory and f"# What the team has decided and learned\n\n{memory}",
-        faults=faults and f"# Your last answer was refused\n\n{faults}. Answer again, in full.",
+        faults="",  # A user's template may name it. The reason for a refusal follows the prompt.
         most_files=flags.MOST_FILES,
         most_criteria=flags.MOST_CRITERIA,
     )
@@ -138,20 +137,20 @@ def approve(store: Store, name: str, *, seen: Outline | None = None) -> Outline:
 
 
 def _ask(store: Store, agent: headless.Agent, prd: str, warn: Warn) -> Plan:
-    faults = answer = ""
-    for _ in range(_TRIES):
-        if faults:
-            warn(f"The draft was refused: {faults}. Asking once more.")
-        seconds = store.settings.run_turn_minutes * 60
-        answer = headless.consult(agent, prompt_for(store, prd, faults), cwd=store.place.root, seconds=seconds)
-        try:
-            return draft_format.read(answer)
-        except Unreadable as error:
-            faults = one_line(error.reason, 1000)
-    files.replace_disposable(
-        kept := store.place.local("plan-answer.txt"), secrets.mask(answer).encode(errors="replace")
-    )
-    raise LoreError(f"{agent.title} gave no usable plan: {faults}. Nothing was saved. Its answer is in {kept}")
+    try:
+        return headless.ask(
+            agent,
+            prompt_for(store, prd),
+            draft_format.read,
+            cwd=store.place.root,
+            seconds=store.settings.run_turn_minutes * 60,
+            on_retry=lambda fault: warn(f"The draft was refused: {fault}. Asking once more."),
+        )
+    except headless.Refused as fault:
+        files.replace_disposable(kept := store.place.local("plan-answer.txt"), fault.answer.encode(errors="replace"))
+        raise LoreError(
+            f"{agent.title} gave no usable plan: {fault}. Nothing was saved. Its answer is in {kept}"
+        ) from None
 
 
 def _name(known: dict[str, plans.Held], given: str, suggested: str, origin: str) -> str:
