@@ -16,6 +16,7 @@ from teamlore.version import __version__
 SECTIONS = {
     "Start here": {
         "init": "setup",
+        "learn": "learn",
         "decide": "add",
         "note": "add",
         "inbox": "inbox",

@@ -55,6 +55,7 @@ class Conversation:
         self._set: set[bytes] | None = None
         self._scans = 0
         self.added = 0
+        self.unsaved: list[Turn] = []  # What a dry run would have added.
         self.forgotten = os.path.exists(f"{self._notes}.forgotten")
         if self.forgotten and not dry_run:
             self.forget()  # A sandbox that could not see the mark may have spooled the conversation again.
@@ -90,7 +91,9 @@ class Conversation:
         self.keys += b"".join(turns)
         if self._set is not None:
             self._set.update(turns)
-        if not self._dry_run:
+        if self._dry_run:
+            self.unsaved += turns.values()
+        else:
             if turns:
                 self.move(archived=False)
             self._write("".join(map(conversation_file.section, turns.values())).encode(), bookmark)

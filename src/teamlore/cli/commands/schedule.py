@@ -25,17 +25,18 @@ from teamlore.store.store import Store
 @click.argument("action", default="print", type=click.Choice(["print", "install", "list", "remove", "tick"]))
 @click.option("--build", default="", metavar="HH:MM", help="Start `run --worktree` each day at this local time.")
 @click.option("--follow-up", default="", metavar="HH:MM", help="Start it again, for tasks that you have unblocked.")
+@click.option("--learn", is_flag=True, help="Also run `learn` each day, at your agent's usual cost.")
 @click.option("--scheduler", type=click.Choice(systems.NAMES), help="Default: launchd on macOS, else cron.")
 @json_option
-def schedule(action: str, build: str, follow_up: str, scheduler: str | None, as_json: bool) -> None:
+def schedule(action: str, build: str, follow_up: str, learn: bool, scheduler: str | None, as_json: bool) -> None:
     """Tidy every day, and build at set times.
 
     One job runs `schedule tick` every 15 minutes, which does whatever is due, so a missed run catches up. It never
     changes the branch that you are on. Your other jobs stay as they are. `doctor` shows the last run.
     """
     if action == "tick":
-        return _tick(build, follow_up, as_json)
-    if action in ("list", "remove") and (build or follow_up):
+        return _tick(build, follow_up, learn, as_json)
+    if action in ("list", "remove") and (build or follow_up or learn):
         raise BadUsage(f"`schedule {action}` takes no times. To change them, run `teamlore schedule install` again.")
     if action == "list":
         report = scheduling.listed(scheduler=scheduler or "")
@@ -43,7 +44,12 @@ def schedule(action: str, build: str, follow_up: str, scheduler: str | None, as_
         report = scheduling.remove(_store_or_its_place(), scheduler=scheduler or "")
     else:
         report = scheduling.schedule(
-            open_store(), build=build, follow_up=follow_up, install=action == "install", scheduler=scheduler or ""
+            open_store(),
+            build=build,
+            follow_up=follow_up,
+            learn=learn,
+            install=action == "install",
+            scheduler=scheduler or "",
         )
     return print_json(report.to_json()) if as_json else _print(action, report)
 
@@ -52,7 +58,7 @@ def _print(action: str, report: scheduling.Schedule) -> None:
     if action == "print":
         # Only the job goes to stdout, byte for byte, so that it can be piped.
         click.echo(os.fsencode(report.text))
-        flags = shlex.join(word for name, time in report.entries[0].times.items() for word in (f"--{name}", time))
+        flags = shlex.join(report.entries[0].flags)
         how = "Run it in cmd.exe" if report.scheduler == "windows" else f"Add it: teamlore schedule install {flags}"
         click.echo(paint(f"This job would {report.entries[0]}. {how}".rstrip(), dim=True), err=True)
     elif action == "install":
@@ -68,7 +74,7 @@ def _print(action: str, report: scheduling.Schedule) -> None:
         warn(notice, "Note")
 
 
-def _tick(build: str, follow_up: str, as_json: bool) -> None:
+def _tick(build: str, follow_up: str, learn: bool, as_json: bool) -> None:
     try:
         store = open_store(lasting=True)
     except NoStore:
@@ -76,7 +82,7 @@ def _tick(build: str, follow_up: str, as_json: bool) -> None:
             raise
         # The clone is gone or on a branch without a store, and cron would mail the error at every tick.
         sys.exit(1)
-    done = tick.tick(store, build=build, follow_up=follow_up)
+    done = tick.tick(store, build=build, follow_up=follow_up, learn=learn)
     if as_json:
         print_json(done.to_json())
     else:

@@ -8,6 +8,7 @@ from teamlore import hosts
 from teamlore.cli.common import dry_run_option, effort, examples, folder, json_option
 from teamlore.cli.keys import choose
 from teamlore.cli.output import heading, hint, is_interactive, paint, print_json, print_outcome, say, warn
+from teamlore.conversations.learn import unread
 from teamlore.errors import LoreError
 from teamlore.hosts.environment import actor_in
 from teamlore.setup import first_decisions, installation
@@ -33,7 +34,7 @@ def init(agents: str | None, local: bool, no_agents_md: bool, here: bool, dry_ru
     It reads the ADRs and instruction files that you have, in place, and adds one short marked section to AGENTS.md.
     It is safe to run again, and `teamlore uninstall` takes the wiring out.
 
-    In a terminal, it ends by offering decisions that your rules files, agents' memory and past corrections state.
+    In a terminal, it ends by offering decisions that your rules files and agents' memory state, and `learn`.
     """
     names = None if agents is None else [name for name in agents.lower().replace(",", " ").split() if name != "none"]
     report = installation.init(
@@ -54,9 +55,15 @@ def init(agents: str | None, local: bool, no_agents_md: bool, here: bool, dry_ru
     _print_sharing(report, trial=local and not dry_run)
     _print_notices(report.notices)
     _print_found(report)
-    if is_interactive() and not dry_run and not (store := Store.open(report.root, actor_in(os.environ))).actor.agent:
+    if dry_run:
+        return
+    store = Store.open(report.root, actor_in(os.environ))
+    asks = is_interactive() and not store.actor.agent
+    if asks:
         _offer(store)
-    if not dry_run and (fresh or not report.brief.text):
+    if unread.is_waiting(store):
+        _offer_learn(store, asks=asks)
+    if fresh or not report.brief.text:
         say("\nNext, record something that you keep having to repeat:\n")
         say('  teamlore decide "CHOICE" --why "REASON" --ruled-out "OPTION: WHY NOT"')
         if report.agents:
@@ -124,6 +131,14 @@ def _offer(store: Store) -> None:
                 print_outcome(first_decisions.accept(store, offer, why), False, "Decided")
         except LoreError as error:
             warn(str(error))
+
+
+def _offer_learn(store: Store, *, asks: bool) -> None:
+    say("\nYou have past conversations here. `teamlore learn` has your own agent find the rules in them.")
+    if asks:
+        from teamlore.cli.commands.learn import offer
+
+        offer(store)
 
 
 def _print_changes(changes: Sequence[Change], dry_run: bool) -> None:

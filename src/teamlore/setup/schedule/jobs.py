@@ -27,17 +27,28 @@ class Entry(NamedTuple):
     root: str
     build: str = ""  # HH:MM, by the machine's clock.
     follow_up: str = ""
+    learn: bool = False
 
     @property
     def times(self) -> dict[str, str]:
         return {name: time for name, time in (("build", self.build), ("follow-up", self.follow_up)) if time}
 
+    @property
+    def flags(self) -> list[str]:
+        timed = [word for name, time in self.times.items() for word in (f"--{name}", time)]
+        return [*timed, "--learn"] if self.learn else timed
+
+    @property
+    def starts_agent(self) -> bool:
+        return bool(self.times) or self.learn
+
     def __str__(self) -> str:
-        return ", ".join(("tidy once a day", *(f"{name} at {time}" for name, time in self.times.items())))
+        daily = "tidy and learn once a day" if self.learn else "tidy once a day"
+        return ", ".join((daily, *(f"{name} at {time}" for name, time in self.times.items())))
 
 
-def entry_for(root: str, build: str, follow_up: str) -> Entry:
-    entry = Entry(root, _time(build, "--build"), _time(follow_up, "--follow-up"))
+def entry_for(root: str, build: str, follow_up: str, learn: bool = False) -> Entry:
+    entry = Entry(root, _time(build, "--build"), _time(follow_up, "--follow-up"), learn)
     if entry.build and entry.build == entry.follow_up:
         raise BadUsage(f"The build and the follow-up are both at {entry.build}. Give the follow-up a later time.")
     return entry
@@ -54,14 +65,14 @@ def entry_in(words: Sequence[str]) -> Entry | None:
         match words[at - 1 :]:
             case [program, "-C", root, "schedule", "tick", *rest] if program.endswith("lore"):
                 flags = dict(pairwise(rest))
-                return Entry(root, flags.get("--build", ""), flags.get("--follow-up", ""))
+                return Entry(root, flags.get("--build", ""), flags.get("--follow-up", ""), "--learn" in rest)
     return None
 
 
 def job_for(store: Store, entry: Entry, *, fit: bool) -> tuple[Job, list[str]]:
     """The job, and what a person should know of it. With `fit`, PATH is cut until a crontab takes the line."""
     programs, notices = [shutil.which("git")], []
-    if entry.times:
+    if entry.starts_agent:
         from teamlore.hosts.headless import choose
 
         try:
@@ -69,7 +80,7 @@ def job_for(store: Store, entry: Entry, *, fit: bool) -> tuple[Job, list[str]]:
         except LoreError as error:
             # Its advice may name a flag of `run`, which a scheduled run does not get.
             cause = str(error).replace(", or give --agent-command", "")
-            raise LoreError(f"A scheduled build needs an agent. {cause}") from None
+            raise LoreError(f"A scheduled {'build' if entry.times else 'learn'} needs an agent. {cause}") from None
         programs += [agent.command, shutil.which("teamlore"), shutil.which("node")]
         notices.append(f"Runs use your saved {agent.title} login. They do not see a key that only your shell sets.")
     needed = {*_SYSTEM, *(os.path.dirname(program) for program in programs if program)}
@@ -99,15 +110,14 @@ def _passed_to_agents() -> list[str]:
 
 
 def _job(entry: Entry, path: list[str]) -> Job:
-    passed = (*_PASSED, *(_passed_to_agents() if entry.times else ()))
+    passed = (*_PASSED, *(_passed_to_agents() if entry.starts_agent else ()))
     environment = {
         "HOME": os.path.expanduser("~"),
         "TEAMLORE_HOME": private.home(),
         **{name: os.environ[name] for name in passed if os.environ.get(name)},
         "PATH": os.pathsep.join(path),
     }
-    flags = (word for name, time in entry.times.items() for word in (f"--{name}", time))
-    command = teamlore(entry.root, "schedule", "tick", *flags)
+    command = teamlore(entry.root, "schedule", "tick", *entry.flags)
     for value in (*command, *environment.values()):
         if any(character < " " for character in value):
             raise LoreError(f"{value!r} holds a control character, which a scheduler cannot take. Rename it.")

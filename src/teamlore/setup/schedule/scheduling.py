@@ -28,11 +28,17 @@ class Schedule(NamedTuple):
 
 
 def schedule(
-    store: Store, *, build: str = "", follow_up: str = "", install: bool = False, scheduler: str = ""
+    store: Store,
+    *,
+    build: str = "",
+    follow_up: str = "",
+    learn: bool = False,
+    install: bool = False,
+    scheduler: str = "",
 ) -> Schedule:
     """The job for this repository. With `install`, it takes the place of the one that is there."""
     system = systems.system(scheduler)
-    entry = jobs.entry_for(store.place.root, build, follow_up)
+    entry = jobs.entry_for(store.place.root, build, follow_up, learn)
     job, notices = jobs.job_for(store, entry, fit=system.name == "cron")
     changed = False
     if install:
@@ -44,6 +50,8 @@ def schedule(
         for name, time in before.entry.times.items() if before.entry else ():
             if name not in entry.times:
                 notices.append(f"The {name} at {time} is gone. To keep it, install again with --{name} {time}.")
+        if before.entry and before.entry.learn and not learn:
+            notices.append("The daily learn is gone. To keep it, install again with --learn.")
     return Schedule(system.name, (entry,), system.text(entry.root, job), changed, tuple(notices))
 
 
@@ -79,7 +87,7 @@ def health(store: Store) -> tuple[list[str], list[str]]:
     warnings: list[str] = []
     for run in state.runs:
         running = busy and run == state.runs[-1]
-        if run.job == "tidy" or run.job in state.entry.times:
+        if run.job == "tidy" or f"--{run.job}" in state.entry.flags:
             (warnings if run.failed or not (run.ended or running) else lines).append(_told(run, running))
     if state.seen < clock.stamp(_SILENT_DAYS) and not busy:
         warnings.append(

@@ -28,9 +28,9 @@ class Tick(NamedTuple):
         return {"runs": [run._asdict() for run in self.runs]}
 
 
-def tick(store: Store, *, build: str = "", follow_up: str = "") -> Tick:
+def tick(store: Store, *, build: str = "", follow_up: str = "", learn: bool = False) -> Tick:
     place = store.place
-    entry = jobs.entry_for(place.root, build, follow_up)
+    entry = jobs.entry_for(place.root, build, follow_up, learn)
     modes.make_folder(os.path.dirname(lock := last_runs.lock(place)))
     with ExitStack() as held:
         try:
@@ -42,6 +42,8 @@ def tick(store: Store, *, build: str = "", follow_up: str = "") -> Tick:
         state, now = last_runs.following(last_runs.load(place), entry, grace), last_runs.wall_clock()
         job, runs = last_runs.run_due(state, now), []
         last_runs.save(place, state if job else state.covering(now))
+        if learn and last_runs.tidy_is_due(state):
+            runs.append(_recorded(store, "learn", _learn))
         if job or last_runs.tidy_is_due(state):
             runs.append(_recorded(store, "tidy", _tidy))
         if job:
@@ -81,6 +83,15 @@ def _tidy(store: Store) -> str:
     if done.warnings:
         raise LoreError(f"{done.warnings[0]} The rest was done. {done.due}")
     return done.due
+
+
+def _learn(store: Store) -> str:
+    from teamlore.conversations.learn import learning
+
+    learned = learning.learn(store, learning.prepare(store))
+    if learned.failures:
+        raise LoreError(f"{learned.failures[0]} {learned}")
+    return str(learned) if learned.proposed else ""
 
 
 def _check_and_run(store: Store) -> str:

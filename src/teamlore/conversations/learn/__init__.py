@@ -1,0 +1,1 @@
+"""Propose the rules that a person stated in past conversations."""

@@ -1,0 +1,174 @@
+"""What the person has said in past conversations that `learn` has not read. No conversation is copied or kept.
+
+Only a hash of each turn that was read is remembered, so a conversation may grow, move or be forked.
+"""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from glob import escape, glob
+from typing import NamedTuple
+
+from teamlore.conversations import storage, typed
+from teamlore.conversations.capture import follow
+from teamlore.conversations.chat import closing_questions
+from teamlore.conversations.past import in_repository
+from teamlore.errors import LoreError
+from teamlore.hosts import history, speaker
+from teamlore.records import conversation_file
+from teamlore.records.conversation import AUTOMATIC, Turn
+from teamlore.records.record import Problem, Record
+from teamlore.store import files, known_secrets, private, state_files
+from teamlore.store.place import ARCHIVE, PRIVATE_FOLDERS, Place
+from teamlore.store.store import Store
+from teamlore.text import env_files
+from teamlore.text.limits import size
+from teamlore.text.plain import decode, one_line
+from teamlore.text.scrub import scrub
+
+GAP = "\n[…]\n"  # Stands for the middle of a long paste.
+_END_CHARACTERS = 3000
+_LEAD_CHARACTERS = 400
+_LABEL_BYTES = 20
+_PERSON = ("user", "human", "person")  # An imported conversation names its roles as it likes.
+_NOT_AGENT = (*_PERSON, AUTOMATIC, "tool", "function", "system")
+_FILE = "learned.json"
+
+Reader = Callable[[], tuple[Record, list[Turn]] | None]
+
+
+class Exchange(NamedTuple):
+    """One thing that the person typed."""
+
+    key: str
+    text: str
+    lead: str  # The end of what the agent had just said.
+    at: str
+    conversation: Record
+
+    @property
+    def question(self) -> str:
+        """What it answered, if anything."""
+        return one_line(" ".join(map(str, closing_questions(self.lead))))
+
+    @property
+    def size(self) -> int:
+        return size(self.text) + size(self.lead) + _LABEL_BYTES
+
+
+class Unread(NamedTuple):
+    exchanges: list[Exchange]  # Oldest conversation first, so that a change of mind follows what it changes.
+    left: int  # The turns that did not fit.
+    problems: list[Problem]
+
+
+def find(store: Store, most_bytes: int) -> Unread:
+    """The newest conversations get the room. Only one is held whole at a time."""
+    seen, problems = _read_keys(store.place), list[Problem]()
+    taken, left = list[Exchange](), 0
+    for record, turns in _conversations(store, problems):
+        for exchange in _exchanges(store, record, turns, seen):
+            seen.add(exchange.key)
+            most_bytes -= exchange.size
+            if most_bytes >= 0 or not taken:
+                taken.append(exchange)
+            else:
+                left += 1
+    return Unread(sorted(taken, key=lambda each: (each.conversation.created, each.conversation.id)), left, problems)
+
+
+def mark_read(place: Place, exchanges: Iterable[Exchange]) -> None:
+    keys = _read_keys(place) | {each.key for each in exchanges}
+    state_files.save(os.path.join(private.writable(place), _FILE), sorted(keys))
+
+
+def lock(place: Place) -> str:
+    return os.path.join(private.writable(place), "learned.lock")
+
+
+def is_waiting(store: Store) -> bool:
+    """Whether there are past conversations, and `learn` has never been run on them. None is read to tell."""
+    return not _read_keys(store.place) and any(_sources(store, []))
+
+
+def _read_keys(place: Place) -> set[str]:
+    saved = (state_files.load(os.path.join(base, _FILE), set[str]) for base in _private_folders(place))
+    return set[str]().union(*filter(None, saved))
+
+
+def _private_folders(place: Place) -> list[str]:
+    return [folder for folder in (private.find(place), private.spool(place)) if folder]
+
+
+def _conversations(store: Store, problems: list[Problem]) -> Iterator[tuple[Record, list[Turn]]]:
+    progress = store.effort.progress or (lambda items, _: items)
+    newest_first = sorted(_sources(store, problems), key=lambda each: -_changed(each[0]))
+    for path, read in progress(newest_first, "Looking through conversations"):
+        try:
+            if (found := read()) and not _is_doubted(store.place, found[0].id):
+                yield found
+        except (LoreError, OSError) as error:
+            problems.append(Problem(path, 1, str(error)))
+
+
+def _is_doubted(place: Place, conversation: str) -> bool:
+    return any(os.path.exists(typed._doubt_mark(base, conversation)) for base in _private_folders(place))
+
+
+def _changed(path: str) -> float:
+    return os.path.getmtime(path) if os.path.exists(path) else 0
+
+
+def _sources(store: Store, problems: list[Problem]) -> Iterator[tuple[str, Reader]]:
+    """Our own copies outlast the hosts', and include what was imported."""
+    for base in _private_folders(store.place):
+        for shelf in ("", ARCHIVE):
+            for path in glob(os.path.join(escape(base), shelf, PRIVATE_FOLDERS["session"], "*.md")):
+                yield path, partial(_kept, path)
+    belongs = in_repository(store.place.root)
+    for host, kept in history.of_each_host().items():
+        try:
+            for past in kept.sessions(belongs, store.place.root):
+                yield history.source(host, past.transcript), partial(_in_host, store, host, past)
+        except LoreError as error:
+            problems.append(Problem(history.source(host), 1, str(error)))
+
+
+def _kept(path: str) -> tuple[Record, list[Turn]]:
+    return conversation_file.read(decode(files.read(path) or b"").text, path)
+
+
+def _in_host(store: Store, host: str, past: history.Past) -> tuple[Record, list[Turn]] | None:
+    """The conversation as capture would leave it: with secrets masked, and nothing of one that was forgotten."""
+    followed = follow(store, host, past.session, past.transcript, dry_run=True)
+    if not followed or not followed.unsaved:
+        return None
+    record, turns = _kept(followed.file) if os.path.exists(followed.file) else (followed.record, [])
+    return record, turns + followed.unsaved
+
+
+def _exchanges(store: Store, record: Record, turns: list[Turn], seen: set[str]) -> Iterator[Exchange]:
+    secrets = [each for each in known_secrets.env_values_beside(store.place.root) if each.is_secret]
+    lead, repeats = "", Counter[str]()
+    for turn in turns:
+        if turn.role not in _NOT_AGENT:
+            lead = turn.text
+        if turn.role not in _PERSON or speaker.sender(turn.text) != speaker.PERSON:
+            continue
+        repeats[turn.text] += 1
+        # A fork repeats its parent's turns, with their times. An imported file may give only the day.
+        where = turn.at if record.session and turn.at else (record.id, repeats[turn.text])
+        if (key := storage.key_for(where, turn.text).hex()) not in seen:
+            text, asked = (env_files.mask(scrub(each), secrets) for each in (speaker.words(turn.text), lead))
+            yield Exchange(key, _ends(text), _last_words(asked), turn.at or record.created, record)
+        lead = ""
+
+
+def _ends(text: str) -> str:
+    """People put their own words before a paste, or after it."""
+    return text if len(text) <= 2 * _END_CHARACTERS else text[:_END_CHARACTERS] + GAP + text[-_END_CHARACTERS:]
+
+
+def _last_words(text: str) -> str:
+    return text if len(text) <= _LEAD_CHARACTERS else f"…{text[-_LEAD_CHARACTERS:]}"
