@@ -32,7 +32,7 @@ from teamlore.text.ids import derived_id
 
 Json = dict[str, Any]
 
-_PARTS = ("said", "why", "paths", "cues", "supersedes")
+_PARTS = ("said", "question", "why", "paths", "cues", "supersedes")
 
 
 class Session:
