@@ -129,6 +129,12 @@ def print_rows(records: Iterable[Record], as_json: bool, empty: str) -> None:
         hint(empty)
 
 
+def their_words(record: Record) -> str:
+    """The quote that a rule was heard in. A record has one only if it was verified."""
+    asked = f' in answer to "{one_line(record.question)}"' if record.question else ""
+    return f'Said: "{one_line(record.said)}"{asked}' if record.said else ""
+
+
 def print_outcome(record: Record, as_json: bool, verb: str, *after: str) -> None:
     if as_json:
         print_json(record.to_json(body=True))
@@ -141,6 +147,7 @@ def print_outcome(record: Record, as_json: bool, verb: str, *after: str) -> None
 def print_record(record: Record) -> None:
     accepted = record.accepted if record.status in ("accepted", "superseded") else None
     facts = (
+        ("Said", f'"{record.said}"' if record.said else ""),
         ("Id", record.id),
         ("Kind", ", ".join(filter(None, (record.kind, record.type, record.status)))),
         ("Needs you", "" if record.attention in (record.status, "asked") else record.attention),

@@ -15,6 +15,7 @@ from teamlore.cli.output import (
     print_record,
     print_row,
     say,
+    their_words,
     warn,
 )
 from teamlore.errors import LoreError
@@ -55,7 +56,9 @@ def _list(store: Store, items: list[needs.Item]) -> None:
         print_row(record)
         by = f" by {record.author}" if record.attention in ("proposed", "asked") and record.author else ""
         checks = (f"Its check: {command}" for command in record.checks)
-        for line in filter(None, (record.attention + by, *checks, *_remarks(store, item), _how(item))):
+        for line in filter(
+            None, (their_words(record), record.attention + by, *checks, *_remarks(store, item), _how(item))
+        ):
             hint(f"{'':12}{one_line(line)}")
     if any(item.need not in ("repeat", "revisit") for item in items):
         hint("A person settles each with `teamlore accept ID...`, `teamlore reject ID` or `teamlore answer ID TEXT`.")

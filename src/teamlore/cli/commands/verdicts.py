@@ -1,7 +1,7 @@
 import click
 
 from teamlore.cli.common import examples, id_argument, ids_argument, json_option, open_store
-from teamlore.cli.output import print_json, print_outcome
+from teamlore.cli.output import print_json, print_outcome, their_words
 from teamlore.inbox import verdicts
 from teamlore.memory import tuning
 from teamlore.records.record import Record
@@ -29,7 +29,7 @@ def print_acceptance(record: Record) -> None:
     still = f"It still needs you: it {record.attention}." if record.attention else ""
     checks = [f"Its check: {command}" for command in record.checks] if record.kind == "task" else []
     state = f"The task is now {record.status}." if record.kind == "task" else ""
-    print_outcome(record, False, "Accepted", still, state, *checks, record.file)
+    print_outcome(record, False, "Accepted", their_words(record), still, state, *checks, record.file)
 
 
 @click.command(epilog=examples("teamlore reject k3f9"))
