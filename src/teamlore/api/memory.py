@@ -19,6 +19,7 @@ class Memory:
         why: str = "",
         *,
         said: str = "",
+        repeats: str = "",
         ruled_out: Options = (),
         revisit: str = "",
         revisit_on: str = "",
@@ -32,7 +33,9 @@ class Memory:
         lists = {"paths": paths, "supersedes": supersedes, "forbid": forbid, "forbid_commands": forbid_commands}
         given = parts({**lists, "ruled_out": ruled_out, "cues": cues, "revisit": revisit, "task": task, "said": said})
         store = self._store.for_one_call()
-        return result(saving.decide(store, choice, why=why, revisit_on=str(revisit_on or ""), **given).to_json())
+        return result(
+            saving.decide(store, choice, why=why, repeats=repeats, revisit_on=str(revisit_on or ""), **given).to_json()
+        )
 
     def note(
         self,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from teamlore.conversations import typed
+from teamlore.conversations import again, typed
 from teamlore.conversations.typed import Quote
 from teamlore.errors import LoreError
 from teamlore.memory import add, inputs
@@ -13,13 +13,15 @@ from teamlore.store.store import Store
 
 
 @inputs.public
-def save(store: Store, /, choice: str, *, said: str, **parts: Any) -> Record:
+def save(store: Store, /, choice: str, *, said: str, repeats: str = "", **parts: Any) -> Record:
     """A heard rule, if the quote is verified. Otherwise an ordinary proposal without the quote, given a reason."""
     if quote := typed.verify(store, said):
-        return keep(store, choice, quote, **parts)
+        return keep(store, choice, quote, repeats=repeats, **parts)
     fault = "is not in any prompt that the person typed here"
     if not typed.stands_alone(said):
         fault = "is too short to carry a rule, and answered no question"
+    if repeats:
+        raise LoreError(f"Nothing was saved: a repeat counts only with their exact words, and the quote {fault}.")
     if not inputs.prose(parts.get("why", "")):
         raise LoreError(f"Nothing was saved: the quote {fault}. Copy their words exactly, or give `why` to propose it.")
     proposal = add.propose(store, add.drafted(store, choice, **parts))
@@ -27,21 +29,22 @@ def save(store: Store, /, choice: str, *, said: str, **parts: Any) -> Record:
     return proposal
 
 
-def keep(store: Store, choice: str, quote: Quote, **parts: Any) -> Record:
+def keep(store: Store, choice: str, quote: Quote, *, repeats: str = "", **parts: Any) -> Record:
     """Save a rule with a verified quote, privately. `parts` are those of `add.drafted`.
 
-    A rule that says exactly this already, heard or accepted, is returned instead.
+    A rule that it `repeats`, or that has the same words, is counted and returned instead.
     """
     record = add.drafted(store, choice, question=quote.question, **parts)
-    accepted = store.read(lambda index: add.same_as(index, record))
-    if accepted and accepted.is_rule:
-        return accepted
+    if repeated := again.merge(store, record, quote, repeats):
+        return repeated
     # The rule belongs to the conversation that it quotes, and is forgotten with it.
     origin = {"conversation": quote.conversation} if quote.conversation else {}
     record = record._replace(source="private", session=quote.session or record.session, extra=origin)
     record = _in_place_of_all(store, record).with_values(said=quote.words)
     as_saved, _ = writes.prepare(store, record)
-    return add.propose(store, record._replace(extra={**record.extra, **quote_seal(as_saved, quote.words)}))
+    record = add.propose(store, record._replace(extra={**record.extra, **quote_seal(as_saved, quote.words)}))
+    again.note_first(store, record, quote)
+    return record
 
 
 def _in_place_of_all(store: Store, record: Record) -> Record:

@@ -6,6 +6,7 @@ when its own checksums stand there in the same order. Older prompts are looked f
 
 import os
 import re
+import time
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
@@ -39,12 +40,14 @@ class Quote(NamedTuple):
     question: str = ""  # What they answered, where they would say little without it.
     session: str = ""  # The host's id for the session in which they were typed.
     conversation: str = ""  # The id of its record, if they were found there.
+    typed_at: float = 0.0  # Tells one prompt of a session from another. Unknown in a captured conversation.
 
 
 class _Prompt(NamedTuple):
     pieces: str
     phrases: list[int]  # For a short reply to a question: a checksum of each run of a few words.
     question: str  # Scrambled.
+    at: float = 0.0
 
 
 class _Session(NamedTuple):
@@ -62,7 +65,7 @@ def note(place: Place, session: str, prompt: str) -> None:
         kept = _opened(place, session)
         question = kept.asked if len(text) <= _LONGEST_REPLY else ""
         phrases = [_checksum(session, each) for each in _phrases(text)] if question else []
-        prompts = [*kept.prompts, _Prompt(_pieces(session, text), phrases, question)]
+        prompts = [*kept.prompts, _Prompt(_pieces(session, text), phrases, question, time.time())]
         while len(repr(prompts)) > _SESSION_BYTES:
             del prompts[: len(prompts) // 4 + 1]
         _save(place, _Session(session, "", prompts))
@@ -117,7 +120,7 @@ def _in_noted(place: Place, words: str) -> Quote | None:
         for prompt in reversed(session.prompts):
             if pieces in prompt.pieces if alone else phrase in prompt.phrases:
                 question = _scrambled(session.id, bytes.fromhex(prompt.question))
-                return Quote(words, question.decode(errors="replace"), session.id)
+                return Quote(words, question.decode(errors="replace"), session.id, typed_at=prompt.at)
     return None
 
 
@@ -180,7 +183,7 @@ def _opened(place: Place, session: str) -> _Session:
 
 
 def _load(path: str) -> _Session | None:
-    return state_files.load(path, lambda saved: _Session(saved[0], saved[1], list(map(_Prompt._make, saved[2]))))
+    return state_files.load(path, lambda saved: _Session(saved[0], saved[1], [_Prompt(*each) for each in saved[2]]))
 
 
 def _save(place: Place, session: _Session) -> None:

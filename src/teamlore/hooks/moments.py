@@ -38,6 +38,8 @@ def respond(store: Store, host: Host, event: Event) -> Reply:
         sys.modules[module].handle(exchange)
         if event.moment in ("start", "prompt") and not event.subagent:
             _tell_of_unknown_settings(exchange)
+        while state.notices and event.moment in ("prompt", "stop"):
+            exchange.notify(state.notices.pop(0), must_see=True)
         return exchange.reply()
 
 

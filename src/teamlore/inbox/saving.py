@@ -6,7 +6,8 @@ from typing import Any
 
 from teamlore.conversations import heard
 from teamlore.inbox import verdicts
-from teamlore.memory import add, questions
+from teamlore.memory import add, questions, said_again
+from teamlore.memory.said_again import SaidAgain
 from teamlore.memory.similar import Similar, similar
 from teamlore.records.record import Record
 from teamlore.store.store import Store
@@ -23,13 +24,17 @@ class Saved:
         """Looked for only on demand, since that is slow in a large store."""
         return similar(self._store, self.record)
 
+    @cached_property
+    def said_again(self) -> SaidAgain | None:
+        return self._store.read(lambda index: said_again.by_record(self._store.place, index)).get(self.record.id)
+
     def to_json(self) -> dict[str, Any]:
         return self.record.to_json(body=True) | {"similar": [other.to_json() for other in self.similar]}
 
 
-def decide(store: Store, choice: str, *, said: str = "", **parts: Any) -> Saved:
-    if said.strip():
-        return Saved(store, heard.save(store, choice, said=said, **parts))
+def decide(store: Store, choice: str, *, said: str = "", repeats: str = "", **parts: Any) -> Saved:
+    if said.strip() or repeats:
+        return Saved(store, heard.save(store, choice, said=said, repeats=repeats, **parts))
     record = add.decide(store, choice, **parts)
     # A person who says what a lesson proposes has accepted it.
     verdicts.mute_lesson_notes(store, record)

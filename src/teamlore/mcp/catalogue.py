@@ -71,6 +71,7 @@ TOOLS = [
             "Of a note. A handoff of type done closes the job", "fact", "gotcha", "preference", "done", "pending"
         ),
         task=_text("Limits it to one job"),
+        repeats=_text("Id of the rule that they have just said again"),
         supersedes=_texts("Ids of the rules that it changes or reverses"),
         revisit=_text("When to reconsider"),
         forbid=_texts("Words or /regex/ that edits may not add"),

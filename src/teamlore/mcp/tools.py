@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from teamlore.conversations import heard
+from teamlore.conversations import again, heard
 from teamlore.errors import BadUsage
 from teamlore.inbox import saving
 from teamlore.mcp.task_tool import task
@@ -23,6 +23,7 @@ _TAKES = {
     "decision": {
         "why",
         "said",
+        "repeats",
         "ruled_out",
         "cues",
         "paths",
@@ -121,6 +122,8 @@ def _fields_for(kind: str, fields: dict[str, Any]) -> dict[str, Any]:
 def _propose(store: Store, choice: str, why: str, fields: dict[str, Any]) -> str:
     saved = saving.decide(store, choice, why=why, **fields)
     record = saved.record
+    if fields.get("said") and saved.said_again:
+        return again.outcome(saved.said_again)
     if record.is_rule:
         return f"That is a rule already: [{record.id}]. Nothing was added."
     accept = f"Tell the person that they can type `accept {record.id}` here, or run `teamlore inbox`."
@@ -129,6 +132,8 @@ def _propose(store: Store, choice: str, why: str, fields: dict[str, Any]) -> str
         lines = [f"Saved [{record.id}] privately. {heard.outcome(record)}"]
     for other in saved.similar:
         lines.append(f'{flat(str(other), 300)} To replace it, call again with supersedes: ["{other.record.id}"].')
+        if record.is_heard and other.record.is_followed:
+            lines.append(f'If they only said that one again, call again with repeats: "{other.record.id}".')
     return "\n".join(lines)
 
 

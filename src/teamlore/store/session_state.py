@@ -43,12 +43,14 @@ class SessionState:
         self.reported: list[str] = []  # Forbidden lines that were there then, or have been pointed out.
         self.touched: list[str] = []  # The files that it has read or edited last.
         self.unknown_settings: list[str] = []  # Those that the person has been told of.
+        self.notices: list[str] = []  # Lines for the person, left by a command that cannot reach them.
         self.clear()
 
     def clear(self) -> None:
         """The agent has forgotten all that it was told."""
         self.given: dict[str, str] = {}  # Records given in full, and their versions.
         self.rules: dict[str, str] = {}  # Rules given in full or by name, and their titles.
+        self.first_given: dict[str, float] = {}  # When each of those was first given.
         self.withdrawn: list[str] = []  # Rules that it was told no longer hold.
         self.said: list[str] = []  # Keys of the remarks that are made only once.
         self.held = ""  # Text that waits for a moment at which the host takes it.
@@ -58,6 +60,7 @@ class SessionState:
         named = list(named)
         self.given |= {record.id: record.version for record in whole}
         self.rules |= {record.id: record.title[:120] for record in named if record.is_followed}
+        self.first_given = {rule: self.first_given.get(rule, time.time()) for rule in self.rules}
         if text:
             self.log = [*self.log[-_KEPT_LOG:], (moment, tokens(text), [record.id for record in named])]
 

@@ -5,7 +5,7 @@ import click
 
 from teamlore.cli.common import decision_options, examples, given, json_option, open_store, scope_options, type_option
 from teamlore.cli.output import hint, is_interactive, print_json, print_outcome, say
-from teamlore.conversations import heard
+from teamlore.conversations import again, heard
 from teamlore.inbox import edit, items, saving
 from teamlore.store.store import Store
 from teamlore.text.plain import decode
@@ -21,6 +21,7 @@ from teamlore.text.plain import decode
 @click.argument("choice")
 @click.option("--why", help="The reason. Required, unless --said is given.")
 @click.option("--said", metavar="QUOTE", help="For an agent: the words in which the person said it.")
+@click.option("--repeats", metavar="ID", help="With --said: the rule that the person has said again.")
 @scope_options
 @decision_options
 @json_option
@@ -33,7 +34,11 @@ def decide(choice: str, as_json: bool, **options: Any) -> None:
     if options["why"] is None and not options["said"]:
         raise click.MissingParameter(param_type="option", param_hint="'--why'")
     store = open_store()
-    report_decision(store, saving.decide(store, choice, **given(options)), as_json)
+    saved = saving.decide(store, choice, **given(options))
+    if options["said"] and not as_json and saved.said_again:
+        print_outcome(saved.record, False, "Heard again", again.outcome(saved.said_again))
+    else:
+        report_decision(store, saved, as_json)
 
 
 @click.command(
@@ -87,6 +92,8 @@ def report_decision(store: Store, saved: saving.Saved, as_json: bool) -> None:
         replacing = (*record.supersedes, other.record.id)
         if record.is_heard:
             hint(f"  To replace it, run this again with --supersedes {other.record.id}")
+            if other.record.is_followed:
+                hint(f"  If they only said that one again, run this again with --repeats {other.record.id}")
         elif not is_interactive() or store.actor.agent:
             hint(
                 f"  To supersede it: teamlore edit {record.id} {' '.join(f'--supersedes {each}' for each in replacing)}"
