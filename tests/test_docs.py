@@ -7,7 +7,7 @@ import shlex
 import subprocess
 
 import pytest
-from support import PROJECT, context, posix_only
+from support import AGENT, PROJECT, context, posix_only
 
 from teamlore import Lore
 from teamlore.records.settings import Settings
@@ -45,10 +45,13 @@ def test_the_tutorial_runs_and_prints_what_it_shows(tmp_path):
 
 
 def test_the_readmes_story_is_what_happens(bare):
-    decide, *setup = re.findall(r"^teamlore (.*)$", fenced("README.md", "sh"), re.M)
-    for command in [*setup, decide]:
+    for command in re.findall(r"^teamlore (.*)$", fenced("README.md", "sh"), re.M):
         bare.lore(*shlex.split(command, comments=True))
-    (rule,) = bare.json("list", "--kind", "decision")
+    (said,) = re.findall(r"^> (.*)$", read("README.md"), re.M)
+    bare.hook("UserPromptSubmit", prompt=said, session_id="monday")
+    worded = ("Times shown to a person use that person's time zone", "--cue", "calendar invite")
+    bare.lore("decide", *worded, "--said", said, env=AGENT)
+    (rule,) = bare.json("inbox")
     given = context(bare.hook("UserPromptSubmit", prompt="Calendar invites are an hour off"))
     assert re.sub(ID, rule["id"], fenced("README.md", "text")) in given
 

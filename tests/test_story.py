@@ -39,6 +39,7 @@ def test_the_demo_plays_the_story_and_touches_nothing(bare, home):
     before = sorted(home.rglob("*"))
     friday = bare.lore("demo").stdout.partition("Friday")[2]
     assert "Ruled out: The account owner's time zone" in friday
+    assert "no, always the attendee's zone" in friday.partition("teamlore accept")[0]
     assert bare.status() == ""
     assert sorted(home.rglob("*")) == before
 

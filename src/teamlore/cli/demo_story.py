@@ -18,10 +18,11 @@ from teamlore.text.plain import decode
 
 _MONDAY, _FRIDAY = "2026-03-02T09:14:00Z", "2026-03-06T14:30:00Z"
 _INHERITED = ("SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP", "LANG")
+_SAID = "no, always the attendee's zone, owners book for people in other countries"
 _DECISION = {
     "kind": "decision",
     "text": "Times shown to a person use that person's time zone",
-    "why": "The person attending is the one who needs it right.",
+    "said": _SAID,
     "ruled_out": ["The account owner's time zone: owners book for people in other countries."],
     "paths": ["src/reminders/**", "src/invites/**"],
     "cues": ["UTC", "daylight saving", "an hour off", "calendar invite", "local time", "reminder", "ics"],
@@ -43,35 +44,34 @@ def play() -> Iterator[Scene]:
         made = sorted({change["file"].partition("/")[0] for change in wired})
         yield Scene("Set up, in a scratch repository", [("you run", "teamlore init"), ("it writes", ", ".join(made))])
 
-        yield Scene(
-            "Monday: Claude Code builds reminders",
-            [
-                *stage.hook("claude", "SessionStart", source="startup"),
-                *stage.prompt("claude", "Send a reminder an hour before each booking."),
-                ("Claude", "Whose time zone should a reminder use: the attendee's, or the account owner's?"),
-                ("you", "The attendee's. Owners book for people in other countries."),
-                ("Claude", "(calls the MCP tool `remember`)"),
-                (
-                    "agent gets",
-                    stage.tool("claude-code", "remember", _DECISION).replace(f"{stage.repo}{os.sep}", ""),
-                ),
-            ],
-        )
-
-        (proposal,) = json.loads(stage.run("teamlore", "inbox", "--json"))
-        accepted = stage.run("teamlore", "accept", proposal["id"])
-        yield Scene("Monday: you decide", [("you run", f"teamlore accept {proposal['id']}"), ("you see", accepted)])
-
+        yield Scene("Monday: you correct Claude Code, in your own words", _monday(stage))
         stage.environment["TEAMLORE_NOW"] = _FRIDAY
-        friday = [
-            *stage.hook("codex", "SessionStart", source="startup"),
-            *stage.prompt("codex", "Rename the build script."),
-            *stage.prompt("codex", "Calendar invites are an hour off for some people. Fix them."),
-        ]
-        yield Scene("Friday: Codex, which never heard Monday's answer, fixes calendar invites", friday)
-        if str(_DECISION["why"]) not in friday[-2][1]:
-            raise LoreError("Codex was not given Monday's decision. This is a bug in teamlore; please report it.")
-        yield Scene("Codex has the rule, its reason and what was ruled out. Nobody asked twice.", [])
+        yield Scene("Friday: Codex, which was not there, fixes calendar invites", _friday(stage))
+
+        (heard,) = json.loads(stage.run("teamlore", "inbox", "--json"))
+        accepted = stage.run("teamlore", "accept", heard["id"])
+        yield Scene(
+            "You make it the team's rule", [("you run", f"teamlore accept {heard['id']}"), ("you see", accepted)]
+        )
+        yield Scene("You said it once. Your own agents had it at once, and your team's have it when you commit.", [])
+
+
+def _monday(stage: "_Stage") -> list[tuple[str, str]]:
+    return [
+        *stage.hook("claude", "SessionStart", source="startup"),
+        ("Claude", "Reminders now show the time in the account owner's zone."),
+        *stage.prompt("claude", _SAID),
+        ("Claude", "(words the rule, and calls `remember` with your words as `said`)"),
+        ("agent gets", stage.tool("claude-code", "remember", _DECISION)),
+        *stage.hook("claude", "Stop", last_assistant_message="Reminders now use the attendee's zone."),
+    ]
+
+
+def _friday(stage: "_Stage") -> list[tuple[str, str]]:
+    lines = stage.prompt("codex", "Calendar invites are an hour off for some people. Fix them.")
+    if not any(_SAID in text for _, text in lines):
+        raise LoreError("Codex was not given Monday's rule. This is a bug in teamlore; please report it.")
+    return lines
 
 
 class _Stage:
@@ -80,6 +80,9 @@ class _Stage:
     def __init__(self, folder: Path) -> None:
         self.repo = folder.resolve() / "shop"
         self.repo.mkdir()
+        for name in ("reminders", "invites"):
+            (self.repo / "src" / name).mkdir(parents=True)
+            (self.repo / "src" / name / "send.py").touch()
         (folder / ".gitconfig").write_text("[user]\nemail = you@example.com\n")
         programs = (
             os.path.dirname(os.path.abspath(sys.argv[0])),
@@ -109,11 +112,9 @@ class _Stage:
         command = json.loads((self.repo / wired.file).read_text("utf-8"))["hooks"][event][0]["hooks"][0]["command"]
         sent = {"session_id": f"{host}-demo", "cwd": str(self.repo), "hook_event_name": event, **payload}
         answer = json.loads(self._run(command, json.dumps(sent)) or "{}")
-        context = answer.get("hookSpecificOutput", {}).get("additionalContext", "(nothing: no memory bears on this)")
-        return [
-            ("agent gets", context),
-            *([("you see", answer["systemMessage"])] if "systemMessage" in answer else []),
-        ]
+        context = answer.get("hookSpecificOutput", {}).get("additionalContext")
+        lines = (("agent gets", context), ("you see", answer.get("systemMessage")))
+        return [(who, text) for who, text in lines if text]
 
     def prompt(self, host: str, text: str) -> list[tuple[str, str]]:
         return [("you", text), *self.hook(host, "UserPromptSubmit", prompt=text)]
