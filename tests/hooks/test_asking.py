@@ -40,7 +40,7 @@ def test_a_word_or_two_a_command_and_a_paste_get_none(repo, prompt):
     assert "`said`" not in told(repo, prompt)
 
 
-@pytest.mark.parametrize("capture", ["on"])
+@pytest.mark.parametrize("capture", ["on", "off"])
 @pytest.mark.parametrize("question", ["Should prices be stored in cents or in euros?", "金額は整数で保存しますか？"])
 def test_one_word_that_answers_a_question_gets_it(repo, capture, question):
     env = {"TEAMLORE_CAPTURE": capture}

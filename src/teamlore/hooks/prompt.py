@@ -17,9 +17,9 @@ def handle(exchange: Exchange) -> None:
         state.prompted = clock.stamp()
     reminds = False
     if sender == PERSON:
-        answers = bool(state.asked)
         prompt = _hear(exchange, prompt)
-        reminds = asking.may_hold_a_rule(exchange, prompt, answers=answers)
+        reminds = asking.may_hold_a_rule(exchange, prompt, answers=state.awaits_answer)
+        state.awaits_answer = False
     elif word_in(prompt) and not store.task:
         exchange.notify(f"nothing was saved: that prompt came from {sender}. If it was you, use `teamlore inbox`.")
         exchange.remark(f"That prompt came from {sender}, not from the person, so teamlore did not carry it out.")

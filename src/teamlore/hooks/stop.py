@@ -30,7 +30,7 @@ def handle(exchange: Exchange) -> None:
     message = scrub(event.message or (captured.reply if captured else ""))
     asked = chat.closing_questions(message)
     if asked:  # Otherwise an open question stays so: this turn may have been a notice's or a schedule's.
-        state.asked = []
+        state.asked, state.awaits_answer = [], True
         typed.note_question(exchange.store.place, event.session, " ".join(map(str, asked)))
     if exchange.host.NOTIFIES:
         _show_heard(exchange)

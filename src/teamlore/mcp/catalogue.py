@@ -61,7 +61,7 @@ TOOLS = [
         _ADDS,
         kind=_text("", "note", "decision", "handoff"),
         text=_text("A rule as one sentence that makes sense without this conversation; or the note, or what was done"),
-        said=_text("The person's exact words"),
+        said=_text("The person's exact words that state the rule: untranslated, never yours"),
         why=_text("The reason. Invent none for the person. Required for a decision without `said`"),
         ruled_out=_texts("Each 'OPTION: WHY'"),
         next=_texts("A handoff's next steps"),

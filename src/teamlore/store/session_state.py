@@ -32,6 +32,7 @@ class SessionState:
         self.ended = False
         self.loaded: dict[str, list[str]] = {}  # The working set: ids, under the words that loaded them.
         self.asked: list[Any] = []  # The questions that the last turn ended in.
+        self.awaits_answer = False  # It ended in any question, also one that is not kept.
         self.decided = ""  # The rule that the person made last, in this chat.
         self.offered: dict[str, str] = {}  # Proposals that the person has just been shown, and their versions.
         self.ever_offered: list[str] = []
