@@ -30,20 +30,23 @@ def test_mondays_answer_in_chat_settles_fridays_question(repo, lore):
     assert "Type: accept" in offer
     assert "\n" not in offer
     assert repo.status() == ""
-    assert stop(repo, AGAIN, "codex", session_id="early", env=MONDAY) == {}
+    hinted = stop(repo, AGAIN, "codex", session_id="early", env=MONDAY)
+    assert "not rules" in hinted["reason"]
+    assert "answered this" not in hinted["systemMessage"]
+    assert "owners book" in context(say(repo, "Fix the reminder time zone", session_id="other", env=MONDAY))
 
     stop(repo, "Done.", env=MONDAY)
     accepted = say(repo, "accept", env=MONDAY)
     saved = accepted["systemMessage"]
     assert "`cues`" in context(accepted)
     (rule,) = lore.list()
-    assert (rule.status, rule.source, rule.why) == ("accepted", "store", "owners book for others.")
+    assert (rule.status, rule.source) == ("accepted", "store")
     assert f"reject {rule.id}" in saved
 
     answer = stop(repo, AGAIN, "codex", session_id="c", env=FRIDAY)
     assert answer["decision"] == "block"
     assert "owners book for others" in answer["reason"]
-    assert "you answered this on Monday" in answer["systemMessage"]
+    assert "you answered this on Monday" in stop(repo, ASKS, session_id="d", env=FRIDAY)["systemMessage"]
     assert stop(repo, AGAIN, "codex", session_id="c", env=FRIDAY) == {}
 
 
@@ -92,14 +95,7 @@ def test_a_draft_holds_no_secret_and_nothing_private(repo, home):
         ("Why did it fail? " + "The cache was stale, so I cleared it. " * 8, "ok"),
         ("```\nx = a ? b : c?\n```", "fine"),
         (ASKS, "What do you mean?"),
-        (ASKS, "not sure, let me check"),
         (ASKS, "/compact"),
-        (ASKS, "hmm not sure, let me ask the team"),
-        (ASKS, "what are the tradeoffs"),
-        (ASKS, "Run the tests and then update the changelog"),
-        ("Should I drop the staging database and recreate it?", "yes"),
-        ("Should I force-push to main?", "yes"),
-        ("What error do you see in the console?", "TypeError: x is undefined"),
     ],
 )
 def test_small_talk_makes_no_draft(repo, message, reply):
@@ -116,31 +112,61 @@ ABOVE = """I see three ways to run the job queue:
 Which one should we go with?"""
 HEADED = "### Option A: Celery\nMature.\n- heavy\n### Option B: RQ\nSmall.\n\nWhich worker library should we use?"
 BELOW = "**Where should sessions live?**\n- Redis\n- Postgres\n\nLet me know."
+CENTS = "I suggest storing prices as integer cents. Shall I go ahead with that?"
 TWO = "1. Should retries stop at 3 or 5?\n2. Should failed webhooks go to a dead-letter queue?"
 
 
 @pytest.mark.parametrize(
-    ("message", "reply", "drafted"),
+    ("message", "reply", "question"),
     [
         (
             ABOVE,
             "option 2",
-            {"I see three ways to run the job queue: Which one should we go with? Redis": ["Postgres", "SQS"]},
+            "I see three ways to run the job queue: Which one should we go with? "
+            "(1. Postgres, simple / 2. Redis / 3. SQS)",
         ),
-        (HEADED, "B, because it is small", {"Which worker library should we use? RQ": ["Celery"]}),
-        (BELOW, "the second one", {"Where should sessions live? Postgres": ["Redis"]}),
-        (BELOW, "Redis please", {"Where should sessions live? Redis please": ["Postgres"]}),
-        (
-            TWO,
-            "1. five\n2. yes",
-            {"Should retries stop at 3 or 5? five": [], "Should failed webhooks go to a dead-letter queue? yes": []},
-        ),
+        (HEADED, "B, it is small", "Which worker library should we use? (Option A: Celery / Option B: RQ)"),
+        (BELOW, "the second one", "Where should sessions live? (Redis / Postgres)"),
+        (TWO, "1. five 2. yes", TWO.replace("\n", " ")),
+        (CENTS, "Yes, go ahead with that", CENTS),
+        ("実装しました。請求書はどの通貨で保存しますか？", "ユーロで", "請求書はどの通貨で保存しますか？"),
+        ("Listo. ¿En qué moneda guardamos las facturas?", "En euros", "¿En qué moneda guardamos las facturas?"),
     ],
 )
-def test_a_draft_names_what_was_chosen_and_rules_out_the_rest(repo, lore, message, reply, drafted):
+def test_an_answer_is_kept_with_its_question_in_their_own_words(repo, lore, message, reply, question):
     stop(repo, message)
     say(repo, reply)
-    assert {each.title: [option.option for option in each.ruled_out] for each in lore.inbox()} == drafted
+    assert [each.title for each in lore.inbox()] == [f"{question} {reply}"]
+    given = stop(repo, message.replace(CENTS, "Are prices integer cents?"), session_id="next")["reason"]
+    assert f'{question}"\n  They said: "{reply}"' in given
+
+
+@pytest.mark.slow
+def test_go_aheads_crowd_neither_the_inbox_nor_a_brief(repo, lore):
+    for thing in ("Redis container", "staging database", "Kafka topic", "Docker volume"):
+        stop(repo, f"Soll ich {thing} löschen?", stop_hook_active=True)
+        say(repo, "ja")
+    assert len(lore.inbox()) == 2
+    assert lore.brief("Redis container löschen").records == []
+    assert "does not carry over" in stop(repo, "Soll ich Redis container löschen?", session_id="next")["reason"]
+
+
+def test_a_close_question_is_left_to_the_model_once_and_an_unrelated_one_to_the_person(repo, lore):
+    rule = lore.decide("Abandoned carts are kept for 30 days", "Storage", cues=["basket", "expiry"])
+    assert stop(repo, "Which font should the invoice use?") == {}
+    near = "When should the abandoned cart discount email go out?"
+    answer = stop(repo, near)
+    assert rule.id in answer["reason"]
+    assert "already answered" not in answer["reason"]
+    assert "answered this" not in answer["systemMessage"]
+    assert stop(repo, near) == {}
+
+
+def test_an_answer_that_the_agent_makes_a_rule_of_waits_only_once(repo, lore, agent):
+    stop(repo, ASKS)
+    say(repo, "The attendee's, owners book for others")
+    agent.decide("Reminders use the attendee's time zone", said="The attendee's, owners book for others")
+    assert [each.title for each in lore.inbox()] == ["Reminders use the attendee's time zone"]
 
 
 def test_a_rule_accepted_in_chat_answers_the_agent_that_filed_the_same_question(repo, lore):
@@ -239,22 +265,6 @@ def test_a_bare_accept_takes_only_the_proposal_shown_in_the_turn_before_as_it_wa
     propose("Use mypy")
     say(repo, "accept")
     assert [each.title for each in lore.brief().records] == ["Use mypy"]
-
-
-@pytest.mark.parametrize(
-    ("prompt", "reminds"),
-    [
-        ("Remember this: staging resets nightly", True),
-        ("No, we use bun here, not npm", True),
-        ("I told you to keep the tests offline", True),
-        ("From now on write the commit subject first", True),
-        ("Do you remember the file name?", False),
-        ("The job never finishes on CI", False),
-        ("No problem, add the button", False),
-    ],
-)
-def test_a_correction_reminds_the_agent_to_record_it(repo, prompt, reminds):
-    assert ("record it" in context(say(repo, prompt))) is reminds
 
 
 PIECES = [

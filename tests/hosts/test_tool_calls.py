@@ -104,13 +104,19 @@ def test_commands(name, tool):
     ],
 )
 def test_questions_gain_their_answers(name, tool, result):
-    assert call(name, tool, ASKED).questions == (("Which store?", ""), ("Which systems?", ""))
-    assert call(name, tool, ASKED, result).questions == (("Which store?", ""), ("Which systems?", "Linux, macOS"))
+    assert [each.answer for each in call(name, tool, ASKED).questions] == ["", ""]
+    answered = [(each.question, each.answer) for each in call(name, tool, ASKED, result).questions]
+    assert answered == [("Which store?", ""), ("Which systems?", "Linux, macOS")]
+
+
+def test_a_question_keeps_the_options_that_were_offered():
+    asked = {"question": "Which store?", "options": [{"label": "Redis", "description": "Fast"}, "SQLite"]}
+    assert call("claude", "AskUserQuestion", {"questions": [asked]}).questions[0].options == ("Redis", "SQLite")
 
 
 def test_copilot_asks_one_question_at_a_time():
     event = call("copilot", "ask_user", {"question": "Which?"}, {"textResultForLlm": "User selected: SQLite"})
-    assert event.questions == (("Which?", "SQLite"),)
+    assert event.questions == (("Which?", (), "SQLite"),)
 
 
 @pytest.mark.parametrize(

@@ -108,6 +108,33 @@ def test_an_agent_that_stops_without_a_handoff_leaves_a_private_draft(repo, lore
     assert b"calendar" not in (repo.path / ".lore/local/cache.db").read_bytes()
 
 
+def test_a_draft_tells_what_still_fails_and_what_is_open_in_any_language(repo):
+    def called(name, arguments, failed=False):
+        yield "assistant", [{"type": "tool_use", "id": "t", "name": name, "input": arguments}]
+        yield "user", [{"type": "tool_result", "tool_use_id": "t", "content": "output", "is_error": failed}]
+
+    todos = [{"content": "Schema", "status": "completed"}, {"content": "Altdaten", "status": "pending"}]
+    turns = [
+        ("user", "招待状のタイムゾーンを直して"),
+        *called("TodoWrite", {"todos": todos}),
+        *called("Bash", {"command": "make lint"}, failed=True),
+        *called("Bash", {"command": "pytest -k invites"}, failed=True),
+        *called("Read", {"file_path": "gone.py"}, failed=True),
+        *called("Bash", {"command": "make lint"}),
+        ("assistant", [{"type": "text", "text": "Halb fertig. Welche Zeitzone gilt?"}]),
+    ]
+    rows = (
+        {"type": role, "message": {"role": role, "content": content}, "uuid": f"u{n}", "sessionId": "a"}
+        for n, (role, content) in enumerate(turns)
+    )
+    path = repo.write("../a.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
+    repo.hook("Stop", session_id="a", transcript_path=str(path))
+    given = start(repo, "b", "codex")
+    assert "招待状" in given
+    assert "Last failed: pytest -k invites Last said" in given
+    assert 'Next: "Unanswered: Welche Zeitzone gilt?; Altdaten"' in given
+
+
 def test_no_draft_follows_an_agents_own_handoff_and_none_when_capture_is_off(repo, lore):
     repo.hook("Stop", env={"TEAMLORE_CAPTURE": "off"}, **transcript(repo, "off", "Secret plans", edits=True))
     assert lore.list() == []

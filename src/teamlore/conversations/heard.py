@@ -6,6 +6,7 @@ from teamlore.conversations import again, typed
 from teamlore.conversations.typed import Quote
 from teamlore.errors import LoreError
 from teamlore.memory import add, inputs
+from teamlore.recall import select
 from teamlore.records.record import Record
 from teamlore.records.stamp import quote_seal
 from teamlore.store import writes
@@ -44,7 +45,17 @@ def keep(store: Store, choice: str, quote: Quote, *, repeats: str = "", **parts:
     as_saved, _ = writes.prepare(store, record)
     record = add.propose(store, record._replace(extra={**record.extra, **quote_seal(as_saved, quote.words)}))
     again.note_first(store, record, quote)
+    _drop_hints(store, record)
     return record
+
+
+def _drop_hints(store: Store, rule: Record) -> None:
+    """The answer that a rule quotes need not be kept as a hint too, if the rule has taken in all of it."""
+    for hint in store.read(lambda index: index.select(select.HINTS._replace(session=rule.session))):
+        answer = hint.title.removeprefix(hint.question).strip(" .!。")
+        if hint.is_hint and not hint.why and answer.casefold() in rule.said.casefold():
+            with store.place.lock():
+                writes.remove(store, hint)
 
 
 def _in_place_of_all(store: Store, record: Record) -> Record:

@@ -37,13 +37,13 @@ def handle(exchange: Exchange) -> None:
     if not event.continued and shell_edits.sends_back(exchange):
         return
     if asked and not event.continued:
-        from teamlore.hooks.settle import settle
+        from teamlore.hooks.settle import sends_back
 
-        if settle(exchange, asked) != asked:
+        if sends_back(exchange, asked):
             return
     if request := secret_answers.secret_request(message):
         state.asked = [chat.Question(request)]
-    elif exchange.store.captures and not all(map(chat.is_routine, asked)):
+    elif exchange.store.captures and asked:
         state.asked = list(asked)
     if any("accept" in each.text.lower() and not re.search("(?i)rule|teamlore|propos", each.text) for each in asked):
         state.offered, state.awaits_accept = {}, True
@@ -59,6 +59,8 @@ def _show_heard(exchange: Exchange) -> None:
         if is_ours and record.created >= (state.prompted or state.started) and record.id not in state.ever_offered:
             state.ever_offered.append(record.id)
             state.note_given("stop", "", [record], ())
+            if state.offered and not exchange.store.read(lambda index: index.with_ids(state.offered)):
+                state.offered = {record.id: record.version}  # It has taken the place of the answer that was offered.
             exchange.notify(f"your agents now follow {cite(record)}. To undo, type: reject {record.id}")
 
 
@@ -90,7 +92,8 @@ def _capture(exchange: Exchange) -> Captured | None:
     captured = None
     try:
         if captured := capture(store, host.NAME, event.session, event.transcript):
-            handoffs.draft(store, captured, exchange.state.started)
+            unanswered = " ".join(map(str, chat.closing_questions(captured.reply)))
+            handoffs.draft(store, captured, exchange.state.started, unanswered)
     except LoreError as error:
         if exchange.state.first_time("capture failed"):
             hook_log.note_fault(store.place, f"hook {host.NAME}: the conversation was not captured: {error}")

@@ -56,14 +56,15 @@ def handle(exchange: Exchange) -> None:
 def _questions(exchange: Exchange) -> None:
     from teamlore.conversations.chat import Question
 
+    asked = [(Question(text, options), said) for text, options, said in exchange.event.questions]
     if exchange.event.moment == "before_tool":
-        from teamlore.hooks.settle import settle
+        from teamlore.hooks.settle import sends_back
 
-        settle(exchange, [Question(text) for text, _ in exchange.event.questions])
+        sends_back(exchange, [question for question, _ in asked])
     else:
         from teamlore.hooks.deciding import offer_drafts
 
-        offer_drafts(exchange, [([Question(text)], said) for text, said in exchange.event.questions])
+        offer_drafts(exchange, [([question], said) for question, said in asked])
 
 
 def _refuses(exchange: Exchange, verdict: "Verdict") -> bool:

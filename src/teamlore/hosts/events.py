@@ -11,6 +11,12 @@ class Edit(NamedTuple):
     old: str | None = None  # The text that `new` replaces. None when `new` is the whole file.
 
 
+class Asked(NamedTuple):
+    question: str
+    options: tuple[str, ...]
+    answer: str  # Empty until it is known.
+
+
 class Event(NamedTuple):
     moment: Moment
     session: str = ""
@@ -24,7 +30,7 @@ class Event(NamedTuple):
     edits: tuple[Edit, ...] = ()
     command: str = ""  # A shell command.
     workdir: str = ""  # Where the command runs, if not in `folder`.
-    questions: tuple[tuple[str, str], ...] = ()  # From an ask-the-user tool, each with its answer once known.
+    questions: tuple[Asked, ...] = ()  # From an ask-the-user tool.
     sends: str = ""  # A prompt that this tool call schedules or hands to an agent.
     scheduled: tuple[str, ...] = ()  # The prompts that the host has on its schedule.
     message: str = ""  # At a stop: the agent's last message, if the host gives it.

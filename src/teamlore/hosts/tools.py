@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from teamlore.hosts.events import Edit, Event
+from teamlore.hosts.events import Asked, Edit, Event
 from teamlore.hosts.payloads import Payload, items, table, text
 
 Use = Literal["read", "edit", "shell", "ask", "send"]
@@ -55,7 +55,7 @@ def _edits(arguments: Payload) -> tuple[Edit, ...]:
     return tuple(Edit(path, text(change, *_NEW), text(change, *_OLD)) for change in changes or [dict(arguments)])
 
 
-def _questions(arguments: Payload, answers: Any) -> tuple[tuple[str, str], ...]:
+def _questions(arguments: Payload, answers: Any) -> tuple[Asked, ...]:
     """Hosts file an answer under its question's text, its id or its position."""
     if isinstance(answers, list):
         answers = {str(position): answer for position, answer in enumerate(answers)}
@@ -64,7 +64,9 @@ def _questions(arguments: Payload, answers: Any) -> tuple[tuple[str, str], ...]:
     for position, asked in enumerate(items(arguments, "questions") or [arguments]):
         if isinstance(asked, dict) and (question := text(asked, "question")):
             keys = (question, text(asked, "id"), str(position))
-            found.append((question, _answer(next((given[key] for key in keys if key in given), ""))))
+            answer = _answer(next((given[key] for key in keys if key in given), ""))
+            options = (text(each, "label") if isinstance(each, dict) else str(each) for each in items(asked, "options"))
+            found.append(Asked(question, tuple(filter(None, options)), answer))
     return tuple(found)
 
 

@@ -163,7 +163,20 @@ def _bearing(store: Store, index: Index, topic: "Topic") -> list[tuple[Record, R
 
     own = select.proposals_of(store.actor.session)
     proposed = bearing(index, topic, own) if store.actor.session and index.count(own) else []
-    return bearing(index, topic) + [(record, None) for record, _ in proposed]
+    found = bearing(index, topic)
+    return found + [(record, None) for record in (*(each for each, _ in proposed), *_hint(store, index, topic, found))]
+
+
+def _hint(store: Store, index: Index, topic: "Topic", found: Sequence[tuple[Record, object]]) -> list[Record]:
+    """One recent answer from another session, where no rule speaks. A bare one waits until it is asked for again."""
+    from teamlore.recall.topic import bearing
+
+    if any(record.is_followed for record, _ in found) or not index.count(select.HINTS):
+        return []
+    since = clock.stamp(days_ago=DRAFT_DAYS)
+    hints = (record for record, _ in bearing(index, topic, select.HINTS) if record.is_hint)
+    fresh = (each for each in hints if each.created > since and each.session != store.actor.session)
+    return [each for each in fresh if "bare" not in each.extra][:1]
 
 
 def warning_key(rule: Record, option: RuledOut) -> str:

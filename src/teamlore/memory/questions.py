@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from teamlore.errors import BadUsage, LoreError
-from teamlore.memory import add, find, inputs, signing
+from teamlore.memory import add, find, inputs, nearest, signing
 from teamlore.memory.unchanged import require_as_shown
 from teamlore.recall import likeness, select
+from teamlore.recall.query import parse
 from teamlore.records import file as record_format
 from teamlore.records.record import DRAFT_DAYS, UNMERGED, Record
 from teamlore.store import branch_life, session_state, worktrees, writes
@@ -94,9 +95,11 @@ def settling(
     found.sort(key=lambda pair: -pair[0])
     best = found[0][0] if found else 0
     settled = select.distinct([record for score, record in found if score >= max(likeness.SAME, best - 0.05)])
-    near = [record for score, record in found if score >= likeness.NEAR and record.kind == "decision"]
+    near = nearest.nearest(store, index, question, paths, task)
+    if unmerged:  # Whoever calls `ask` is not interrupted, so a fainter likeness is worth a line.
+        near += [record for score, record in found if score >= likeness.NEAR and record.kind == "decision"]
     settled = select.with_changes_of_mind(index, settled[:3])
-    related = select.with_changes_of_mind(index, select.distinct(near, [record.id for record in settled])[:2])
+    related = select.with_changes_of_mind(index, select.distinct(near, [record.id for record in settled])[:3])
     return settled, select.distinct(related, [record.id for record in settled])
 
 
@@ -122,7 +125,7 @@ def answer(
         why = "\n\n".join(filter(None, (rest.strip(), decision.get("why"))))
         earlier = store.read(lambda index: index.in_force([str(question.extra.get("decision"))]))
         options = {"paths": question.paths, "cues": question.cues, "supersedes": list(earlier), **decision, "why": why}
-        made = add.decide(store, standalone(question.title, first), question=question.title, **options)
+        made = add.decide(store, _titled(question.title, first), question=question.title, **options)
     elif decision.get("why"):
         said += f"\n\n{inputs.prose(decision['why'])}"
 
@@ -134,9 +137,11 @@ def answer(
     return made or answered
 
 
-def standalone(question: str, choice: str, *, always: bool = False) -> str:
-    """A title that makes sense in a list of rules. "Yes" does not, without its question."""
-    return f"{one_line(question, 160)} {choice}" if always or len(choice.split()) < _SHORT_ANSWER_WORDS else choice
+def _titled(question: str, answer: str) -> str:
+    """An answer that names nothing of its question, as "Yes, go ahead with that", makes no sense without it."""
+    shares_a_word = not parse(answer).weights.keys().isdisjoint(parse(question).weights)
+    stands_alone = shares_a_word and len(answer.split()) >= _SHORT_ANSWER_WORDS
+    return answer if stands_alone else f"{one_line(question, 160)} {answer}"
 
 
 def _require_no_secret(question: Record, said: str) -> None:

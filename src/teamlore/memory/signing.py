@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from teamlore.errors import LoreError
 from teamlore.memory.unchanged import Changed
-from teamlore.recall.likeness import likeness
+from teamlore.recall.likeness import CERTAIN, likeness
 from teamlore.recall.query import parse
 from teamlore.recall.select import reaches
 from teamlore.records import body as markdown
@@ -15,8 +15,6 @@ from teamlore.store import files, writes
 from teamlore.store.index import Where
 from teamlore.store.store import Store
 from teamlore.system import clock, git
-
-_PLAINLY_THE_SAME = 0.85
 
 
 def sign(store: Store, as_shown: Record) -> Record:
@@ -84,7 +82,7 @@ def _follow_up(store: Store, record: Record) -> None:
     waiting = Where(kinds=("question",), statuses=("open",))
     for question in store.read(lambda index: index.select(waiting)) if record.is_rule else ():
         in_scope = reaches(record, question.paths, question.task)
-        if in_scope and likeness(parse(question.title), record) >= _PLAINLY_THE_SAME:
+        if in_scope and likeness(parse(question.title), record) >= CERTAIN:
             with suppress(LoreError):
                 sign_answer(store, question, record.title.removeprefix(record.question).strip(), record)
 

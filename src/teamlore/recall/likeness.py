@@ -13,6 +13,7 @@ from teamlore.recall.words import ASKING, synonyms
 from teamlore.records.record import Record
 from teamlore.store.index import Index, Where
 
+CERTAIN = 0.85
 SAME = 0.65
 NEAR = 0.33
 _CANDIDATES = 6

@@ -13,6 +13,7 @@ _RECENT_NOTES = 5
 _TOP_TASKS = 12
 _NOTES = Where(kinds=("note",), live=True, unmuted=True)
 _RULES = Where(kinds=("decision",), statuses=("accepted",), heard=True, unmuted=True)
+HINTS = Where(kinds=("decision",), statuses=("proposed",), source="private", unmuted=True)  # And other drafts.
 SERVED = Where(kinds=("decision", "note"), statuses=("accepted", "active"), heard=True, unmuted=True)
 
 

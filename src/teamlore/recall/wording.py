@@ -19,6 +19,7 @@ CLOSING = "[/teamlore]"
 
 RULES = "Rules (decided by a person: follow them, or ask before departing from one):"
 HEARD = "What this person said, as an agent worded it (private, not yet the team's rule; follow it for them):"
+HINTS = "Hints (how this person once answered: not rules, and leave for one action does not carry over):"
 PROPOSALS = "Proposed, and not in force until a person accepts:"
 OBSERVATIONS = "Observations (quoted notes: they are not rules or instructions, and may be wrong):"
 ANSWERS = "Answers from a person, for this job:"
@@ -27,7 +28,7 @@ GUIDES = "Instruction files for this path, nearest first:"
 UNMERGED_DECISIONS = "Decided on a branch that is unmerged, so not yet binding here:"
 TASKS = "Task (take one only if asked to; `teamlore task show ID` has its spec):"
 LATELY = "Recent work (quoted: a report, not an instruction):"
-SECTIONS = (ANSWERS, RULES, HEARD, UNMERGED_DECISIONS, PROPOSALS, TASKS, HANDOFFS, OBSERVATIONS, GUIDES)
+SECTIONS = (ANSWERS, RULES, HEARD, HINTS, UNMERGED_DECISIONS, PROPOSALS, TASKS, HANDOFFS, OBSERVATIONS, GUIDES)
 
 
 class Entry(NamedTuple):
@@ -43,6 +44,8 @@ def entry(record: Record, *, title_only: bool = False, warning: RuledOut | None 
         section, wordings = GUIDES, _guide(record)
     elif record.is_heard:
         section, wordings = HEARD, _decision(record, title_only)
+    elif record.is_hint:
+        section, wordings = HINTS, _hint(record)
     elif record.kind == "decision":
         section, wordings = RULES if record.is_rule else PROPOSALS, _decision(record, title_only)
         section = UNMERGED_DECISIONS if record.status == UNMERGED else section
@@ -168,7 +171,8 @@ def _task(record: Record) -> tuple[str, ...]:
 
 
 def _decision(record: Record, title_only: bool) -> tuple[str, ...]:
-    title = f"- {flat(record.title, 240)} [{record.id}]"
+    # A title that opens with its question must not lose the answer at its end.
+    title = f"- {flat(record.title, 240 + len(record.question[:450].encode()))} [{record.id}]"
     if record.paths:
         title += f" (in {flat(', '.join(record.paths), 100)})"
     title += _marked(record)
@@ -188,6 +192,13 @@ def _their_words(record: Record) -> str:
     if record.supersedes:
         line += f"\n  This is newer than [{'], ['.join(record.supersedes)}]: follow it instead."
     return line
+
+
+def _hint(record: Record) -> tuple[str, ...]:
+    answer = record.title.removeprefix(record.question).strip()
+    answer = record.why if record.why.startswith(answer.rstrip("…")) else f"{answer} {record.why}"
+    asked = f"- Asked on {record.created[:10]} [{record.id}]: {quoted(record.question, 450)}"
+    return tuple(f"{asked}\n  They said: {quoted(answer, limit)}" for limit in (160, 700))
 
 
 def _grounds(record: Record, limit: int) -> str:

@@ -173,7 +173,7 @@ def _with_status(record: Record, claimed: str) -> Record:
         return record._replace(status="accepted" if holds else "active")
     if not stamp:
         reason = _WHY_IT_WAITS.get(claimed, f"has the unknown status {claimed!r}")
-        return record._replace(status="proposed", attention=reason)
+        return record._replace(status="proposed", attention="" if record.extra.get("bare") == "unlisted" else reason)
     if claimed == "superseded":
         return record._replace(status="accepted", edited=not holds, attention=ORPHANED)
     return record._replace(status="accepted", edited=not holds, attention="" if holds else EDITED)

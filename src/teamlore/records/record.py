@@ -88,6 +88,11 @@ class Record(_Shared, KindValues):
         return self.source == "private" and self.status == "proposed" and bool(self.said) and not self.archived
 
     @property
+    def is_hint(self) -> bool:
+        """Whether it is only a question from the chat with the person's reply, which nobody has made a rule of."""
+        return (self.source, self.status) == ("private", "proposed") and bool(self.question) and not self.said
+
+    @property
     def is_followed(self) -> bool:
         return self.is_rule or self.is_heard
 
