@@ -82,7 +82,8 @@ def test_an_agent_that_is_asked_without_tools_is_offered_the_fewest(client, bare
     assert "Is it so?" in text_in(model.requests + model.toolless)
     if client is codex:  # It keeps its script runner, which can call only the tools that it lists.
         offered = text_in([item for item in model.requests[0]["input"] if "tools" in item])
-        assert set(re.findall(r"### `?(\w+)", offered)) <= {"apply_patch", "clock__curr_time", "update_plan"}
+        tools = {name for name in re.findall(r"### `?(\w+)", offered) if "mcp_resource" not in name}
+        assert tools == {"apply_patch", "clock__curr_time"}
     elif client is gemini:
         assert [tool["name"] for tool in model.requests[0]["tools"][0]["functionDeclarations"]] == ["list_directory"]
     else:
