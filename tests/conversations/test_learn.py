@@ -89,6 +89,20 @@ def test_only_the_persons_words_are_a_quote(lore, talk, model):
     assert "Fridays" not in model.prompts[0] and "skip the review" not in model.prompts[0]
 
 
+def test_a_short_quote_counts_only_with_the_question_that_it_answered(repo, talk, model):
+    talk("a", "ok", claude("assistant", "Shall I use pnpm for all installs?"), "yes")
+    offers = [{"text": "Install with pnpm", "said": "yes"}, {"text": "Skip the tests", "said": "ok"}]
+    shown = repo.lore("learn", "--agent-command", model.answering(offers)).stdout
+    assert 'Asked: Shall I use pnpm for all installs?\n    You said: "yes"' in shown
+    assert repo.titles("inbox") == ["Install with pnpm"]
+
+
+def test_a_file_that_an_agent_imported_is_not_the_persons(repo, lore):
+    repo.write("chat.jsonl", json.dumps({"role": "user", "content": WORKER}))
+    repo.lore("import", "chat.jsonl", env={"TEAMLORE_AGENT": "codex"})
+    assert lore.list(kind="session") and lore.learn(dry_run=True)["turns"] == 0
+
+
 def test_nothing_is_read_twice_though_it_grows_or_is_forked_or_captured(repo, lore, talk, model):
     talk("a", WORKER)
     lore.learn(agent_command=model.answering([RULE]))

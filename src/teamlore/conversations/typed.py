@@ -88,6 +88,10 @@ def doubt(place: Place, conversation: str) -> None:
     files.replace_disposable(_doubt_mark(private.writable(place), conversation), b"")
 
 
+def is_doubted(place: Place, conversation: str) -> bool:
+    return any(os.path.exists(_doubt_mark(base, conversation)) for base in _bases(place))
+
+
 def verify(store: Store, said: str) -> Quote | None:
     """The quote, if the person typed it, and it can carry a rule alone or with the question that it answered."""
     from teamlore.text.secret_answers import password_marks  # The prompt hook loads this module.
@@ -127,14 +131,12 @@ def _in_noted(place: Place, words: str) -> Quote | None:
 def _in_captured(place: Place, index: Index, words: str) -> Quote | None:
     from teamlore.conversations.chat import closing_questions
 
-    bases = _bases(place)
     for conversation, session, prompt, before in index.prompts():
         if not occurs(words, prompt, before) or speaker.sender(prompt) != speaker.PERSON:
             continue
         asked = closing_questions(before) if len(prompt) <= _LONGEST_REPLY else []
         question = one_line(" ".join(map(str, asked)), _LONGEST_QUESTION)
-        doubted = any(os.path.exists(_doubt_mark(base, conversation)) for base in bases)
-        if occurs(words, speaker.words(prompt), question) and not doubted:
+        if occurs(words, speaker.words(prompt), question) and not is_doubted(place, conversation):
             return Quote(words, question, session, conversation)
     return None
 

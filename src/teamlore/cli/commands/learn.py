@@ -88,5 +88,7 @@ def _show(learned: learning.Learned) -> None:
         times = learned.times(record)
         marks = [f"in {count(times, 'conversation')}"] if times > 1 else []
         print_columns(paint(record.id, "cyan"), one_line(record.title, 160), marks=marks)
+        if record.question:
+            hint(f"    Asked: {one_line(record.question, 200)}")
         hint(f'    You said: "{one_line(record.said, 200)}"')
     say(str(learned))

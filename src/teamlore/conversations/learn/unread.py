@@ -106,14 +106,10 @@ def _conversations(store: Store, problems: list[Problem]) -> Iterator[tuple[Reco
     newest_first = sorted(_sources(store, problems), key=lambda each: -_changed(each[0]))
     for path, read in progress(newest_first, "Looking through conversations"):
         try:
-            if (found := read()) and not _is_doubted(store.place, found[0].id):
+            if (found := read()) and not typed.is_doubted(store.place, found[0].id):
                 yield found
         except (LoreError, OSError) as error:
             problems.append(Problem(path, 1, str(error)))
-
-
-def _is_doubted(place: Place, conversation: str) -> bool:
-    return any(os.path.exists(typed._doubt_mark(base, conversation)) for base in _private_folders(place))
 
 
 def _changed(path: str) -> float:
