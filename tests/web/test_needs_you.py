@@ -184,3 +184,21 @@ def test_the_selected_proposals_are_accepted_together_and_only_as_they_were_show
     expect(page.locator("#said")).to_contain_text("And 1 more")
     expect(page.locator("article")).to_have_count(1)
     assert [record.id for record in verdicts.inbox(person)] == [logs.id]
+
+
+def test_a_rule_that_is_not_holding_takes_only_the_cure_that_was_shown(page, url, repo, lore, agent):
+    def say(words, **parts):
+        repo.hook("UserPromptSubmit", prompt=words)
+        agent.decide("Use bun", said=words, **parts)
+
+    rule = lore.decide("Use bun", "One lockfile")["id"]
+    say("I told you, no npm in this repository", cues=["install"])
+    page.goto(url)
+    expect(page.get_by_text("Times you had to repeat yourself: 1")).to_be_visible()
+    say("once more, it is bun and never npm", forbid_commands=["npm"])
+    page.get_by_role("button", name="Add that").click()
+    expect(page.get_by_text("Nothing was done, because this has changed.")).to_be_visible()
+    assert lore.show(rule)["forbid_commands"] == []
+    page.get_by_role("button", name="Add that").click()
+    expect(page.get_by_text("Nothing needs you")).to_be_visible()
+    assert lore.show(rule)["forbid_commands"] == ["npm"]

@@ -104,7 +104,8 @@ def _do(exchange: Exchange, store: Store, word: Word, offered: Mapping[str, str]
 def _reach(record: Record) -> str:
     bans = ", ".join((*record.forbid, *record.forbid_commands))
     parts = (f", for {', '.join(record.paths)}" * bool(record.paths), f", forbidding {bans}" * bool(bans))
-    return "".join(parts) if record.is_rule else ""
+    said = f', from "{flat(record.said, 160)}"' if record.said else ""
+    return "".join(parts) + said if record.is_rule else ""
 
 
 def _names_a_record(store: Store, name: str) -> bool:

@@ -81,12 +81,12 @@ def item(store: Store, name: str) -> Item:
     return store.read(look)
 
 
-def cure(store: Store, as_shown: Record) -> Record:
-    """Add to a rule that is not holding what its latest wording had and it lacks."""
-    additions = _not_holding(store, as_shown).additions
-    if not additions:
-        raise BadUsage(f"Nothing is on offer for {as_shown.id}. Change it with `teamlore edit {as_shown.id}`.")
-    changes = {part: (*getattr(as_shown, part), *values) for part, values in additions.items()}
+def cure(store: Store, as_shown: Record, offer: str) -> Record:
+    """Add to a rule that is not holding what its latest wording had, if that is the `offer` that the person saw."""
+    again = _not_holding(store, as_shown)
+    if not offer or offer != again.offer:
+        raise Changed(as_shown)
+    changes = {part: (*getattr(as_shown, part), *values) for part, values in again.additions.items()}
     return edit.edit(store, as_shown.id, changes, as_shown=as_shown)
 
 

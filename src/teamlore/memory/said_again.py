@@ -47,7 +47,7 @@ class SaidAgain(NamedTuple):
 
     @property
     def offer(self) -> str:
-        return "; ".join(f"the {_PARTS[part]} {', '.join(values)}" for part, values in self.additions.items())
+        return " and ".join(f"{_PARTS[part]} `{'`, `'.join(values)}`" for part, values in self.additions.items())
 
     @property
     def cure(self) -> str:

@@ -113,7 +113,7 @@ def _settle(store: Store, name: str, position: str, proposals: list[str]) -> boo
             elif action.startswith("see all"):
                 _offer_together(store, proposals)
             else:
-                _carry_out(store, item.record, action)
+                _carry_out(store, item, action)
                 break
         except LoreError as error:
             warn(str(error))
@@ -159,11 +159,12 @@ def _actions(item: needs.Item) -> tuple[str, ...]:
     }.get(_case(item), ("[a]ccept", "[r]eject"))
 
 
-def _carry_out(store: Store, as_shown: Record, action: str) -> None:
+def _carry_out(store: Store, item: needs.Item, action: str) -> None:
+    as_shown = item.record
     if action == "answer":
         _answer(store, as_shown)
-    elif action == "add that":
-        print_outcome(needs.cure(store, as_shown), False, "Saved")
+    elif action == "add that" and item.said_again:
+        print_outcome(needs.cure(store, as_shown, item.said_again.offer), False, "Saved")
     elif action == "leave it":
         print_outcome(needs.leave(store, as_shown), False, "Kept")
     elif action == "keep":

@@ -84,7 +84,7 @@ def _carry_out(visit: Visit, as_shown: Record) -> tuple[str, Record]:
         case "keep":
             return "Kept", items.keep(store, as_shown, visit.get("revisit_on"))
         case "cure":
-            return "Saved", items.cure(store, as_shown)
+            return "Saved", items.cure(store, as_shown, visit.get("offer"))
         case "leave":
             return "Kept", items.leave(store, as_shown)
         case "reopen":
