@@ -11,6 +11,7 @@ from unittest.mock import patch
 from support import Repo, context
 
 from teamlore import Lore
+from teamlore.hosts.environment import actor_in
 from teamlore.store.store import Store
 
 
@@ -24,7 +25,7 @@ class Checkout(Repo):
 
     @property
     def store(self):
-        return Store.open(str(self.path))
+        return Store.open(str(self.path), actor_in(os.environ))
 
     @property
     def person(self):
