@@ -71,5 +71,5 @@ def outcome(record: Record) -> str:
     """What the agent that saved a heard rule is told."""
     return (
         "The quote is verified, so this person's agents follow it from now on. "
-        f"They can type `reject {record.id}` to undo that, or `accept {record.id}` to make it the team's rule."
+        f"Tell them that `reject {record.id}` undoes that, and `accept {record.id}` makes it the team's rule."
     )
