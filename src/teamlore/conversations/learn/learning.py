@@ -69,6 +69,7 @@ class Learned:
     heard_in: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     dropped: Counter[str] = field(default_factory=Counter)  # By cause: unverified, known or unusable.
     failures: list[str] = field(default_factory=list)
+    counted: set[tuple[str, str]] = field(default_factory=set)  # Each rule and session with a repeat on file.
     turns_read: int = 0
 
     @property
@@ -140,6 +141,7 @@ def learn(store: Store, reading: Reading, *, on_progress: Callable[[str], object
 
 def _read_all(store: Store, agent: headless.Agent, learned: Learned, on_progress: Callable[[str], object]) -> None:
     batches, refusals = learned.reading.batches, 0
+    learned.counted = {(each.note, each.session) for each in repeats.every(store.place)}
     for number, batch in enumerate(batches, 1):
         on_progress(f"Reading {number} of {len(batches)}; {count(len(learned.rules), 'rule')} so far")
         try:
@@ -196,14 +198,14 @@ def _take(store: Store, offer: Offer, batch: Sequence[Exchange], learned: Learne
     # The same "yes" in another conversation answered another question.
     for source in sources if typed.stands_alone(offer.said) else sources[:1]:
         learned.heard_in[rule.id].add(source.conversation.id)
-        _count_repeat(store, rule, source)
+        _count_repeat(store, rule, source, learned.counted)
 
 
-def _count_repeat(store: Store, rule: Record, source: Exchange) -> None:
+def _count_repeat(store: Store, rule: Record, source: Exchange, counted: set[tuple[str, str]]) -> None:
     """Once for each further conversation, unless an agent counted it at the time."""
     session = source.conversation.session or source.conversation.id
-    counted = {each.session for each in repeats.every(store.place) if each.note == rule.id}
-    if session not in (rule.session, rule.extra.get("conversation"), *counted):
+    if session not in (rule.session, rule.extra.get("conversation")) and (rule.id, session) not in counted:
+        counted.add((rule.id, session))
         repeats.save(store.place, repeats.Repeat(rule.id, source.at, session, "", source.key, fate=said_again.KNOWN))
 
 
