@@ -3,6 +3,9 @@ import os
 
 from support import Server, context
 
+from teamlore.hooks.asking import EXPLANATION
+from teamlore.recall.wording import aside
+
 REPORT = "Half done.\n\n## Tried and dropped\n- Floating times: they shift\n\n**Next:** The backfill is left."
 
 
@@ -174,8 +177,9 @@ def test_one_command_shows_what_a_session_has_loaded(repo, lore):
     opening = start(repo, "a")
     held = lore.context()
     assert held.files == [{"file": "CLAUDE.md", "tokens": 100}]
-    assert [(each.moment, [r.id for r in each.records]) for each in held.given] == [("start", [rule.id])]
-    assert held.tokens == 100 + -(-len(opening) // 4)
+    given = [(each.moment, [r.id for r in each.records]) for each in held.given]
+    assert given == [("start", [rule.id]), ("start", [])]
+    assert held.tokens == 100 + -(-len(opening) // 4) + -(-len(aside([EXPLANATION])) // 4)
     assert "CLAUDE.md" in repo.lore("context").stdout
 
 
