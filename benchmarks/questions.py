@@ -6,6 +6,7 @@ python benchmarks/questions.py DATA... --unrelated DATA... [--semantic MODEL]
 import argparse
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -14,6 +15,7 @@ from scratch import scratch_store
 
 from teamlore import Lore, hosts
 from teamlore.conversations.chat import closing_questions
+from teamlore.errors import LoreError
 from teamlore.hooks import settle
 from teamlore.hooks.exchange import Exchange
 from teamlore.hosts.events import Event, Reply
@@ -73,7 +75,10 @@ def measure(data: Data, unrelated: list[str], record: Callable[[Lore, Data], str
     """One share for each column of the table."""
     with scratch_store(model) as (lore, _):
         store = lore._store
-        ids = {each["key"]: record(lore, each) for each in data["decisions"]}
+        ids = {each["key"]: "never stored" for each in data["decisions"]}
+        for each in data["decisions"]:
+            with suppress(LoreError):  # An answer that is taken for a credential is refused, and counts as a miss.
+                ids[each["key"]] = record(lore, each)
         reworded = {each["text"]: ids[each["same_as"]] for each in data["questions"] if each["same_as"]}
         new = [each["text"] for each in data["questions"] if not each["same_as"]]
         return [

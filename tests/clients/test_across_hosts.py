@@ -74,6 +74,6 @@ def test_a_question_answered_on_monday_is_not_asked_on_friday(bare):
     again = "Which time zone do we use for the times in reminder emails, the owner's or the attendee's?"
     for client in (codex, gemini):
         before, after = run(client, bare, "Get to work.", Say(again)).requests
-        assert "already answered" not in before
-        assert "owners book for people in other countries" in after.partition("already answered")[2], client.NAME
+        assert "act on that instead" not in before
+        assert "owners book for people in other countries" in after.partition("act on that instead")[2], client.NAME
     assert bare.json("inbox") == []

@@ -53,10 +53,10 @@ def test_a_settled_question_gets_another_turn_and_a_new_one_becomes_a_draft(bare
 
         post(f"/session/{post('/session')['id']}/prompt_async", parts=[{"type": "text", "text": "Go."}])
         assert "1 rule in force" in wait_for("tui.toast.show")["message"]
-        assert "you answered this" in wait_for("tui.toast.show")["message"]
+        assert "Prices are stored in whole cents" in wait_for("tui.toast.show")["message"]
         post(f"/question/{wait_for('question.asked')['id']}/reply", answers=[["RabbitMQ, because we already run it"]])
         assert "RabbitMQ" in wait_for("tui.toast.show")["message"]
         wait_for("session.idle")
-    assert ["already answered" in text_in(body) for body in model.requests] == [False, True, True]
+    assert ["act on that instead" in text_in(body) for body in model.requests] == [False, True, True]
     (draft,) = bare.titles("inbox")
     assert "RabbitMQ" in draft
