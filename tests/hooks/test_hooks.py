@@ -77,6 +77,7 @@ def test_stdin_left_open_does_not_hang(repo, rule, sent):
 
 
 @pytest.mark.parametrize("host", ["claude", "codex"])
+@pytest.mark.slow
 def test_a_cold_cache_and_a_broken_record_leave_the_output_clean(repo, rule, host):
     write_notes(repo, 5000, "Note {n} about the deploy")
     repo.write(".lore/notes/broken.md", "---\n: [\n")

@@ -62,6 +62,7 @@ def test_only_protocol_reaches_stdout_whatever_git_does(repo, tmp_path):
         assert "broken.md" in server.call("search", query="N")
 
 
+@pytest.mark.slow
 def test_the_server_ends_with_its_client_and_holds_no_lock(repo):
     servers = [Server(repo.path) for _ in range(20)]
     for n, server in enumerate(servers):

@@ -95,6 +95,7 @@ def test_the_line_works_in_a_bare_environment_and_leaves_the_branch_clean(tmp_pa
     assert "has not started teamlore since 2026-06-01" in scheduling.health(store)[1][0]
 
 
+@pytest.mark.slow
 def test_a_scheduled_build_finds_the_agent_and_works_in_a_worktree(bare, store, tools, monkeypatch):
     monkeypatch.setenv("TEAMLORE_NOW", "2026-06-01T12:00:00Z")
     monkeypatch.setenv("TZ", "UTC")

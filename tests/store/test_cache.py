@@ -54,6 +54,7 @@ def test_eight_searches_at_once_with_no_cache(repo, cache):
 
 
 @pytest.mark.parametrize("lock", ["IMMEDIATE", "EXCLUSIVE"])
+@pytest.mark.slow
 def test_a_locked_cache_is_bypassed_and_a_write_still_succeeds(repo, cache, lock):
     with closing(sqlite3.connect(cache, isolation_level=None)) as db:
         db.execute(f"BEGIN {lock}")
@@ -103,6 +104,7 @@ def test_a_checkout_is_seen_and_the_index_file_follows(repo, lore):
     assert "bun" not in repo.read(".lore/local/INDEX.md")
 
 
+@pytest.mark.slow
 def test_the_cache_after_many_changes_ranks_as_a_fresh_one_does(repo, lore):
     dice, words = random.Random(7), ["queue", "retry", "cents", "zone", "index", "shard", "lease"]
     for _ in range(120):

@@ -161,6 +161,7 @@ def corpus(tmp_path, name):
 
 
 @needs_shared
+@pytest.mark.slow
 def test_real_adr_folders_are_found_without_configuration(tmp_path):
     with (SHARED / "corpus/adr-expected.tsv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from datetime import UTC, datetime, timedelta
 from unittest.mock import patch
 
+import pytest
 import yaml
 from remotes import machine
 
@@ -178,6 +179,7 @@ def disagreements(checkout):
     return {head for old in successors if len(heads(old)) > 1 for head in heads(old)}
 
 
+@pytest.mark.slow
 def test_a_thousand_random_operations_lose_nothing_and_end_in_agreement(shop, server, tmp_path):
     shop.git("clone", "-q", "--bare", ".", str(tmp_path / "origin.git"))
     team = Team(shop, f"{server.url}/origin.git", tmp_path)

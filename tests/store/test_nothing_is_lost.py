@@ -31,6 +31,7 @@ main()
 """
 
 
+@pytest.mark.slow
 def test_parallel_writers_lose_nothing(repo, lore):
     def over_mcp(name):
         with Server(repo.path) as server:
@@ -51,6 +52,7 @@ def test_parallel_writers_lose_nothing(repo, lore):
 
 
 @pytest.mark.parametrize("mode", ["crash", "full"])
+@pytest.mark.slow
 def test_a_fault_at_any_step_of_a_supersession_leaves_exactly_one_rule(repo, lore, mode):
     old = lore.decide("Use npm", "It ships with Node")
     repo.commit()

@@ -44,6 +44,7 @@ def tidy_until(step, store):
 
 @posix_only
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.slow
 def test_killed_at_any_step_it_loses_nothing_and_the_next_run_finishes(clone, home, tmp_path):
     written = [
         clone.done("Shipped the ledger"),
@@ -94,6 +95,7 @@ def merge(one, other):
 
 
 @pytest.mark.parametrize("days", [(40, 40), (3, 45), (45, 200), (200, 300)])
+@pytest.mark.slow
 def test_two_clones_that_each_tidy_merge_without_a_conflict(clone, days):
     written = [clone.on(day).done(f"Shipped part {day} of the ledger") for day in (0, 1, 2)]
     written += [clone.on(0).lore.note("The bank rounds down"), clone.lore.handoff("Half is done")]
