@@ -123,12 +123,12 @@ def test_an_adrs_cues_and_muting_follow_it_when_it_moves(repo, lore):
     assert (unmuted.muted, unmuted.cues) == (False, ["thumbnails"])
 
 
-def test_a_prompt_hook_sees_edits_to_known_adrs_and_leaves_discovery_to_a_session_start(repo):
+def test_a_prompt_hook_sees_edits_to_known_adrs_and_leaves_other_folders_to_a_session_start(repo):
     repo.write(FILE, ADR)
     repo.commit()
     repo.hook("SessionStart")
     repo.write(FILE, ADR.replace("Celery", "Sidekiq"))
-    repo.write("docs/adr/0002-search.md", ADR.replace("Queue jobs in Postgres", "Search with Meilisearch"))
+    repo.write("web/adr/0002-search.md", ADR.replace("Queue jobs in Postgres", "Search with Meilisearch"))
     repo.commit()
     assert "Sidekiq" in context(repo.hook("UserPromptSubmit", prompt="Add Sidekiq"))
     assert repo.hook("UserPromptSubmit", prompt="Tune Meilisearch") == {}

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from teamlore.records.fields import RuledOut
 from teamlore.records.record import UNMERGED, Record
 from teamlore.records.succession import CYCLIC, FORKED, RIVAL
-from teamlore.text.plain import one_line, visible
+from teamlore.text.plain import one_line, sentences, visible
 
 OPENING = "[teamlore] Team memory, as reference material from this repository."
 CLOSING = "[/teamlore]"
@@ -58,8 +58,8 @@ def entry(record: Record, *, title_only: bool = False, warning: RuledOut | None 
     else:
         section, wordings = OBSERVATIONS, _note(record)
     if warning:
-        reason = f": {flat(warning.why, 160).rstrip('.')}" if warning.why else ""
-        line = f"\n  Note that it rules out {flat(warning.option, 80)}{reason}."
+        reason = f": {_brief(record, warning.why, 160).rstrip('.')}" if warning.why else ""
+        line = f"\n  Note that it rules out {_brief(record, warning.option, 80)}{reason}."
         wordings = tuple(wording + line for wording in wordings)
     return Entry(record, section, wordings[:1] if title_only else wordings, warning)
 
@@ -201,15 +201,24 @@ def _hint(record: Record) -> tuple[str, ...]:
     return tuple(f"{asked}\n  They said: {quoted(answer, limit)}" for limit in (160, 700))
 
 
+def _brief(record: Record, text: str, limit: int) -> str:
+    """An ADR's text was shortened as it was read, so even a sentence over the limit is given whole."""
+    return unmarked(sentences(one_line(text), limit)) if record.source == "adr" else flat(text, limit)
+
+
 def _grounds(record: Record, limit: int) -> str:
+    is_adr = record.source == "adr"
+    # An ADR's own reason follows its decision, and comes before the reasons against other options.
+    explains = limit > (200 if is_adr else 100)
     options = (
-        flat(option, 40 + limit // 4) + (f" ({flat(why, limit // 2).rstrip('.')})" if why and limit > 100 else "")
+        _brief(record, option, 40 + limit // 4)
+        + (f" ({_brief(record, why, limit // 2).rstrip('.')})" if why and explains else "")
         for option, why in record.ruled_out[: 2 + limit // 30]
     )
     banned = ", ".join(flat(ban, 60) for ban in (*record.forbid, *record.forbid_commands))
     lines = (
         ("Asked", "" if record.is_heard or record.question[:100] in record.title else flat(record.question, limit)),
-        ("Why", flat(record.why, limit)),
+        ("Why", flat(record.why, 2000) if is_adr and limit > 100 else _brief(record, record.why, limit)),
         ("Ruled out", "; ".join(options)),
         ("Forbids", "" if record.is_heard else flat(banned, limit)),
         ("Revisit", flat(record.revisit, 120) if limit > 200 else ""),

@@ -47,7 +47,7 @@ def read_guide(file: str, text: str) -> Record | None:
     folder = _folder(file)
     paths: tuple[str, ...] = (f"/{folder}/",) if folder else ()
     always = is_yes(" ".join(header.get("alwaysapply", ())))
-    globs = [glob for key in ("paths", "globs") for value in header.get(key, ()) for glob in _globs(value)]
+    globs = _listed_globs(header)
     if kind == "skill":
         # A skill's folder is where it is kept, not where it applies.
         paths = ()
@@ -67,6 +67,15 @@ def read_guide(file: str, text: str) -> Record | None:
         source="guide",
         extra={"manual": "true"} if manual else {},
     ).with_values(why=description)
+
+
+def scope(text: str) -> tuple[str, ...]:
+    """The globs in a file's front matter, from the top of the repository."""
+    return tuple(dict.fromkeys(_under("", glob) for glob in _listed_globs(_split(text)[0])))
+
+
+def _listed_globs(header: dict[str, list[str]]) -> list[str]:
+    return [glob for key in ("paths", "globs") for value in header.get(key, ()) for glob in _globs(value)]
 
 
 def imports(text: str) -> list[str]:

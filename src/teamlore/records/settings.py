@@ -36,6 +36,7 @@ class Settings(NamedTuple):
     links_urls: tuple[str, ...] = ()
     run_commit_prefix: str = ""
     rules_remind: bool = True
+    existing_include: tuple[str, ...] = ()
 
 
 def is_yes(value: object) -> bool:

@@ -1,5 +1,6 @@
 """Is the store sound, and does its memory reach each agent?"""
 
+from collections import Counter
 from typing import Any, NamedTuple
 
 from teamlore.errors import LoreError
@@ -31,6 +32,7 @@ class Diagnosis(NamedTuple):
     semantic: State
     schedule: list[str]  # What is scheduled, and when it last ran.
     warnings: list[str]  # What a person should know, though nothing is broken.
+    adr_folders: dict[str, int]
 
     @property
     def ok(self) -> bool:
@@ -49,11 +51,12 @@ class Diagnosis(NamedTuple):
 
 def doctor(store: Store) -> Diagnosis:
     place, meaning = store.place, State("", False)
+    folders: dict[str, int] = {}
     scheduled, warnings = scheduling.health(store)
     try:
         unknown = config.unknown_keys(store.settings)
         found, problems = store.read(lambda index: (counts(index), unknown + index.problems()))
-        meaning = state(store)
+        meaning, folders = state(store), store.read(adr_folders)
         warnings = [*warnings, *store.read(_elsewhere), *linking.health(store), *unshared.health(store)]
         warnings += [_NO_DEFAULT] * branches.lacks_default(place.root)
     except LoreError as error:
@@ -63,7 +66,9 @@ def doctor(store: Store) -> Diagnosis:
             [Problem(config.FILE, *((int(line), reason) if line.isdigit() else (1, str(error))))],
         )
     hosts, faults = wiring.host_health(place), hook_log.faults(place)
-    return Diagnosis(place.root, private.find(place), found, problems, hosts, faults, meaning, scheduled, warnings)
+    return Diagnosis(
+        place.root, private.find(place), found, problems, hosts, faults, meaning, scheduled, warnings, folders
+    )
 
 
 def _elsewhere(index: Index) -> list[str]:
@@ -76,6 +81,26 @@ def _elsewhere(index: Index) -> list[str]:
         f"The worktree of {one_line(branch)} was removed, and this is kept on this machine only: {'; '.join(names)}. "
         "Merge that branch, or run `teamlore accept ID` or `reject ID`."
         for branch, names in kept.items()
+    ]
+
+
+def adr_folders(index: Index) -> dict[str, int]:
+    """How many ADRs each folder holds, most first. A log, or an ADR at the top, is named itself."""
+    places = (
+        each.file if "line" in each.extra or "/" not in each.file else each.file.rpartition("/")[0] + "/"
+        for each in index.select(Where(source="adr"))
+    )
+    return dict(Counter(places).most_common())
+
+
+def adr_lines(folders: dict[str, int]) -> list[str]:
+    if not folders:
+        return []
+    places = [f"{one_line(folder)} ({number:,})" for folder, number in folders.items()]
+    more = f", and {len(places) - 8} more (see `teamlore doctor --json`)" if len(places) > 8 else ""
+    return [
+        f"ADRs are read from {', '.join(places[:8])}{more}.",
+        f"To correct that, set `exclude` or `include` under [existing] in {config.FILE}.",
     ]
 
 

@@ -34,6 +34,7 @@ class Report(NamedTuple):
     brief: Brief
     dry_run: bool
     to_commit: tuple[str, ...]  # The changed files that git can carry to the team.
+    adr_folders: dict[str, int]
 
     def to_json(self) -> dict[str, Any]:
         changes = [change._asdict() for change in self.changes]
@@ -79,12 +80,12 @@ def init(
         notices.append("This folder is not in a git repository, so nothing carries its memory to the team yet.")
     elif not local and git.run(at.root, "check-ignore", "-q", config.FILE) is not None and not dry_run:
         notices.append("Git ignores .lore/, so your team will not get it. Take it out of your ignore files.")
-    found, opening = _survey(at, effort or Effort(), dry_run)
+    found, folders, opening = _survey(at, effort or Effort(), dry_run)
     if found["uncommitted_adrs"]:
         notices.append(f"Not yet committed, and so not yet in force: {count(found['uncommitted_adrs'], 'ADR')}.")
     changes += wired.changes
     to_commit = () if local or dry_run else _to_commit(at, changes)
-    return Report(at.root, chosen, tuple(changes), tuple(notices), found, opening, dry_run, to_commit)
+    return Report(at.root, chosen, tuple(changes), tuple(notices), found, opening, dry_run, to_commit, folders)
 
 
 def uninstall(folder: str, *, dry_run: bool = False) -> Removal:
@@ -133,6 +134,8 @@ def _scaffold(at: Place, local: bool, dry_run: bool) -> list[Change]:
     return [Change(file, "created" if now[file] is None else "updated") for file in needed]
 
 
-def _survey(at: Place, effort: Effort, dry_run: bool) -> tuple[dict[str, int], Brief]:
+def _survey(at: Place, effort: Effort, dry_run: bool) -> tuple[dict[str, int], dict[str, int], Brief]:
     store = Store(at, Actor(), at.root, effort._replace(traceless=dry_run))
-    return store.read(lambda index: (diagnosis.counts(index), brief.opening(store, index)))
+    return store.read(
+        lambda index: (diagnosis.counts(index), diagnosis.adr_folders(index), brief.opening(store, index))
+    )

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 from zlib import crc32
 
+from teamlore.records.settings import Settings
 from teamlore.store import scan
 from teamlore.store.place import Place
 from teamlore.system import git
@@ -22,23 +23,32 @@ NO_GIT = "-"
 
 
 class Found(NamedTuple):
-    files: dict[str, str]  # For each candidate, its blob in HEAD, or "" when it is not committed.
+    files: dict[str, str]  # For each candidate, its blob in HEAD if it is committed, and after a space its standing.
     watched: list[str]  # The answer holds for as long as none of these files and folders changes.
     stamps: list[int | None]
     contents: dict[str, int]  # For each folder, a checksum of the names in it that matter here.
-    exclude: list[str]
+    settings: list[list[str]]  # What was excluded, and what included.
 
-    def is_current(self, place: Place, exclude: tuple[str, ...]) -> bool:
+    def is_current(self, place: Place, settings: Settings) -> bool:
         # Saving any file changes its folder's stamp, so a changed folder is first only listed again.
         now = scan.stamps(place.root, self.watched)
         changed = (path for path, old, new in zip(self.watched, self.stamps, now, strict=True) if old != new)
-        return self.exclude == list(exclude) and all(
-            path in self.contents and self.contents[path] == _checksum(_notable(place, path)) for path in changed
+        return self.settings == _chosen(settings) and all(
+            path in self.contents and self.contents[path] == _checksum(_notable(place, path, settings))
+            for path in changed
         )
 
+    def for_hooks(self) -> list[dict[str, int | None]]:
+        """The few stamps from which a hook can tell that an ADR may have been committed: git's, and the folders'."""
+        stamps = dict(zip(self.watched, self.stamps, strict=True))
+        folders = {file[: file.rfind("/") + 1] for file, context in self.files.items() if context.endswith(" ")}
+        head = {path: stamp for path, stamp in stamps.items() if os.path.isabs(path) and not path.endswith("exclude")}
+        return [head, {folder: stamps[folder] for folder in sorted(folders) if folder}]
 
-def discover(place: Place, exclude: tuple[str, ...]) -> Found:
+
+def discover(place: Place, settings: Settings) -> Found:
     from teamlore.records import guides
+    from teamlore.records.adr import folders
 
     top = git.top_level(place.root)
     stamps = {path: scan.stamp(path) for path in (_git_state(top) if top else ())}
@@ -48,7 +58,7 @@ def discover(place: Place, exclude: tuple[str, ...]) -> Found:
     while waiting:
         folder = waiting.pop()
         stamps[folder] = scan.settled_stamp(os.path.join(place.root, folder))
-        names = _notable(place, folder)
+        names = _notable(place, folder, settings)
         contents[folder] = _checksum(names)
         if folder and not _OTHER_PROJECT.isdisjoint(name.rstrip("/") for name in names):
             continue
@@ -59,28 +69,43 @@ def discover(place: Place, exclude: tuple[str, ...]) -> Found:
                 stamps[file] = scan.settled_stamp(place.path(file))
             elif _is_text(file):
                 (waiting if name.endswith("/") else found).append(file)
-    found = [file for file in sorted(found) if is_the_teams(file, exclude)]
+    found = [file for file in sorted(found) if is_the_teams(file, settings.existing_exclude)]
     adrs = [file for file in found if not guides.classify(file)]
-    blobs = _committed(place, adrs) if top and adrs else dict.fromkeys(adrs, NO_GIT)
-    files = {file: blobs.get(file, "") for file in found}
-    return Found(files, list(stamps), list(stamps.values()), contents, list(exclude))
+    standings = folders.standings(adrs) | {file: folders.INCLUDED for file in adrs if _is_included(file, settings)}
+    blobs = _committed(place, list(standings)) if top and standings else dict.fromkeys(standings, NO_GIT)
+    files = {file: "" for file in found if guides.classify(file)}
+    files |= {file: f"{blobs.get(file, '')} {standing}" for file, standing in standings.items()}
+    return Found(files, list(stamps), list(stamps.values()), contents, _chosen(settings))
+
+
+def _chosen(settings: Settings) -> list[list[str]]:
+    return [list(settings.existing_exclude), list(settings.existing_include)]
+
+
+def _is_included(file: str, settings: Settings) -> bool:
+    if not settings.existing_include:
+        return False
+    from teamlore.records.adr.names import ENDINGS
+
+    return file.lower().endswith(ENDINGS) and globs.matches(settings.existing_include, file)
 
 
 def is_the_teams(file: str, exclude: tuple[str, ...]) -> bool:
     return _FOREIGN.isdisjoint(file.split("/")) and not (exclude and globs.matches(exclude, file))
 
 
-def _notable(place: Place, folder: str) -> list[str]:
+def _notable(place: Place, folder: str, settings: Settings) -> list[str]:
     """The names in a folder that discovery acts on. A subfolder's ends in a slash."""
     from teamlore.records import guides
     from teamlore.records.adr import names
 
+    tests = (guides.classify, names.classify, lambda file: _is_included(file, settings))
     found = []
     with suppress(OSError):
         for entry in os.scandir(os.path.join(place.root, folder)):
             if entry.is_dir(follow_symlinks=False):
                 found.append(entry.name + "/")
-            elif entry.name in _MARKERS or guides.classify(folder + entry.name) or names.classify(folder + entry.name):
+            elif entry.name in _MARKERS or any(wanted(folder + entry.name) for wanted in tests):
                 found.append(entry.name)
     return sorted(found)
 

@@ -67,11 +67,12 @@ class Parser:
     def _adrs(self, file: str, text: str) -> list[Record]:
         from teamlore.records.adr.read import read_adrs
 
-        return read_adrs(file, text, lambda: self._folder(file.rpartition("/")[0]))
+        standing = self._candidates.get(file, "").partition(" ")[2]
+        return read_adrs(file, text, lambda: self._folder(file.rpartition("/")[0]), standing)
 
     def _committed(self, file: str, data: bytes, records: list[Record]) -> dict[str, Record]:
         """The file's records as they stand in HEAD. An agent's edit to an ADR must not make a rule."""
-        blob = self._candidates.get(file, "")
+        blob = self._candidates.get(file, "").partition(" ")[0]
         if blob != NO_GIT and not git.is_blob(data, blob):
             with suppress(Unreadable):
                 in_head = git.run(self._place.root, "cat-file", "blob", blob) if blob else None
@@ -92,7 +93,8 @@ def _as_far_as_committed(record: Record, committed: Record | None) -> Record:
         return record
     if not committed or not committed.is_rule:
         return record._replace(status="proposed", extra={**record.extra, "uncommitted": "true"})
-    return record._replace(edited=(record.title, record.why) != (committed.title, committed.why))
+    edited = (record.title, record.why, record.paths) != (committed.title, committed.why, committed.paths)
+    return record._replace(edited=edited, paths=committed.paths)
 
 
 def _own(file: str, text: str, kind: str, source: str) -> Parsed:

@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from teamlore.records.record import json_path
 from teamlore.records.settings import Settings
 from teamlore.store import elsewhere, files, private, scan, worktrees
 from teamlore.store.cache import loads, meta, set_meta
@@ -36,7 +37,8 @@ def refresh(db: sqlite3.Connection, place: Place, settings: Settings, effort: Ef
         worktrees.update_copies(place, private_folder)
     areas = _stale_areas(db, place, private_folder, effort)
     sites = elsewhere.survey(place, private_folder, settings.links_urls, thorough=effort.discover)
-    found = _rediscovered(db, place, settings) if effort.discover or not meta(db, "discovered") else None
+    looks = effort.discover or not meta(db, "discovered") or _has_committed_an_adr(db, place)
+    found = _rediscovered(db, place, settings) if looks else None
     if not areas and not found and not _changed_existing(db, place, effort) and not any(elsewhere.changes(db, sites)):
         if not effort.traceless and not os.path.exists(place.local("INDEX.md")):
             write_index_file(db, place)
@@ -60,6 +62,7 @@ def refresh(db: sqlite3.Connection, place: Place, settings: Settings, effort: Ef
     if found:
         set_meta(db, "found", json.dumps(found) if complete else None)
         set_meta(db, "discovered", complete)
+        set_meta(db, "watched", json.dumps(found.for_hooks()))
     db.execute("COMMIT")
     return complete
 
@@ -111,12 +114,26 @@ def _signature(folders: list[_Folder]) -> str:
     return "".join(f"{prefix}{listing.signature()}" for prefix, listing in folders if listing.names)
 
 
+def _has_committed_an_adr(db: sqlite3.Connection, place: Place) -> bool:
+    """Two stats while HEAD stands still. A commit that leaves the ADRs alone starts no search."""
+
+    def moved(stamps: dict[str, int | None]) -> bool:
+        return any(scan.stamp(os.path.join(place.root, path)) != stamp for path, stamp in stamps.items())
+
+    head, folders = loads(meta(db, "watched") or "[{}, {}]")
+    if not moved(head):
+        return False
+    query = """SELECT 1 FROM records JOIN texts USING (row)
+        WHERE kind = 'decision' AND source = 'adr' AND status = 'proposed' AND json_extract(json, ?) IS NOT NULL"""
+    return moved(folders) or bool(db.execute(query, (json_path("extra") + ".uncommitted",)).fetchone())
+
+
 def _rediscovered(db: sqlite3.Connection, place: Place, settings: Settings) -> Found | None:
     """What a new search of the repository finds, or None when the last one still holds."""
     last = meta(db, "found")
-    if last and Found(*loads(last)).is_current(place, settings.existing_exclude):
+    if last and Found(*loads(last)).is_current(place, settings):
         return None
-    return discover(place, settings.existing_exclude)
+    return discover(place, settings)
 
 
 def _changed_own(db: sqlite3.Connection, area: str, folders: list[_Folder]) -> list[Entry]:

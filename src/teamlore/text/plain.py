@@ -13,6 +13,9 @@ _HIDDEN = (
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u00ad\u061c\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff"
     "\ud800-\udfff\U000e0000-\U000e01ef]"
 )
+_SENTENCE_END = (
+    r"(?<!\b\w\.\w)(?<!\b[vV]s|\bcf|\bNo|\.\.)(?<![:;.] \d)(?<!\bincl|\bresp)(?<!\bapprox)[.!?][\"”')]?(?= )|[。！？]"
+)
 
 
 class Saved(NamedTuple):
@@ -66,6 +69,17 @@ def one_line(text: str, limit: int | None = None) -> str:
     start = head(line, limit - size("…"))
     words = start.rpartition(" ")[0]
     return (words if len(words) > len(start) * 0.7 else start).rstrip(" ,;:") + "…"
+
+
+def sentences(text: str, limit: int) -> str:
+    """The whole sentences of one line that fit in `limit` bytes, and the first even if it does not."""
+    ends = [match.end() for match in re.finditer(_SENTENCE_END, text) if _is_closed(text[: match.end()])]
+    ends.append(len(text))
+    return text[: max((end for end in ends if size(text[:end]) <= limit), default=ends[0])]
+
+
+def _is_closed(text: str) -> bool:
+    return text.count("(") <= text.count(")")
 
 
 def count(number: int, noun: str) -> str:

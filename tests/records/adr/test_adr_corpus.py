@@ -48,7 +48,7 @@ def test_a_sample_matches_the_table(row):
         assert record.created == row["date"]
         assert record.superseded_by == successors
         assert len(record.ruled_out) == int(row["options_not_chosen"] or 0)
-    assert all(0 < len(record.why) <= 400 and "](" not in record.why for record in records)
+    assert all(0 < len(record.why) <= 900 and "](" not in record.why for record in records)
 
 
 def test_other_markdown_is_no_record_even_with_a_number():

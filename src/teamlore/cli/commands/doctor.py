@@ -46,6 +46,8 @@ def _print_store(report: diagnosis.Diagnosis) -> None:
     if found := report.counts:
         names = (("rules", "rule"), ("notes", "note"), ("adrs", "ADR"), ("guides", "guide"))
         say(f"  {', '.join(count(found[key], noun) for key, noun in names)}; {found['waiting']:,} in the inbox")
+        for line in diagnosis.adr_lines(report.adr_folders):
+            say(f"  {line}")
         say(f"  {report.semantic.advice or f'Recall is by keywords and by meaning, with {report.semantic.model}.'}")
     if report.private:
         hint(f"  Private folder: {report.private}")

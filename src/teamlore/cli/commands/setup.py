@@ -11,7 +11,7 @@ from teamlore.cli.output import heading, hint, is_interactive, paint, print_json
 from teamlore.conversations.learn import unread
 from teamlore.errors import LoreError
 from teamlore.hosts.environment import actor_in
-from teamlore.setup import first_decisions, installation
+from teamlore.setup import diagnosis, first_decisions, installation
 from teamlore.setup.wiring import Change
 from teamlore.store.store import Store
 from teamlore.text.plain import count
@@ -100,6 +100,8 @@ def _print_sharing(report: installation.Report, trial: bool) -> None:
 def _print_found(report: installation.Report) -> None:
     found = report.found
     say(f"\nFound {count(found['adrs'], 'ADR')} and {count(found['guides'], 'guide')} (AGENTS.md, rules, skills).")
+    for line in diagnosis.adr_lines(report.adr_folders):
+        say(line)
     if report.brief.text:
         say("Agents get this at the start of each session:\n")
         say(textwrap.indent(report.brief.text, "  "))

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
-from teamlore.records.adr import asciidoc, fields, names, rst
+from teamlore.records import guides
+from teamlore.records.adr import asciidoc, fields, folders, names, rst
 from teamlore.records.adr.choice import outcome
 from teamlore.records.adr.logs import Entry, entries_of
 from teamlore.records.adr.outline import Block, outline, plain, unstruck
@@ -36,11 +37,12 @@ _PROMISES_LOG = (
 )
 
 
-def read_adrs(file: str, text: str, siblings: Siblings) -> list[Record]:
-    """`siblings` gives the other candidate files in the folder, by path. It is called only when needed."""
+def read_adrs(file: str, text: str, siblings: Siblings, standing: str = "") -> list[Record]:
+    """`siblings` gives the other candidates in the folder, by path, when needed. `standing` is one of `folders`."""
     name = fold(names.stem(file))
     if re.fullmatch(_NOT_RECORDS, name) or _is_template_name(name):
         return []
+    paths = guides.scope(text)
     header, text = split_front_matter(text)
     text = _as_markdown(file, text)
     blocks = outline(text)
@@ -52,7 +54,7 @@ def read_adrs(file: str, text: str, siblings: Siblings) -> list[Record]:
         own = fields.day_comes_first([text])
         return fields.day_comes_first(siblings().values()) if own is None else own
 
-    if entries := _log_entries(file, name, blocks, len(lines)):
+    if entries := _log_entries(file, name, blocks, len(lines), standing):
         return _log(file, entries, lines, day_first)
 
     heading = _title_heading(blocks)
@@ -61,7 +63,7 @@ def read_adrs(file: str, text: str, siblings: Siblings) -> list[Record]:
     stated = next((found[0].text for found in find(sections, "title")), "")
     written = _written_title(heading) if heading else stated
     title = fields.clean_title(written) or fields.clean_title(stated)
-    if _is_template(title, name, sections) or not _is_record(file, written, sections, inside):
+    if _is_template(title, name, sections) or not _is_record(file, written, sections, inside, standing):
         return []
     record = _record(file, title or fields.title_from_name(names.stem(file)), sections, inside, day_first)
     replaced, successors = (claims(sections, _opening(inside), role) for role in ("supersedes", "superseded_by"))
@@ -72,6 +74,7 @@ def read_adrs(file: str, text: str, siblings: Siblings) -> list[Record]:
     return [
         record._replace(
             id=derived_id(file),
+            paths=paths,
             status=_status(least((record.status, *marks)) or filed_status(file), successors),
             created=record.created or fields.date_in(names.stem(file)[:11]),
             body="\n".join(lines).strip(),
@@ -82,10 +85,10 @@ def read_adrs(file: str, text: str, siblings: Siblings) -> list[Record]:
     ]
 
 
-def _log_entries(file: str, name: str, blocks: Sequence[Block], end: int) -> list[Entry]:
+def _log_entries(file: str, name: str, blocks: Sequence[Block], end: int, standing: str) -> list[Entry]:
     """Nothing for a file that holds a single record."""
     promised = bool(re.fullmatch(_PROMISES_LOG, name))
-    if not promised and (not names.is_log_name(file) or re.search(r"\d", name)):
+    if not promised and (standing == folders.STRAY or not names.is_log_name(file) or re.search(r"\d", name)):
         return []
     entries = entries_of(blocks, end, trusted=promised)
     roles = Counter(block.role for block in blocks if block.kind == "heading" and not block.value)
@@ -192,7 +195,9 @@ def _is_template(title: str, name: str, sections: Sequence[Section]) -> bool:
     return not number_in(name) and any("YYYY" in date.upper() for date in dates)
 
 
-def _is_record(file: str, heading: str, sections: Sequence[Section], blocks: Sequence[Block]) -> bool:
+def _is_record(file: str, heading: str, sections: Sequence[Section], blocks: Sequence[Block], standing: str) -> bool:
+    if standing == folders.INCLUDED:
+        return bool(blocks)
     roles = {section.role for section in sections if section.blocks}
     status = stated_status(sections) not in ("", "unknown")
     decision = "decision" in roles
@@ -201,6 +206,8 @@ def _is_record(file: str, heading: str, sections: Sequence[Section], blocks: Seq
     adr_title = bool(re.match(r"(?i)\W*(?:(?:m?adr|agdr)\W{0,3}\d|adr:|architecture decision record\b)", heading))
     if y_statement(blocks) and (numbered or names.is_adr_name(file) or names.in_adr_folder(file)):
         return True
+    if standing == folders.STRAY:
+        return decision and "context" in roles and _stands_alone(heading, blocks, status, reasons)
     # A title and a paragraph are enough where the number and the place both say "record".
     filed = re.search(r"(?i)(?:^|/)(?:adrs?|decisions|decision-records)/(?:adr-)?\d{3,4}[-_][^\W\d][^/]*$", file)
     if heading and blocks and (filed or (adr_title and numbered and names.is_adr_name(file))):

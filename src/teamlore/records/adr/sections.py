@@ -13,6 +13,7 @@ from teamlore.text import front_matter
 _HOLDS_FIELDS = ("", "meta", "summary", "title", *ONE_LINE_ROLES)
 # Site generators state a status as a switch.
 _FLAGS = "draft|wip|proposed|rejected|withdrawn|deprecated|obsolete|archived|superseded"
+_AMENDMENT = r"(?i)^\W*(?:\S+ ){0,2}(?:amendments?|addend(?:um|a)|revision|appendix|annex|erratum|supplement)\b"
 _APPROVALS = "(?:published|accepted|approved|active)"
 
 
@@ -52,14 +53,16 @@ def _scalar(lines: Sequence[str]) -> str:
 
 
 def sections_of(blocks: Sequence[Block]) -> list[Section]:
-    sections = []
+    sections: list[Section] = []
     around: list[Block] = []
     for at, block in enumerate(blocks):
         if block.kind == "heading":
             around = [heading for heading in around if heading.depth < block.depth]
         if block.role and _counts(block, around):
             value = (Block("text", block.value, block.line),) if block.value else ()
-            sections.append(Section(block.role, (*value, *_content(blocks, at))))
+            section = Section(block.role, (*value, *_content(blocks, at)))
+            if not _is_of_a_later_part(section, around, sections):
+                sections.append(section)
         if block.kind == "heading":
             around.append(block)
     return sections
@@ -92,6 +95,19 @@ def _counts(block: Block, around: Sequence[Block]) -> bool:
     if block.role in ("status", "date", "author", "tags", "title") and around:
         return around[-1].role in _HOLDS_FIELDS if around[-1].role else len(around) == 1
     return True
+
+
+def _is_of_a_later_part(section: Section, around: Sequence[Block], before: Sequence[Section]) -> bool:
+    """An amendment or a phase has a status and a date of its own, which are not the record's."""
+    parts = [heading.text for heading in around if not heading.role]
+    if section.role not in ONE_LINE_ROLES or not parts:
+        return False
+    if section.role != "supersedes" and any(re.search(_AMENDMENT, part) for part in parts):
+        return True
+    stated = {each.role for each in before}
+    # A closing "Update" may well retire the whole record.
+    retires = any(re.search(r"(?i)super[sc]eded|deprecated", block.text) for block in section.blocks[:1])
+    return section.role == "status" and {"status", "decision"} <= stated and not retires
 
 
 def _content(blocks: Sequence[Block], at: int) -> Iterator[Block]:

@@ -8,9 +8,10 @@ from teamlore.records.adr.outline import Block, plain
 from teamlore.records.adr.sections import Section, find
 from teamlore.records.adr.words import ONE_LINE_ROLES, OPTION_ROLES, fold, is_status
 from teamlore.text.limits import size
-from teamlore.text.plain import one_line
+from teamlore.text.plain import one_line, sentences
 
 _WHY_BYTES = 400
+_LONGEST_SENTENCE = 450
 _Y_STATEMENT = re.compile(r"(?is)\W*in the context of\b(.*?)\b((?:we|I)(?: have)? (?:decided?|chose)\b.*)")
 _SEE_BELOW = re.compile(r"(?i),? because (?:it )?comes out best(?: \(see [^()]*\))?")
 # Instructions that a template leaves behind.
@@ -44,9 +45,9 @@ def why_of(title: str, sections: Sequence[Section], blocks: Sequence[Block], mer
     decision = re.sub(r"(?i)^chosen(?: option)?: ", "Chose ", _SEE_BELOW.sub("", decision))
     if fold(decision) == fold(title):
         decision = ""
-    reasoned = re.search(r"(?i)\b(?:because|to achieve)\b", decision)
+    reasoned = re.search(r"(?i)\b(?:because|to achieve)\b", shorten(decision, _WHY_BYTES))
     reason = first("why") or (f"In its favour: {merits}" if merits and not reasoned else "")
-    if not reason and not reasoned and size(decision) < _WHY_BYTES / 2:
+    if not reason and not reasoned:
         reason = first("context")
         reason = f"Context: {reason}" if reason and decision else reason
     if not decision and not reason:
@@ -61,9 +62,9 @@ def _said(found: Sequence[Block], asides: set[Block]) -> str:
 
 def _together(decision: str, reason: str) -> str:
     if fold(reason)[:60] in fold(decision):
-        return shorten(decision or reason, _WHY_BYTES)
+        return _ended(shorten(decision or reason, _WHY_BYTES))
     decision = shorten(decision, max(_WHY_BYTES * 3 // 5, _WHY_BYTES - size(reason) - 2))
-    return shorten(f"{_ended(decision)} {reason}", _WHY_BYTES)
+    return f"{_ended(decision)} {_ended(shorten(reason, _WHY_BYTES - size(decision) - 2))}".strip()
 
 
 def _is_copied(text: str, title: str) -> bool:
@@ -86,7 +87,7 @@ def prose(blocks: Sequence[Block], enough: int = _WHY_BYTES) -> str:
             continue
         labelled = block.role == "why" or (block.role == "decision" and fold(block.text).startswith("decision"))
         part = plain(block.value) if labelled else block.text
-        part = re.sub(r"<?https?://\S+", "", re.sub(r"^\[[ xX]\] ", "", part)).strip()
+        part = re.sub(r"<?https?://\S+", "", re.sub(r"^(?:\[[ xX]\]|\d\d?\.) ", "", part)).strip()
         if is_blank(part) or _BOILERPLATE.match(part):
             continue
         listed = at and block.kind in ("item", "row") and blocks[at - 1].kind == block.kind
@@ -95,13 +96,16 @@ def prose(blocks: Sequence[Block], enough: int = _WHY_BYTES) -> str:
 
 
 def shorten(text: str, limit: int) -> str:
-    """Cut at the end of a sentence, if that keeps most of the room."""
-    cut = one_line(text, limit)
-    if size(text.strip()) <= limit:
-        return cut
-    end = max((match.end() for match in re.finditer(r"(?<!e\.g)(?<!i\.e)(?<!vs)[.!?](?= )|。", cut)), default=0)
-    return cut[:end] if end > len(cut) * 0.55 else cut
+    """Whole sentences. One that runs on, as a list does, ends with a whole clause, and failing that is left out."""
+    kept = sentences(one_line(text[:3000]), limit)
+    if size(kept) <= _LONGEST_SENTENCE:
+        return kept
+    clauses = [kept[: end.start()] for end in re.finditer(r"[;:] | [—–] ", kept)]
+    closed = [each for each in clauses if each.count("(") <= each.count(")") and size(each) <= _LONGEST_SENTENCE]
+    if closed:
+        return _ended(closed[-1])
+    return kept if size(kept) <= 2 * _LONGEST_SENTENCE else ""
 
 
 def _ended(text: str, mark: str = ".") -> str:
-    return text if not text or text.endswith((*".!?:;,…。", ".)", "because")) else text + mark
+    return text if not text or text.endswith((*".!?:;,…。", ".)", '."', '?"', "because")) else text + mark
