@@ -7,7 +7,6 @@ from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from teamlore.errors import BadUsage, LoreError, Unreadable
-from teamlore.memory import scopes
 from teamlore.records import body as markdown
 from teamlore.records import fields
 from teamlore.records.fields import RuledOut
@@ -20,6 +19,7 @@ from teamlore.text.ban_expressions import expression
 from teamlore.text.dates import parse_date
 from teamlore.text.ids import new_id
 from teamlore.text.plain import one_line, unix_lines, visible
+from teamlore.ties import scopes
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -83,7 +83,7 @@ class Store(NamedTuple):
             usage.note(self.place, what, dict.fromkeys(ids), session=self.actor.session, tokens=tokens)
 
     def discard_caches(self) -> None:
-        for name in _CACHES:
+        for name in (*_CACHES, "ties.db"):
             cache.discard(self.place.local(name))
 
     def read(self, question: Callable[[Index], T]) -> T:

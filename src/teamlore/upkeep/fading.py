@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 
-from teamlore.memory import scopes
 from teamlore.records.record import Record
 from teamlore.store import usage
 from teamlore.system import git
 from teamlore.text import globs
+from teamlore.ties import scopes
 from teamlore.upkeep.inventory import Inventory
 
 UNUSED_DAYS = 90

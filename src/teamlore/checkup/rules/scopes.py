@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from teamlore.checkup.rules.prose import line_with, quote
 from teamlore.checkup.survey import Survey
-from teamlore.memory.scopes import finder
 from teamlore.records.finding import Finding
+from teamlore.ties.scopes import finder
 
 
 def empty_scopes(survey: Survey) -> Iterator[Finding]:

@@ -1,0 +1,138 @@
+"""Bring the ties up to date. Only the files that have changed since the last build are searched."""
+
+import json
+import os
+import sqlite3
+import sys
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from teamlore.records.record import Record
+from teamlore.store import files
+from teamlore.store.effort import Effort
+from teamlore.store.index import Index, Where
+from teamlore.store.place import Place
+from teamlore.store.store import Store
+from teamlore.system import git
+from teamlore.ties import history, link, marks
+from teamlore.ties.history import Checkout, Removal
+from teamlore.ties.named import Tree
+from teamlore.ties.saved import CITES, FILE, VERSION, Tie, Ties
+from teamlore.version import __version__
+
+_TIED = Where(kinds=("decision", "note", "task"))
+_TABLES = f"""
+    PRAGMA user_version = {VERSION};
+    CREATE TABLE ties (path, how, id, detail, folder, PRIMARY KEY (path, how, id)) WITHOUT ROWID;
+    CREATE INDEX ties_by_folder ON ties (folder);
+    CREATE TABLE cited (id, files);
+    CREATE TABLE drift (id, gone);
+    CREATE TABLE kept (key PRIMARY KEY, value);
+"""
+
+
+class Seen(NamedTuple):
+    """What has been read from git so far. None of it depends on what a record says."""
+
+    checkout: Checkout
+    marks: dict[str, list[str]]  # A deleted file keeps its marks, which show whose code it was.
+    removed: dict[str, Removal]
+    traced: list[str]  # The paths whose whole history has been searched for removals.
+    commits: list[Sequence[str]]
+    tasks: list[str]  # Those whose commits have been looked for.
+
+
+def current(store: Store) -> Ties:
+    """For a command, outside any read of the store. A hook takes `Ties.saved`."""
+    place, saved = store.place, Ties.saved(store.place)
+    if not git.top_level(place.root):
+        return Ties()
+    store = store._replace(effort=store.effort._replace(archive=False))
+    now = history.checkout(place)
+    signature = json.dumps([__version__, now, store.read(_signature)])
+    if saved.kept("signature") == signature:
+        return saved
+    records = store.read(lambda index: index.select(_TIED))
+    seen = _look(place, _last_seen(saved), now, records) if records else None
+    if seen is None:
+        return Ties()
+    tree = Tree(file for file in _files(place.root) if now.uncommitted.get(file, True))
+    code = link.gather(place, records, tree, seen.marks, seen.commits)
+    seen = _trace(place.root, seen, {path for each in code for path in link.missing(each, tree)})
+    removed = seen.removed | history.uncommitted_removals(place, now)
+    settled = {each.record.id: link.settle(each, tree, removed) for each in code}
+    db = _database(settled, {"signature": signature, "seen": json.dumps(seen)})
+    if not store.effort.traceless:
+        files.replace_disposable(place.local(FILE), db.serialize())
+    if saved.kept("signature") != signature:
+        return Ties(unsaved=db)
+    db.close()
+    return saved
+
+
+def _signature(index: Index) -> list[object]:
+    query = "SELECT count(*), total(checksum), total(length(status)) FROM records LEFT JOIN files USING (file) WHERE "
+    tests, values = _TIED.sql()
+    return list(index.db.execute(query + tests, values).fetchone())
+
+
+def _files(root: str) -> list[str]:
+    return history.names(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ".", ":!.lore")
+
+
+def _last_seen(saved: Ties) -> Seen | None:
+    with suppress(ValueError, TypeError, LookupError):
+        if json.loads(saved.kept("signature"))[0] == __version__:
+            seen = Seen(*json.loads(saved.kept("seen")))
+            removed = {file: Removal(*removal) for file, removal in seen.removed.items()}
+            return seen._replace(checkout=Checkout(*seen.checkout), removed=removed)
+    return None
+
+
+def _look(place: Place, last: Seen | None, now: Checkout, records: Sequence[Record]) -> Seen | None:
+    root = place.root
+    changed = history.changed(root, last.checkout, now) if last else None
+    if last is None or changed is None:
+        last = Seen(now, {}, {}, [], [], [])
+    found = marks.read(root, changed)
+    if found is None:
+        return None
+    for file in changed or ():
+        if os.path.lexists(place.path(file)):
+            last.marks.pop(file, None)
+    last.marks.update(found)
+    if last.checkout.head != now.head:
+        if git.run(root, "merge-base", "--is-ancestor", last.checkout.head, now.head) is None:
+            last = Seen(now, last.marks, {}, [], [], [])  # Another branch has another history.
+        else:
+            last.removed.update(history.removals(root, since := f"{last.checkout.head}..{now.head}"))
+            last.commits.extend(history.task_commits(root, since, last.tasks))
+    finished = {record.id for record in records if (record.kind, record.status) == ("task", "done")}
+    last.commits.extend(history.task_commits(root, "HEAD", finished.difference(last.tasks)))
+    return last._replace(checkout=now, tasks=sorted(finished.union(last.tasks)))
+
+
+def _trace(root: str, seen: Seen, paths: set[str]) -> Seen:
+    new = sorted(paths.difference(seen.traced))
+    return seen._replace(removed=seen.removed | history.removals(root, "HEAD", new), traced=[*seen.traced, *new])
+
+
+def _database(settled: Mapping[str, tuple[list[Tie], list[str]]], kept: Mapping[str, str]) -> sqlite3.Connection:
+    """It is made whole and then takes the old one's place, so no hook waits for a build or sees half of one."""
+    ties = [tie for own, _ in settled.values() for tie in own]
+    rows = sorted((tie.path, tie.how, tie.id, tie.detail, tie.path.rpartition("/")[0]) for tie in ties)
+    drift = [(record_id, "\n".join(gone)) for record_id, (_, gone) in settled.items() if gone]
+    db = sqlite3.connect(":memory:")
+    db.executescript(_TABLES)
+    with db:
+        db.executemany("INSERT INTO ties VALUES (?, ?, ?, ?, ?)", rows)
+        db.executemany("INSERT INTO cited VALUES (?, ?)", Counter(tie.id for tie in ties if tie.how == CITES).items())
+        db.executemany("INSERT INTO drift VALUES (?, ?)", drift)
+        db.executemany("INSERT INTO kept VALUES (?, ?)", kept.items())
+    return db
+
+
+if __name__ == "__main__":
+    current(Store.open(sys.argv[1])._replace(effort=Effort(discover=False)))

@@ -1,0 +1,103 @@
+"""What git knows of the checkout: what has changed, what was removed or moved, and what each task's commits touched."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from teamlore.store import files, scan
+from teamlore.store.place import Place
+from teamlore.system import git
+
+_REMOVALS = ("-z", "--relative", "-M", "--diff-filter=DR", "--name-status")
+_MOST_PATHSPECS = 200
+_LARGEST_MOVED = 1 << 20
+
+
+class Checkout(NamedTuple):
+    head: str
+    uncommitted: dict[str, int | None]  # With each file's stamp, or None for one that is gone.
+
+
+class Removal(NamedTuple):
+    day: str  # Empty while it is not committed.
+    moved_to: str
+
+
+def names(root: str, *args: str) -> list[str]:
+    """Like `git.names`, in text that can be stored."""
+    return (git.run(root, *args) or b"").decode("utf-8", "replace").split("\0")[:-1]
+
+
+def checkout(place: Place) -> Checkout:
+    listed = ("status", "-z", "--porcelain=v2", "--branch", "--no-ahead-behind", "-uall", "--no-renames")
+    above = len(place.root) - len(git.top_level(place.root) or place.root)
+    head, uncommitted = "", {}
+    for entry in names(place.root, *listed, "--ignore-submodules", "--", ".", ":!.lore"):
+        if entry.startswith("# branch.oid ") and not entry.endswith("(initial)"):
+            head = entry.rpartition(" ")[2]
+        elif fields := {"1": 8, "u": 10, "?": 1}.get(entry[0]):
+            file = entry.split(" ", fields)[-1][above:]
+            uncommitted[file] = scan.stamp(place.path(file))
+    return Checkout(head, uncommitted)
+
+
+def changed(root: str, old: Checkout, new: Checkout) -> set[str] | None:
+    """The files that differ between the two. None if git no longer knows the old one."""
+    found = {file for file, _ in old.uncommitted.items() ^ new.uncommitted.items()}
+    if old.head == new.head:
+        return found
+    between = git.run(root, "diff", "-z", "--relative", "--name-only", "--no-renames", old.head, new.head, "--")
+    return None if between is None else found | set(between.decode("utf-8", "replace").split("\0")[:-1])
+
+
+def removals(root: str, commits: str, paths: Sequence[str] = (".",)) -> dict[str, Removal]:
+    """The last removal of each file, in those of `commits` that touch `paths`."""
+    found: dict[str, Removal] = {}
+    for at in range(0, len(paths), _MOST_PATHSPECS):
+        log = ("log", "--format=/%cs", "--full-diff", "--reverse", *_REMOVALS, commits)
+        found.update(_removals(names(root, "--literal-pathspecs", *log, "--", *paths[at : at + _MOST_PATHSPECS])))
+    return found
+
+
+def uncommitted_removals(place: Place, now: Checkout) -> dict[str, Removal]:
+    """Git does not see a move until it is staged, so a new file of the same name or content counts as one."""
+    if all(now.uncommitted.values()):
+        return {}
+    found = dict(_removals(names(place.root, "diff", *_REMOVALS, "HEAD", "--")))
+    new = names(place.root, "ls-files", "-z", "--others", "--exclude-standard", "--", ".", ":!.lore")
+    by_name = {file.rpartition("/")[2]: file for file in new}
+    deleted = [file for file, removal in found.items() if not removal.moved_to] if new else []
+    for file in deleted:
+        found[file] = Removal("", by_name.get(file.rpartition("/")[2], ""))
+    if 0 < len(deleted) * len(new) <= _MOST_PATHSPECS:
+        contents = {files.read(place.path(file), _LARGEST_MOVED): file for file in new if _is_plain(place, file)}
+        for file in deleted:
+            if twin := contents.get(git.run(place.root, "show", f"HEAD:./{file}") or b"\0"):
+                found[file] = Removal("", twin)
+    return found
+
+
+def _is_plain(place: Place, file: str) -> bool:
+    return not file.endswith("/") and files.inside(place.root, place.path(file))
+
+
+def _removals(entries: Sequence[str]) -> Iterator[tuple[str, Removal]]:
+    day, fields = "", iter(entries)
+    for entry in fields:
+        if entry.startswith("/"):
+            day = entry[1:]
+        else:
+            yield next(fields), Removal(day, next(fields) if entry.lstrip().startswith("R") else "")
+
+
+def task_commits(root: str, commits: str, ids: Collection[str]) -> Iterator[tuple[str, str, str]]:
+    """Each task, a commit whose message has its id, and a file that the commit changed."""
+    wanted = sorted(ids)
+    for at in range(0, len(wanted), _MOST_PATHSPECS):
+        some = wanted[at : at + _MOST_PATHSPECS]
+        log = ("log", "-z", "--format=/%h %B", "--no-merges", "--relative", "--name-only", "--no-renames", "-F")
+        commit, tasks = "", list[str]()
+        for entry in names(root, *log, *(f"--grep={each}" for each in some), commits, "--"):
+            if entry.startswith("/"):
+                commit, tasks = entry[1:].partition(" ")[0], [each for each in some if each in entry]
+            else:
+                yield from ((task, commit, entry.removeprefix("\n")) for task in tasks)

@@ -1,0 +1,62 @@
+"""The paths and symbols that a record's text names."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from functools import cached_property
+
+from teamlore.records.record import Record
+
+MOST_ALIKE = 3  # A name that more files than this answer to points at none of them.
+_PUNCTUATION = str.maketrans(dict.fromkeys("`'\"()[]{}<>,;:#*|=!?", " "))
+_FILE_NAME = re.compile(r"[\w.-]{1,200}\.[a-z]\w{0,5}")
+
+
+def words_of(record: Record) -> set[str]:
+    text = f"{record.title} {record.body}".translate(_PUNCTUATION)
+    return {word.rstrip(".") for word in set(text.split())}
+
+
+def paths_in(words: Iterable[str]) -> set[str]:
+    spelled = (word for word in words if "/" in word or ("." in word and _FILE_NAME.fullmatch(word)))
+    return {path for word in spelled if not word.startswith("//") and (path := re.sub(r"^(\.*/)+", "", word))}
+
+
+def symbols_in(words: Iterable[str], defined: Collection[str]) -> set[str]:
+    return {part for word in words for part in word.split(".") if part in defined}
+
+
+class Tree:
+    """The files of a checkout, as people name them: in full, or by their end."""
+
+    def __init__(self, files: Iterable[str]) -> None:
+        self.files = set(files)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for file in self.files:
+            found[file.rpartition("/")[2]].append(file)
+        return found
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        parents = {file.rpartition("/")[0] + "/" for file in self.files}
+        return {parent[: at + 1] for parent in parents for at, char in enumerate(parent) if char == "/"}
+
+    def has(self, path: str) -> bool:
+        return path in self.files or path.endswith("/")
+
+    def might_have_had(self, path: str) -> bool:
+        """Not `and/or`, nor `Node.js`."""
+        top, slash, _ = path.partition("/")
+        name = path.rpartition("/")[2]
+        return bool(slash) and (not name or bool(_FILE_NAME.fullmatch(name)) or f"{top}/" in self._folders)
+
+    def find(self, path: str) -> list[str]:
+        """A folder is given with a slash at its end."""
+        if path in self.files:
+            return [path]
+        if (folder := path.rstrip("/") + "/") in self._folders:
+            return [folder]
+        return sorted(file for file in self._by_name.get(path.rpartition("/")[2], ()) if file.endswith(f"/{path}"))

@@ -1,0 +1,83 @@
+"""The ties as they were last built. Hooks read them, so this starts nothing and imports only the standard library."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterable
+from contextlib import closing
+from typing import Any, NamedTuple
+
+from teamlore.store.index import Index
+from teamlore.store.place import Place
+
+FILE = "ties.db"
+VERSION = 1
+# How a record is tied to a file, strongest first.
+CITES, SCOPE, NAMED, SYMBOL, COMMIT, FOLDER = HOWS = ("cites", "scope", "named", "symbol", "commit", "folder")
+
+
+class Tie(NamedTuple):
+    id: str
+    how: str
+    path: str  # For FOLDER, the file nearby that cites it. A named folder ends in a slash.
+    detail: str = ""  # The citation, the symbol or the commit.
+
+
+class Ties(NamedTuple):
+    """Ties that were never built, or are damaged, read as none."""
+
+    file: str = ""
+    unsaved: sqlite3.Connection | None = None
+
+    @classmethod
+    def saved(cls, place: Place) -> "Ties":
+        return cls(os.path.join(place.lore, "local", FILE))
+
+    def to(self, index: Index, paths: Iterable[str]) -> list[Tie]:
+        """Every tie to these files or folders, strongest first. A record may have several, and any status."""
+        found = [tie for path in dict.fromkeys(paths) for tie in self._to(index, path.rstrip("/"))]
+        return sorted(dict.fromkeys(found), key=lambda tie: HOWS.index(tie.how))
+
+    def of(self, record_id: str) -> list[Tie]:
+        found = map(Tie._make, self._rows("SELECT id, how, path, detail FROM ties WHERE id = ?", record_id))
+        return sorted(found, key=lambda tie: (HOWS.index(tie.how), tie.path))
+
+    def cited(self) -> dict[str, int]:
+        """How many files cite each record."""
+        return dict(self._rows("SELECT id, files FROM cited"))
+
+    def drifted(self) -> dict[str, list[str]]:
+        """The live records that have lost most of their code, each with what is gone."""
+        return {record_id: gone.split("\n") for record_id, gone in self._rows("SELECT id, gone FROM drift")}
+
+    def kept(self, key: str) -> str:
+        """What the last build left for the next."""
+        return next((value for (value,) in self._rows("SELECT value FROM kept WHERE key = ?", key)), "")
+
+    def _to(self, index: Index, path: str) -> list[Tie]:
+        path = path.encode("utf-8", "replace").decode()
+        folders = [path[: at + 1] for at, char in enumerate(f"{path}/") if char == "/"][:-1]
+        here = self._rows(
+            f"""SELECT id, how, path, detail FROM ties WHERE path IN ({", ".join("?" * (len(folders) + 1))})
+            OR path BETWEEN ? AND ?""",
+            *(path, *folders, f"{path}/", f"{path}/\U0010ffff"),
+        )
+        # The files at the top of a repository have nothing in common.
+        query = "SELECT id, ?, path, detail FROM ties WHERE folder = ? AND folder != '' AND path != ? AND how = ?"
+        nearby = self._rows(query, FOLDER, path.rpartition("/")[0], path, CITES)
+        rows = json.dumps(list(index.scoped_to([path])))
+        within = index.db.execute("SELECT id FROM records WHERE row IN (SELECT value FROM json_each(?))", [rows])
+        scoped = [Tie(record_id, SCOPE, path) for (record_id,) in within]
+        return [*scoped, *map(Tie._make, (*here, *nearby))]
+
+    def _rows(self, query: str, *values: str) -> list[Any]:
+        if self.unsaved:
+            return self.unsaved.execute(query, values).fetchall()
+        if not os.path.isfile(self.file) or os.path.islink(self.file):
+            return []
+        try:
+            with closing(sqlite3.connect(self.file)) as db:
+                is_ours = db.execute("PRAGMA user_version").fetchone() == (VERSION,)
+                return db.execute(query, values).fetchall() if is_ours else []
+        except sqlite3.DatabaseError:
+            return []
