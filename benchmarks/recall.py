@@ -28,6 +28,7 @@ class Given(NamedTuple):
     keys: list[str]  # Best first.
     tokens: float
     confidence: float = 0  # What a gate would be set on.
+    named: Sequence[str] = ()  # Those of the second tier.
 
 
 class Outcome(NamedTuple):
@@ -37,6 +38,21 @@ class Outcome(NamedTuple):
     @property
     def is_hit(self) -> bool:
         return not set(self.prompt["relevant"]).isdisjoint(self.given.keys[:TOP])
+
+    @property
+    def is_hit_or_named(self) -> bool:
+        return not set(self.prompt["relevant"]).isdisjoint((*self.given.keys, *self.given.named))
+
+
+def shares(outcomes: Sequence[Outcome]) -> dict[str, float]:
+    relevant = [each for each in outcomes if each.prompt["relevant"]]
+    unrelated = [each.given for each in outcomes if not each.prompt["relevant"]]
+    return {
+        "Recall in full, top 3": mean(each.is_hit for each in relevant),
+        "In full or named": mean(each.is_hit_or_named for each in relevant),
+        "Unrelated, given anything in full": mean(bool(each.keys) for each in unrelated),
+        "Unrelated, given a title": mean(bool(each.named) for each in unrelated),
+    }
 
 
 def main() -> None:
@@ -48,13 +64,13 @@ def main() -> None:
     parser.add_argument("--brief", action="store_true", help="only the default gate")
     options = parser.parse_args()
     if options.data:
-        print("| Data | Method | Recall in top 3 | False injections | Tokens a prompt |\n|---|---|--:|--:|--:|")
+        print("| Data | Method | Recall in top 3 | Or named | False in full | False titles | Tokens a prompt |")
+        print("|---|---|--:|--:|--:|--:|--:|")
     for path in options.data:
         for method, outcomes in methods(json.loads(path.read_text("utf-8")), options):
-            recall = mean(each.is_hit for each in outcomes if each.prompt["relevant"])
-            false = mean(each.given.tokens > 0 for each in outcomes if not each.prompt["relevant"])
+            cells = " | ".join(f"{share:.1%}" for share in shares(outcomes).values())
             spent = mean(each.given.tokens for each in outcomes)
-            print(f"| {path.stem} | {method} | {recall:.1%} | {false:.1%} | {spent:,.0f} |", flush=True)
+            print(f"| {path.stem} | {method} | {cells} | {spent:,.0f} |", flush=True)
     if options.locomo:
         locomo.report(options.locomo, options.semantic)
 
@@ -104,7 +120,8 @@ def heading(decision: Data) -> str:
 def briefing(lore: Lore, keys: dict[str, str]) -> Callable[[str], Given]:
     def method(prompt: str) -> Given:
         brief = lore.brief(prompt)
-        return Given([keys.get(record.id, "") for record in brief.records], len(brief.text.encode()) / 4)
+        full, named = ([keys.get(record.id, "") for record in tier] for tier in (brief.records, brief.also))
+        return Given(full, len(brief.text.encode()) / 4, named=named)
 
     return method
 
@@ -114,7 +131,7 @@ def explaining(lore: Lore, keys: dict[str, str]) -> Callable[[str], list[Given]]
 
     def method(prompt: str) -> list[Given]:
         brief = lore.brief(prompt, explain=True)
-        each = len(brief.text.encode()) / 4 / len(brief.records) if brief.records else 110
+        each = len(brief.text.encode()) / 4 / len(brief.records) if brief.records and not brief.also else 110
         return [Given([keys.get(line.id, "")], each, line.relevance) for line in brief.explain]
 
     return method
@@ -158,7 +175,7 @@ def plain_bm25(decisions: Sequence[Data], cues: bool) -> Callable[[str], list[Gi
 def first_lines(decisions: Sequence[Data], prompt: Data) -> Outcome:
     lines = [(each["key"], line) for each in decisions for line in lines_of(each)][:200]
     loaded = [key for key in prompt["relevant"] if key in dict(lines)]
-    return Outcome(prompt, Given(loaded, sum(len(line) + 1 for _, line in lines) / 4))
+    return Outcome(prompt, Given(loaded or [lines[0][0]], sum(len(line) + 1 for _, line in lines) / 4))
 
 
 if __name__ == "__main__":

@@ -133,16 +133,15 @@ def sizes(team: Team, snapshots: list[Snapshot]) -> Iterator[tuple[Any, ...]]:
 
 
 def recalled(team: Team, data: Mapping[str, Any], snapshots: list[Snapshot]) -> Iterator[tuple[Any, ...]]:
-    hits, false = [], []
+    measured = []
     for snapshot in snapshots:
         with snapshot.opened() as lore:
             ask = recall.briefing(lore, team.keys)
-            outcomes = [recall.Outcome(prompt, ask(prompt["text"])) for prompt in data["prompts"]]
-        hits.append(mean(each.is_hit for each in outcomes if each.prompt["relevant"]))
-        false.append(mean(each.given.tokens > 0 for each in outcomes if not each.prompt["relevant"]))
-    target, met = f"falls at most {MOST_FALL * 100:g} points", hits[0] - hits[1] <= MOST_FALL
-    yield "Gated recall of the labelled decisions, top 3", *(f"{share:.1%}" for share in hits), target, met
-    yield "Unrelated prompts that were given anything", *(f"{share:.1%}" for share in false), "", None
+            measured.append(recall.shares([recall.Outcome(prompt, ask(prompt["text"])) for prompt in data["prompts"]]))
+    for name in measured[0]:
+        early, late, _ = shares = [each[name] for each in measured]
+        target = f"falls at most {MOST_FALL * 100:g} points", early - late <= MOST_FALL
+        yield name, *(f"{share:.1%}" for share in shares), *(("", None) if name.startswith("Unrelated") else target)
 
 
 def timed(team: Team, snapshots: list[Snapshot], rounds: int) -> Iterator[tuple[Any, ...]]:

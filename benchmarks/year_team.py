@@ -8,6 +8,7 @@ import subprocess
 import time
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from itertools import accumulate, product
 from pathlib import Path
@@ -17,6 +18,7 @@ import recall
 from measure import expect
 
 from teamlore import Lore, hosts
+from teamlore.errors import LoreError
 from teamlore.hooks.moments import respond
 from teamlore.memory import add, handoffs, questions
 from teamlore.records.actor import Actor
@@ -111,7 +113,8 @@ class Team:
             self._rules.append(self._keep(add.decide(self._person, self._say(8), **reasons, **self._scope(module))).id)
         if dice.random() < QUESTION:
             asked = questions.ask(agent, f"{self._say(9)}?", anyway=True).question
-            self._keep(questions.answer(self._person, asked.id, self._say(6)))
+            with suppress(LoreError):  # Random words can read as a request for a password, which takes no answer.
+                self._keep(questions.answer(self._person, asked.id, self._say(6)))
         if dice.random() < TASK:
             task_states.finish(self._person, self._keep(task_list.add(self._person, self._say(7))).id, outcome)
         self._keep(add.note(agent, outcome, type="done"))

@@ -38,6 +38,7 @@ class Exchange:
         if brief.records or brief.text.endswith(CLOSING):
             self._briefs.append(brief.text)
             self.state.note_given(self.event.moment, brief.text, brief.records, brief.whole)
+            self.state.named += [record.id for record in brief.also]
             self.store.count_use("given", brief.records, tokens(brief.text))
 
     def announce(self, records: Sequence[Record]) -> None:

@@ -27,7 +27,7 @@ def handle(exchange: Exchange) -> None:
     def look(index: Index) -> tuple[news.News, Brief]:
         fresh = news.gather(exchange, index)
         budget = exchange.room(store.settings.budget_prompt - fresh.tokens - asking.REMINDER_TOKENS * reminds)
-        known = brief.Known(state.given, state.said, fresh.records, touched=state.touched)
+        known = brief.Known(state.given, state.said, fresh.records, touched=state.touched, named=state.named)
         return fresh, brief.focused(store, index, prompt, task=store.task, budget=budget, known=known)
 
     fresh, given = store.read(look)

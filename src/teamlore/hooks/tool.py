@@ -42,7 +42,7 @@ def handle(exchange: Exchange) -> None:
 
             verdict = judge(store, index, banning(store, index), event.edits, event.command, event.workdir)
         fresh = news.gather(exchange, index)
-        known = brief.Known(state.given, state.said, fresh.records, unloaded)
+        known = brief.Known(state.given, state.said, fresh.records, unloaded, named=state.named)
         budget = exchange.room(store.settings.budget_edit)
         return verdict, fresh, brief.focused(store, index, "", paths=paths, task=store.task, budget=budget, known=known)
 

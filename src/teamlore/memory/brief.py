@@ -6,8 +6,8 @@ from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from teamlore.errors import BadUsage
-from teamlore.recall import select
-from teamlore.recall.pack import Brief, leading, pack, with_summary
+from teamlore.recall import select, tiers
+from teamlore.recall.pack import Brief, in_tiers, leading, pack, with_summary
 from teamlore.recall.wording import entry
 from teamlore.records.fields import RuledOut
 from teamlore.records.record import DRAFT_DAYS, Record
@@ -18,7 +18,7 @@ from teamlore.system import clock
 from teamlore.text.limits import QUERY_BYTES, head, size, tokens
 
 if TYPE_CHECKING:
-    from teamlore.recall.topic import Reason, Topic
+    from teamlore.recall.topic import Found, Reason, Topic
 
 _SHORTEST_ENTRY_TOKENS = 5
 _MOST_MENTIONED = 12
@@ -34,6 +34,7 @@ class Known(NamedTuple):
     news: Sequence[Record] = ()
     lacks_guide: Callable[[Record], bool] | None = None
     touched: Sequence[str] = ()  # The files that it has worked on lately.
+    named: Collection[str] = ()  # The ids of the records that it has been told the titles of.
 
 
 def brief(
@@ -105,11 +106,15 @@ def focused(
     named = [path for path in map(store.relative, paths) if path is not None]
     subject = _topic(store, topic, named, task)._replace(touched=known.touched) if topic.strip() else None
     touched = subject.paths if subject else named
-    on_topic = _bearing(store, index, subject) if subject else []
+    on_topic, by_words = _bearing(store, index, subject) if subject else ([], {})
     warnings = {rule.id: option for rule, option in on_topic if option and warning_key(rule, option) not in known.said}
     scoped = index.scoped_to(touched)
     on_path, more = select.for_paths(index, scoped, task, most) if touched else ([], 0)
     guides = list(filter(known.lacks_guide, select.guides_for(index, scoped))) if named else []
+    sure = select.distinct([*(record for record, _ in on_topic), *on_path])
+    tied, likely = tiers.beside(index, sure, by_words, touched, task)
+    # What the person has said in a rule's place is given even where that rule is only named.
+    on_path += [*tied, *(each for each in select.with_changes_of_mind(index, likely) if each.is_heard)]
 
     def fresh(records: Iterable[Record]) -> list[Record]:
         return [each for each in records if each.id in warnings or known.given.get(each.id) != each.version]
@@ -119,7 +124,8 @@ def focused(
     around = [*rules[:3], *notes[:2], *fresh(guides)[:1], *rules, *notes, *guides, *select.for_task(index, task, most)]
     records = fresh(select.with_changes_of_mind(index, [*known.news, *(record for record, _ in on_topic), *around]))
     entries = leading((entry(record, warning=warnings.get(record.id)) for record in records), budget)
-    made = pack(entries, budget, more=more + len(records) - len(entries), detail_first=1 + len(known.news))
+    also = [each for each in fresh(likely) if each.id not in known.named and each not in records]
+    made = in_tiers(entries, also, budget, more=more + len(records) - len(entries), detail_first=1 + len(known.news))
     has = {*known.given, *(record.id for record in made.records)}
     bearing = select.with_changes_of_mind(index, [*(record for record, _ in on_topic), *on_path])
     return made._replace(on_subject=tuple(record for record in bearing if record.id in has))
@@ -136,7 +142,12 @@ def explain(
     reasons = store.read(lambda index: explain(index, subject, made.records)) if subject else []
     judged = [reason.record for reason in reasons]
     cause = "it applies to the path or the task" if topic or paths else "it is given at every session's start"
-    return reasons + [Reason(record, True, cause) for record in made.records if record not in judged]
+    reasons += [Reason(record, True, cause) for record in made.records if record not in judged]
+    reasons += [Reason(record, False, "it may bear on the files") for record in made.also if record not in judged]
+    return [
+        each._replace(reason=f"{each.reason}, so it is only named") if each.record in made.also else each
+        for each in reasons
+    ]
 
 
 def to_json(made: Brief, reasons: Sequence["Reason"] | None) -> dict[str, object]:
@@ -158,13 +169,14 @@ def _topic(store: Store, text: str, paths: Sequence[str], task: str) -> "Topic":
     return Topic(text, paths or _mentioned(store, text), task, (), settings.recall_gate, meaning)
 
 
-def _bearing(store: Store, index: Index, topic: "Topic") -> list[tuple[Record, RuledOut | None]]:
-    from teamlore.recall.topic import bearing
+def _bearing(store: Store, index: Index, topic: "Topic") -> tuple["Found", dict[int, float]]:
+    from teamlore.recall.topic import bearing, weigh
 
     own = select.proposals_of(store.actor.session)
     proposed = bearing(index, topic, own) if store.actor.session and index.count(own) else []
-    found = bearing(index, topic)
-    return found + [(record, None) for record in (*(each for each, _ in proposed), *_hint(store, index, topic, found))]
+    found, by_words = weigh(index, topic)
+    unsettled = (*(each for each, _ in proposed), *_hint(store, index, topic, found))
+    return found + [(record, None) for record in unsettled], by_words
 
 
 def _hint(store: Store, index: Index, topic: "Topic", found: Sequence[tuple[Record, object]]) -> list[Record]:

@@ -17,6 +17,10 @@ _FEWEST, _USUAL_CROWD, _CROWDING = 5, (30, 100), 0.35
 _USUAL_RULES = (30, 300)  # A year's worth of decisions must not raise the bar for any one of them.
 _COVERAGE, _LEAST_MASS = 0.7, 0.5
 _BESIDE_BEST = 0.5
+_LENGTH = (
+    0.5  # Long decisions share most of their words, so each scores low. This much is made up for a tenfold length.
+)
+_STRICTER, _HANDFUL = 1.15, 10  # Among more than a handful, a rule that only just passes is named and not given.
 _NAMED_OPTION = 0.7  # Naming a ruled-out option is strong evidence, so less else is needed.
 
 
@@ -25,6 +29,7 @@ class Judged(NamedTuple):
     relevance: float
     passes: bool
     may_warn: bool
+    is_sure: bool
 
 
 def is_small_talk(query: Query) -> bool:
@@ -44,13 +49,13 @@ def judge(ranked: list[Scored], query: Query, gate: str = "balanced", nearby: Co
         few, many = _USUAL_RULES if each.shelf == "decisions" else _USUAL_CROWD
         crowding = 1 + _CROWDING * log10(min(1, crowd / few) * max(1, crowd / many))
         relevance = each.score * scale * (_NEARBY if each.row in nearby else 1) / crowding
+        if each.shelf == "decisions":
+            relevance *= 1 + _LENGTH * log10(each.length)
+        is_sure = crowd <= _HANDFUL or relevance >= _STRICTER * needed
         if each.coverage >= _COVERAGE and query.mass >= _LEAST_MASS and scale == 1:
             # Holding most of the prompt is evidence even when every other record holds the same words.
-            relevance = max(relevance, THRESHOLDS["balanced"] + 0.01 * each.score)
-        found.append((relevance, each))
-    found.sort(key=lambda pair: -round(pair[0], 9))
-    least = max(needed, found[0][0] * _BESIDE_BEST) if found else needed
-    return [
-        Judged(each, relevance, relevance >= least, each.names_option and relevance >= _NAMED_OPTION * needed)
-        for relevance, each in found
-    ]
+            relevance, is_sure = max(relevance, THRESHOLDS["balanced"] + 0.01 * each.score), True
+        found.append(Judged(each, relevance, False, each.names_option and relevance >= _NAMED_OPTION * needed, is_sure))
+    found.sort(key=lambda each: -round(each.relevance, 9))
+    least = max(needed, found[0].relevance * _BESIDE_BEST) if found else needed
+    return [each._replace(passes=each.relevance >= least) for each in found]

@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from teamlore.recall import wording
 from teamlore.recall.wording import CLOSING, LATELY, OPENING, SECTIONS, Entry, quoted
 from teamlore.records.fields import RuledOut
 from teamlore.records.record import Record
-from teamlore.text.limits import TOKEN_BYTES, size
+from teamlore.text.limits import TOKEN_BYTES, size, tokens
+
+_ALSO = "May also bear on this (titles only; read one with `teamlore show ID`):"
 
 
 class Brief(NamedTuple):
@@ -16,11 +19,13 @@ class Brief(NamedTuple):
     whole: tuple[Record, ...] = ()  # Those given with more than their title.
     warnings: tuple[tuple[Record, RuledOut], ...] = ()
     on_subject: tuple[Record, ...] = ()  # What bears on the topic, also if the agent had it already.
+    also: tuple[Record, ...] = ()  # The second tier, which is only named.
 
     def to_json(self) -> dict[str, Any]:
         return {
             "text": self.text,
             "records": [record.to_json() for record in self.records],
+            "also": [record.to_json() for record in self.also],
             "omitted": self.omitted,
         }
 
@@ -65,6 +70,32 @@ def leading(entries: Iterable[Entry], budget: int) -> list[Entry]:
         if (room := room - size(entry.wordings[0])) < 0:
             break
     return taken
+
+
+def _titles(records: Iterable[Record], budget: int) -> dict[str, Record]:
+    """A line that names each of the first records, within `budget`."""
+    lines, room = {}, budget * TOKEN_BYTES - size(_ALSO) - 1
+    for record in records:
+        line = wording.entry(record, title_only=True).wordings[0]
+        line += "" if record.is_rule else " (proposed, not in force)"
+        if (room := room - size(line) - 1) < 0:
+            break
+        lines[line] = record
+    return lines
+
+
+def in_tiers(entries: Sequence[Entry], named: Sequence[Record], budget: int, *, more: int, detail_first: int) -> Brief:
+    """Titles take room from the longer wordings of the first tier, but never from its records or their reasons."""
+    briefly = [each._replace(wordings=each.wordings[:2]) for each in entries]
+    least = pack(briefly, budget, more=more, detail_first=detail_first) if named else Brief()
+    lines = {} if least.omitted else _titles(named, budget - tokens(least.text or f"{OPENING}\n{CLOSING}"))
+    if not lines:
+        return pack(entries, budget, more=more, detail_first=detail_first)
+    tail = "\n".join([_ALSO, *lines, ""])
+    made = pack(entries, budget - tokens(tail), detail_first=detail_first)
+    made = least if len(made.whole) < len(least.whole) or made.omitted else made
+    opening = made.text.removesuffix(CLOSING) or f"{OPENING}\n"
+    return made._replace(text=f"{opening}{tail}{CLOSING}", also=tuple(lines.values()))
 
 
 def with_summary(brief: Brief, lines: Sequence[str], budget: int) -> Brief:

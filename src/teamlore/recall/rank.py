@@ -21,6 +21,7 @@ _UNSEEN_RECORDS = 30  # A small store is judged as if it had this many more reco
 _LEAST_RARITY = 0.15
 _HALF_WORTH = 1.2  # The mentions at which a term gives half of its worth.
 _USUAL_BODY = 250  # Characters of terms. A longer body's mentions count for less.
+_IN_PASSING, _TELLING = 0.2, 0.7  # A long record holds most words, so one mention must be of a telling one.
 _SYNONYM = 0.8
 _WITH_SYNONYMS = 16  # How many of a long prompt's terms get them.
 _PAIR, _PAIR_SHARE = 0.1, 0.2  # What two terms gain by standing side by side in both texts.
@@ -50,6 +51,7 @@ class Scored(NamedTuple):
     crowd: int = 0  # How many records of its kind could have matched by chance.
     meaning: float | None = None
     shelf: str = ""
+    length: float = 1  # Of its body, in usual bodies, and at least 1.
 
 
 def rank(
@@ -140,7 +142,8 @@ def _with_meaning(scored: Scored, closeness: float | None, searching: bool) -> S
 def _score(
     match: Match, query: Query, worth: Mapping[str, float], stands_for: Mapping[str, str], fields: Fields
 ) -> Scored:
-    fields = fields._replace(body=fields.body / (0.6 + 0.4 * max(1, len(match.body) / _USUAL_BODY)))
+    length = max(1, len(match.body) / _USUAL_BODY)
+    fields = fields._replace(body=fields.body / (0.6 + 0.4 * length))
     texts = (match.title, match.cues, match.options, match.body)
     mentions = _mentions(texts, fields, worth)
     # Each word of the query gains once, by itself or by the best of its synonyms.
@@ -148,9 +151,10 @@ def _score(
     for term, count in mentions.items():
         asked, gain = stands_for.get(term, term), worth[term] * count / (count + _HALF_WORTH)
         gains[asked] = max(gain, gains.get(asked, 0))
-    held, score, text = set(mentions), sum(gains.values()), f" {' , '.join(texts)} "
+    held = {term for term, count in mentions.items() if count >= _IN_PASSING or worth[term] >= _TELLING}
+    score, text = sum(gains.values()), f" {' , '.join(texts)} "
     for (first, second), joined in query.pairs.items():
-        if joined in mentions:
+        if joined in held:
             held |= {first, second}
         elif first in mentions and second in mentions and f" {first} {second} " in text:
             gain = max(gains[first], gains[second])
@@ -162,6 +166,7 @@ def _score(
         tuple(sorted(mentions, key=worth.__getitem__, reverse=True)),
         match.newness,
         not held.isdisjoint(match.options.split()),
+        length=length,
     )
 
 

@@ -14,6 +14,7 @@ _TOP_TASKS = 12
 _NOTES = Where(kinds=("note",), live=True, unmuted=True)
 _RULES = Where(kinds=("decision",), statuses=("accepted",), heard=True, unmuted=True)
 HINTS = Where(kinds=("decision",), statuses=("proposed",), source="private", unmuted=True)  # And other drafts.
+PROPOSED_ADRS = Where(kinds=("decision",), statuses=("proposed",), source="adr", unmuted=True)
 SERVED = Where(kinds=("decision", "note"), statuses=("accepted", "active"), heard=True, unmuted=True)
 
 

@@ -1,18 +1,22 @@
 """What bears on a topic, and why the rest does not."""
 
+import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from teamlore.recall import gate
 from teamlore.recall.query import parse, spelled
 from teamlore.recall.rank import rank
-from teamlore.recall.select import SERVED, reaches
+from teamlore.recall.select import PROPOSED_ADRS, SERVED, reaches
 from teamlore.records.fields import RuledOut
 from teamlore.records.record import Record
 from teamlore.store.index import Index, Where
 
 if TYPE_CHECKING:
     from teamlore.recall.meaning import Meaning
+
+Found = list[tuple[Record, RuledOut | None]]  # Each with the ruled-out option that the topic names, if any.
+_FILE_NAMES = 0.5
 
 
 class Topic(NamedTuple):
@@ -40,16 +44,34 @@ class Reason(NamedTuple):
         return {**named, "relevance": round(max(self.relevance, 0), 4), "terms": list(self.terms), "meaning": closeness}
 
 
-def bearing(index: Index, topic: Topic, where: Where = SERVED) -> list[tuple[Record, RuledOut | None]]:
-    """The records that bear on a topic, each with the ruled-out option that the topic names, if any."""
-    judged = [each for each in _judged(index, topic, _in_scope(index, topic, where)) if each.passes or each.may_warn]
+def bearing(index: Index, topic: Topic, where: Where = SERVED) -> Found:
+    return _passing(index, topic, _judged(index, topic, _in_scope(index, topic, where)))
+
+
+def weigh(index: Index, topic: Topic) -> tuple[Found, dict[int, float]]:
+    """What bears on a topic by its words alone, and each likely row's relevance as a share of the gate."""
+    served = _in_scope(index, topic, SERVED)
+    judged = _judged(index, topic, served)
+    proposed = _judged(index, topic, _in_scope(index, topic, PROPOSED_ADRS)) if index.count(PROPOSED_ADRS) else []
+    relevance = {each.scored.row: each.relevance for each in (*judged, *proposed)}
+    if topic.paths:
+        # A file's name and folder say what the work is about, too.
+        names = " ".join(name for path in topic.paths for name in os.path.splitext(path)[0].split("/")[-2:])
+        for each in _judged(index, Topic(names), served._replace(kinds=("decision",))):
+            relevance[each.scored.row] = relevance.get(each.scored.row, 0) + _FILE_NAMES * each.relevance
+    needed = gate.THRESHOLDS[topic.gate]
+    return _passing(index, topic, judged), {row: each / needed for row, each in relevance.items()}
+
+
+def _passing(index: Index, topic: Topic, judged: list[gate.Judged]) -> Found:
+    judged = [each for each in judged if each.passes or each.may_warn]
     records = index.at_rows(each.scored.row for each in judged)
     found = []
     for each in judged:
         # A successor stands in for what it replaced, but only where its own scope allows.
         if reaches(record := records[each.scored.row], topic.paths, topic.task) and not record.is_muted:
             option = _named(topic, record) if each.may_warn else None
-            if each.passes or option:
+            if option or (each.passes and (each.is_sure or not record.is_rule)):
                 found.append((record, option))
     return found[: gate.MOST]
 
@@ -113,6 +135,8 @@ def _by_relevance(judged: gate.Judged, topic: Topic, chosen: bool, given: bool) 
         return "it rules out something that is named"
     if given:
         return "it applies to the path or the task"
+    if judged.passes and not judged.is_sure:
+        return f"it only just passes the {topic.gate} gate of {needed}"
     if judged.relevance < needed:
         return f"it is below the {topic.gate} gate of {needed}"
     return "other records match much better"

@@ -50,6 +50,7 @@ class SessionState:
     def clear(self) -> None:
         """The agent has forgotten all that it was told."""
         self.given: dict[str, str] = {}  # Records given in full, and their versions.
+        self.named: list[str] = []  # Records of the second tier, whose titles it has been told.
         self.rules: dict[str, str] = {}  # Rules given in full or by name, and their titles.
         self.first_given: dict[str, float] = {}  # When each of those was first given.
         self.withdrawn: list[str] = []  # Rules that it was told no longer hold.
