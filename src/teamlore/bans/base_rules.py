@@ -1,7 +1,6 @@
 """The rules as the branch that a change is meant for has them, so that no change can lift a ban that it breaks."""
 
 import os
-import tempfile
 from contextlib import suppress
 
 from teamlore.bans import changed_lines
@@ -9,10 +8,9 @@ from teamlore.errors import Unreadable
 from teamlore.records import settings_file as config_format
 from teamlore.records.finding import Finding
 from teamlore.records.settings import Settings
-from teamlore.store import branches, config, linked, private
-from teamlore.store.effort import Effort
+from teamlore.store import config, linked, private, scratch
 from teamlore.store.index import Index, Where
-from teamlore.store.place import ARCHIVE, FOLDERS, Place
+from teamlore.store.place import ARCHIVE, FOLDERS
 from teamlore.store.store import Store
 from teamlore.system import git
 
@@ -29,20 +27,14 @@ def forbidden(store: Store, ref: str) -> tuple[list[Finding], Settings]:
     if not commit or not _differs(root, tip := commit.decode().strip()):
         return [], Settings()
     settings, added = _settings(root, tip), changed_lines.changes_since(store, ref)
-    with tempfile.TemporaryDirectory(prefix="teamlore-base-") as folder:
-        base = _scratch_store(store, folder, {**_unlinked(store, settings), **_decisions(root, tip)})
+    with scratch.store_of(_unlinked(store, settings) | scratch.committed(root, tip, is_decision), store) as base:
         replaced = _replaced(store, base)
         found = base.read(lambda index: list(changed_lines.forbidden(base, index, added, lifted=replaced)))
     return [each._replace(fix=f"{each.fix} {_STILL_HOLDS}") for each in found], settings
 
 
-def _scratch_store(store: Store, folder: str, files: dict[str, bytes]) -> Store:
-    place = Place(os.path.realpath(folder))
-    for file, data in files.items():
-        os.makedirs(os.path.dirname(place.path(file)), exist_ok=True)
-        with open(place.path(file), "wb") as copy:
-            copy.write(data)
-    return Store(place, store.actor, place.root, Effort(traceless=True))
+def is_decision(file: str) -> bool:
+    return file.startswith((f"{_LIVE}/", f"{_ARCHIVED}/"))
 
 
 def _differs(root: str, commit: str) -> bool:
@@ -55,17 +47,6 @@ def _settings(root: str, commit: str) -> Settings:
     with suppress(Unreadable):
         return config_format.read(git.run(root, "cat-file", "blob", f"{commit}:./{config.FILE}") or b"")
     return Settings()
-
-
-def _decisions(root: str, commit: str) -> dict[str, bytes]:
-    blobs = {}
-    for entry in git.names(root, "ls-tree", "-r", "-z", commit, "--", _LIVE, _ARCHIVED):
-        facts, _, file = entry.partition("\t")
-        mode, _, blob = facts.split()
-        if mode.startswith("100") and ".." not in file.replace("\\", "/").split("/"):
-            blobs[file] = blob
-    texts = branches.contents(root, set(blobs.values()))
-    return {file: texts[blob] for file, blob in blobs.items() if blob in texts}
 
 
 def _unlinked(store: Store, settings: Settings) -> dict[str, bytes]:

@@ -3,13 +3,11 @@
 import os
 from collections.abc import Sequence
 
-from teamlore.checkup import run_rules
+from teamlore.checkup import change, run_rules
 from teamlore.checkup.codes import CODES
 from teamlore.checkup.survey import open_store, survey
 from teamlore.errors import BadUsage
 from teamlore.records.finding import Finding
-from teamlore.records.settings import Settings
-from teamlore.store.store import Store
 from teamlore.system import git
 
 
@@ -22,24 +20,7 @@ def check(
             raise BadUsage(f"There is no check named {code!r}. The codes are: {', '.join(sorted(CODES))}.")
     if diff is None:
         return run_rules.run(survey(folder, host_memory=host_memory), select)
-    return _check_change(open_store(folder), diff, select)
-
-
-def _check_change(store: Store, ref: str, select: Sequence[str]) -> list[Finding]:
-    from teamlore.bans import base_rules
-    from teamlore.bans.changed_lines import check_diff
-
-    def wanted(findings: list[Finding], settings: Settings) -> list[Finding]:
-        # Comments are not read here, or the change that breaks a ban could also lift it.
-        return run_rules.wanted(findings, settings, lambda _: None, select)
-
-    found = wanted(check_diff(store, ref), store.settings)
-    reported = {(each.file, each.line, each.severity) for each in found if each.code == "forbidden-line"}
-    by_base = wanted(*base_rules.forbidden(store, ref))
-    return sorted(
-        [*found, *(each for each in by_base if (each.file, each.line, each.severity) not in reported)],
-        key=lambda each: (each.file, each.line),
-    )
+    return change.findings(open_store(folder), diff, select)
 
 
 def summaries() -> dict[str, str]:

@@ -2,6 +2,7 @@ import sys
 
 import click
 
+from teamlore.checkup import change_summary
 from teamlore.checkup import check as checking
 from teamlore.checkup import report_formats as formats
 from teamlore.cli.common import examples, folder, json_option
@@ -18,11 +19,16 @@ _EVIDENCE_BYTES = 240
         "teamlore check",
         "teamlore check --select stale-reference --format github",
         "teamlore check --diff origin/main",
+        "teamlore check --diff origin/main --format markdown",
     )
 )
 @click.option("--diff", metavar="REF", help="Check the changes since REF against the team's decisions instead.")
 @click.option(
-    "--format", "style", type=click.Choice(["text", "json", "github", "sarif"]), default="text", help="How to print."
+    "--format",
+    "style",
+    type=click.Choice(["text", "json", "github", "sarif", "markdown"]),
+    default="text",
+    help="How to print.",
 )
 @click.option("--host-memory", is_flag=True, help="Also read each agent's private memory, and your private notes.")
 @click.option("--select", multiple=True, metavar="CODE", help="Report only this code. Repeatable.")
@@ -36,12 +42,17 @@ def check(
     It reads instruction files, rules, skills, ADRs and the store, and needs no `init`. It exits 1 when it finds an
     error. A warning is a guess, and fails only with --strict.
     """
+    if style == "markdown" and diff is None:
+        raise click.UsageError("--format markdown sums up a change, so it needs --diff REF.")
     codes = [code.strip() for each in select for code in each.split(",")]
     findings = checking.check(folder(), diff=diff, host_memory=host_memory, select=codes)
     if style == "sarif":
         print_json(formats.sarif(findings, checking.summaries(), checking.prefix(folder())))
     elif as_json or style == "json":
         print_json([finding.to_json() for finding in findings])
+    elif style == "markdown" and diff is not None:
+        if summary := change_summary.markdown(folder(), diff, findings, checking.prefix(folder())):
+            click.echo(summary)
     elif style == "github":
         prefix = checking.prefix(folder())
         for finding in findings:
