@@ -167,9 +167,9 @@ def test_a_command_ban_matches_what_is_run_and_not_what_is_mentioned(ban, runs, 
 
 
 def test_a_slow_expression_cannot_hang_a_hook_or_disarm_the_other_bans(repo, lore):
-    lore.decide("Slow", "Why not", forbid=["/(a+)+$/"])
+    lore.decide("Slow", "Why not", forbid=[r"/\d{2}(a+)+$/"])
     lore.decide("No eval", "Unsafe", forbid=["eval"])
-    answer = write(repo, "a.py", "a" * 80 + "!\neval(x)")
+    answer = write(repo, "a.py", "12" + "a" * 80 + "!\neval(x)")
     assert "Unsafe" in refusal(answer)
     assert "too slow" in answer["systemMessage"]
     assert "too slow" in repo.json("doctor")["faults"][0]

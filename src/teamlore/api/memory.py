@@ -6,6 +6,7 @@ from typing import Any
 from teamlore.api.values import Options, Result, Results, Texts, all_records, one_record, options, parts, result, texts
 from teamlore.inbox import edit, items, saving, verdicts
 from teamlore.memory import brief, find, handoffs, questions, tuning, working
+from teamlore.records.kinds import BANS
 from teamlore.store.store import Store
 from teamlore.upkeep.erase import erasing
 
@@ -28,9 +29,14 @@ class Memory:
         supersedes: Texts = (),
         forbid: Texts = (),
         forbid_commands: Texts = (),
+        forbid_dependencies: Texts = (),
+        forbid_code: Texts = (),
+        forbid_edits: Texts = (),
         cues: Texts = (),
     ) -> Result:
-        lists = {"paths": paths, "supersedes": supersedes, "forbid": forbid, "forbid_commands": forbid_commands}
+        # The keywords are spelled out above for editors and type checkers.
+        bans = {name: value for name, value in locals().items() if name in BANS}
+        lists = {"paths": paths, "supersedes": supersedes, **bans}
         given = parts({**lists, "ruled_out": ruled_out, "cues": cues, "revisit": revisit, "task": task, "said": said})
         store = self._store.for_one_call()
         return result(

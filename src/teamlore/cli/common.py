@@ -10,6 +10,7 @@ import click
 from teamlore.cli import output
 from teamlore.errors import LoreError
 from teamlore.hosts.environment import actor_in
+from teamlore.records.kinds import BANS
 from teamlore.records.record import NOTE_TYPES, Problem
 from teamlore.store.effort import Effort
 from teamlore.store.index import Where
@@ -104,8 +105,7 @@ decision_options = together(
         shell_complete=_complete_id,
         help="The decision it replaces.",
     ),
-    click.option("--forbid", multiple=True, help="A word, phrase or /regex/ that edits may not add."),
-    click.option("--forbid-command", "forbid_commands", multiple=True, help="A command that agents may not run."),
+    *(click.option(kind.flag, name, multiple=True, help=kind.hint) for name, kind in BANS.items()),
 )
 spec_options = together(
     click.option("--done-when", multiple=True, metavar="TEXT", help="What must be true at the end. Repeatable."),

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from teamlore.recall.wording import whence
+from teamlore.records.kinds import BANS
 from teamlore.records.record import RETIRED, Record
 from teamlore.text.plain import one_line, visible
 
@@ -164,8 +165,7 @@ def print_record(record: Record) -> None:
         ("Issue", record.issue),
         ("Supersedes", ", ".join(record.supersedes)),
         ("Replaced by", ", ".join(record.superseded_by)),
-        ("Forbids text", ", ".join(record.forbid)),
-        ("Forbids commands", ", ".join(record.forbid_commands)),
+        *((f"Forbids {kind.noun}", ", ".join(getattr(record, name))) for name, kind in BANS.items()),
         ("Revisit on", record.revisit_on),
         ("File", record.file),
     )

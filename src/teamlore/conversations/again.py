@@ -9,6 +9,7 @@ from teamlore.memory.repeats import Repeat
 from teamlore.memory.said_again import FIRST, IGNORED, KNOWN, NOT_GIVEN, SaidAgain, reach
 from teamlore.memory.similar import similar
 from teamlore.records.file import change
+from teamlore.records.kinds import BANS
 from teamlore.records.record import Record
 from teamlore.records.stamp import quote_seal
 from teamlore.store import session_state, writes
@@ -115,7 +116,7 @@ def _fate(store: Store, rule: Record, quote: Quote) -> str:
 
 def _additions(rule: Record, new: Record) -> dict[str, list[str]]:
     added = {"paths": _new_paths(rule, new)}
-    for part in ("cues", "forbid", "forbid_commands"):
+    for part in ("cues", *BANS):
         held = {each.casefold() for each in getattr(rule, part)}
         added[part] = [each for each in getattr(new, part) if each.casefold() not in held]
     return {part: values for part, values in added.items() if values}
@@ -131,7 +132,7 @@ def _extend(store: Store, rule: Record, additions: dict[str, list[str]]) -> Reco
     if not additions:
         return rule
     values = {part: (*getattr(rule, part), *added) for part, added in additions.items()}
-    bans = {part: values[part] for part in ("forbid", "forbid_commands") if part in values}
+    bans = {part: values[part] for part in BANS if part in values}
     extended = rule._replace(paths=values.get("paths", rule.paths)).with_values(**bans)
     return writes.update(store, rule, lambda text, _: change(text, {**values, **quote_seal(extended, rule.said)}))
 

@@ -3,21 +3,23 @@
 import re
 from typing import Any, NamedTuple
 
+from teamlore.records.kinds import BANS
 from teamlore.text import globs, private_words
 
 _LONGEST = 1500
 _VERDICT = r"(accept|reject|supersede)(?:[ \t]+\[?([0-9a-z][\w.-]{3,63}?)\]?)?[.!]?"
 _ID = r"[0-9a-z][\w.-]{3,63}"
+_BANS = {key.replace("_", " "): name for name, kind in BANS.items() for key in (name, kind.spelling) if key}
+_FORBID = "|".join(_BANS).replace(" ", "[ _-]")
 _CLAUSE = (
-    r"(?:[;\n][ \t-]*(not|instead of|rather than|in|paths?|forbid[ -]commands?|forbid|revisit|supersedes|cues?)[ \t]*:"
+    rf"(?:[;\n][ \t-]*(not|instead of|rather than|in|paths?|{_FORBID}|revisit|supersedes|cues?)[ \t]*:"
     r"|(?:[;\n]|,(?= in ))[ \t-]*(not|instead of|in(?= +\S*[/*]))(?= )"
     r"|[;,.\n][ \t-]*(ruled[ -]out|applies to)[ \t]*:?)"
 )
 _BETWEEN_QUOTES = r"""(?<=[`"']) *, *(?=[`"'])"""
 _OPTIONS = {
     "not": "ruled_out", "instead of": "ruled_out", "rather than": "ruled_out", "ruled out": "ruled_out", "in": "paths",
-    "path": "paths", "applies to": "paths", "forbid": "forbid", "forbid command": "forbid_commands", "cue": "cues",
-    "revisit": "revisit", "supersede": "supersedes",
+    "path": "paths", "applies to": "paths", "cue": "cues", "revisit": "revisit", "supersede": "supersedes", **_BANS,
 }  # fmt: skip
 
 
@@ -57,7 +59,7 @@ def _word(text: str) -> Word | None:
         return None  # The person asks the agent to decide.
     options: dict[str, Any] = {"why": why}
     for name, value in clauses:
-        name = name.lower().replace("-", " ")
+        name = name.lower().replace("-", " ").replace("_", " ")
         key = _OPTIONS[name if name in _OPTIONS else name.removesuffix("s")]
         options[key] = value if key == "revisit" else [*options.get(key, ()), *_values(key, value)]
     return Word("decide", choice, options)

@@ -102,7 +102,7 @@ def _do(exchange: Exchange, store: Store, word: Word, offered: Mapping[str, str]
 
 
 def _reach(record: Record) -> str:
-    bans = ", ".join((*record.forbid, *record.forbid_commands))
+    bans = ", ".join(record.bans)
     parts = (f", for {', '.join(record.paths)}" * bool(record.paths), f", forbidding {bans}" * bool(bans))
     said = f', from "{flat(record.said, 160)}"' if record.said else ""
     return "".join(parts) + said if record.is_rule else ""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from teamlore.errors import BadUsage, LoreError, Unreadable
-from teamlore.memory import find, inputs, signing, tuning
+from teamlore.memory import ban_inputs, find, inputs, signing, tuning
 from teamlore.memory.unchanged import require_as_shown
 from teamlore.records import body as markdown
 from teamlore.records import file as record_format
@@ -164,6 +164,7 @@ def _header_changes(store: Store, record: Record, changes: Changes) -> dict[str,
         "after": lambda names: task_list.dependencies(store, names, of=record.id),
     }
     header = {key: make(changes[key]) for key, make in tidy.items() if key in changes}
+    header |= {key: ban_inputs.tidied(store, key, changes[key]) for key in kinds.BANS if key in changes}
     for key, field in kinds.fields_of(record.kind).items():
         if field.in_header and key in changes and key not in header:
             header[key] = inputs.field_value(field, changes[key])

@@ -141,7 +141,7 @@ def _consequences(index: Index, record: Record) -> Iterator[str]:
         if set(old.paths) != set(record.paths):
             before, after = (", ".join(each.paths) or "everywhere" for each in (old, record))
             yield f"The scope changes from {before} to {after}."
-        if lifted := {*old.forbid, *old.forbid_commands} - {*record.forbid, *record.forbid_commands}:
+        if lifted := set(old.bans) - set(record.bans):
             yield f"It lifts the ban on {', '.join(sorted(lifted))}."
     if (record.kind, record.status) == ("task", "proposed"):
         state = task_states.imported_state(record)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from teamlore.errors import BadUsage
+from teamlore.records.kinds import BANS
 from teamlore.text.globs import split_list
 
 _OTHER_NAMES = {
@@ -16,7 +17,7 @@ _OTHER_NAMES = {
     "topic": ("query",),
     "question": ("text", "query"),
     "query": ("topic", "q"),
-    "forbid_commands": ("forbid_command",),
+    **{name: (kind.spelling,) for name, kind in BANS.items() if kind.spelling},
 }
 # In the other lists a comma is part of an item.
 _COMMA_SEPARATED = ("cues", "paths", "supersedes")

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from teamlore.records.kinds import BANS
+
 # A host may show only the first 240 characters, so they stand alone.
 INSTRUCTIONS = (
     "The team's memory. Call brief or search before you choose an approach, and ask before you trouble a person. "
@@ -74,8 +76,7 @@ TOOLS = [
         repeats=_text("Id of the rule that they have just said again"),
         supersedes=_texts("Ids of the rules that it changes or reverses"),
         revisit=_text("When to reconsider"),
-        forbid=_texts("Words or /regex/ that edits may not add"),
-        forbid_commands=_texts(),
+        **{name: _texts(kind.hint) for name, kind in BANS.items()},
         id=_text("Instead of text: add cues to this record"),
         private=_typed("boolean", "Keep a note out of git"),
     ),

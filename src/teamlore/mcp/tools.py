@@ -11,6 +11,7 @@ from teamlore.memory import brief as briefing
 from teamlore.memory import find, handoffs, questions, tuning, working
 from teamlore.recall.pack import pack
 from teamlore.recall.wording import CLOSING, OPENING, entry, flat, in_full, quoting, standing, summary
+from teamlore.records.kinds import BANS
 from teamlore.records.record import Record
 from teamlore.store.store import Store
 from teamlore.text.limits import TOKEN_BYTES, TOOL_RESULT_BYTES, head, size
@@ -20,19 +21,7 @@ _ROOM = TOOL_RESULT_BYTES - 1500
 _MOST_HITS = 100
 _TAKES = {
     "note": {"type", "paths", "task", "cues", "private"},
-    "decision": {
-        "why",
-        "said",
-        "repeats",
-        "ruled_out",
-        "cues",
-        "paths",
-        "task",
-        "supersedes",
-        "revisit",
-        "forbid",
-        "forbid_commands",
-    },
+    "decision": {"why", "said", "repeats", "ruled_out", "cues", "paths", "task", "supersedes", "revisit", *BANS},
     "handoff": {"next", "ruled_out", "task"},
 }
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from teamlore.errors import BadUsage
-from teamlore.memory import inputs, repeats, signing
+from teamlore.memory import ban_inputs, inputs, repeats, signing
 from teamlore.records import body as markdown
 from teamlore.records.fields import RuledOut
 from teamlore.records.file import change
@@ -40,10 +40,9 @@ def drafted(
     paths: Sequence[str] = (),
     task: str = "",
     supersedes: Sequence[str] = (),
-    forbid: Sequence[str] = (),
-    forbid_commands: Sequence[str] = (),
     cues: Sequence[str] = (),
     question: str = "",
+    **bans: Sequence[str],
 ) -> Record:
     """A decision that is not saved yet."""
     title = inputs.line(choice, "The choice")
@@ -62,9 +61,8 @@ def drafted(
     )
     return record.with_values(
         revisit_on=inputs.day(revisit_on),
-        forbid=inputs.bans(forbid),
-        forbid_commands=inputs.bans(forbid_commands),
         supersedes=tuple(dict.fromkeys(_ids(store, supersedes))),
+        **{name: ban_inputs.tidied(store, name, given) for name, given in bans.items()},
     )
 
 

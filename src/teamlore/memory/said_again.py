@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from teamlore.memory import repeats
 from teamlore.memory.repeats import Repeat
+from teamlore.records.kinds import BANS
 from teamlore.records.record import Record
 from teamlore.store.index import Index
 from teamlore.store.place import Place
@@ -21,7 +22,7 @@ NOT_GIVEN = "not given"
 IGNORED = "ignored"
 
 _REASONS = {NOT_GIVEN: "it was not given to that conversation", IGNORED: "it was given and ignored"}
-_PARTS = {"cues": "cues", "paths": "paths", "forbid": "bans on text", "forbid_commands": "bans on commands"}
+_PARTS = {"cues": "cues", "paths": "paths", **{name: f"bans on {kind.noun}" for name, kind in BANS.items()}}
 
 
 class SaidAgain(NamedTuple):
@@ -57,7 +58,8 @@ class SaidAgain(NamedTuple):
             how = f"edit {name}" if self.record.is_ours or self.record.is_existing else f"decide … --supersedes {name}"
             return f"Give it cues with `teamlore {how} --cue WORD`{scope}."
         how = f"edit {name}" if self.record.is_ours else f"decide … --supersedes {name}"
-        return f"Make it a ban with `teamlore {how} --forbid TEXT`, or --forbid-command."
+        first, *others = (kind.flag for kind in BANS.values())
+        return f"Make it a ban with `teamlore {how} {first} TEXT`, or {', '.join(others)}."
 
     def remarks(self) -> list[str]:
         lines = [f"You have had to repeat this {count(self.times, 'time')}."]
@@ -93,5 +95,5 @@ def by_record(place: Place, index: Index) -> dict[str, SaidAgain]:
 
 def reach(rule: Record) -> str:
     """Changes with anything that could make a rule hold better."""
-    parts = (rule.cues, rule.forbid, rule.forbid_commands, rule.is_muted, rule.is_pinned)
+    parts = (rule.cues, *(getattr(rule, name) for name in BANS), rule.is_muted, rule.is_pinned)
     return derived_id(rule.version, repr(parts))

@@ -96,7 +96,7 @@ def in_full(record: Record) -> str:
         *(("Check", command) for command in record.checks),
         ("Issue", record.issue),
         ("Supersedes", ", ".join(record.supersedes)),
-        ("Forbids", ", ".join((*record.forbid, *record.forbid_commands))),
+        ("Forbids", ", ".join(record.bans)),
         ("Revisit on", record.revisit_on),
         ("Recorded", " by ".join(filter(None, (record.created, record.author)))),
     )
@@ -215,7 +215,7 @@ def _grounds(record: Record, limit: int) -> str:
         + (f" ({_brief(record, why, limit // 2).rstrip('.')})" if why and explains else "")
         for option, why in record.ruled_out[: 2 + limit // 30]
     )
-    banned = ", ".join(flat(ban, 60) for ban in (*record.forbid, *record.forbid_commands))
+    banned = ", ".join(flat(ban, 60) for ban in record.bans)
     lines = (
         ("Asked", "" if record.is_heard or record.question[:100] in record.title else flat(record.question, limit)),
         ("Why", flat(record.why, 2000) if is_adr and limit > 100 else _brief(record, record.why, limit)),

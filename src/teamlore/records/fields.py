@@ -107,6 +107,19 @@ class Commands(Items):
 class Bans(Items):
     """Typed as text, they are split at commas, unless the text is in quotes."""
 
+    def __init__(self, noun: str, hint: str, *, spelling: str = "", lead: str = "") -> None:
+        super().__init__(editable=True, any_kind=True, spelling=spelling)
+        self.noun, self.hint = noun, hint
+        self.lead = lead  # What a list of mixed bans puts before one of these.
+
+    @property
+    def flag(self) -> str:
+        return "--" + (self.spelling or self.name).replace("_", "-")
+
+
+class BannedFiles(Bans):
+    """Globs, relative to the store's root."""
+
 
 class LastMove(Field[Move | None]):
     in_header = True

@@ -83,7 +83,7 @@ def write(record: Record) -> str:
         "task": record.task,
         "paths": record.paths,
         "cues": record.cues,
-        **{name: getattr(record, name) for name in ("supersedes", "forbid", "forbid_commands", "revisit_on")},
+        **{name: getattr(record, name) for name in ("supersedes", *kinds.BANS, "revisit_on")},
         **{key: value for key, value in record.extra.items() if key not in _KEYS},
         "accepted": record.accepted._asdict() if record.accepted else None,
     }
@@ -151,7 +151,7 @@ def _stamped_as_meant(meant: Record, fields: HeaderValues) -> Record:
     if not meant.accepted:
         return meant
     typed = meant._replace(paths=fields.items("paths"))
-    typed = typed.with_values(forbid=fields.items("forbid"), forbid_commands=fields.items("forbid_commands"))
+    typed = typed.with_values(**{name: fields.items(name) for name in kinds.BANS})
     if typed != meant and meant.accepted.digest == digest(typed):
         return meant._replace(accepted=meant.accepted._replace(digest=digest(meant)))
     return meant

@@ -66,7 +66,7 @@ class HeaderValues:
         items = self.items(key)
         if not items or not isinstance(self.values[key], str):
             return items
-        spelling = key if key in self.head.spans else key.removesuffix("s")
+        spelling = key if key in self.head.spans else kinds.BANS[key].spelling
         typed = self.source.split("\n")[self.head.line(spelling) - 1].partition(":")[2].strip()
         return items if typed.startswith(("'", '"')) else tuple(globs.split_typed(items[0]))
 

@@ -19,8 +19,13 @@ class Decision:
     revisit_on = fields.Day(editable=True, any_kind=True)
     supersedes = fields.Ids(editable=True, any_kind=True)
     superseded_by = fields.DerivedIds()
-    forbid = fields.Bans(editable=True, any_kind=True)
-    forbid_commands = fields.Bans(editable=True, any_kind=True, spelling="forbid_command")
+    forbid = fields.Bans("text", "A word, phrase or /regex/ that edits may not add.")
+    forbid_commands = fields.Bans("commands", "A command that agents may not run.", spelling="forbid_command")
+    forbid_dependencies = fields.Bans(
+        "dependencies", "A package not to add, import or install.", spelling="forbid_dependency"
+    )
+    forbid_code = fields.Bans("code", "Code not to add, such as time.sleep.")
+    forbid_edits = fields.BannedFiles("edits", "A glob of files not to edit.", spelling="forbid_edit", lead="edits to ")
     said = fields.Line()  # The person's own words. They are read only beside their seal: see `stamp.quote_seal`.
     question = fields.Prose()  # What it answers.
     evidence = fields.Prose(editable=True)
@@ -93,4 +98,5 @@ def header_fields(kind: str) -> list[Field[Any]]:
 
 
 ANY_KIND = [field for field in FIELDS.values() if field.any_kind]
+BANS = {name: field for name, field in FIELDS.items() if isinstance(field, fields.Bans)}
 SECTIONS = {name: field for name, field in FIELDS.items() if field.in_body}

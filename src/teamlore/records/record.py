@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
 from zlib import crc32
 
-from teamlore.records.kinds import FIELDS, KindValues, fields_of
+from teamlore.records.kinds import BANS, FIELDS, KindValues, fields_of
 from teamlore.records.settings import is_yes
 
 KINDS = ("decision", "note", "question", "task", "handoff", "session", "digest", "guide")
@@ -81,6 +81,11 @@ class Record(_Shared, KindValues):
     @property
     def is_rule(self) -> bool:
         return self.kind == "decision" and self.status == "accepted"
+
+    @property
+    def bans(self) -> list[str]:
+        """All that it forbids, of every kind."""
+        return [BANS[name].lead + ban for name in BANS if name in self.own for ban in self.own[name]]
 
     @property
     def is_heard(self) -> bool:

@@ -11,9 +11,12 @@ import unicodedata
 from urllib.parse import unquote
 
 from teamlore.records.body import spec
+from teamlore.records.kinds import BANS
 from teamlore.records.record import Record
 
 SEAL = "said_seal"
+
+_FIRST_BANS = ("forbid", "forbid_commands")
 
 _MARKERS = re.compile(r"^(?:[ \t]*(?:>|(?:[-*+]|\d{1,9}[.)])(?=[ \t]|$)))*(?:[ \t]*#{1,6}(?=[ \t]|$))?", re.M)
 _DOUBTFUL = re.compile(r"\n[ \t>]*(?:\d+[.)]|[+*][ \t]*(?:\n|$))|#[ \t]*(?:\n|$)")
@@ -40,10 +43,11 @@ def digest(record: Record) -> str:
         normalise(spec(record.body) if record.kind == "task" else record.body),
         record.paths,
         record.task,
-        sorted(record.forbid),
-        sorted(record.forbid_commands),
+        *(sorted(getattr(record, name)) for name in _FIRST_BANS),
         sorted(record.supersedes),
         record.checks if record.kind == "task" else record.extra.get("checks", ()),
+        # Other kinds of ban count only where they are used, so a record without them has the digest it always had.
+        *sorted((name, sorted(bans)) for name in BANS if name not in _FIRST_BANS and (bans := getattr(record, name))),
     )
     text = unicodedata.normalize("NFC", json.dumps(said, ensure_ascii=False))
     return "v1:" + hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:12]

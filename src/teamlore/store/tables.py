@@ -53,7 +53,7 @@ class Tables:
             "muted": record.is_muted,
             "cued": bool(record.cues),
             "gist": gist.key(gist.of_record(record)),
-            "banning": bool(record.forbid or record.forbid_commands),
+            "banning": bool(record.bans),
             "key": record.key.lower() if record.kind == "task" else "",
             "rank": record.rank,
             "size": size(record.title) + size(record.body),
@@ -180,7 +180,7 @@ def _searchable(record: Record) -> tuple[str, ...]:
     return (
         indexed(title if record.question in title else f"{title} , {record.question}"),
         indexed(" , ".join(record.cues)),
-        indexed(" , ".join((*(each.option for each in record.ruled_out), *record.forbid, *record.forbid_commands))),
+        indexed(" , ".join((*(each.option for each in record.ruled_out), *record.bans))),
         indexed(" ".join((body, *where))),
     )
 

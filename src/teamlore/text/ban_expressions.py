@@ -1,5 +1,7 @@
 """How a ban spells a regular expression."""
 
+TAKE_EXPRESSIONS = ("forbid", "forbid_commands")
+
 
 def expression(ban: str) -> str | None:
     """The regular expression that a ban spells, or None for a plain phrase."""

@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from teamlore.recall.wording import whence
+from teamlore.records.kinds import BANS
 from teamlore.system import clock
 from teamlore.text.plain import count, one_line, visible
 from teamlore.web import prose
@@ -52,6 +53,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+_TEMPLATES.globals["ban_kinds"] = list(BANS.values())
 _TEMPLATES.filters.update(
     ago=_ago,
     blocks=prose.blocks,

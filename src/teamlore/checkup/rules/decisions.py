@@ -30,7 +30,7 @@ def incomplete(survey: Survey) -> Iterator[Finding]:
                 f"Say why with {edit}.",
             )  # fmt: skip
         # What it bans, replaces or answers also shows the other way.
-        shown = record.ruled_out or record.forbid or record.forbid_commands or record.supersedes or record.question
+        shown = record.ruled_out or record.bans or record.supersedes or record.question
         if not shown and not re.search(r"(?i)\b(?:not|never|no|over|instead of|rather than)\b|n't", record.title):
             yield Finding(
                 "nothing-ruled-out", "note", record.file, title_line(survey, record),

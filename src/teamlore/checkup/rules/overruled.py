@@ -95,7 +95,7 @@ def _losers(survey: Survey) -> Iterator[_Loser]:
     for rule in rules.values():
         for option in rule.ruled_out:
             yield _loser(option.option, "ruled out", rule)
-        for ban in (*rule.forbid, *rule.forbid_commands):
+        for ban in rule.bans:
             if not ban.startswith("/"):
                 yield _Loser(ban, frozenset(terms(ban)), frozenset(), frozenset(), "forbidden", rule)
     decisions = {record.id: record for record in survey.records if record.superseded_by}

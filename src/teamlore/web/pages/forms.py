@@ -10,13 +10,14 @@ from teamlore.inbox import edit, saving
 from teamlore.memory import find
 from teamlore.memory.unchanged import require_as_shown
 from teamlore.records.body import spelled
+from teamlore.records.kinds import BANS
 from teamlore.records.record import Record
 from teamlore.store.store import Store
 from teamlore.text.plain import visible
 from teamlore.web.pages.record import refused
 from teamlore.web.visit import Visit
 
-_LISTS = ("ruled_out", "paths", "forbid", "forbid_commands", "cues", "checks")
+_LISTS = ("ruled_out", "paths", *BANS, "cues", "checks")
 _BLANK = Record("", "decision", "", "proposed")
 
 
@@ -93,15 +94,14 @@ def _fields(record: Record) -> dict[str, str]:
         "ruled_out": "\n".join(map(spelled, record.ruled_out)),
         "revisit": record.revisit,
         "revisit_on": record.revisit_on,
-        "forbid": "\n".join(record.forbid),
-        "forbid_commands": "\n".join(record.forbid_commands),
+        **{name: "\n".join(getattr(record, name)) for name in BANS},
     }
 
 
 def _inherited(replaced: list[Record]) -> dict[str, str]:
     """A successor starts with the scope and the bans of what it replaces, so that none is lifted by oversight."""
     start = _BLANK._replace(paths=_all_of(replaced, "paths") if all(each.paths for each in replaced) else ())
-    start = start.with_values(forbid=_all_of(replaced, "forbid"), forbid_commands=_all_of(replaced, "forbid_commands"))
+    start = start.with_values(**{name: _all_of(replaced, name) for name in BANS})
     jobs = {each.task for each in replaced}
     return _fields(start) | {"cues": "\n".join(_all_of(replaced, "cues")), "task": jobs.pop() if len(jobs) == 1 else ""}
 

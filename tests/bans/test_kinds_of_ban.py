@@ -1,0 +1,52 @@
+"""Every kind of ban is saved, signed and carried whole."""
+
+import pytest
+
+from teamlore.conversations.chat_commands import word_in
+from teamlore.errors import BadUsage
+from teamlore.records.kinds import BANS
+
+ALL = {
+    "forbid": ["moment"],
+    "forbid_commands": ["npm"],
+    "forbid_dependencies": ["requests"],
+    "forbid_code": ["time.sleep"],
+    "forbid_edits": ["gen/**"],
+}
+
+
+def bans_of(record):
+    return {name: record[name] for name in BANS}
+
+
+def test_each_kind_has_a_flag_a_clause_and_a_line_in_show(repo):
+    flags = [word for name, (ban,) in ALL.items() for word in (BANS[name].flag, ban)]
+    rule = repo.json("decide", "Be strict", "--why", "Safety", *flags)
+    assert bans_of(rule) == ALL
+    assert "Forbids dependencies" in repo.lore("show", rule["id"]).stdout
+    clauses = "".join(f"; {BANS[name].flag[2:]}: {ban}" for name, (ban,) in ALL.items())
+    assert bans_of(word_in(f"decide: Be strict because safety{clauses}").options) == ALL
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_a_ban_is_inside_the_stamp(repo, lore, agent, name):
+    rule = lore.accept(agent.decide("Be strict", "Safety", **ALL).id)
+    assert (bans_of(rule), rule.edited) == (ALL, False)
+    file = repo.path / rule.file
+    file.write_text(file.read_text().replace(ALL[name][0], "other"))
+    assert lore.show(rule.id).edited
+
+
+@pytest.mark.parametrize(
+    ("bans", "cause"),
+    [
+        ({"forbid": r"/(\w+\s*)+\.execute\(f/"}, "too slow"),
+        ({"forbid_commands": r"/^rm (a|a)*$/"}, "too slow"),
+        ({"forbid_code": "/a.b/"}, "no regular expression"),
+        ({"forbid_edits": "a/../../b"}, "outside"),
+    ],
+)
+def test_a_ban_that_could_not_be_enforced_is_not_saved(lore, bans, cause):
+    with pytest.raises(BadUsage, match=cause):
+        lore.decide("Be strict", "Safety", **bans)
+    assert lore.list() == []
