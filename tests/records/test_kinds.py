@@ -27,6 +27,8 @@ def sample(lore, kind, field):
             return [added(lore, kind, "Keep the old way").id]
         case fields.Options():
             return [{"option": "Redis", "why": "one more server"}]
+        case fields.BannedFiles():
+            return ["gen/**", "*.{lock,sum}"]
         case fields.Texts():
             return ["one, with a comma", "two"]
     return "Some words"

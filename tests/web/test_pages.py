@@ -42,10 +42,10 @@ def test_a_decision_is_added_superseded_and_found(page, url, repo, person):
     page.get_by_label("Ruled out").fill("yarn: one more install\npnpm: links confuse Jest")
     page.get_by_label("Applies to").fill("web/**")
     page.get_by_text("Bans, another look").click()
-    page.get_by_label("Forbid these commands").fill("/yarn(/")
+    page.get_by_label("Forbid commands").fill("/yarn(/")
     page.get_by_role("button", name="Decide").click()
     expect(page.get_by_role("alert")).to_contain_text("not a valid regular expression")
-    page.get_by_label("Forbid these commands").fill("yarn")
+    page.get_by_label("Forbid commands").fill("yarn")
     page.get_by_role("button", name="Decide").click()
 
     page.get_by_role("link", name="Supersede").click()

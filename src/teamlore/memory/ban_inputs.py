@@ -10,22 +10,16 @@ from teamlore.records.kinds import BANS
 from teamlore.store.store import Store
 from teamlore.system import timed_regex
 from teamlore.text.ban_expressions import TAKE_EXPRESSIONS, expression
-from teamlore.text.plain import visible
 
-_NAMES = r"[a-z@][\w./@-]+(?:, *[a-z@][\w./@-]+)+"
 _TRIAL_SECONDS = 0.25
 
 
 def tidied(store: Store, kind: str, given: Iterable[str]) -> tuple[str, ...]:
-    """Bare names with commas between them are a list. Any other text is one phrase, commas and all."""
     if kind not in BANS:
         raise BadUsage(f"A decision has no `{kind}`.")
     if isinstance(BANS[kind], BannedFiles):
         return inputs.within(inputs.relative_globs(store, given))
-    found = []
-    for text in given:
-        found += text.split(",") if re.fullmatch(_NAMES, text.strip()) else [text]
-    bans = tuple(dict.fromkeys(filter(None, (visible(text).strip() for text in found))))
+    bans = inputs.bans(given)
     for ban in bans:
         if pattern := expression(ban):
             _try_out(kind, ban, pattern)
@@ -40,8 +34,6 @@ def _try_out(kind: str, ban: str, pattern: str) -> None:
     runs = (f"{start}{char * 40}\0\n" for char in sorted({*ban, *"aA0 "}))
     try:
         timed_regex.find_all(pattern, "".join(runs), _TRIAL_SECONDS)
-    except (re.error, RecursionError, OverflowError) as error:
-        raise BadUsage(f"{ban} is not a valid regular expression: {error}.") from None
     except timed_regex.TooSlow:
         raise BadUsage(
             f"{ban} is too slow to enforce: some short lines would take it hours. "

@@ -109,8 +109,6 @@ def field_value(field: fields.Field[Any], given: Any) -> Any:
             return prose(given)
         case fields.Options():
             return options(given)
-        case fields.Bans():
-            return bans(given)
         case fields.Commands():
             return commands(given)
     return lines(given)

@@ -20,12 +20,12 @@ class Decision:
     supersedes = fields.Ids(editable=True, any_kind=True)
     superseded_by = fields.DerivedIds()
     forbid = fields.Bans("text", "A word, phrase or /regex/ that edits may not add.")
-    forbid_commands = fields.Bans("commands", "A command that agents may not run.", spelling="forbid_command")
-    forbid_dependencies = fields.Bans(
-        "dependencies", "A package not to add, import or install.", spelling="forbid_dependency"
-    )
+    forbid_commands = fields.Bans("commands", "A command not to run.", spelling="forbid_command")
+    forbid_dependencies = fields.Bans("dependencies", "A package not to add or import.", spelling="forbid_dependency")
     forbid_code = fields.Bans("code", "Code not to add, such as time.sleep.")
-    forbid_edits = fields.BannedFiles("edits", "A glob of files not to edit.", spelling="forbid_edit", lead="edits to ")
+    forbid_edits = fields.BannedFiles(
+        "edits", "Files not to edit, as a glob.", spelling="forbid_edit", lead="edits to "
+    )
     said = fields.Line()  # The person's own words. They are read only beside their seal: see `stamp.quote_seal`.
     question = fields.Prose()  # What it answers.
     evidence = fields.Prose(editable=True)

@@ -11,7 +11,7 @@ from teamlore.errors import LoreError, Unreadable
 from teamlore.memory import inputs, signing
 from teamlore.records import kinds
 from teamlore.records.body import spec
-from teamlore.records.fields import Bans
+from teamlore.records.fields import BannedFiles
 from teamlore.records.record import ELSEWHERE, FINISHED, Record
 from teamlore.records.stamp import digest
 from teamlore.store import archive, writes
@@ -182,7 +182,7 @@ def _prepared(store: Store, record: Record, blank: Record) -> tuple[Record, byte
         type=inputs.note_type(record.type) if record.kind == "note" else record.type,
         paths=inputs.within(record.paths),
     )
-    bans = (field.name for field in kinds.header_fields(record.kind) if isinstance(field, Bans))
+    bans = (name for name, field in kinds.BANS.items() if not isinstance(field, BannedFiles))
     tidy = inputs.valid_bans if record.accepted else inputs.bans  # A stamp covers the bans as they are spelled.
     record = record.with_values(**{name: tidy(getattr(record, name)) for name in bans})
     if record.kind == "task":
