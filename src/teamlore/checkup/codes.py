@@ -38,6 +38,7 @@ CODES = {
     "wrong-version": Code("A stated version that the repository's own files contradict", versions.wrong_versions),
     "wrong-package-manager": Code("A package manager that the repository does not use", managers.wrong_managers),
     "empty-scope": Code("A record or rule whose paths match no file", scopes.empty_scopes, keeps_line=True),
+    "drift": Code("A decision or note whose code has mostly gone", scopes.drifted, whole_file=True),
     "missing-code": Code("A note that cites code which is gone", citations.missing_code),
     "revisit-due": Code("A decision whose day to think again has come", decisions.revisits_due),
     "task-in-rules": Code(

@@ -23,7 +23,15 @@ SECTIONS = {
         "search": "find",
         "doctor": "doctor",
     },
-    "Read": {"brief": "brief", "list": "find", "show": "find", "log": "log", "context": "context", "ui": "ui"},
+    "Read": {
+        "brief": "brief",
+        "why": "why",
+        "list": "find",
+        "show": "find",
+        "log": "log",
+        "context": "context",
+        "ui": "ui",
+    },
     "Change": {
         "answer": "questions",
         "accept": "verdicts",

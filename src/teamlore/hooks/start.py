@@ -8,6 +8,7 @@ from teamlore.memory import brief
 from teamlore.recall.pack import Brief
 from teamlore.store import hook_log, session_state
 from teamlore.store.index import Index, Where
+from teamlore.system import background
 from teamlore.text.plain import count
 
 _BURST_SECONDS = 20
@@ -44,6 +45,8 @@ def handle(exchange: Exchange) -> None:
             exchange.notify(word)
         session_state.prune(store.place)
         shell_edits.note_start(exchange)
+        if store.read(lambda index: index.count(Where(kinds=("decision", "note"), live=True))):
+            background.start("teamlore.ties.build", store.place.root)
 
 
 def _greeting(index: Index) -> str:

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from teamlore.errors import BadUsage
 from teamlore.inbox import pages
 from teamlore.inbox.pages import Page
-from teamlore.memory import find
-from teamlore.recall.select import reaches
+from teamlore.memory import find, why
 from teamlore.records.record import FINISHED, Record
 from teamlore.store.index import RANKED, Index, Where
 from teamlore.store.store import Store
 from teamlore.tasks import task_list
+from teamlore.ties import build
 
 STANDINGS = {
     "accepted": ("accepted",),
@@ -43,16 +43,17 @@ class Queue(NamedTuple):
 def decisions(
     store: Store, query: str = "", *, standing: str = "accepted", path: str = "", page: int = 1, size: int = 20
 ) -> Decisions:
-    """The newest first, or the best matches for `query`. With `path`, only those that hold for that file."""
+    """The newest first, or the best matches for `query`. With `path`, only those tied to that file."""
     if standing not in STANDINGS:
         raise BadUsage(f"There is no standing named {standing!r}. The standings are: {', '.join(STANDINGS)}.")
     statuses, file = STANDINGS[standing], store.relative(path) if path else ""
     if file is None:
         raise BadUsage(f"The path {path} is outside {store.place.root}. Give it relative to that folder.")
-    paths = [file] if file else []
+    ties = build.read(store, lambda index, ties: why.to_path(store, index, ties, file)) if file else []
+    tied = {tie.id for tie in ties}
 
     def listed(index: Index) -> Decisions:
-        where = Where(kinds=("decision",), scoped_rows=index.scoped_to(paths) if paths else None)
+        where = Where(kinds=("decision",), rows=index.rows_of(tied) if file else None)
         each = pages.count_statuses(index, where)
         counts = {name: sum(each.get(status, 0) for status in among or each) for name, among in STANDINGS.items()}
         shown = Page.of(page, size, counts[standing])
@@ -63,7 +64,7 @@ def decisions(
         return store.read(listed)
     retired = standing not in ("accepted", "proposed")
     hits = find.search(store, query, kind="decision", limit=BEST_MATCHES, all=retired)
-    found = [r for r, *_ in hits if (not statuses or r.status in statuses) and reaches(r, paths, r.task)]
+    found = [r for r, *_ in hits if (not statuses or r.status in statuses) and (not file or r.id in tied)]
     shown = Page.of(page, size, len(found))
     records = found[shown.start : shown.end]
     return Decisions(records, {}, shown, store.read(lambda index: pages.linked(index, records)))

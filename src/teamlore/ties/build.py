@@ -5,9 +5,10 @@ import os
 import sqlite3
 import sys
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 from teamlore.records.record import Record
 from teamlore.store import files
@@ -22,7 +23,10 @@ from teamlore.ties.named import Tree
 from teamlore.ties.saved import CITES, FILE, VERSION, Tie, Ties
 from teamlore.version import __version__
 
-_TIED = Where(kinds=("decision", "note", "task"))
+T = TypeVar("T")
+
+KINDS = ("decision", "note", "task")
+_TIED = Where(kinds=KINDS)
 _TABLES = f"""
     PRAGMA user_version = {VERSION};
     CREATE TABLE ties (path, how, id, detail, folder, PRIMARY KEY (path, how, id)) WITHOUT ROWID;
@@ -46,21 +50,38 @@ class Seen(NamedTuple):
 
 def current(store: Store) -> Ties:
     """For a command, outside any read of the store. A hook takes `Ties.saved`."""
-    place, saved = store.place, Ties.saved(store.place)
-    if not git.top_level(place.root):
-        return Ties()
     store = store._replace(effort=store.effort._replace(archive=False))
-    now = history.checkout(place)
-    signature = json.dumps([__version__, now, store.read(_signature)])
+    # The search runs after the read, so that it keeps nobody from the cache.
+    return store.read(lambda index: _planned(store, index))()
+
+
+def read(store: Store, question: Callable[[Index, Ties], T]) -> T:
+    """Ask the index and the current ties. With no cache on disk, the records are still read only once."""
+    if store.effort.traceless:
+        return store.read(lambda index: question(index, _planned(store, index)()))
+    ties = current(store)
+    return store.read(lambda index: question(index, ties))
+
+
+def _planned(store: Store, index: Index) -> Callable[[], Ties]:
+    saved, of_records = Ties.saved(store.place), _signature(index)
+    if not of_records[0] or not git.top_level(store.place.root):
+        return Ties
+    now = history.checkout(store.place)
+    signature = json.dumps([__version__, now, of_records])
     if saved.kept("signature") == signature:
-        return saved
-    records = store.read(lambda index: index.select(_TIED))
-    seen = _look(place, _last_seen(saved), now, records) if records else None
+        return lambda: saved
+    return partial(_build, store, index.select(_TIED), now, signature)
+
+
+def _build(store: Store, records: Sequence[Record], now: Checkout, signature: str) -> Ties:
+    place, saved = store.place, Ties.saved(store.place)
+    seen = _look(place, _last_seen(saved), now, records)
     if seen is None:
         return Ties()
     tree = Tree(file for file in _files(place.root) if now.uncommitted.get(file, True))
     code = link.gather(place, records, tree, seen.marks, seen.commits)
-    seen = _trace(place.root, seen, {path for each in code for path in link.missing(each, tree)})
+    seen = _trace(place.root, seen, {path for each in code for path in link.missing(each, tree)}, tree)
     removed = seen.removed | history.uncommitted_removals(place, now)
     settled = {each.record.id: link.settle(each, tree, removed) for each in code}
     db = _database(settled, {"signature": signature, "seen": json.dumps(seen)})
@@ -114,9 +135,14 @@ def _look(place: Place, last: Seen | None, now: Checkout, records: Sequence[Reco
     return last._replace(checkout=now, tasks=sorted(finished.union(last.tasks)))
 
 
-def _trace(root: str, seen: Seen, paths: set[str]) -> Seen:
-    new = sorted(paths.difference(seen.traced))
-    return seen._replace(removed=seen.removed | history.removals(root, "HEAD", new), traced=[*seen.traced, *new])
+def _trace(root: str, seen: Seen, paths: set[str], tree: Tree) -> Seen:
+    """Look up what became of these paths, and of the files that they moved to."""
+    while new := sorted(paths.difference(seen.traced)):
+        found = history.removals(root, "HEAD", new)
+        seen = seen._replace(removed=seen.removed | found, traced=[*seen.traced, *new])
+        asked = ("",) if "." in new else tuple(new)
+        paths = {fate.moved_to for file, fate in found.items() if fate.moved_to and file.startswith(asked)} - tree.files
+    return seen
 
 
 def _database(settled: Mapping[str, tuple[list[Tie], list[str]]], kept: Mapping[str, str]) -> sqlite3.Connection:

@@ -9,6 +9,7 @@ from teamlore.system import git
 
 _REMOVALS = ("-z", "--relative", "-M", "--diff-filter=DR", "--name-status")
 _MOST_PATHSPECS = 200
+_MOST_COMMITS = 200
 _LARGEST_MOVED = 1 << 20
 
 
@@ -20,6 +21,13 @@ class Checkout(NamedTuple):
 class Removal(NamedTuple):
     day: str  # Empty while it is not committed.
     moved_to: str
+
+
+class Commit(NamedTuple):
+    id: str
+    message: str
+    added: list[str]
+    has_parent: bool
 
 
 def names(root: str, *args: str) -> list[str]:
@@ -101,3 +109,21 @@ def task_commits(root: str, commits: str, ids: Collection[str]) -> Iterator[tupl
                 commit, tasks = entry[1:].partition(" ")[0], [each for each in some if each in entry]
             else:
                 yield from ((task, commit, entry.removeprefix("\n")) for task in tasks)
+
+
+def blame(root: str, file: str, line: int) -> Commit | None:
+    """The commit that last changed more than a line's white space. None for a line that is not committed."""
+    blamed = git.run(root, "blame", "--porcelain", "-w", "--ignore-revs-file=", f"-L{line},{line}", "--", file) or b""
+    commit = blamed.partition(b" ")[0].decode()
+    if not commit.strip("0"):
+        return None
+    short, parents, message, *_ = names(root, "log", "-1", "-z", "--format=%h%x00%p%x00%B", commit, "--")
+    added = names(root, "show", "-z", "--format=", "--relative", "--name-only", "--diff-filter=A", commit, "--")
+    return Commit(short, message, added, bool(parents))
+
+
+def messages(root: str, path: str) -> list[tuple[str, str]]:
+    """The id and message of the latest commits that changed a file or folder."""
+    log = ("log", "-z", f"-{_MOST_COMMITS}", "--no-merges", "--format=%h%x00%B")
+    entries = names(root, "--literal-pathspecs", *log, "--", path)
+    return list(zip(entries[::2], entries[1::2], strict=False))

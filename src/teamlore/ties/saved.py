@@ -3,7 +3,7 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from typing import Any, NamedTuple
 
@@ -12,8 +12,10 @@ from teamlore.store.place import Place
 
 FILE = "ties.db"
 VERSION = 1
+_MOST_GONE = 3
 # How a record is tied to a file, strongest first.
-CITES, SCOPE, NAMED, SYMBOL, COMMIT, FOLDER = HOWS = ("cites", "scope", "named", "symbol", "commit", "folder")
+HOWS = ("blame", "cites", "scope", "named", "symbol", "commit", "folder")
+BLAME, CITES, SCOPE, NAMED, SYMBOL, COMMIT, FOLDER = HOWS
 
 
 class Tie(NamedTuple):
@@ -81,3 +83,8 @@ class Ties(NamedTuple):
                 return db.execute(query, values).fetchall() if is_ours else []
         except sqlite3.DatabaseError:
             return []
+
+
+def drift_remark(gone: Sequence[str]) -> str:
+    more = f" and {len(gone) - _MOST_GONE} more" if len(gone) > _MOST_GONE else ""
+    return f"Most of its code is gone: {', '.join(gone[:_MOST_GONE])}{more}."

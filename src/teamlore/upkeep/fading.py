@@ -12,7 +12,7 @@ from teamlore.records.record import Record
 from teamlore.store import usage
 from teamlore.system import git
 from teamlore.text import globs
-from teamlore.ties import scopes
+from teamlore.ties import history, scopes
 from teamlore.upkeep.inventory import Inventory
 
 UNUSED_DAYS = 90
@@ -71,17 +71,10 @@ def _wanted(note: Record) -> list[str]:
 
 
 def _fate(root: str, glob: str) -> str:
-    """What the latest commit to remove such a file did: `deleted` or `moved`. Nothing if there never was one."""
-    folder = globs.fixed_start(glob).rpartition("/")[0] or "."
-    listed = ("-z", "--relative", "--name-only", "--diff-filter=D")
-    commit = ""
-    for entry in git.names(root, _LITERAL, "log", "--no-renames", "--format=/%H", *listed, "--", folder):
-        commit = entry[1:] if entry.startswith("/") else commit
-        if not entry.startswith("/") and globs.matches((glob,), entry.removeprefix("\n")):
-            changes = git.names(root, "diff", "-z", "--relative", "-M", "--name-status", "--diff-filter=R",
-                                f"{commit}^", commit)  # fmt: skip
-            return "moved" if any(globs.matches((glob,), old) for old in changes[1::3]) else "deleted"
-    return ""
+    """What became of such files: `deleted`, or `moved` if any was. Nothing if there never was one."""
+    removed = history.removals(root, "HEAD", [globs.fixed_start(glob).rpartition("/")[0] or "."])
+    fates = {"moved" if fate.moved_to else "deleted" for file, fate in removed.items() if globs.matches((glob,), file)}
+    return max(fates, default="")
 
 
 def _is_unknown(root: str, glob: str, present: Sequence[str]) -> bool:

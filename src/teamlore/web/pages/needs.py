@@ -8,12 +8,14 @@ from teamlore.errors import BadUsage
 from teamlore.inbox import items, verdicts
 from teamlore.memory import said_again
 from teamlore.store.store import Store
+from teamlore.ties import build
 from teamlore.web.pages.record import card
 from teamlore.web.visit import Visit
 
 
 def page(visit: Visit) -> Response:
     def look(store: Store) -> dict[str, Any]:
+        build.current(store)
         needs = items.needs(store, visit.get("need"), page=visit.number)
         cards = [card(visit, store, item) for item in needs.items]
         return {"needs": needs, "cards": cards, "repeated": said_again.lead(store.place)}

@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 from starlette.responses import Response
 
 from teamlore.errors import BadUsage, LoreError
-from teamlore.inbox import browse, items, verdicts
-from teamlore.memory import questions
+from teamlore.inbox import browse, drift, items, verdicts
+from teamlore.memory import questions, why
 from teamlore.memory.similar import Similar, similar
 from teamlore.memory.unchanged import Changed
 from teamlore.records.record import Record
 from teamlore.store.store import Store
 from teamlore.tasks import task_views
+from teamlore.ties import build
 from teamlore.web.shown import Line
 from teamlore.web.visit import Visit
 
@@ -47,6 +48,7 @@ def page(visit: Visit, error: str = "", status: int = 200) -> Response:
             "card": card(visit, store, item)._replace(error=error),
             "chain": browse.chain(store, item.record) if item.record.kind == "decision" else [],
             "dossier": dossier,
+            "code": why.code_of(store, item.record) if item.record.kind in build.KINDS else [],
         }
 
     with suppress(LoreError):
@@ -87,6 +89,10 @@ def _carry_out(visit: Visit, as_shown: Record) -> tuple[str, Record]:
             return "Saved", items.cure(store, as_shown, visit.get("offer"))
         case "leave":
             return "Kept", items.leave(store, as_shown)
+        case "retire":
+            return "Retired", drift.retire(store, as_shown)
+        case "stay":
+            return "Kept", drift.keep(store, as_shown)
         case "reopen":
             return "Reopened", items.send_back(store, as_shown, visit.get("advice"))
     raise BadUsage("The form did not say what to do. Press one of its buttons.")

@@ -1,0 +1,30 @@
+import os
+
+import click
+
+from teamlore.checkup.survey import open_store
+from teamlore.cli.common import examples, folder, json_option
+from teamlore.cli.output import hint, print_json, print_row
+from teamlore.memory import why as behind
+from teamlore.text.plain import one_line
+
+
+@click.command(epilog=examples("teamlore why src/billing/tax.py", "teamlore why src/billing/tax.py:40"))
+@click.argument("where", metavar="PATH[:LINE]", type=click.Path(readable=False))
+@json_option
+def why(where: str, as_json: bool) -> None:
+    """List the decisions, notes and finished tasks behind some code.
+
+    Each says how it is tied. For a line, the commit that git blames is read too. It needs no `init`.
+    """
+    store = open_store(folder())
+    found = behind.why(store, where)
+    if as_json:
+        print_json([each.to_json() for each in found])
+        return
+    for each in found:
+        print_row(each.record)
+        hint(f"{'':12}{one_line(each.because)}")
+    if not found:
+        exists = os.path.lexists(store.place.path(store.relative(where.rstrip("0123456789:")) or ""))
+        hint(f"Nothing is tied to {one_line(where)}" + ("." if exists else ", and there is no such file."))
