@@ -222,3 +222,46 @@ def test_the_schedule_learns_only_when_asked(repo, at):
     assert [(run["job"], run["failed"]) for run in runs] == [("learn", False), ("tidy", False)]
     entry = jobs.entry_for("/shop", "01:00", "", learn=True)
     assert jobs.entry_in(jobs.teamlore("/shop", "schedule", "tick", *entry.flags)) == entry
+
+
+ADR = "# Queue jobs in Postgres\n\n## Context\n\nJobs were lost.\n\n## Decision\n\nWe will queue jobs in Postgres.\n"
+
+
+def test_what_the_agent_says_of_a_decision_finds_it_and_changes_nothing_else(repo, lore, model):
+    repo.write("docs/adr/0001-queue.md", ADR)
+    repo.write("src/jobs/queue.py", "")
+    rule = lore.decide("Store money as integer cents", why="Floats drift")
+    repo.commit()
+    adr = next(each for each in lore.list() if each["source"] == "adr")
+    token = "ghp_" + "a1B2c3D4e5" * 3 + "F6g7H8"
+    records = [
+        {"id": adr["id"], "cues": ["thumbnail worker", token], "paths": ["src/jobs/", "gone/", "**", "../x"]},
+        {"id": rule["id"], "cues": ["invoice total"], "paths": ["src/jobs/"], "summary": "Prices are whole numbers."},
+        {"id": "../../elsewhere", "cues": ["x"]},
+    ]
+    command = model.answering(json.dumps({"records": records}))
+    assert lore.learn(agent_command=command, dry_run=True)["to_describe"] == 2 and not model.prompts
+    assert sorted(lore.learn(agent_command=command)["described"]) == sorted([adr["id"], rule["id"]])
+    assert all("overlays" in each for each in repo.status().splitlines())
+    saved = (repo.path / f".lore/overlays/{adr['id']}.md").read_text()
+    assert "src/jobs/" in saved and not any(each in saved for each in ("gone", "**", "../x", token))
+    assert lore.show(rule["id"]) | {"similar": []} == rule and lore.show(adr["id"])["paths"] == []
+    assert [each["id"] for each in lore.search("thumbnail worker")] == [adr["id"]]
+    assert [each["id"] for each in lore.search("invoice prices")] == [rule["id"]]
+    assert "whole numbers" not in lore.brief("invoice total prices").text
+    assert lore.learn(agent_command=command + " again")["batches"] == 0
+    (repo.path / f".lore/overlays/{rule['id']}.md").unlink()
+    assert lore.search("invoice prices") == []
+
+
+def test_an_agent_that_only_finds_rules_is_asked_once_about_each_decision_within_the_budget(repo, lore, model):
+    for title in ("Store money as cents", "Keep times in UTC"):
+        lore.decide(title, why="It is exact")
+    command, before = model.answering([RULE]), repo.status()
+    runs = [lore.learn(agent_command=command, budget=1) for _ in range(3)]
+    assert [(run["to_describe"], run["left_to_describe"], run["failures"]) for run in runs] == [
+        (1, 1, []),
+        (1, 0, []),
+        (0, 0, []),
+    ]
+    assert (len(model.prompts), repo.status(), runs[0]["proposed"]) == (2, before, [])

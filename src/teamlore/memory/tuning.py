@@ -27,11 +27,24 @@ def mute(store: Store, name: str, *, off: bool = False) -> Record:
     return _tune(store, name, lambda held: held, not off)
 
 
+def describe(store: Store, record: Record, by: str, cues: Sequence[str], paths: Sequence[str], summary: str) -> None:
+    """Keep what a model says of a record apart from it. Whatever the overlay already holds stays."""
+
+    def filled(held: overlay.Overlay) -> overlay.Overlay:
+        return held._replace(
+            cues=held.cues or tuple(cues),
+            paths=held.paths or tuple(paths),
+            summary=held.summary or summary,
+            written_by=by,
+        )
+
+    with store.place.lock():
+        _overlay(store, record, filled)
+
+
 def file_of(record: Record) -> str:
     """The file that holds a record's cues and muting."""
-    if not record.is_existing:
-        return record.file
-    return str(record.extra.get("overlay") or f".lore/overlays/{record.id}.md")
+    return _overlay_file(record) if record.is_existing else record.file
 
 
 def _tune(store: Store, name: str, cues: _Cues, muted: bool | None) -> Record:
@@ -46,20 +59,27 @@ def _tune(store: Store, name: str, cues: _Cues, muted: bool | None) -> Record:
             raise LoreError(f"{record.id} is a conversation, which is only ever found by search.")
         if not record.is_existing:
             return writes.update(store, record, change)
-        _overlay(store, record, cues, muted)
+        if secret := next(secrets.find("\n".join(cues(()))), None):
+            raise LoreError(f"A cue looks like {secret.what}, so nothing was saved.")
+        _overlay(
+            store,
+            record,
+            lambda held: held._replace(cues=cues(held.cues), muted=held.muted if muted is None else muted),
+        )
     return find.show(store, record.id)
 
 
-def _overlay(store: Store, record: Record, cues: _Cues, muted: bool | None) -> None:
-    if secret := next(secrets.find("\n".join(cues(()))), None):
-        raise LoreError(f"A cue looks like {secret.what}, so nothing was saved.")
-    file = file_of(record)
+def _overlay_file(record: Record) -> str:
+    return str(record.extra.get("overlay", "") if record.is_existing else "") or f".lore/overlays/{record.id}.md"
+
+
+def _overlay(store: Store, record: Record, change: Callable[[overlay.Overlay], overlay.Overlay]) -> None:
+    file = _overlay_file(record)
     before = store.place.read(file)
     try:
         saved = decode(before or b"")
         held = overlay.read(saved.text, file)
     except Unreadable as error:
         raise error.at(file) from None
-    new = held._replace(cues=cues(held.cues), muted=held.muted if muted is None else muted)
-    text = overlay.change(saved.text or None, new, record.file)
+    text = overlay.change(saved.text or None, change(held), record.file)
     store.place.write(file, saved.encode(text.replace("\n", saved.newline)), expect=before)

@@ -71,6 +71,8 @@ class Unlisted:
 
     waiting = fields.Items()  # The sessions that have asked a question.
     also_for = fields.Items()  # The tasks that asked it after the first.
+    likely_paths = fields.Texts()  # From an overlay: code that it is about. Unlike `paths`, they limit nothing.
+    described = fields.Text()  # From an overlay: its cues and its summary, which are only ever searched.
     turn = fields.Position()  # For a search hit in a conversation: which turn `body` is.
 
 

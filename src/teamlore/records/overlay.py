@@ -1,6 +1,6 @@
-"""What teamlore adds to an ADR or a guide, kept apart so that the file itself never changes."""
+"""What teamlore adds to an ADR, a guide or a rule, kept apart so that the file itself never changes."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from teamlore.records import header
 from teamlore.records.file import refuse_conflicts
@@ -13,20 +13,30 @@ class Overlay(NamedTuple):
     id: str  # The record's id, which is also the overlay's file name.
     cues: tuple[str, ...] = ()
     muted: bool = False
+    paths: tuple[str, ...] = ()  # Code that the record is about, which is not its scope.
+    summary: str = ""
+    written_by: str = ""  # The agent that wrote cues, paths or the summary.
 
 
 def read(text: str, file: str) -> Overlay:
     refuse_conflicts(text)
     fields = header.read(restore(text)).fields
-    cues = fields.get("cues") or ()
     return Overlay(
         file.rpartition("/")[2].rpartition(".")[0].lower(),
-        tuple(split_list(cues) if isinstance(cues, str) else map(str, cues)),
+        _items(fields.get("cues")),
         is_yes(fields.get("muted")),
+        _items(fields.get("paths")),
+        str(fields.get("summary") or ""),
+        str(fields.get("written_by") or ""),
     )
+
+
+def _items(value: Any) -> tuple[str, ...]:
+    return tuple(split_list(value) if isinstance(value, str) else map(str, value or ()))
 
 
 def change(text: str | None, overlay: Overlay, about: str) -> str:
     """An overlay's new text. `about` names the record for whoever reads the file."""
-    changes = {"cues": overlay.cues, "muted": "yes" if overlay.muted else ""}
+    changes = overlay._asdict() | {"muted": "yes" if overlay.muted else ""}
+    del changes["id"]
     return header.splice(restore(text) if text else header.write({"about": about}), changes)

@@ -51,9 +51,13 @@ def refresh(db: sqlite3.Connection, place: Place, settings: Settings, effort: Ef
         # Another process has indexed meanwhile, perhaps files newer than our listing.
         areas = _stale_areas(db, place, private_folder, effort)
         sites = elsewhere.survey(place, private_folder, settings.links_urls, thorough=effort.discover)
-    own = {area: _changed_own(db, area, folders) for area, folders in areas.items()}
-    # A changed overlay marks its ADR as changed, so overlays go first.
-    _, unsettled = indexer.apply(db, place, own.pop(_OVERLAYS, []), effort._replace(deadline=None), None)
+    # A changed overlay marks its ADR or rule as changed, so overlays go first.
+    overlays = _changed_own(db, _OVERLAYS, areas[_OVERLAYS]) if _OVERLAYS in areas else []
+    _, unsettled = indexer.apply(db, place, overlays, effort._replace(deadline=None), None)
+    if overlays:
+        set_meta(db, "store:decision", _UNSURE)
+        areas = _stale_areas(db, place, private_folder, effort) | {_OVERLAYS: areas[_OVERLAYS]}
+    own = {area: _changed_own(db, area, folders) for area, folders in areas.items() if area != _OVERLAYS}
     changed = [*(entry for entries in own.values() for entry in entries), *_changed_existing(db, place, effort, found)]
     complete, more = indexer.apply(db, place, changed, effort, found.files if found else None, sites)
     unsettled |= more

@@ -41,7 +41,8 @@ STATEMENTS = (
     "CREATE INDEX elsewhere_files_by_site ON elsewhere_files (site)",
     "CREATE TABLE claims (id TEXT COLLATE NOCASE PRIMARY KEY)",
     "CREATE TABLE texts (row INTEGER PRIMARY KEY, json)",
-    "CREATE TABLE overlays (file PRIMARY KEY, id, cues, muted)",
+    "CREATE TABLE overlays (file PRIMARY KEY, id, cues, muted, paths, summary)",
+    "CREATE INDEX overlays_by_id ON overlays (id)",
     # The present id and file of an ADR or a guide that a link or an overlay still names by an earlier id.
     "CREATE TABLE renamed (old PRIMARY KEY COLLATE NOCASE, new, file)",
     "CREATE TABLE links (row, new, old)",

@@ -34,7 +34,7 @@ class Tables:
     def add(self, record: Record, turns: Sequence[Turn] = ()) -> None:
         db = self._db
         self.touched.add(record.id.lower())
-        if record.is_existing:
+        if record.is_existing or (record.kind, record.source) == ("decision", "store"):
             record = self._with_overlay(record)
         columns = {
             "id": record.id,
@@ -51,7 +51,7 @@ class Tables:
             "scoped": bool(record.paths),
             "pinned": record.is_pinned,
             "muted": record.is_muted,
-            "cued": bool(record.cues),
+            "cued": bool(record.cues or record.described),
             "gist": gist.key(gist.of_record(record)),
             "banning": bool(record.bans),
             "key": record.key.lower() if record.kind == "task" else "",
@@ -94,8 +94,8 @@ class Tables:
             db.executemany("REPLACE INTO scopes VALUES (?, ?, ?)", scope)
 
     def add_overlay(self, file: str, overlay: "Overlay") -> None:
-        row = (file, overlay.id, json.dumps(overlay.cues), overlay.muted)
-        self._db.execute("REPLACE INTO overlays VALUES (?, ?, ?, ?)", row)
+        row = (file, overlay.id, json.dumps(overlay.cues), overlay.muted, json.dumps(overlay.paths), overlay.summary)
+        self._db.execute("REPLACE INTO overlays VALUES (?, ?, ?, ?, ?, ?)", row)
         self._read_again(file)
 
     def remove(self, file: str) -> None:
@@ -133,24 +133,30 @@ class Tables:
             )
 
     def _with_overlay(self, record: Record) -> Record:
-        query = """SELECT file, cues, muted FROM overlays
+        query = """SELECT file, cues, muted, paths, summary FROM overlays
             WHERE id = :id OR id IN (SELECT old FROM renamed WHERE new = :id) ORDER BY id = :id DESC, file"""
         overlay = self._db.execute(query, {"id": record.id}).fetchone()
         if not overlay:
             return record
-        file, cues, muted = overlay
+        file, listed, muted, paths, summary = overlay
+        cues = json.loads(listed)
+        described = " , ".join(filter(None, (*cues, summary)))
+        record = record.with_values(likely_paths=tuple(json.loads(paths)), described=described)
+        if not record.is_existing:
+            # What a rule's own file says is exported, edited and shown as its author's.
+            return record
         extra = {**record.extra, "overlay": file}
         if muted:
             extra["muted"] = "yes"
-        return record._replace(cues=tuple(dict.fromkeys((*record.cues, *json.loads(cues)))), extra=extra)
+        return record._replace(cues=tuple(dict.fromkeys((*record.cues, *cues))), extra=extra)
 
     def _read_again(self, overlay: str) -> None:
-        """Mark the ADR or guide under an overlay as changed."""
+        """Mark the record under an overlay as changed."""
         self._db.execute(
             """UPDATE files SET stamp = NULL, checksum = NULL WHERE file IN (
                 SELECT records.file FROM overlays JOIN records ON records.id = overlays.id WHERE overlays.file = :file
                 UNION SELECT renamed.file FROM overlays JOIN renamed ON old = overlays.id WHERE overlays.file = :file
-            ) AND area = 'existing'""",
+            ) AND area IN ('existing', 'store:decision')""",
             {"file": overlay},
         )
 
@@ -179,7 +185,7 @@ def _searchable(record: Record) -> tuple[str, ...]:
     where = (record.file.rpartition(".")[0], record.why) if record.is_existing else (*record.paths, record.key)
     return (
         indexed(title if record.question in title else f"{title} , {record.question}"),
-        indexed(" , ".join(record.cues)),
+        indexed(" , ".join(dict.fromkeys((*record.cues, *record.described.split(" , "))))),
         indexed(" , ".join((*(each.option for each in record.ruled_out), *record.bans))),
         indexed(" ".join((body, *where))),
     )

@@ -19,7 +19,7 @@ from teamlore.text.plain import count, one_line
     type=click.IntRange(1),
     default=learning.BUDGET,
     metavar="TOKENS",
-    help=f"The most talk to read in one run, newest first. Default: {learning.BUDGET:,}.",
+    help=f"The most to read in one run, newest talk first. Default: {learning.BUDGET:,}.",
 )
 @click.option("--dry-run", is_flag=True, help="Say how much would be read, and start no agent.")
 @json_option
@@ -28,12 +28,13 @@ def learn(agent: str, agent_command: str, budget: int, dry_run: bool, as_json: b
 
     Your own agent reads what you typed in this repository, with secrets masked, and words the rules.
     Each is proposed with your words, and stays private until you accept it. Stop it at any time: the next run carries
-    on, and nothing is read twice.
+    on, and nothing is read twice. It also writes cues, paths and a summary for the ADRs and rules that lack them, in
+    .lore/overlays/.
     """
     store = open_store(warn=True, lasting=True)
     reading = learning.prepare(store, agent=agent, agent_command=agent_command, budget=budget, dry_run=dry_run)
     _announce(reading)
-    if dry_run or not reading.batches:
+    if dry_run or not reading.requests:
         if as_json:
             print_json(learning.Learned(reading).to_json())
         return
@@ -50,7 +51,7 @@ def offer(store: Store) -> None:
         if choose("[l]ook how much there is", "[s]kip") in ("skip", "quit"):
             return
         _announce(reading := learning.prepare(store))
-        if reading.batches and click.confirm("Start?", default=False):
+        if reading.requests and click.confirm("Start?", default=False):
             _read(store, reading, as_json=False, walks=True)
     except LoreError as error:
         warn(str(error))

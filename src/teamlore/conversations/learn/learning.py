@@ -4,10 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from functools import partial
+from itertools import accumulate
+from typing import Any, NamedTuple, TypeVar
 
 from teamlore.conversations import heard, typed
-from teamlore.conversations.learn import prompt, unread
+from teamlore.conversations.learn import describing, prompt, unread
+from teamlore.conversations.learn.describing import Subject
 from teamlore.conversations.learn.prompt import Offer
 from teamlore.conversations.learn.unread import Exchange
 from teamlore.errors import LoreError
@@ -21,7 +24,11 @@ from teamlore.store.store import Store
 from teamlore.text.limits import TOKEN_BYTES
 from teamlore.text.plain import count, one_line
 
-BUDGET = 1_000_000  # Tokens of conversation in one run.
+T = TypeVar("T")
+_Tell = Callable[[str], object]
+
+BUDGET = 1_000_000  # Tokens of conversations and decisions in one run.
+_DESCRIBED_AT_ONCE = 30  # The answer grows with each, however short it is.
 _SECONDS = 600
 _REFUSALS_IN_A_ROW = 2  # After that, more batches would cost money to no purpose.
 _CAUSES = {
@@ -34,32 +41,48 @@ _CAUSES = {
 class Reading(NamedTuple):
     """What a run is about to read."""
 
-    agent: headless.Agent | None  # None only when none will be started.
+    agent: headless.Agent | None  # None only when none is installed.
     batches: list[list[Exchange]]
     left: int  # The turns that are over the budget.
     problems: list[Problem]
+    subjects: list[list[Subject]]  # The batches of ADRs and rules to describe.
+    subjects_left: int
+
+    @property
+    def requests(self) -> int:
+        return len(self.batches) + len(self.subjects)
 
     def to_json(self) -> dict[str, Any]:
         exchanges = [each for batch in self.batches for each in batch]
+        subjects = [each for batch in self.subjects for each in batch]
         return {
             "agent": self.agent.name if self.agent else None,
             "conversations": len({each.conversation.id for each in exchanges}),
             "turns": len(exchanges),
-            "tokens": -(-sum(each.size for each in exchanges) // TOKEN_BYTES),
-            "batches": len(self.batches),
+            "to_describe": len(subjects),
+            "tokens": -(-(sum(each.size for each in exchanges) + sum(each.size for each in subjects)) // TOKEN_BYTES),
+            "batches": self.requests,
             "problems": [problem._asdict() for problem in self.problems],
         }
 
     def __str__(self) -> str:
-        if not self.batches:
+        if not self.requests:
             return "There is no past conversation in this repository that has not been read."
         size = self.to_json()
         reader = f"{self.agent.title}, at its usual cost" if self.agent else "none is installed yet"
+        talk = f"{count(size['turns'], 'message')} of yours in {count(size['conversations'], 'conversation')}"
+        decisions = f"{count(size['to_describe'], 'decision')} to write cues for"
+        wanted = [talk] * bool(self.batches) + [decisions] * bool(self.subjects)
+        left = _left(self.left, self.subjects_left)
         return (
-            f"To read: {count(size['turns'], 'message')} of yours in {count(size['conversations'], 'conversation')}, "
+            f"To read: {' and '.join(wanted)}, "
             f"about {count(size['tokens'], 'token')} in {count(size['batches'], 'request')}, with secrets masked.\n"
             f"Agent: {reader}."
-        ) + (f"\nOver the budget, and left for the next run: {count(self.left, 'message')}." if self.left else "")
+        ) + (f"\nOver the budget, and left for the next run: {left}." if left else "")
+
+
+def _left(messages: int, decisions: int) -> str:
+    return " and ".join(count(*each) for each in ((messages, "message"), (decisions, "decision")) if each[0])
 
 
 @dataclass
@@ -71,6 +94,8 @@ class Learned:
     failures: list[str] = field(default_factory=list)
     counted: set[tuple[str, str]] = field(default_factory=set)  # Each rule and session with a repeat on file.
     turns_read: int = 0
+    subjects_read: int = 0
+    described: list[str] = field(default_factory=list)
 
     @property
     def proposed(self) -> list[Record]:
@@ -79,6 +104,10 @@ class Learned:
     @property
     def left(self) -> int:
         return self.reading.left + sum(map(len, self.reading.batches)) - self.turns_read
+
+    @property
+    def subjects_left(self) -> int:
+        return self.reading.subjects_left + sum(map(len, self.reading.subjects)) - self.subjects_read
 
     def times(self, rule: Record) -> int:
         """In how many of this run's conversations it was said."""
@@ -90,6 +119,8 @@ class Learned:
             **self.reading.to_json(),
             **{cause: self.dropped[cause] for cause in _CAUSES},
             "left": self.left,
+            "described": self.described,
+            "left_to_describe": self.subjects_left,
             "failures": self.failures,
         }
 
@@ -100,31 +131,47 @@ class Learned:
         dropped = ", ".join(f"{number} {_CAUSES[cause]}" for cause, number in self.dropped.items())
         if dropped:
             lines.append(f"Left out: {dropped}.")
-        if self.left:
-            lines.append(f"Not read yet: {count(self.left, 'message')}. `teamlore learn` carries on.")
+        if self.described:
+            lines.append(
+                f"Wrote cues for {count(len(self.described), 'decision')}. Commit .lore/overlays/ to share them."
+            )
+        if left := _left(self.left, self.subjects_left):
+            lines.append(f"Not read yet: {left}. `teamlore learn` carries on.")
         return "\n".join(lines)
 
 
 def prepare(
-    store: Store, *, agent: str = "", agent_command: str = "", budget: int = BUDGET, dry_run: bool = False
+    store: Store,
+    *,
+    agent: str = "",
+    agent_command: str = "",
+    budget: int = BUDGET,
+    dry_run: bool = False,
+    describe: bool = True,
 ) -> Reading:
     """Find what is unread, and who will read it. No agent is started."""
     store = store._replace(effort=store.effort._replace(traceless=dry_run))
     chosen = headless.choose(agent, agent_command) if agent or agent_command else None
     exchanges, left, problems = unread.find(store, budget * TOKEN_BYTES)
-    if exchanges and not chosen:
+    if not chosen:
         try:
             chosen = headless.choose(store.settings.run_agent)
         except LoreError:
-            if not dry_run:
+            if not dry_run and (exchanges or (describe and describing.find(store, None))):
                 raise
-    return Reading(chosen, prompt.batches(exchanges), left, problems)
+    subjects = describing.find(store, chosen) if describe else []
+    room = budget * TOKEN_BYTES - sum(each.size for each in exchanges)
+    fitting = sum(total <= room for total in accumulate(each.size for each in subjects))
+    # However small the budget, a run gets somewhere.
+    taken = subjects[: max(fitting, not exchanges)]
+    batches = prompt.batches(taken, _DESCRIBED_AT_ONCE)
+    return Reading(chosen, prompt.batches(exchanges), left, problems, batches, len(subjects) - len(taken))
 
 
 def learn(store: Store, reading: Reading, *, on_progress: Callable[[str], object] = lambda _: None) -> Learned:
     """A batch counts as read only once its rules are saved. Raises if not even one could be read."""
     learned = Learned(reading)
-    if not reading.agent or not reading.batches:
+    if not reading.agent or not reading.requests:
         return learned
     with ExitStack() as held:
         try:
@@ -134,18 +181,21 @@ def learn(store: Store, reading: Reading, *, on_progress: Callable[[str], object
         _read_all(
             store._replace(actor=Actor(reading.agent.author), on_notice=None), reading.agent, learned, on_progress
         )
-    if learned.failures and not learned.turns_read:
+    if learned.failures and not (learned.turns_read or learned.subjects_read):
         raise LoreError(f"{learned.failures[-1]} Nothing is lost: `teamlore learn` reads the same again.")
     return learned
 
 
 def _read_all(store: Store, agent: headless.Agent, learned: Learned, on_progress: Callable[[str], object]) -> None:
-    batches, refusals = learned.reading.batches, 0
+    steps = [partial(_find_rules, batch) for batch in learned.reading.batches]
+    steps += [partial(_describe, batch) for batch in learned.reading.subjects]
+    refusals = 0
     learned.counted = {(each.note, each.session) for each in repeats.every(store.place)}
-    for number, batch in enumerate(batches, 1):
-        on_progress(f"Reading {number} of {len(batches)}; {count(len(learned.rules), 'rule')} so far")
+    for number, step in enumerate(steps, 1):
+        on_progress(f"Reading {number} of {len(steps)}; {count(len(learned.rules), 'rule')} so far")
         try:
-            offers = _ask(store, agent, batch, on_progress)
+            step(store, agent, learned, on_progress)
+            refusals = 0
         except headless.Refused as fault:
             start = one_line(fault.answer, 120)
             learned.failures.append(
@@ -153,21 +203,29 @@ def _read_all(store: Store, agent: headless.Agent, learned: Learned, on_progress
             )
             if (refusals := refusals + 1) == _REFUSALS_IN_A_ROW:
                 return
-            continue
         except LoreError as error:
             learned.failures.append(str(error))
             return
-        for offer in offers:
-            _take(store, offer, batch, learned)
-        unread.mark_read(store.place, batch)
-        learned.turns_read, refusals = learned.turns_read + len(batch), 0
 
 
-def _ask(store: Store, agent: headless.Agent, batch: Sequence[Exchange], tell: Callable[[str], object]) -> list[Offer]:
+def _find_rules(batch: Sequence[Exchange], store: Store, agent: headless.Agent, learned: Learned, tell: _Tell) -> None:
+    for offer in _ask(store, agent, prompt.render(store.place, batch, _decisions(store)), prompt.read, tell):
+        _take(store, offer, batch, learned)
+    unread.mark_read(store.place, batch)
+    learned.turns_read += len(batch)
+
+
+def _describe(batch: Sequence[Subject], store: Store, agent: headless.Agent, learned: Learned, tell: _Tell) -> None:
+    answers = _ask(store, agent, describing.render(store.place, batch), describing.read, tell)
+    learned.described += describing.keep(store, agent, batch, answers)
+    learned.subjects_read += len(batch)
+
+
+def _ask(store: Store, agent: headless.Agent, text: str, read: Callable[[str], T], tell: _Tell) -> T:
     return headless.ask(
         agent,
-        prompt.render(store.place, batch, _decisions(store)),
-        prompt.read,
+        text,
+        read,
         cwd=store.place.root,
         seconds=_SECONDS,
         tools=False,

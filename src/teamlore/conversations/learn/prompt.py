@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from teamlore.conversations.learn.unread import Exchange
 from teamlore.errors import Unreadable
@@ -30,14 +30,22 @@ class Offer(NamedTuple):
     supersedes: tuple[str, ...]
 
 
-def batches(exchanges: Sequence[Exchange]) -> list[list[Exchange]]:
-    made, room = list[list[Exchange]](), 0
-    for exchange in exchanges:
-        if exchange.size > room:
+class _Sized(Protocol):
+    @property
+    def size(self) -> int: ...
+
+
+T = TypeVar("T", bound=_Sized)
+
+
+def batches(items: Sequence[T], most: int | None = None) -> list[list[T]]:
+    made, room = list[list[T]](), 0
+    for item in items:
+        if not made or item.size > room or len(made[-1]) == most:
             made.append([])
             room = _BATCH_BYTES
-        made[-1].append(exchange)
-        room -= exchange.size
+        made[-1].append(item)
+        room -= item.size
     return made
 
 
@@ -55,12 +63,12 @@ def read(answer: str) -> list[Offer]:
 
 
 def _offer(item: dict[str, Any]) -> Offer:
-    text, said, why = (" ".join(_texts(item.get(key))) for key in ("text", "said", "why"))
-    paths, cues, supersedes = (_texts(item.get(key)) for key in ("paths", "cues", "supersedes"))
+    text, said, why = (" ".join(texts(item.get(key))) for key in ("text", "said", "why"))
+    paths, cues, supersedes = (texts(item.get(key)) for key in ("paths", "cues", "supersedes"))
     return Offer(text, said, why, paths, cues, tuple(name.strip("[]") for name in supersedes))
 
 
-def _texts(value: object) -> tuple[str, ...]:
+def texts(value: object) -> tuple[str, ...]:
     values = value if isinstance(value, list) else [value]
     return tuple(one_line(each) for each in values if isinstance(each, str) and one_line(each))
 

@@ -9,6 +9,7 @@ from teamlore.records.adr.outline import Block, bold_lead, plain
 from teamlore.records.adr.sections import find, sections_of
 from teamlore.records.adr.why import prose
 from teamlore.records.adr.words import fold, role_of
+from teamlore.text.plain import sentences
 
 _WHEN = rf"[\[(]?(?:{DATE})(?:[ T]\d\d?:\d\d[\d:.Z+-]*(?: ?(?:[AP]M|UTC))?)?[\])]?"
 _STAMP = re.compile(rf"{_WHEN}(?:[ :|·–—-]+|$)")
@@ -148,7 +149,7 @@ def _headed(heading: Block, inside: Sequence[Block]) -> Entry:
     title = _title(plain(heading.source.replace("~~", "")))
     if not fold(title):
         stated = find(sections_of(inside), "title", "decision")
-        title = _sentence(prose((stated[0] if stated else inside)[:1]))
+        title = sentences(prose((stated[0] if stated else inside)[:1]), 0)
     return Entry(title, label, tuple(inside), heading.line, 0, label if re.search(DATE, label) else "")
 
 
@@ -156,10 +157,6 @@ def _title(text: str) -> str:
     text = clean_title(_STAMP.sub("", text, count=1) if _STAMP.match(text) else text)
     text = re.sub(rf"^{_WHEN}[ :|·–—-]*|(?: [|·–—-] | ?(?=[\[(])){_WHEN}$", "", text)
     return clean_title(text)
-
-
-def _sentence(text: str) -> str:
-    return re.split(r"(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<=[.!?]) (?=[A-Z`])|(?<=。)", text)[0]
 
 
 def _opens_entry(block: Block, dated: bool, flat: bool) -> bool:
@@ -201,7 +198,7 @@ def _loose(span: Sequence[Block]) -> Entry | None:
     text = plain(source)
     stamp = _STAMP.match(text)
     lead = _title(bold_lead(re.sub(rf"^(?:\*\*)?{_WHEN}:?(?:\*\*)?[ :–—-]+(?=\*\*)", "", source))[0])
-    title = lead.rstrip(":") if fold(lead) else _sentence(_title(text))
+    title = lead.rstrip(":") if fold(lead) else sentences(_title(text), 0)
     rest = _title(text).removeprefix(lead or title).lstrip(" :–—-")
     blocks = [block for block in span if block is not first]
     # The title is not repeated as the reason.
@@ -218,7 +215,7 @@ def _row(row: Block) -> Entry | None:
     if not source or any(_is_link(cell) for cell in (source, row.cells[0])):
         return None
     lead, rest = bold_lead(source.replace("~~", ""))
-    title = lead or _sentence(rest)
+    title = lead or sentences(rest, 0)
     topic = plain(row.cells[0]) if not roles[0] and not re.search(r"\d", row.cells[0]) else ""
     fields = [
         Block("text", cell, row.line, 0, role or "other", cell)

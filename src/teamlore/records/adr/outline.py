@@ -102,7 +102,7 @@ def _before_code(source: str, after: Sequence[Token]) -> str:
     """Code is left out, so a colon that introduced it would now introduce whatever follows it."""
     is_code = any(token.type in ("fence", "code_block") for token in after)
     if is_code and source.endswith(":") and not _label(source)[0]:
-        return source[:-1] + " (see the code in the source)."
+        return source[:-1] + " (code omitted)."
     return source
 
 

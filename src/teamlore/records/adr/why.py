@@ -64,7 +64,11 @@ def _together(decision: str, reason: str) -> str:
     if fold(reason)[:60] in fold(decision):
         return _ended(shorten(decision or reason, _WHY_BYTES))
     decision = shorten(decision, max(_WHY_BYTES * 3 // 5, _WHY_BYTES - size(reason) - 2))
-    return f"{_ended(decision)} {_ended(shorten(reason, _WHY_BYTES - size(decision) - 2))}".strip()
+    start = shorten(reason, _WHY_BYTES - size(decision) - 2)
+    # A few opening words, such as "Extends ADR 12.", are not yet the reason.
+    if size(start) < _WHY_BYTES // 5:
+        start = shorten(reason, _WHY_BYTES)
+    return f"{_ended(decision)} {_ended(start)}".strip()
 
 
 def _is_copied(text: str, title: str) -> bool:

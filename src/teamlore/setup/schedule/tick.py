@@ -88,7 +88,8 @@ def _tidy(store: Store) -> str:
 def _learn(store: Store) -> str:
     from teamlore.conversations.learn import learning
 
-    learned = learning.learn(store, learning.prepare(store))
+    # Overlays are changes to the checkout, which nobody is there to look over.
+    learned = learning.learn(store, learning.prepare(store, describe=False))
     if learned.failures:
         raise LoreError(f"{learned.failures[0]} {learned}")
     return str(learned) if learned.proposed else ""
