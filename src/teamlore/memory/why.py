@@ -13,7 +13,7 @@ from teamlore.store.store import Store
 from teamlore.text.plain import count
 from teamlore.ties import build, history, marks
 from teamlore.ties.citations import Citations
-from teamlore.ties.saved import BLAME, CITES, COMMIT, FOLDER, HOWS, NAMED, SCOPE, SYMBOL, Tie, Ties
+from teamlore.ties.saved import BLAME, CITES, COMMIT, FOLDER, HOWS, LIKELY, NAMED, SCOPE, SYMBOL, Tie, Ties
 
 _WORDINGS = {
     BLAME: "the line's commit {detail}",
@@ -22,6 +22,7 @@ _WORDINGS = {
     NAMED: "its text names {detail}",
     SYMBOL: "its text names {detail}, which {path} defines",
     COMMIT: "its commit {detail} changed {path}",
+    LIKELY: "its overlay says that it is about {detail}",
     FOLDER: "{path}, in the same folder, cites {detail}",
 }
 _MOST_WRITTEN = 3  # A commit that brings more records than this is about none of them.

@@ -96,7 +96,8 @@ def _build(store: Store, records: Sequence[Record], now: Checkout, signature: st
 def _signature(index: Index) -> list[object]:
     query = "SELECT count(*), total(checksum), total(length(status)) FROM records LEFT JOIN files USING (file) WHERE "
     tests, values = _TIED.sql()
-    return list(index.db.execute(query + tests, values).fetchone())
+    overlays = index.db.execute("SELECT group_concat(id || paths) FROM overlays WHERE paths != '[]'").fetchone()
+    return [*index.db.execute(query + tests, values).fetchone(), *overlays]
 
 
 def _files(root: str) -> list[str]:

@@ -11,7 +11,7 @@ from teamlore.text import globs
 from teamlore.ties import named, scopes
 from teamlore.ties.citations import Citations
 from teamlore.ties.history import Removal
-from teamlore.ties.saved import CITES, COMMIT, NAMED, SYMBOL, Tie
+from teamlore.ties.saved import CITES, COMMIT, LIKELY, NAMED, SYMBOL, Tie
 
 _PROSE = (*ENDINGS, ".mdc", ".txt")
 
@@ -98,10 +98,18 @@ def settle(code: Code, tree: named.Tree, removed: Mapping[str, Removal]) -> tupl
         # Code that went before the record was written is what the record tells of.
         elif any(not fate.day or fate.day >= code.record.created[:10] for fate in fates):
             gone.add(tie.path)
-    distinct = {(tie.how, tie.path): tie for tie in reversed(ties)}
+    distinct = {(tie.how, tie.path): tie for tie in reversed((*ties, *_likely(code.record, tree)))}
     gone_code = sorted(filter(_is_code, gone))
     has_drifted = _can_drift(code.record) and len(gone_code) > sum(map(_is_code, there))
     return list(distinct.values()), gone_code if has_drifted else []
+
+
+def _likely(record: Record, tree: named.Tree) -> Iterator[Tie]:
+    """A model's guesses help to find a record, and are no evidence that its code is there or gone."""
+    for glob in record.likely_paths:
+        needle = globs.needle(glob)
+        files = (file for file in sorted(tree.files) if needle in file and globs.matches((glob,), file))
+        yield from (Tie(record.id, LIKELY, path, glob) for path in tree.find(glob.removesuffix("**")) or files)
 
 
 def _fate(file: str, tree: named.Tree, removed: Mapping[str, Removal]) -> Removal | None:

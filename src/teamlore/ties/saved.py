@@ -14,8 +14,8 @@ FILE = "ties.db"
 VERSION = 1
 _MOST_GONE = 3
 # How a record is tied to a file, strongest first.
-HOWS = ("blame", "cites", "scope", "named", "symbol", "commit", "folder")
-BLAME, CITES, SCOPE, NAMED, SYMBOL, COMMIT, FOLDER = HOWS
+HOWS = ("blame", "cites", "scope", "named", "symbol", "commit", "likely", "folder")
+BLAME, CITES, SCOPE, NAMED, SYMBOL, COMMIT, LIKELY, FOLDER = HOWS
 
 
 class Tie(NamedTuple):
