@@ -248,7 +248,7 @@ def test_what_the_agent_says_of_a_decision_finds_it_and_changes_nothing_else(rep
     assert lore.show(rule["id"]) | {"similar": []} == rule and lore.show(adr["id"])["paths"] == []
     assert [each["id"] for each in lore.search("thumbnail worker")] == [adr["id"]]
     assert [each["id"] for each in lore.search("invoice prices")] == [rule["id"]]
-    assert {each["id"] for each in lore.why("src/jobs/queue.py")} == {adr["id"], rule["id"]}
+    assert {each["id"] for each in repo.json("why", "src/jobs/queue.py")} == {adr["id"], rule["id"]}
     assert "whole numbers" not in lore.brief("invoice total prices").text
     assert lore.learn(agent_command=command + " again")["batches"] == 0
     (repo.path / f".lore/overlays/{rule['id']}.md").unlink()
