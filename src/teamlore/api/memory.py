@@ -1,11 +1,24 @@
 """Save, find and change records."""
 
+import os
 from collections.abc import Sequence
 from typing import Any
 
-from teamlore.api.values import Options, Result, Results, Texts, all_records, one_record, options, parts, result, texts
+from teamlore.api.values import (
+    Options,
+    Path,
+    Result,
+    Results,
+    Texts,
+    all_records,
+    one_record,
+    options,
+    parts,
+    result,
+    texts,
+)
 from teamlore.inbox import edit, items, saving, verdicts
-from teamlore.memory import brief, find, handoffs, questions, tuning, working
+from teamlore.memory import brief, find, handoffs, questions, tuning, why, working
 from teamlore.records.kinds import BANS
 from teamlore.store.store import Store
 from teamlore.upkeep.erase import erasing
@@ -107,6 +120,10 @@ class Memory:
     ) -> Results:
         hits = find.search(self._store, query, kind=kind, limit=limit, all=all)
         return [result(hit.to_json(explain=explain)) for hit in hits]
+
+    def why(self, path: Path) -> Results:
+        """The records behind a file, a folder or `FILE:LINE`, best first, each with `because`."""
+        return [result(each.to_json()) for each in why.why(self._store, os.fspath(path))]
 
     def brief(
         self,

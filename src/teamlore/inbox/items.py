@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from teamlore.errors import BadUsage
-from teamlore.inbox import edit, pages
-from teamlore.inbox.pages import NEEDS, Page, Repeated
+from teamlore.inbox import drift, edit, pages
+from teamlore.inbox.pages import NEEDS, Outside, Page
 from teamlore.memory import add, inputs, repeats, said_again
 from teamlore.memory.said_again import SaidAgain
 from teamlore.memory.unchanged import Changed, require_as_shown
@@ -15,6 +15,8 @@ from teamlore.store.store import Store
 from teamlore.system import clock
 from teamlore.tasks import task_actions, task_states
 from teamlore.tasks.flags import flags
+from teamlore.ties import build
+from teamlore.ties.saved import drift_remark
 
 _NEXT_LOOK_DAYS = 90
 _ALL = 10**9
@@ -42,16 +44,17 @@ def needs(store: Store, need: str = "", *, page: int = 1, size: int = 10) -> Nee
         raise BadUsage(f"There is no sort of item named {need!r}. The sorts are: {', '.join(NEEDS)}.")
 
     def look(index: Index) -> Needs:
-        repeated = said_again.by_record(store.place, index)
-        counts = pages.count_needs(index, repeated)
+        outside = _outside(store, index)
+        counts = pages.count_needs(index, outside)
         shown = Page.of(page, size, counts[need] if need else sum(counts.values()))
-        items = [_item(index, repeated, *each) for each in pages.needing(index, repeated, need, shown)]
+        items = [_item(index, outside, *each) for each in pages.needing(index, outside, need, shown)]
         return Needs(items, counts, shown, pages.count_unsound(index))
 
     return store.read(look)
 
 
 def everything(store: Store) -> list[Item]:
+    build.current(store)
     return needs(store, size=_ALL).items
 
 
@@ -59,24 +62,29 @@ def as_json(store: Store) -> list[dict[str, Any]]:
     """What was said again, and then what waits, oldest first, and the rules that are due for another look."""
 
     def look(index: Index) -> list[dict[str, Any]]:
-        repeated, whole = said_again.by_record(store.place, index), Page(1, _ALL, _ALL)
-        rules = [rule for need in ("repeat", "revisit") for rule, _ in pages.needing(index, repeated, need, whole)]
-        listed = [record.to_json() for record in (*index.waiting(), *rules)]
+        outside, whole = _outside(store, index), Page(1, _ALL, _ALL)
+        needs = ("repeat", "revisit", "drift")
+        others = [record for need in needs for record, _ in pages.needing(index, outside, need, whole)]
+        listed = [record.to_json() for record in (*index.waiting(), *others)]
         for each in listed:
-            each["said_again"] = repeated[each["id"]].to_json() if each["id"] in repeated else None
+            again = outside.repeated.get(each["id"])
+            each["said_again"] = again.to_json() if again else None
+            if gone := outside.drifted.get(each["id"]):
+                each["attention"] = each["attention"] or drift_remark(gone)
         return sorted(listed, key=lambda each: -each["said_again"]["times"] if each["said_again"] else 0)
 
+    build.current(store)
     return store.read(look)
 
 
 def count(store: Store) -> int:
-    return sum(store.read(lambda index: pages.count_needs(index, said_again.by_record(store.place, index))).values())
+    return sum(store.read(lambda index: pages.count_needs(index, _outside(store, index))).values())
 
 
 def item(store: Store, name: str) -> Item:
     def look(index: Index) -> Item:
-        record, repeated = index.named(name), said_again.by_record(store.place, index)
-        return _item(index, repeated, record, pages.need_of(index, repeated, record))
+        record, outside = index.named(name), _outside(store, index)
+        return _item(index, outside, record, pages.need_of(index, outside, record))
 
     return store.read(look)
 
@@ -128,11 +136,19 @@ def consequences(store: Store, record: Record) -> list[str]:
     return store.read(lambda index: list(_consequences(index, record)))
 
 
-def _item(index: Index, repeated: Repeated, record: Record, need: str) -> Item:
+def _outside(store: Store, index: Index) -> Outside:
+    return Outside(said_again.by_record(store.place, index), drift.waiting(store.place))
+
+
+def _item(index: Index, outside: Outside, record: Record, need: str) -> Item:
     replaced = index.with_ids(record.supersedes) if need == "fork" else []
     rivals = {head.id: head for old in replaced for head in index.heads_of(old) if head.id != record.id}
     effects = list(_consequences(index, record)) if record.attention else []
-    return Item(record, need, effects, list(rivals.values()), pages.linked(index, [record]), repeated.get(record.id))
+    if record.id in outside.drifted:
+        effects.append(drift_remark(outside.drifted[record.id]))
+    return Item(
+        record, need, effects, list(rivals.values()), pages.linked(index, [record]), outside.repeated.get(record.id)
+    )
 
 
 def _consequences(index: Index, record: Record) -> Iterator[str]:

@@ -12,16 +12,23 @@ from teamlore.store.store import Store
 from teamlore.system import clock
 
 T = TypeVar("T")
-Repeated = Mapping[str, SaidAgain]  # By id. The counts are private, so the index does not hold them.
+
+
+class Outside(NamedTuple):
+    """What makes a record need a person, and is not in the index. Both are by id."""
+
+    repeated: Mapping[str, SaidAgain]
+    drifted: Mapping[str, list[str]]
+
 
 # Most urgent first: an agent may be standing still for an answer.
-NEEDS = ("question", "task", "fork", "repeat", "proposal", "revisit")
+NEEDS = ("question", "task", "fork", "repeat", "proposal", "revisit", "drift")
 
 NEWEST = "created DESC, file"
 LAST_SETTLED = "settled DESC, file"
 
 _NEEDED = f"""WITH not_holding (id) AS (SELECT value FROM json_each(?)),
-needed (row, need, created, rank, file, id) AS (
+asked (row, need, created, rank, file, id) AS (
     SELECT row, CASE WHEN kind = 'question' THEN 0 WHEN kind = 'task' THEN 1
         WHEN instr(attention, ?) OR instr(attention, ?) OR instr(attention, ?) THEN 2 ELSE 4 END,
         created, rank, file, id
@@ -32,6 +39,12 @@ needed (row, need, created, rank, file, id) AS (
     SELECT row, 5, revisit_on, rank, file, id FROM records INDEXED BY records_revisited
     WHERE revisit_on != '' AND revisit_on <= ? AND status = 'accepted' AND source = 'store' AND attention = ''
         AND kind = 'decision' AND live AND id NOT IN not_holding
+),
+needed AS (
+    SELECT * FROM asked
+    UNION ALL
+    SELECT row, 6, created, rank, file, id FROM records
+    WHERE id IN (SELECT value FROM json_each(?)) AND live AND NOT muted AND row NOT IN (SELECT row FROM asked)
 )"""
 
 
@@ -67,26 +80,26 @@ def at_once(store: Store, work: Callable[[Store], T]) -> T:
     return store.read(held)
 
 
-def count_needs(index: Index, repeated: Repeated) -> dict[str, int]:
+def count_needs(index: Index, outside: Outside) -> dict[str, int]:
     query = f"{_NEEDED} SELECT need, count(*) FROM needed GROUP BY need"
-    counted = dict(index.db.execute(query, _needed_now(repeated)))
+    counted = dict(index.db.execute(query, _needed_now(outside)))
     return {need: counted.get(number, 0) for number, need in enumerate(NEEDS)}
 
 
-def needing(index: Index, repeated: Repeated, need: str, page: Page) -> list[tuple[Record, str]]:
+def needing(index: Index, outside: Outside, need: str, page: Page) -> list[tuple[Record, str]]:
     """What needs a person, each with its need: of one sort, or all. Within a sort: most repeated, then oldest."""
     test = f"need = {NEEDS.index(need)}" if need else "1"
     query = f"""{_NEEDED} SELECT row, need FROM needed WHERE {test}
         ORDER BY need, json_extract(?, '$.' || json_quote(id)) DESC, created, rank, file LIMIT ? OFFSET ?"""
-    times = json.dumps({name: each.times for name, each in repeated.items()})
-    found = dict(index.db.execute(query, [*_needed_now(repeated), times, page.size, page.start]))
+    times = json.dumps({name: each.times for name, each in outside.repeated.items()})
+    found = dict(index.db.execute(query, [*_needed_now(outside), times, page.size, page.start]))
     return list(zip(_in_order(index, list(found)), (NEEDS[number] for number in found.values()), strict=True))
 
 
-def need_of(index: Index, repeated: Repeated, record: Record) -> str:
+def need_of(index: Index, outside: Outside, record: Record) -> str:
     """What one record needs of a person, if anything."""
     row = index.db.execute(
-        f"{_NEEDED} SELECT need FROM needed WHERE file = ?", [*_needed_now(repeated), record.file]
+        f"{_NEEDED} SELECT need FROM needed WHERE file = ?", [*_needed_now(outside), record.file]
     ).fetchone()
     return NEEDS[row[0]] if row else ""
 
@@ -121,9 +134,10 @@ def linked(index: Index, records: Sequence[Record]) -> dict[str, Record]:
     return {each.id: each for each in index.with_ids(ids)} if ids else {}
 
 
-def _needed_now(repeated: Repeated) -> list[str]:
-    not_holding = json.dumps([name for name, each in repeated.items() if each.is_not_holding])
-    return [not_holding, FORKED, CYCLIC, RIVAL, clock.stamp(days_ago=DRAFT_DAYS), clock.stamp()[:10]]
+def _needed_now(outside: Outside) -> list[str]:
+    not_holding = json.dumps([name for name, each in outside.repeated.items() if each.is_not_holding])
+    days = (clock.stamp(days_ago=DRAFT_DAYS), clock.stamp()[:10])
+    return [not_holding, FORKED, CYCLIC, RIVAL, *days, json.dumps(list(outside.drifted))]
 
 
 def _in_order(index: Index, rows: list[int]) -> list[Record]:

@@ -19,7 +19,7 @@ from teamlore.store.store import Store
 from teamlore.system import git
 from teamlore.ties import history, link, marks
 from teamlore.ties.history import Checkout, Removal
-from teamlore.ties.named import Tree
+from teamlore.ties.named import Tree, names_in
 from teamlore.ties.saved import CITES, FILE, VERSION, Tie, Ties
 from teamlore.version import __version__
 
@@ -38,10 +38,11 @@ _TABLES = f"""
 
 
 class Seen(NamedTuple):
-    """What has been read from git so far. None of it depends on what a record says."""
+    """What has been read from git so far."""
 
     checkout: Checkout
     marks: dict[str, list[str]]  # A deleted file keeps its marks, which show whose code it was.
+    wanted: list[str]  # The symbols and ids that have been looked for.
     removed: dict[str, Removal]
     traced: list[str]  # The paths whose whole history has been searched for removals.
     commits: list[Sequence[str]]
@@ -76,11 +77,14 @@ def _planned(store: Store, index: Index) -> Callable[[], Ties]:
 
 def _build(store: Store, records: Sequence[Record], now: Checkout, signature: str) -> Ties:
     place, saved = store.place, Ties.saved(store.place)
-    seen = _look(place, _last_seen(saved), now, records)
+    names = {record.id: names_in(record) for record in records}
+    wanted = {*filter(str.isalpha, names), *(symbol for each in names.values() for symbol in each.symbols)}
+    seen = _search(place, _last_seen(saved), now, wanted)
     if seen is None:
         return Ties()
+    seen = _follow_history(place.root, seen, now, records)
     tree = Tree(file for file in _files(place.root) if now.uncommitted.get(file, True))
-    code = link.gather(place, records, tree, seen.marks, seen.commits)
+    code = link.gather(place, records, names, tree, seen.marks, seen.commits)
     seen = _trace(place.root, seen, {path for each in code for path in link.missing(each, tree)}, tree)
     removed = seen.removed | history.uncommitted_removals(place, now)
     settled = {each.record.id: link.settle(each, tree, removed) for each in code}
@@ -113,21 +117,27 @@ def _last_seen(saved: Ties) -> Seen | None:
     return None
 
 
-def _look(place: Place, last: Seen | None, now: Checkout, records: Sequence[Record]) -> Seen | None:
-    root = place.root
-    changed = history.changed(root, last.checkout, now) if last else None
+def _search(place: Place, last: Seen | None, now: Checkout, wanted: set[str]) -> Seen | None:
+    """Read the files that have changed, and those that hold a name which a record has newly used."""
+    changed = history.changed(place.root, last.checkout, now) if last else None
     if last is None or changed is None:
-        last = Seen(now, {}, {}, [], [], [])
-    found = marks.read(root, changed)
+        last, stale = Seen(now, {}, [], {}, [], [], []), None
+    else:
+        holders = marks.holders(place.root, wanted.difference(last.wanted))
+        stale = None if holders is None else changed | holders
+    found = marks.read(place.root, stale, wanted)
     if found is None:
         return None
-    for file in changed or ():
+    for file in list(last.marks) if stale is None else stale:
         if os.path.lexists(place.path(file)):
             last.marks.pop(file, None)
-    last.marks.update(found)
+    return last._replace(marks=last.marks | found, wanted=sorted(wanted))
+
+
+def _follow_history(root: str, last: Seen, now: Checkout, records: Sequence[Record]) -> Seen:
     if last.checkout.head != now.head:
         if git.run(root, "merge-base", "--is-ancestor", last.checkout.head, now.head) is None:
-            last = Seen(now, last.marks, {}, [], [], [])  # Another branch has another history.
+            last = last._replace(removed={}, traced=[], commits=[], tasks=[])  # Another branch has another history.
         else:
             last.removed.update(history.removals(root, since := f"{last.checkout.head}..{now.head}"))
             last.commits.extend(history.task_commits(root, since, last.tasks))

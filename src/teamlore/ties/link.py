@@ -29,6 +29,7 @@ class Code(NamedTuple):
 def gather(
     place: Place,
     records: Sequence[Record],
+    names: Mapping[str, named.Names],
     tree: named.Tree,
     marks: Mapping[str, Sequence[str]],
     commits: Iterable[Sequence[str]],
@@ -48,9 +49,8 @@ def gather(
     is_met = scopes.finder(place.root, tree.files)
 
     def code_of(record: Record) -> Code:
-        words = named.words_of(record)
-        paths = {path: tree.find(path) for path in sorted(named.paths_in(words))}
-        symbols = {symbol: defined[symbol] for symbol in sorted(named.symbols_in(words, defined))}
+        paths = {path: tree.find(path) for path in names[record.id].paths}
+        symbols = {symbol: defined.get(symbol, []) for symbol in names[record.id].symbols}
         own = [*_pointed_at(record, NAMED, paths), *_pointed_at(record, SYMBOL, symbols)]
         scope = [glob for glob in record.paths if not glob.startswith("!")]
         return Code(

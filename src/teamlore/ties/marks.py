@@ -1,8 +1,6 @@
-"""What a file says that could tie it to a record: citations, and the names that it defines.
+"""What a file says that could tie it to a record: citations, and the names that it defines."""
 
-No record is looked at here, so a new record costs no search, and a changed file costs only its own.
-"""
-
+import io
 import re
 from collections.abc import Collection
 
@@ -17,36 +15,50 @@ _DOCUMENT = rf"[A-Za-z0-9_][A-Za-z0-9_./-]{{0,250}}\.({'|'.join(ending[1:] for e
 _ID = f"[0-9a-hjkmnp-tv-z]{{{LENGTH}}}"
 _DEFINITION = f"({_DEFINERS}) [A-Za-z_][A-Za-z0-9_]*([a-z][A-Z]|[A-Za-z]_[A-Za-z])[A-Za-z0-9_]*"
 _ANY = "|".join((_DOCUMENT, NUMBERS, _DEFINITION, _ID))
-_WORDS = rf"\b(?:{_ANY})\b"
 _LONGEST_TEXT = 20_000
 _MOST_NAMED = 200  # More files than this would not fit on every system's command line.
 _NO_MATCH = 1
 
 
-def read(root: str, files: Collection[str] | None) -> dict[str, list[str]] | None:
-    """The marks in these files, or in all. None if git could not search."""
+def read(root: str, files: Collection[str] | None, wanted: Collection[str]) -> dict[str, list[str]] | None:
+    """The marks in these files, or in all. None if git could not search.
+
+    Definitions, and plain words that could be ids, are far too many to keep. Only the `wanted` ones are.
+    """
     if files is not None and not files:
         return {}
     named = [f":(literal){file}" for file in files] if files and len(files) <= _MOST_NAMED else ["."]
-    # Perl's expressions are many times faster, but git can be built without them.
-    for dialect, pattern in (("-P", _WORDS), ("-Ew", _ANY)):
-        search = ("grep", "--untracked", "--no-recurse-submodules", "-Ioz", dialect, "-e", pattern)
-        done = git.call(root, *search, "--", *named, ":!.lore", seconds=120)
-        if done.code in (0, _NO_MATCH):
-            return _by_file(done.output.decode("utf-8", "replace"))
-    return None
-
-
-def _by_file(output: str) -> dict[str, list[str]]:
+    output = _search(root, "-o", _ANY, named)
+    if output is None:
+        return None
     found: dict[str, dict[str, None]] = {}
-    for line in output.split("\n")[:-1]:
-        file, _, mark = line.partition("\0")
-        found.setdefault(file, {})[mark] = None
+    for line in io.TextIOWrapper(io.BytesIO(output), "utf-8", "replace", "\n"):
+        file, _, mark = line[:-1].partition("\0")
+        if mark.rpartition(" ")[2] in wanted or mark[:3].lower() == "adr" or not (" " in mark or mark.isalpha()):
+            found.setdefault(file, {})[mark] = None
     return {file: list(marks) for file, marks in found.items()}
 
 
+def holders(root: str, words: Collection[str]) -> set[str] | None:
+    """The files that hold any of these words. None where it is better to read them all."""
+    if not words:
+        return set()
+    output = _search(root, "-l", "|".join(words), ["."]) if len(words) <= _MOST_NAMED else None
+    return None if output is None else set(output.decode("utf-8", "replace").split("\0")[:-1])
+
+
+def _search(root: str, option: str, pattern: str, paths: Collection[str]) -> bytes | None:
+    # Perl's expressions are many times faster, but git can be built without them.
+    for dialect, whole_words in (("-P", rf"\b(?:{pattern})\b"), ("-Ew", pattern)):
+        search = ("grep", "--untracked", "--no-recurse-submodules", "-Iz", option, dialect, "-e", whole_words)
+        done = git.call(root, *search, "--", *paths, ":!.lore", seconds=120)
+        if done.code in (0, _NO_MATCH):
+            return done.output
+    return None
+
+
 def in_text(text: str) -> list[str]:
-    return [found[0] for found in re.finditer(_WORDS, text[:_LONGEST_TEXT], re.ASCII)]
+    return [found[0] for found in re.finditer(rf"\b(?:{_ANY})\b", text[:_LONGEST_TEXT], re.ASCII)]
 
 
 def numbers_in(mark: str) -> list[int]:

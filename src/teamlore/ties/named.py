@@ -2,28 +2,30 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from functools import cached_property
+from typing import NamedTuple
 
 from teamlore.records.record import Record
 
 MOST_ALIKE = 3  # A name that more files than this answer to points at none of them.
-_PUNCTUATION = str.maketrans(dict.fromkeys("`'\"()[]{}<>,;:#*|=!?", " "))
+_WORD = re.compile(r"[\w./@+$-]+")
+_COMPOUND = re.compile("[a-z][A-Z]|[A-Za-z]_[A-Za-z]")
 _FILE_NAME = re.compile(r"[\w.-]{1,200}\.[a-z]\w{0,5}")
 
 
-def words_of(record: Record) -> set[str]:
-    text = f"{record.title} {record.body}".translate(_PUNCTUATION)
-    return {word.rstrip(".") for word in set(text.split())}
+class Names(NamedTuple):
+    paths: list[str]
+    symbols: list[str]  # Only those of several words, as `round_tax` and `TaxRate` are. `Rate` could be anything.
 
 
-def paths_in(words: Iterable[str]) -> set[str]:
+def names_in(record: Record) -> Names:
+    words = {word.rstrip(".") for word in set(_WORD.findall(f"{record.title} {record.body}"))}
     spelled = (word for word in words if "/" in word or ("." in word and _FILE_NAME.fullmatch(word)))
-    return {path for word in spelled if not word.startswith("//") and (path := re.sub(r"^(\.*/)+", "", word))}
-
-
-def symbols_in(words: Iterable[str], defined: Collection[str]) -> set[str]:
-    return {part for word in words for part in word.split(".") if part in defined}
+    paths = {re.sub(r"^(\.*/)+", "", word) for word in spelled if not word.startswith("//")}
+    parts = {part for word in words if "/" not in word for part in word.split(".")}
+    symbols = (part for part in parts if part.isascii() and part.isidentifier() and _COMPOUND.search(part))
+    return Names(sorted(paths - {""}), sorted(symbols))
 
 
 class Tree:

@@ -19,8 +19,8 @@ from teamlore.cli.output import (
     warn,
 )
 from teamlore.errors import LoreError
+from teamlore.inbox import drift, verdicts
 from teamlore.inbox import items as needs
-from teamlore.inbox import verdicts
 from teamlore.memory import questions
 from teamlore.memory.similar import similar
 from teamlore.records.record import Record
@@ -36,8 +36,8 @@ def inbox(as_json: bool) -> None:
     """Go through what needs you.
 
     That is agents' questions, tasks to accept, review or unblock, rival or proposed decisions, and rules that you
-    had to repeat or that are due for another look. In a terminal, one key settles each. Anywhere else, they are
-    listed. `teamlore ui` shows them as a web page.
+    had to repeat, that are due for another look or whose code has gone. In a terminal, one key settles each. Anywhere
+    else, they are listed. `teamlore ui` shows them as a web page.
     """
     store = open_store(warn=True)
     if as_json:
@@ -60,7 +60,7 @@ def _list(store: Store, items: list[needs.Item]) -> None:
             None, (their_words(record), record.attention + by, *checks, *_remarks(store, item), _how(item))
         ):
             hint(f"{'':12}{one_line(line)}")
-    if any(item.need not in ("repeat", "revisit") for item in items):
+    if any(item.need not in ("repeat", "revisit", "drift") for item in items):
         hint("A person settles each with `teamlore accept ID...`, `teamlore reject ID` or `teamlore answer ID TEXT`.")
 
 
@@ -68,6 +68,7 @@ def _how(item: needs.Item) -> str:
     """What to run, where accepting and rejecting do not say it."""
     name = item.record.id
     return {
+        "drift": f"To retire it: teamlore {'mute' if item.record.source == 'adr' else 'reject'} {name}",
         "revisit": f"If it still holds: teamlore edit {name} --revisit-on DATE",
         "review": f"Accepting finishes it, and rejecting drops it. To have it tried again: teamlore task reopen {name}",
         "blocked": "Accepting has it tried again, and rejecting drops it.",
@@ -154,6 +155,7 @@ def _actions(item: needs.Item) -> tuple[str, ...]:
         "question": ("[a]nswer", "[r]eject"),
         "fork": ("withd[r]aw",),
         "revisit": ("[k]eep", "withd[r]aw"),
+        "drift": ("[r]etire", "[k]eep it"),
         "review": ("[a]ccept as done", "send [b]ack", "d[r]op the task"),
         "blocked": ("try [a]gain", "d[r]op the task"),
     }.get(_case(item), ("[a]ccept", "[r]eject"))
@@ -167,6 +169,10 @@ def _carry_out(store: Store, item: needs.Item, action: str) -> None:
         print_outcome(needs.cure(store, as_shown, item.said_again.offer), False, "Saved")
     elif action == "leave it":
         print_outcome(needs.leave(store, as_shown), False, "Kept")
+    elif action == "retire":
+        print_outcome(drift.retire(store, as_shown), False, "Retired")
+    elif action == "keep it":
+        print_outcome(drift.keep(store, as_shown), False, "Kept")
     elif action == "keep":
         day = click.prompt("Look again on (a date, or never)", default=needs.next_look()).strip()
         print_outcome(needs.keep(store, as_shown, "" if day.lower() == "never" else day), False, "Kept")
