@@ -19,6 +19,7 @@ from teamlore.store.place import FOLDERS, Place
 from teamlore.store.store import Store
 from teamlore.system import git
 from teamlore.text.plain import count
+from teamlore.ties import build
 
 _IGNORE = ".lore/.gitignore"
 _IGNORE_LOCAL = b"/local/\n"
@@ -136,6 +137,8 @@ def _scaffold(at: Place, local: bool, dry_run: bool) -> list[Change]:
 
 def _survey(at: Place, effort: Effort, dry_run: bool) -> tuple[dict[str, int], dict[str, int], Brief]:
     store = Store(at, Actor(), at.root, effort._replace(traceless=dry_run))
+    if not dry_run:
+        build.current(store)  # So that the first conversation has the ties from its first prompt.
     return store.read(
         lambda index: (diagnosis.counts(index), diagnosis.adr_folders(index), brief.opening(store, index))
     )
