@@ -3,7 +3,7 @@
 import pytest
 from support import context
 
-from teamlore.bans import matching
+from teamlore.bans import commands
 from teamlore.system import timed_regex
 from teamlore.text import shell
 
@@ -147,9 +147,19 @@ def test_a_waiver_on_a_command_covers_its_own_line(repo, lore):
         ),
         (
             "git push --force",
-            ["git push origin main --force", "git -C a push -f"],
-            ["git push", "git push --force-with-lease", "git stash push --force"],
+            ["git push origin main --force", "git -C a push -f", "git push origin +main", "timeout 5s git push -uf"],
+            ["git push", "git push --force-with-lease", "git --no-pager stash push --force"],
         ),
+        ("git push origin main", ["git -c a=b push origin HEAD:main"], ["git push origin main:draft"]),
+        (
+            "git commit --no-verify",
+            ["git commit -anm x", "env A=1 git --git-dir .git commit -n"],
+            ["git commit -mn", "git commit -am -n", "git commit -- -n", "git push -n"],
+        ),
+        ("git branch -D", ["git branch --delete --force a", "git branch -df a"], ["git branch -d a"]),
+        ("npm install -g", ["npm i --global a", "npm --prefix web add -g a"], ["npm i a", "npm ls -g"]),
+        ("kubectl delete -n prod", ["kubectl --namespace=prod delete pod a"], ["kubectl -n test delete pod prod"]),
+        ("terraform apply -auto-approve", ["terraform -chdir=a apply --auto-approve"], ["terraform apply"]),
         ("rm -rf", ["rm -fR a", "rm -r -f a", "find . -exec rm -rf {} +"], ["rm -r a"]),
         (
             "pip install",
@@ -163,7 +173,7 @@ def test_a_waiver_on_a_command_covers_its_own_line(repo, lore):
     ],
 )
 def test_a_command_ban_matches_what_is_run_and_not_what_is_mentioned(ban, runs, does_not):
-    assert [text for text in runs + does_not if matching.running(ban, shell.commands(text))] == runs
+    assert [text for text in runs + does_not if commands.running(ban, shell.commands(text))] == runs
 
 
 def test_a_slow_expression_cannot_hang_a_hook_or_disarm_the_other_bans(repo, lore):
@@ -176,7 +186,7 @@ def test_a_slow_expression_cannot_hang_a_hook_or_disarm_the_other_bans(repo, lor
 
 
 def test_an_expression_can_be_run_apart_where_there_are_no_signals():
-    assert timed_regex.find_all_apart(r"\d+", "a 12 b 3", 30) == ["12", "3"]
+    assert timed_regex.find_all_apart(r"\d+", "a 12 b 3", 30) == [(2, "12"), (7, "3")]
     with pytest.raises(timed_regex.TooSlow):
         timed_regex.find_all_apart("(a+)+$", "a" * 80 + "!", 0.1)
 

@@ -3,11 +3,7 @@
 import shutil
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from support import AGENT
-
-from teamlore.text import diff
 
 
 @pytest.fixture
@@ -128,15 +124,3 @@ def test_a_line_written_through_the_shell_sends_the_agent_back_once(repo, cents)
     assert "src/billing/new.py:1" in answer["reason"]
     assert "theirs" not in answer["reason"]
     assert repo.hook("Stop", last_assistant_message="Done.") == {}
-
-
-LINES = st.lists(st.sampled_from(["a", "", "-- b", "++ c", "@@ -1 +1 @@", "rename to x"]), max_size=4)
-
-
-@given(st.lists(st.tuples(LINES, LINES), min_size=1, max_size=3))
-def test_no_line_of_a_hunk_is_taken_for_a_header(hunks):
-    text = "--- f\n+++ f\n"
-    for added, removed in hunks:
-        text += f"@@ -1,{len(removed)} +7,{len(added)} @@\n"
-        text += "".join([*(f"-{line}\n" for line in removed), *(f"+{line}\n" for line in added)])
-    assert diff.read(text) == {"f": [(7, added, removed) for added, removed in hunks]}

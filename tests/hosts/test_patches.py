@@ -30,19 +30,20 @@ PATCH = """\
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
-def test_each_file_is_one_edit_without_its_unchanged_lines(newline):
+def test_each_hunk_is_one_edit_with_its_context(newline):
     assert read_patch(PATCH.replace("\n", newline)) == (
         Edit("docs/my notes.md", "# Notes\n\n"),
-        Edit("src/app.py", "total = 2\n++count\n", "total = 1\n"),
+        Edit("src/app.py", "import moment\ntotal = 2\n", "import moment\ntotal = 1\n"),
+        Edit("src/app.py", "++count\n", ""),
         Edit("old.py"),
-        Edit("src/new.py", "b\n", "a\n"),
+        Edit("src/new.py", "b\n", "a\n", source="old.py"),
         Edit("C:\\shop\\gone.py"),
     )
 
 
 def test_a_heading_inside_a_file_is_text():
-    patch = "*** Update File: a.md\n *** Add File: b\n+*** Delete File: c\n"
-    assert read_patch(patch) == (Edit("a.md", "*** Delete File: c\n", ""),)
+    patch = "*** Update File: a.md\n *** Add File: b\n+*** Delete File: c"
+    assert read_patch(patch) == (Edit("a.md", "*** Add File: b\n*** Delete File: c\n", "*** Add File: b\n"),)
 
 
 @pytest.mark.parametrize("text", ["", "+stray", "*** Begin Patch\n*** Add File:\n+x\n*** End Patch"])

@@ -2,41 +2,39 @@
 
 import time
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
 
-from teamlore.bans.enforce import Breach, banning, judge
-from teamlore.errors import BadUsage, Unreadable
-from teamlore.hosts.events import Edit
+from teamlore.bans.changes import Change, since
+from teamlore.bans.enforce import Breach, Judge, banning, unreadable
+from teamlore.errors import BadUsage
 from teamlore.records.finding import Finding
-from teamlore.records.record import Record
-from teamlore.store import files
+from teamlore.records.record import Problem, Record
 from teamlore.store.index import Index, Where
 from teamlore.store.store import Store
 from teamlore.system import git
-from teamlore.text import diff, secrets
-from teamlore.text.diff import Hunk
-from teamlore.text.plain import decode, one_line
+from teamlore.text import secrets
+from teamlore.text.plain import one_line
 
-_LARGEST_NEW_FILE = 1024 * 1024
+UNCHECKED = "unchecked-ban"
+_NO_TIME = "time ran out before this file and those after it; run `teamlore check --diff HEAD`"
 
-Changes = dict[str, list[Hunk]]
+Changes = list[Change]
 
 
 def check_diff(store: Store, ref: str) -> list[Finding]:
     """What has changed since this branch left `ref`, uncommitted work and new files included."""
     changes = changes_since(store, ref)
-    return store.read(lambda index: [*forbidden(store, index, changes), *_governed(index, changes)])
+    return store.read(lambda index: [*_judged(store, index, changes), *_governed(index, changes)])
 
 
 def forbidden_since(store: Store, ref: str) -> list[Finding]:
     changes = changes_since(store, ref)
-    return store.read(lambda index: [each for each in forbidden(store, index, changes) if each.severity == "error"])
+    return store.read(lambda index: [each for each in _judged(store, index, changes) if each.severity == "error"])
 
 
 def breaches(store: Store, task: str, base: str, new_files: Iterable[str]) -> list[Finding]:
     """The lines since the commit `base`, if there is one, that break or waive a rule, that task's own included."""
-    changes = _changes(store, base, new_files) if store.read(Index.has_bans) else {}
-    return store.read(lambda index: list(forbidden(store, index, changes, task)))
+    changes = _changes(store, base, new_files) if store.read(Index.has_bans) else []
+    return store.read(lambda index: _judged(store, index, changes, task))
 
 
 def changes_since(store: Store, ref: str) -> Changes:
@@ -51,26 +49,16 @@ def changes_since(store: Store, ref: str) -> Changes:
 
 
 def _changes(store: Store, base: str, new_files: Iterable[str]) -> Changes:
-    root = store.place.root
-    changes = _tracked_changes(root, base) if base else {}
-    for file in new_files:
-        with suppress(OSError, Unreadable):
-            if not _is_late(store) and files.inside(root, path := store.place.path(file)):
-                changes[file] = [
-                    Hunk(1, decode(files.read(path, _LARGEST_NEW_FILE) or b"", "replace").text.split("\n"), [])
-                ]
-    return {file: hunks for file, hunks in changes.items() if ".lore" not in file.split("/")}
+    changes = []
+    for change in since(store, base, new_files):
+        if _is_late(store):
+            return [*changes, change._replace(fault=_NO_TIME)]
+        changes.append(change)
+    return changes
 
 
-def _tracked_changes(root: str, base: str) -> Changes:
-    # With `--text`, no attribute or diff driver can pass a file of code off as binary.
-    text = git.run(root, "diff", "-U0", "-M", "--relative", "--no-prefix", "--text", base, "--") or b""
-    changes = diff.read(text.decode("utf-8", "replace"))
-    return {file: [] if _is_binary(hunks) else hunks for file, hunks in changes.items()}
-
-
-def _is_binary(hunks: list[Hunk]) -> bool:
-    return any("\0" in line for hunk in hunks for line in hunk.added)
+def _judged(store: Store, index: Index, changes: Changes, task: str = "") -> list[Finding]:
+    return [*map(_unchecked, unreadable(store, index)), *forbidden(store, index, changes, task)]
 
 
 def forbidden(
@@ -78,38 +66,33 @@ def forbidden(
 ) -> Iterator[Finding]:
     """`lifted` are the ids of rules to leave out."""
     skipped = index.rows_of(lifted)
-    rules = [each for each in banning(store, index, task) if each[0] not in skipped]
-    for file, hunks in changes.items() if rules else ():
-        if _is_late(store):
-            return
-        path = store.place.path(file)
-        added = [(hunk.line + at, line) for hunk in hunks for at, line in enumerate(hunk.added)]
-        removed = [line for hunk in hunks for line in hunk.removed]
-        whole = Edit(path, "\n".join(line for _, line in added), "\n".join(removed))
-        kept = set(map(str.strip, removed))
-        new = [(number, line) for number, line in added if line.strip() not in kept]
-        for breach in {each.rule.id: each for each in judge(store, index, rules, [whole]).breaches}.values():
-            # The file as a whole breaks the rule. Its lines are then judged one by one, to say where.
-            rows = index.rows_of([breach.rule.id])
-            own = [each for each in rules if each[0] in rows]
-            places = [
-                _finding(each, number, line)
-                for number, line in new
-                if not _is_late(store)
-                for each in judge(store, index, own, [Edit(path, line, "")]).breaches[:1]
-            ]
-            yield from places or [_finding(breach, added[0][0], breach.found)]
+    rules = [each for each in banning(store, index, task) if each[0] not in skipped and each[1] != "forbid_commands"]
+    judge = Judge(store, index, rules, store.effort.deadline)
+    for change in changes if rules else ():
+        if fault := _NO_TIME if _is_late(store) else change.fault:
+            yield _unchecked(Problem(change.path, 1, f"no ban was checked in {change.path}: {fault}"))
+        if fault == _NO_TIME:
+            break
+        yield from map(_finding, {(each.rule.id, each.line): each for each in judge.file(change)}.values())
+    yield from map(_unchecked, judge.skipped.values())
 
 
-def _finding(breach: Breach, number: int, line: str) -> Finding:
+def _unchecked(problem: Problem) -> Finding:
+    message = f"{problem.message[0].upper()}{problem.message[1:]}."
+    return Finding(UNCHECKED, "error", problem.file, problem.line, message, "", "Mend it, and check again.")
+
+
+def _finding(breach: Breach) -> Finding:
     """A waived line is only a note, so that a reviewer sees it."""
-    rule, evidence = breach.rule, one_line(secrets.mask(line), 160)
-    message = f'"{one_line(rule.title, 120)}" [{rule.id}] forbids `{one_line(secrets.mask(breach.found), 60)}`.'
+    rule, evidence = breach.rule, one_line(secrets.mask(breach.text), 160)
+    what = f"`{one_line(secrets.mask(breach.found), 60)}`" if breach.found else "edits to this file"
+    message = f'"{one_line(rule.title, 120)}" [{rule.id}] forbids {what}.'
     if breach.waived:
-        fix = "Make sure that a person allowed it."
-        return Finding("forbidden-line", "note", breach.path, number, f"{message} This line waives it.", evidence, fix)
-    fix = f"Change the line. A person can allow it with a comment that says `teamlore:allow {rule.id}`."
-    return Finding("forbidden-line", "error", breach.path, number, message + _why(rule), evidence, fix)
+        message, fix = f"{message} This line waives it.", "Make sure that a person allowed it."
+        return Finding("forbidden-line", "note", breach.path, breach.line, message, evidence, fix)
+    cure = "Change the line" if breach.found else "Undo the change"
+    fix = f"{cure}. A person can allow it with a comment that says `teamlore:allow {rule.id}`."
+    return Finding("forbidden-line", "error", breach.path, breach.line, message + _why(rule), evidence, fix)
 
 
 def _why(rule: Record) -> str:
@@ -122,14 +105,13 @@ def _is_late(store: Store) -> bool:
 
 
 def _governed(index: Index, changes: Changes) -> Iterator[Finding]:
-    governs: dict[int, list[str]] = {}
-    for file in changes:
-        for row in index.scoped_to([file]):
-            governs.setdefault(row, []).append(file)
+    governs: dict[int, list[Change]] = {}
+    for change in changes:
+        for row in index.scoped_to([change.path]):
+            governs.setdefault(row, []).append(change)
     rules = index.select(Where(kinds=("decision",), statuses=("accepted",), tasks=("",), rows=governs))
     for rule in rules:
         (first, *others) = next(governs[row] for row in index.rows_of([rule.id]) if row in governs)
         also = f" and {len(others)} more" if others else ""
         message = f'"{one_line(rule.title, 120)}" [{rule.id}] governs this file{also}.'
-        line = max(1, changes[first][0].line) if changes[first] else 1
-        yield Finding("governed-file", "note", first, line, message + _why(rule), "", f"Read {rule.file}.")
+        yield Finding("governed-file", "note", first.path, first.line, message + _why(rule), "", f"Read {rule.file}.")

@@ -1,43 +1,45 @@
-"""Does an accepted decision forbid this edit or this command?"""
+"""Does an accepted decision forbid this change or this command?"""
 
 import os
 import re
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from teamlore.bans import matching
-from teamlore.errors import Unreadable
+from teamlore.bans import changes, matching
+from teamlore.bans.changes import Change
 from teamlore.hosts.events import Edit
-from teamlore.records.record import Record
-from teamlore.store import files
+from teamlore.records.record import Problem, Record
 from teamlore.store.index import Index, Where
+from teamlore.store.place import FOLDERS
 from teamlore.store.store import Store
 from teamlore.system import timed_regex
 from teamlore.text import globs, shell
 from teamlore.text.ban_expressions import expression
-from teamlore.text.plain import decode, unix_lines
+from teamlore.text.plain import one_line
 from teamlore.text.shell import Command
 
 _PATTERN_SECONDS = 0.25
-_ALL_SECONDS = 4.0
-_LARGEST_FILE = 8 * 1024 * 1024
+_HOOK_SECONDS = 4.0
+_CONTEXT_LINES = 3
 
-Bans = list[tuple[int, list[str], list[str]]]
+Bans = list[tuple[int, str, list[str]]]  # A rule's row, a kind of ban, and its bans of that kind.
+_Uses = list[tuple[int, str, str]]  # The line, what was found, and what tells it from another breach.
 
 
 class Breach(NamedTuple):
     rule: Record
-    found: str
+    found: str  # Empty where the file may not be edited at all.
     path: str = ""  # Empty for a command.
     waived: bool = False
+    line: int = 1
+    text: str = ""  # The whole line.
 
 
 class Verdict(NamedTuple):
     breaches: list[Breach]
-    skipped: list[tuple[Record, str]]  # Bans that could not be applied, and why.
+    skipped: list[Problem]  # Which bans are not in force, and why.
 
 
 def banning(store: Store, index: Index, task: str = "") -> Bans:
@@ -47,56 +49,137 @@ def banning(store: Store, index: Index, task: str = "") -> Bans:
 def judge(
     store: Store, index: Index, rules: Bans, edits: Sequence[Edit], command: str = "", workdir: str = ""
 ) -> Verdict:
-    inside = [(path, edit) for edit in edits if (path := store.relative(edit.path)) and not _exempt(path) and edit.new]
-    judging = _Judging(store, index)
-    breaches = [
-        breach
-        for path, edit in inside
-        for row, texts, _ in rules
-        if texts
-        for breach in judging.edit(row, texts, path, edit)
-    ]
-    if command and any(commands for _, _, commands in rules):
-        run = shell.commands(command, workdir)
-        breaches += [breach for row, _, commands in rules for breach in judging.command(row, commands, run)]
-    return Verdict(breaches, judging.skipped)
+    """A tool call, before it is made."""
+    judging = Judge(store, index, rules, time.monotonic() + _HOOK_SECONDS)
+    breaches = [each for change in changes.proposed(store, edits) for each in judging.file(change)]
+    if command:
+        breaches += judging.command(command, workdir)
+    return Verdict(breaches, [*unreadable(store, index), *judging.skipped.values()])
 
 
-def _exempt(path: str) -> bool:
-    """Memory must be able to name what it forbids."""
-    return ".lore" in path.split("/")
+def unreadable(store: Store, index: Index) -> Iterator[Problem]:
+    """The decisions whose files speak of bans that cannot be read."""
+    for file, line, message in index.problems():
+        if not file.startswith(f".lore/{FOLDERS['decision']}/") or index.has_bans_in(file):
+            continue
+        try:
+            may_ban = "forbid" in changes.text_at(store, file).lower()
+        except OSError:
+            may_ban = True
+        if may_ban and "is ignored" not in message:
+            yield Problem(file, line, f"the bans in {file} are not in force, since it cannot be read: {message}")
 
 
-class _Judging:
-    def __init__(self, store: Store, index: Index) -> None:
-        self._store, self._index = store, index
-        self._deadline = time.monotonic() + _ALL_SECONDS
-        self.skipped: list[tuple[Record, str]] = []
+class Judge:
+    def __init__(self, store: Store, index: Index, rules: Bans, deadline: float | None = None) -> None:
+        self._store, self._index, self._rules, self._deadline = store, index, rules, deadline
+        self._records: dict[int, Record] = {}
+        self._failed: set[str] = set()  # Expressions that are not given a quick look again.
+        self.skipped: dict[tuple[int, str], Problem] = {}
 
-    def edit(self, row: int, texts: Sequence[str], path: str, edit: Edit) -> Iterator[Breach]:
-        new = unix_lines(edit.new)
-        for ban in texts:
-            if not matching.may_match(ban, new) or not (anywhere := self._find(row, ban, new)):
-                continue
-            rule = self._rule(row)
-            if rule.paths and not globs.matches(rule.paths, path):
-                return
-            old = self._on_disk(path) if edit.old is None else unix_lines(edit.old)
-            now, before = (matching.without_waived(text, rule.id) for text in (new, old))
-            if found := matching.newly_found(now, self._find(row, ban, now), before, self._find(row, ban, before)):
-                yield Breach(rule, found, path)
-                return
-            if found := matching.newly_found(new, anywhere, old, self._find(row, ban, old)):
-                yield Breach(rule, found, path, waived=True)
+    def file(self, change: Change) -> list[Breach]:
+        """The breaches that a change adds."""
+        if ".lore" in change.path.split("/"):  # Memory must be able to name what it forbids.
+            return []
+        skipped, near = _around_the_change(change)
+        lowered = near.after.lower()
+        found: list[Breach] = []
+        for row, kind, bans in self._rules:
+            if kind == "forbid_edits":
+                found += self._frozen(row, bans, change)
+            elif kind == "forbid":
+                for ban in (ban for ban in bans if self._may_match(ban, near.after, lowered)):
+                    found += self._added(row, ban, near, self._words, skipped)
+            elif kind != "forbid_commands":
+                may_hold, uses = _reader(kind)
+                for ban in (ban for ban in bans if may_hold(ban, change.after)):
+                    found += self._added(row, ban, change, uses)
+        return found
 
-    def command(self, row: int, texts: Sequence[str], run: list[Command]) -> Iterator[Breach]:
-        for ban in texts:
-            for each in self._expressed(row, ban, run) if expression(ban) else matching.running(ban, run):
-                if self._reaches(rule := self._rule(row), each):
+    def command(self, text: str, workdir: str) -> Iterator[Breach]:
+        rules = [each for each in self._rules if each[1] not in ("forbid", "forbid_code")]
+        run = shell.commands(text, workdir) if rules else []
+        for row, kind, bans in rules:
+            for each, path in self._offending(row, kind, bans, run):
+                rule = self._rule(row)
+                if path or self._reaches(rule, each):
                     waived = any(matching.waives(comment, rule.id) for comment in each.comments)
-                    yield Breach(rule, " ".join(each.words), waived=waived)
+                    yield Breach(rule, "" if path else " ".join(each.words), path, waived)
 
-    def _expressed(self, row: int, ban: str, run: list[Command]) -> Iterator[Command]:
+    def _offending(self, row: int, kind: str, bans: list[str], run: list[Command]) -> list[tuple[Command, str]]:
+        """The commands that break these bans, each with the frozen path that it writes, if that is how."""
+        if kind == "forbid_edits":
+            from teamlore.bans.shell_writes import written
+
+            paths = ((each, self._store.relative(path)) for each in run for path in written(each, self._store.folder))
+            return [(each, path) for each, path in paths if path and self._holds_frozen(row, bans, path)]
+        if kind == "forbid_dependencies":
+            from teamlore.bans.dependencies import installs
+
+            return [(each, "") for each in run if any(installs(ban, each.words) for ban in bans)]
+        from teamlore.bans.commands import running
+
+        found = (self._expressed(row, ban, run) if expression(ban) else running(ban, run) for ban in bans)
+        return [(each, "") for commands in found for each in commands]
+
+    def _added(
+        self, row: int, ban: str, change: Change, uses: Callable[[int, str, str, str], _Uses], skipped: int = 0
+    ) -> list[Breach]:
+        rule = self._rule(row)
+        if rule.paths and not globs.matches(rule.paths, change.path):
+            return []
+        from teamlore.bans.newness import Place, added
+
+        def places(text: str) -> list[Place]:
+            found, lines = uses(row, ban, change.path, text), text.split("\n")
+            waived = {line: matching.waives(lines[line - 1], rule.id) for line in {line for line, _, _ in found}}
+            return [Place(line, what, lines[line - 1], identity, waived[line]) for line, what, identity in found]
+
+        after = places(change.after)
+        new = {each.line: each for each in added(places(change.before), after)} if after else {}
+        return [Breach(rule, each.found, change.path, each.waived, skipped + at, each.text) for at, each in new.items()]
+
+    def _may_match(self, ban: str, text: str, lowered: str) -> bool:
+        """A quick look, which spares most phrases from being compiled, and most rules from being loaded."""
+        if not expression(ban):
+            return all(word in lowered for word in ban.lower().split())
+        try:
+            return ban in self._failed or bool(self._search(ban, text))
+        except (timed_regex.TooSlow, re.error, OverflowError, RecursionError):
+            self._failed.add(ban)
+            return True
+
+    def _words(self, row: int, ban: str, _: str, text: str) -> _Uses:
+        lines = [line.strip() for line in text.split("\n")]
+        uses, line, counted = [], 1, 0
+        for start, found in self._find(row, ban, text):
+            start += len(found) - len(found.lstrip()) if found.strip() else 0
+            line, counted = line + text.count("\n", counted, start), start
+            uses.append((line, found, lines[line - 1]))
+        return uses
+
+    def _frozen(self, row: int, bans: list[str], change: Change) -> list[Breach]:
+        paths = [path for path in (change.path, change.source) if path and self._is_frozen(row, bans, path)]
+        if not paths:
+            return []
+        rule = self._rule(row)
+        # An edit needs a waiver of its own. Git's changes may come from a generator, whose waiver stays in the file.
+        old = () if change.source else set(change.before.split("\n"))
+        waived = any(matching.waives(line, rule.id) and line not in old for line in change.after.split("\n"))
+        return [Breach(rule, "", paths[0], waived, change.line)]
+
+    def _is_frozen(self, row: int, bans: list[str], path: str) -> bool:
+        """A glob that names its own folder holds there, whatever the rule's scope."""
+        if ".lore" in path.split("/") or not globs.matches(bans, path):
+            return False
+        scope, placed = self._rule(row).paths, [ban for ban in bans if globs.fixed_start(ban)]
+        return not scope or globs.matches(scope, path) or globs.matches(placed, path)
+
+    def _holds_frozen(self, row: int, bans: list[str], path: str) -> bool:
+        """To remove or move a folder is to edit what is in it."""
+        return self._is_frozen(row, bans, path) or any(globs.fixed_start(ban).startswith(f"{path}/") for ban in bans)
+
+    def _expressed(self, row: int, ban: str, run: list[Command]) -> list[Command]:
         """An expression is matched against each command, with the rest of its pipeline."""
         # Saving a note about a banned command is not running it.
         run = [each for each in run if shell.program(each.words[0]) not in ("teamlore", "lore")]
@@ -104,8 +187,9 @@ class _Judging:
             " | ".join(" ".join(step.words) for step in (each, *takewhile(lambda step: step.piped, run[at + 1 :])))
             for at, each in enumerate(run)
         ]
-        if self._find(row, ban, "\n".join(lines)):
-            yield from (each for each, line in zip(run, lines, strict=True) if self._find(row, ban, line))
+        if not self._find(row, ban, "\n".join(lines)):
+            return []
+        return [each for each, line in zip(run, lines, strict=True) if self._find(row, ban, line)]
 
     def _reaches(self, rule: Record, command: Command) -> bool:
         """A rule for one area binds a command that runs there, or names a path in it."""
@@ -113,25 +197,55 @@ class _Judging:
         paths = (self._store.relative(os.path.join(self._store.folder, command.folder, path)) for path in named if path)
         return not rule.paths or any(path and globs.matches(rule.paths, path) for path in paths)
 
-    def _find(self, row: int, ban: str, text: str) -> list[str]:
+    def _find(self, row: int, ban: str, text: str) -> list[tuple[int, str]]:
         try:
-            if not expression(ban):
-                return [found.lower() for found in re.findall(matching.pattern(ban), text)]
-            if time.monotonic() > self._deadline:
-                raise timed_regex.TooSlow
-            return timed_regex.find_all(matching.pattern(ban), text, _PATTERN_SECONDS + len(text) / 2e6)
+            return [] if (row, ban) in self.skipped else self._search(ban, text)
         except timed_regex.TooSlow:
-            self.skipped.append((self._rule(row), f"{ban} is too slow"))
+            why = "is too slow"
         except (re.error, OverflowError, RecursionError):
-            self.skipped.append((self._rule(row), f"{ban} is not a valid regular expression"))
+            why = "is not a valid regular expression"
+        rule = self._rule(row)
+        message = f'a ban of "{one_line(rule.title, 120)}" [{rule.id}] was not applied: {ban} {why}'
+        self.skipped[row, ban] = Problem(rule.file, 1, f"{message}. Mend it with `teamlore edit {rule.id}`")
         return []
 
-    def _rule(self, row: int) -> Record:
-        return self._index.at_rows([row])[row]
+    def _search(self, ban: str, text: str) -> list[tuple[int, str]]:
+        if not expression(ban):
+            return [(found.start(), found[0].lower()) for found in re.finditer(matching.pattern(ban), text)]
+        if self._deadline is not None and time.monotonic() > self._deadline:
+            raise timed_regex.TooSlow
+        return timed_regex.find_all(matching.pattern(ban), text, _PATTERN_SECONDS + len(text) / 2e6)
 
-    def _on_disk(self, path: str) -> str:
-        full = self._store.place.path(path)
-        with suppress(OSError, Unreadable):
-            if os.path.isfile(full) and files.inside(self._store.place.root, full):
-                return decode(files.read(full, _LARGEST_FILE) or b"", "replace").text
-        return ""
+    def _rule(self, row: int) -> Record:
+        if row not in self._records:
+            self._records |= self._index.at_rows([row])
+        return self._records[row]
+
+
+def _around_the_change(change: Change) -> tuple[int, Change]:
+    """Plain text needs no more context than this. Also, how many lines are left out above it."""
+    before, after = change.before.split("\n"), change.after.split("\n")
+    start = changes.alike(before, after)
+    end = max(0, changes.alike(before[start:][::-1], after[start:][::-1]) - _CONTEXT_LINES)
+    start = max(0, start - _CONTEXT_LINES)
+    return start, Change(change.path, *("\n".join(lines[start : len(lines) - end]) for lines in (before, after)))
+
+
+def _reader(kind: str) -> tuple[Callable[[str, str], bool], Callable[[int, str, str, str], _Uses]]:
+    """For a kind of ban that needs to know the file's language: its cheap test, and its search."""
+    if kind == "forbid_code":
+        from teamlore.bans.code import may_hold, uses
+    else:
+        from teamlore.bans.dependencies import may_name as may_hold  # type: ignore[assignment]
+        from teamlore.bans.dependencies import uses  # type: ignore[assignment]
+
+    def search(_: int, ban: str, path: str, text: str) -> _Uses:
+        if not path.endswith(".ipynb"):
+            return [(line, ban, what) for line, what in uses(ban, path, text)]
+        from teamlore.bans import notebooks
+
+        code = notebooks.code(text)
+        found = uses(ban, f"{path}.py", "\n".join(line for _, line in code))
+        return [(code[line - 1][0], ban, what) for line, what in found]
+
+    return may_hold, search

@@ -19,7 +19,7 @@ def note_start(exchange: Exchange) -> None:
     store, state = exchange.store, exchange.state
     if not state.base and store.read(Index.has_bans):
         state.base = (git.run(store.place.root, "rev-parse", "--verify", "-q", "HEAD") or b"HEAD").decode().strip()
-        state.reported = [_key(finding) for finding in _found(exchange)]
+        state.reported = [_key(finding) for finding in _found(exchange) if finding.code == "forbidden-line"]
 
 
 def sends_back(exchange: Exchange) -> bool:
@@ -27,9 +27,12 @@ def sends_back(exchange: Exchange) -> bool:
     state = exchange.state
     found = _found(exchange) if exchange.store.read(Index.has_bans) else []
     new = [finding for finding in found if _key(finding) not in state.reported]
-    if not new:
-        return False
     state.reported += map(_key, new)
+    for each in new:
+        if each.code != "forbidden-line":
+            exchange.notify(flat(each.message, 400))
+    if not (new := [each for each in new if each.code == "forbidden-line"]):
+        return False
     lines = ["Lines were added that a rule forbids:"]
     for each in new[:_SHOWN]:
         lines.append(f"- {flat(each.file, 200)}:{each.line} {quoted(each.evidence, 120)}: {flat(each.message, 300)}")

@@ -16,7 +16,7 @@ from teamlore.store.index import Index
 from teamlore.store.store import Store
 
 if TYPE_CHECKING:
-    from teamlore.bans.enforce import Verdict
+    from teamlore.bans.enforce import Breach, Verdict
 
 _MOST_PATHS = 12
 _RECENT = 4
@@ -68,9 +68,8 @@ def _questions(exchange: Exchange) -> None:
 
 
 def _refuses(exchange: Exchange, verdict: "Verdict") -> bool:
-    for rule, reason in verdict.skipped:
-        if exchange.state.first_time(f"skipped {rule.id}"):
-            message = f"a ban of {cite(rule)} was not applied: {reason}. Mend it with `teamlore edit {rule.id}`"
+    for _, _, message in verdict.skipped:
+        if exchange.state.first_time(f"skipped {message}"):
             hook_log.note_fault(exchange.store.place, message)
             exchange.notify(message)
     binding = list({breach.rule.id: breach for breach in verdict.breaches[::-1] if not breach.waived}.values())[:3]
@@ -79,9 +78,8 @@ def _refuses(exchange: Exchange, verdict: "Verdict") -> bool:
             exchange.notify(f"{breach.path or 'a command'} carries a waiver of {cite(breach.rule)}")
         return False
     lines = []
-    for rule, found, path, _ in binding:
-        act = f"This edit adds {quoted(found, 80)} to {flat(path, 200)}" if path else f"This runs {quoted(found, 120)}"
-        lines += [f"Refused. {act}, which a rule forbids:", entry(rule).wordings[2]]
+    for breach in binding:
+        lines += [f"Refused. {_act(breach)}, which a rule forbids:", entry(breach.rule).wordings[2]]
     first = binding[0]
     way = f"type `reject {first.rule.id}`, or supersede it" if first.rule.is_ours else "supersede it"
     lines.append(
@@ -95,6 +93,14 @@ def _refuses(exchange: Exchange, verdict: "Verdict") -> bool:
         f"refused {f'an edit to {first.path}' if first.path else 'a command'}, by the rule {cite(first.rule)}"
     )
     return True
+
+
+def _act(breach: "Breach") -> str:
+    if not breach.path:
+        return f"This runs {quoted(breach.found, 120)}"
+    if not breach.found:
+        return f"This changes {flat(breach.path, 200)}"
+    return f"This edit adds {quoted(breach.found, 80)} to {flat(breach.path, 200)}"
 
 
 def _guides_above(store: Store, paths: list[str]) -> tuple[str, ...]:

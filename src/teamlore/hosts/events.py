@@ -9,6 +9,9 @@ class Edit(NamedTuple):
     path: str  # As the host gives it: in full, or relative to the event's folder.
     new: str = ""
     old: str | None = None  # The text that `new` replaces. None when `new` is the whole file.
+    everywhere: bool = False  # It replaces each occurrence of `old`, and not only the first.
+    source: str = ""  # Where the file is moved from.
+    cell: tuple[str, str] = ("", "")  # In a notebook: the id of the cell that it replaces, and the new cell's type.
 
 
 class Asked(NamedTuple):

@@ -7,7 +7,7 @@ _HEADINGS = ("*** Add File", "*** Update File", "*** Delete File")
 
 
 def read_patch(patch: str) -> tuple[Edit, ...]:
-    """One edit for each file. A deleted file, and the place that a file moves from, are written empty."""
+    """One edit for each hunk, with its context. A deleted file, and the place that a file moves from, are written empty."""
     sections: list[tuple[str, str, list[str]]] = []
     for line in patch.replace("\r\n", "\n").split("\n"):
         # Within an update, a line that starts with a space is the file's own text.
@@ -23,10 +23,20 @@ def read_patch(patch: str) -> tuple[Edit, ...]:
 
 
 def _edits(heading: str, path: str, lines: list[str]) -> list[Edit]:
-    added, removed = ("".join(f"{line[1:]}\n" for line in lines if line.startswith(sign)) for sign in "+-")
     if heading != "*** Update File":
-        return [Edit(path, added)]
+        return [Edit(path, _side(lines, "+"))]
+    hunks: list[list[str]] = [[]]
+    for line in lines:
+        if line.startswith("@@"):
+            hunks.append([])
+        elif not line.startswith("***"):
+            hunks[-1].append(line or " ")
+    edits = [Edit(path, _side(hunk, "+ "), _side(hunk, "- ")) for hunk in hunks if hunk] or [Edit(path, "", "")]
     target = next((line.partition(":")[2].strip() for line in lines if line.startswith("*** Move to:")), "")
     if target and target != path:
-        return [Edit(path), Edit(target, added, removed)]
-    return [Edit(path, added, removed)]
+        return [Edit(path), *(edit._replace(path=target, source=path) for edit in edits)]
+    return edits
+
+
+def _side(lines: list[str], signs: str) -> str:
+    return "".join(f"{line[1:]}\n" for line in lines if line.startswith(tuple(signs)))

@@ -13,6 +13,7 @@ _PATH = ("file_path", "filePath", "path", "notebook_path", "target_notebook", "t
 _WHOLE = ("content", "contents", "file_text")
 _NEW = ("new_string", "newString", "new_str", "new_source", "insert_text")
 _OLD = ("old_string", "oldString", "old_str")
+_EVERYWHERE = ("replace_all", "replaceAll", "allow_multiple", "expected_replacements")
 _PATCH = ("command", "patchText", "patch", "input")
 
 
@@ -52,7 +53,18 @@ def _edits(arguments: Payload) -> tuple[Edit, ...]:
     changes = [change for change in items(arguments, "edits") if isinstance(change, dict)]
     if not changes and not any(key in arguments for key in (*_NEW, *_OLD)):
         return (Edit(path, text(arguments, *_WHOLE)),)
-    return tuple(Edit(path, text(change, *_NEW), text(change, *_OLD)) for change in changes or [dict(arguments)])
+    return tuple(_replacement(path, change) for change in changes or [dict(arguments)])
+
+
+def _replacement(path: str, change: Payload) -> Edit:
+    replaced = "" if text(change, "edit_mode") == "insert" else text(change, "cell_id")
+    return Edit(
+        path,
+        text(change, *_NEW),
+        text(change, *_OLD),
+        everywhere=any(change.get(key) for key in _EVERYWHERE),
+        cell=(replaced, text(change, "cell_type")),
+    )
 
 
 def _questions(arguments: Payload, answers: Any) -> tuple[Asked, ...]:

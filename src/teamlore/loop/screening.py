@@ -103,7 +103,9 @@ def _forbidden(run: Run) -> list[str]:
     work = run.work()
     new = [run.from_root(file) for file, how in work.items() if how == "??"]
     found = changed_lines.breaches(run.store, run.job.id, run.job.base, new)
-    found = [each for each in found if run.from_top(each.file) in work]
+    if unchecked := [each.message for each in found if each.code == changed_lines.UNCHECKED]:
+        run.job.doubt = f"not every ban could be checked. {unchecked[0].removesuffix('.')}"
+    found = [each for each in found if each.code != changed_lines.UNCHECKED and run.from_top(each.file) in work]
     if waived := [each.file for each in found if each.severity != "error"]:
         run.job.doubt = f"it waives a rule in {few(waived)}"
     errors = (each for each in found if each.severity == "error")

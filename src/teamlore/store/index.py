@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from teamlore.errors import BadUsage, LoreError
+from teamlore.records.kinds import BANS
 from teamlore.records.record import DRAFT_DAYS, UNMERGED, Problem, Record, json_path
 from teamlore.store.cache import loads
 from teamlore.system import clock
@@ -207,16 +208,21 @@ class Index(NamedTuple):
         )
 
     def has_bans(self) -> bool:
-        return bool(self.db.execute("SELECT 1 FROM records WHERE banning LIMIT 1").fetchone())
+        """A decision that cannot be read may have some."""
+        query = "SELECT 1 FROM records WHERE banning UNION ALL SELECT 1 FROM problems WHERE file LIKE ? LIMIT 1"
+        return bool(self.db.execute(query, [".lore/decisions/%"]).fetchone())
 
-    def bans(self, where: Where) -> list[tuple[int, list[str], list[str]]]:
-        """For each rule that forbids anything: its row, its banned text and its banned commands."""
+    def has_bans_in(self, file: str) -> bool:
+        return bool(self.db.execute("SELECT 1 FROM records WHERE banning AND file = ?", [file]).fetchone())
+
+    def bans(self, where: Where) -> list[tuple[int, str, list[str]]]:
+        """For each rule, and each kind of ban that it has: its row, the kind and the bans."""
         tests, values = where.sql()
-        places = ", ".join(f"'{json_path(key)}'" for key in ("forbid", "forbid_commands"))
+        places = ", ".join(f"'{json_path(kind)}'" for kind in BANS)
         query = f"""SELECT row, json_extract(json, {places}) FROM records INDEXED BY records_banning
             JOIN texts USING (row) WHERE banning AND {tests}"""
-        found = ((row, *loads(both)) for row, both in self.db.execute(query, values))
-        return [(row, texts or [], commands or []) for row, texts, commands in found]
+        found = self.db.execute(query, values)
+        return [(row, kind, bans) for row, each in found for kind, bans in zip(BANS, loads(each), strict=True) if bans]
 
     def in_force(self, ids: Iterable[str]) -> set[str]:
         query = f"SELECT id FROM records WHERE id {_ANY_OF} AND (status = 'accepted' OR {_HEARD})"

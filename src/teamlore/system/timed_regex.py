@@ -9,7 +9,8 @@ class TooSlow(Exception):
     pass
 
 
-def find_all(pattern: str, text: str, seconds: float) -> list[str]:
+def find_all(pattern: str, text: str, seconds: float) -> list[tuple[int, str]]:
+    """Where each match starts, and its text."""
     import signal
 
     def stop(*_: object) -> None:
@@ -24,18 +25,20 @@ def find_all(pattern: str, text: str, seconds: float) -> list[str]:
     # The timer counts our own CPU time, so a busy machine does not let a banned edit through.
     signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
     try:
-        return [match[0] for match in re.finditer(pattern, text) if match[0]]
+        return [(match.start(), match[0]) for match in re.finditer(pattern, text) if match[0]]
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, previous)
 
 
-def find_all_apart(pattern: str, text: str, seconds: float) -> list[str]:
+def find_all_apart(pattern: str, text: str, seconds: float) -> list[tuple[int, str]]:
     """The same, in a process that can be ended."""
     import subprocess
 
     re.compile(pattern)
-    script = "import json,re,sys; print(json.dumps([m[0] for m in re.finditer(*json.load(sys.stdin)) if m[0]]))"
+    script = (
+        "import json,re,sys; print(json.dumps([(m.start(), m[0]) for m in re.finditer(*json.load(sys.stdin)) if m[0]]))"
+    )
     try:
         done = subprocess.run(
             [sys.executable, "-I", "-S", "-c", script],
@@ -46,4 +49,4 @@ def find_all_apart(pattern: str, text: str, seconds: float) -> list[str]:
         )
     except subprocess.TimeoutExpired:
         raise TooSlow from None
-    return list(json.loads(done.stdout))
+    return [(start, found) for start, found in json.loads(done.stdout)]

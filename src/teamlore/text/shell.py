@@ -18,8 +18,9 @@ _SHELLS = frozenset(("sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell", 
 _KEYWORDS = frozenset(("if", "then", "elif", "else", "do", "while", "until", "!", "{", "}"))
 # Words that run the rest of the line, and those of their options that take a value.
 _WRAPPERS = {
-    "sudo": "-u -g", "doas": "-u", "env": "-u -C", "exec": "", "time": "", "nohup": "", "nice": "-n", "command": "",
-    "timeout": "-s -k", "xargs": "-n -I -P -L", "watch": "-n", "stdbuf": "", "xvfb-run": "-s", "cross-env": "",
+    "sudo": "-u -g --user", "doas": "-u", "env": "-u -C --unset --chdir", "exec": "", "time": "", "nohup": "",
+    "timeout": "-s -k --signal --kill-after", "nice": "-n", "ionice": "-c -n", "setsid": "", "command": "",
+    "xargs": "-n -I -P -L", "watch": "-n", "stdbuf": "", "xvfb-run": "-s", "cross-env": "",
     "npx": "-p", "bunx": "", "uvx": "--from --with", "corepack": "", "python -m": "", "poetry run": "",
     "uv run": "--with --python --extra --group -p", "pipx run": "", "bundle exec": "", "nvm exec": "",
     "npm exec": "", "pnpm exec": "", "pnpm dlx": "", "yarn dlx": "", "bun x": "", "pnpm": "--filter -F -C", "yarn": "",
@@ -45,7 +46,8 @@ def commands(text: str, folder: str = "", depth: int = 0) -> list[Command]:
     found = []
     for each in _simple(text.replace("\\\n", " "), folder, nested):
         run_by: tuple[str, ...] = ()
-        for words in _unwrapped(each.words):
+        # A redirection with no program still writes its file.
+        for words in list(_unwrapped(each.words)) or [[":"]] * bool(each.outputs):
             found.append(each._replace(words=words, run_by=run_by))
             run_by += (program(words[0]),)
             nested += [(script, found[-1]) for script in _scripts(words, each.fed)]

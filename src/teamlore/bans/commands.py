@@ -1,0 +1,131 @@
+"""Whether a command is a banned one, however it is spelled."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from teamlore.text.shell import Command, program
+
+# `f=force` says that -f is --force, and a colon that the option takes a value. Subcommands add to their program's.
+_USUAL = "f=force g=global r=recursive R=recursive v=volumes y=yes m=message:"
+_OPTIONS = {
+    "git": "C: c: git-dir: work-tree: namespace: P=no-pager f=force m=message: q=quiet v=verbose",
+    "git commit": "n=no-verify a=all F=file: C=reuse-message: S=gpg-sign s=signoff author: date:",
+    "git push": "d=delete n=dry-run u=set-upstream o=push-option:",
+    "git branch": "d=delete D=delete+force m=move M=move+force",
+    "git tag": "d=delete a=annotate",
+    "git add": "A=all u=update",
+    "git clean": "n=dry-run e=exclude:",
+    "git rebase": "i=interactive",
+    "git pull": "r=rebase",
+    "git stash": "u=include-untracked a=all",
+    "npm": "g=global f=force D=save-dev y=yes w=workspace: C=prefix:",
+    "pnpm": "g=global r=recursive D=save-dev F=filter: C=dir:",
+    "pip": "U=upgrade e=editable: r=requirement: i=index-url:",
+    "docker": "H=host: context: f=force a=all v=volumes",
+    "docker run": "v=volume: e=env: p=publish: u=user: d=detach",
+    "docker compose": "f=file: p=project-name: profile: env-file: d=detach",
+    "kubectl": "n=namespace: context: kubeconfig: f=filename: A=all-namespaces l=selector:",
+    "helm": "n=namespace: kube-context: f=values:",
+    "gh": "R=repo:",
+    "curl": "k=insecure X=request: o=output: H=header: d=data: L=location s=silent",
+    "sed": "i=in-place e=expression:",
+}
+_ONE_DASH = ("terraform", "tofu", "find", "go", "java")  # Their long options have one dash, so none is bundled.
+_SUBCOMMANDS = {
+    "npm i": "install", "npm add": "install", "npm un": "uninstall", "npm rm": "uninstall", "npm remove": "uninstall",
+    "npm t": "test", "npm up": "update", "npm clean-install": "ci", "pnpm i": "install", "pnpm rm": "remove",
+    "pnpm up": "update", "bun i": "install", "bun a": "add", "bun rm": "remove",
+}  # fmt: skip
+_REFSPECS = {"+": "force", ":": "delete"}
+
+
+class _Call(NamedTuple):
+    options: set[str]  # By their long names. One with a value is there as `name=value` too.
+    operands: list[tuple[str, bool]]  # Each with whether it may be the value of an option that the table lacks.
+
+
+def running(ban: str, run: Sequence[Command]) -> list[Command]:
+    """The commands that are the banned one. A ban such as `curl | sh` names the steps of a pipeline."""
+    steps = [step.split() for step in ban.split("|") if step.strip()]
+    return [
+        run[at]
+        for at in range(len(run) - len(steps) + 1)
+        if steps and _is(steps[0], run[at].words) and _piped_into(steps[1:], run[at + 1 :])
+    ]
+
+
+def _piped_into(steps: list[list[str]], following: Sequence[Command]) -> bool:
+    for command in following:
+        if not steps or not command.piped:
+            break
+        steps = steps[1:] if _is(steps[0], command.words) else steps
+    return not steps
+
+
+def _is(ban: list[str], words: Sequence[str]) -> bool:
+    """Whether a command has the ban's program, its subcommands in order, and its options anywhere."""
+    name = program(words[0])
+    if ban[0] == "docker-compose":
+        ban = ["docker", "compose", *ban[1:]]
+    elif ban[0].startswith("-"):
+        ban = [name, *ban]
+    if program(ban[0]) != name:
+        return False
+    banned, given = _read(name, ban[1:]), _read(name, words[1:])
+    if "help" in given.options or not banned.options <= given.options:
+        return False
+    if not (wanted := [word for word, _ in banned.operands]):
+        return True
+    operands = given.operands
+    while operands and operands[0][0] != wanted[0] and operands[0][1]:
+        operands = operands[1:]
+    remaining = (word for word, _ in operands)
+    return bool(operands) and operands[0][0] == wanted[0] and all(word in remaining for word in wanted)
+
+
+def _read(name: str, arguments: Sequence[str]) -> _Call:
+    call, table = _Call(set(), []), _table(_OPTIONS.get(name, _USUAL))
+    rest, in_doubt = list(reversed(arguments)), False
+    while rest:
+        word = rest.pop()
+        if word == "--":
+            call.operands.extend((each, False) for each in (word, *reversed(rest)))
+            # A runner such as `npm run lint -- --fix` hands these on as options.
+            rest = rest if name not in ("git", "rm") else []
+        elif word.startswith("-") and word != "-":
+            in_doubt = _read_option(call, table, f"-{word}" if name in _ONE_DASH else word, rest)
+        else:
+            if all(doubtful for _, doubtful in call.operands):
+                word = _SUBCOMMANDS.get(f"{name} {word}", word)
+                table |= _table(_OPTIONS.get(f"{name} {word}", ""))
+            elif (name, call.operands[0][0]) == ("git", "push"):
+                call.options.add(_REFSPECS.get(word[:1], ""))
+                word = word.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/")
+            call.operands.append((word, in_doubt))
+            in_doubt = False
+    return call
+
+
+def _read_option(call: _Call, table: dict[str, str], word: str, rest: list[str]) -> bool:
+    """Takes its value from `rest` where it needs one. True if the table cannot tell whether it does."""
+    if word.startswith("--"):
+        spelled = [word.lstrip("-").partition("=")[::2]]
+    else:
+        spelled = [(letter, word[at + 2 :].lstrip("=")) for at, letter in enumerate(word[1:].partition("=")[0])]
+    for option, value in spelled:
+        meaning = table.get(option, option)
+        long = meaning.removesuffix(":")
+        call.options.update(long.split("+"))
+        if meaning.endswith(":") or (value and word.startswith("--")):
+            call.options.update(f"{long}={each}" for each in ([value] if value else [rest.pop()] if rest else []))
+            return False
+    return bool(spelled) and spelled[-1][0] not in table
+
+
+def _table(options: str) -> dict[str, str]:
+    """What each spelling means."""
+    table = {}
+    for option in options.split():
+        short, _, long = option.rpartition("=")
+        table |= {short: long, long.removesuffix(":"): long}
+    return table
