@@ -49,7 +49,7 @@ def test_captured_payloads_are_understood(name, folder):
     assert (events["stop"].message, events["stop"].continued) == ("I added a.txt; prices stay in cents.", False)
     assert events["stop"].capacity == (1_000_000 if name == "claude" else 0)
     for moment in ("before_tool", "after_tool"):
-        ((path, new, old),) = events[moment].edits
+        ((path, new, old, *_),) = events[moment].edits
         assert (path.removeprefix("/home/dev/shop/"), new, old) == ("a.txt", "hi\n", None)
 
 

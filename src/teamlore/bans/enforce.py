@@ -233,19 +233,21 @@ def _around_the_change(change: Change) -> tuple[int, Change]:
 
 def _reader(kind: str) -> tuple[Callable[[str, str], bool], Callable[[int, str, str, str], _Uses]]:
     """For a kind of ban that needs to know the file's language: its cheap test, and its search."""
-    if kind == "forbid_code":
-        from teamlore.bans.code import may_hold, uses
-    else:
-        from teamlore.bans.dependencies import may_name as may_hold  # type: ignore[assignment]
-        from teamlore.bans.dependencies import uses  # type: ignore[assignment]
+    from teamlore.bans import code, dependencies
+
+    readers: dict[str, tuple[Callable[[str, str], bool], Callable[[str, str, str], list[tuple[int, str]]]]] = {
+        "forbid_code": (code.may_hold, code.uses),
+        "forbid_dependencies": (dependencies.may_name, dependencies.uses),
+    }
+    may_hold, uses = readers[kind]
 
     def search(_: int, ban: str, path: str, text: str) -> _Uses:
         if not path.endswith(".ipynb"):
             return [(line, ban, what) for line, what in uses(ban, path, text)]
         from teamlore.bans import notebooks
 
-        code = notebooks.code(text)
-        found = uses(ban, f"{path}.py", "\n".join(line for _, line in code))
-        return [(code[line - 1][0], ban, what) for line, what in found]
+        cells = notebooks.code(text)
+        found = uses(ban, f"{path}.py", "\n".join(line for _, line in cells))
+        return [(cells[line - 1][0], ban, what) for line, what in found]
 
     return may_hold, search

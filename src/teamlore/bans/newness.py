@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, OrderedDict, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
+from operator import attrgetter
 from typing import NamedTuple
 
 # A rewritten line is compared with only a few old ones, so the time grows no faster than the file.
@@ -21,15 +22,17 @@ class Place(NamedTuple):
 
 
 def added(before: Sequence[Place], after: Sequence[Place]) -> list[Place]:
-    gone = _Gone(_without(before, after))
-    return [place for place in _without(after, before) if not gone.explains(place)]
+    for same in (attrgetter("found", "waived", "identity", "text"), attrgetter("found", "waived", "identity")):
+        before, after = _without(before, after, same), _without(after, before, same)
+    gone = _Gone(before)
+    return [place for place in after if not gone.explains(place)]
 
 
-def _without(places: Sequence[Place], others: Sequence[Place]) -> list[Place]:
-    held = Counter((each.found, each.identity, each.waived) for each in others)
+def _without(places: Sequence[Place], others: Sequence[Place], same: Callable[[Place], object]) -> list[Place]:
+    held = Counter(map(same, others))
     left = []
     for place in places:
-        held[key := (place.found, place.identity, place.waived)] -= 1
+        held[key := same(place)] -= 1
         if held[key] < 0:
             left.append(place)
     return left

@@ -76,6 +76,7 @@ CODES = {
     "unreadable": Code("A record or guide that cannot be read", damage.unreadable, keeps_line=True),
     "repeated-id": Code("Two records with one id", damage.repeated_ids),
     "forbidden-line": Code("An added line that a decision forbids (with --diff)"),
+    "unchecked-ban": Code("A ban or a changed file that could not be checked (with --diff)"),
     "governed-file": Code("A decision that governs a changed file (with --diff)"),
 }
 

@@ -7,7 +7,7 @@ _HEADINGS = ("*** Add File", "*** Update File", "*** Delete File")
 
 
 def read_patch(patch: str) -> tuple[Edit, ...]:
-    """One edit for each hunk, with its context. A deleted file, and the place that a file moves from, are written empty."""
+    """One edit for each hunk, with its context. A file that is deleted, or moved away, is written empty."""
     sections: list[tuple[str, str, list[str]]] = []
     for line in patch.replace("\r\n", "\n").split("\n"):
         # Within an update, a line that starts with a space is the file's own text.

@@ -1,0 +1,125 @@
+"""A change is judged in the context of its file, and nothing passes unchecked."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from teamlore.bans.newness import Place, added
+
+MODULE = '"""Notes.\n\nSlow: here\n"""\nimport time\n\nstep = 1\n'
+
+
+def refused(repo, tool, host="claude", **arguments):
+    answer = repo.hook("PreToolUse", host, tool_name=tool, tool_input=arguments)
+    return answer.get("hookSpecificOutput", {}).get("permissionDecisionReason", "")
+
+
+def errors(lore):
+    return [(each.code, each.file, each.line) for each in lore.check(diff="HEAD") if each.severity == "error"]
+
+
+@pytest.fixture
+def rule(repo, lore):
+    made = lore.decide(
+        "Be strict", "Safety", forbid_code="time.sleep", forbid_dependencies="requests", forbid_edits="src/gen/**"
+    )
+    repo.write("a.py", MODULE)
+    repo.write("src/gen/api.py", "x = 1\n")
+    repo.commit()
+    return made
+
+
+def test_an_edit_is_read_where_it_lands_in_its_file(repo, rule):
+    def edit(old, new, **more):
+        return refused(repo, "Edit", file_path="a.py", old_string=old, new_string=new, **more)
+
+    assert not edit("here", "time.sleep(1)")
+    assert "Safety" in edit("= 1", "= time.sleep(1)")
+    assert edit("import time", "import requests")
+    steps = [{"old_string": "= 1", "new_string": "= time.X(1)"}, {"old_string": "X", "new_string": "sleep"}]
+    assert refused(repo, "MultiEdit", file_path="a.py", edits=steps)
+    repo.write("a.py", "# pause()\npause()\n")
+    assert not edit("pause", "time.sleep")
+    assert edit("pause", "time.sleep", replace_all=True)
+
+
+def test_a_patch_is_placed_by_its_context(repo, rule):
+    patch = "*** Begin Patch\n*** Update File: a.py\n@@\n {}\n+time.sleep(1)\n*** End Patch".format
+    assert not refused(repo, "apply_patch", "codex", command=patch("Slow: here"))
+    assert refused(repo, "apply_patch", "codex", command=patch("step = 1"))
+
+
+def test_only_the_code_cells_of_a_notebook_count(repo, lore, rule):
+    cells = [
+        {"id": "m", "cell_type": "markdown", "source": ["import requests\n", "is banned"]},
+        {"id": "c", "cell_type": "code", "source": ["import requests"]},
+    ]
+    repo.write("n.ipynb", json.dumps({"cells": cells}, indent=1))
+    assert errors(lore) == [("forbidden-line", "n.ipynb", 15)]
+
+    def cell(**more):
+        return refused(repo, "NotebookEdit", notebook_path="n.ipynb", new_source="import requests\nx = 1", **more)
+
+    assert not cell(cell_id="m") and not cell(cell_id="c")
+    assert cell(cell_id="c", edit_mode="insert", cell_type="code")
+
+
+def test_a_frozen_file_is_not_changed_by_a_tool_or_the_shell(repo, lore, rule):
+    assert "This changes src/gen/api.py" in refused(repo, "Write", file_path="src/gen/api.py", content="")
+    writing = ["make > src/gen/a", "cd src; sed -Ei s/a/b/ gen/*.py", "rm -r src", "mv a.py src/gen", "> src/gen/a"]
+    reading = ["sed -n 1p src/gen/api.py > b", "cp src/gen/api.py .", "cp a.py src", "echo 'rm src/gen/api.py'"]
+    assert [each for each in writing + reading if refused(repo, "Bash", command=each)] == writing
+    assert not refused(repo, "Bash", command=f"rm src/gen/api.py # teamlore:allow {rule.id}")
+    repo.git("mv", "src/gen/api.py", "api.py")
+    assert errors(lore) == [("forbidden-line", "src/gen/api.py", 1)]
+
+
+def test_installing_a_banned_dependency_is_refused(repo, rule):
+    assert refused(repo, "Bash", command="timeout 60 uv add requests")
+    assert not refused(repo, "Bash", command="uv remove requests")
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "x = 1\nimport requests\n".encode("utf-16"),
+        b"x = '\0'\nimport requests\n",
+        b"#" * 1_100_000 + b"\nimport requests\n",
+    ],
+    ids=["utf-16", "zero byte", "large"],
+)
+def test_every_file_of_text_is_checked(repo, lore, rule, data):
+    repo.write(".gitattributes", "*.py -diff\n")
+    (repo.path / "b.py").write_bytes(data)
+    assert errors(lore) == [("forbidden-line", "b.py", 2)]
+    repo.git("add", "-A")
+    assert errors(lore) == [("forbidden-line", "b.py", 2)]
+
+
+def test_a_rule_that_cannot_be_read_fails_the_check_and_the_person_is_told(repo, lore, rule):
+    repo.write(rule.file, repo.read(rule.file).replace("status:", "cues: [a, b\nstatus:"))
+    repo.commit()
+    assert [each[:2] for each in errors(lore)] == [("unchecked-ban", rule.file)]
+    told = repo.hook("PreToolUse", tool_name="Bash", tool_input={"command": "ls"})["systemMessage"]
+    assert "not in force" in told and rule.file in told
+
+
+def test_an_expression_that_turns_out_slow_fails_the_check(repo, lore):
+    rule = lore.decide("Slow", "Why not", forbid=r"/\d{2}(a+)+$/")
+    repo.commit()
+    repo.write("a.py", "12" + "a" * 80 + "!\n12a\n")
+    assert errors(lore) == [("unchecked-ban", rule.file, 1)]
+
+
+def places(lines):
+    return [Place(number, "float", line, line, False) for number, line in enumerate(lines, 1)]
+
+
+@given(st.permutations(range(40)), st.integers(0, 40))
+def test_lines_that_are_touched_up_in_any_order_add_nothing(order, at):
+    before = [f"value{n} = float(row{n})" for n in range(40)]
+    after = [f"value{n} = round(float(row{n}))" for n in order]
+    after.insert(at, "return float(total)")
+    assert [each.line for each in added(places(before), places(after))] == [at + 1]
