@@ -107,8 +107,10 @@ def _safe(value: object) -> list[str]:
 
 def _singles_out(glob: str, files: Sequence[str]) -> bool:
     """Whether it matches some files, and so few that it says something."""
-    needle = globs.needle(glob)
-    matched = sum(needle in file and globs.matches([glob], file) for file in files)
+    start, needle = globs.fixed_start(glob), globs.needle(glob)
+    matched = sum(
+        file.startswith(start.rstrip("/")) and needle in file and globs.matches([glob], file) for file in files
+    )
     return 0 < matched <= max(len(files) // 4, _FEW_FILES) and matched < len(files)
 
 
