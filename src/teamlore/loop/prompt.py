@@ -16,6 +16,8 @@ from teamlore.store.store import Store
 from teamlore.tasks import task_list
 from teamlore.text.limits import TOKEN_BYTES, head, size
 from teamlore.text.plain import one_line, visible
+from teamlore.ties.build import current
+from teamlore.ties.saved import Ties
 
 _MOST_RECORDS = 200
 _NOTED = "It noted: "
@@ -40,18 +42,21 @@ def write(
     outline = task_list.plan_of(store, task)
     plan = f"## The plan that it is part of ({outline.file})\n\n{outline.body}" if outline else ""
     for_memory = min(room - min(size(plan), room // 2), 2 * store.settings.budget_session * TOKEN_BYTES)
-    memory = store.read(lambda index: _memory(store, index, task, history, max(for_memory // TOKEN_BYTES, 1)))
+    ties = current(store)
+    memory = store.read(lambda index: _memory(store, index, ties, task, history, max(for_memory // TOKEN_BYTES, 1)))
     plan = _start(visible(plan), room - size(memory.text))
     return filled(memory=memory.text, spec=spec, plan=plan, tries=history).strip() + "\n", memory
 
 
-def _memory(store: Store, index: Index, task: Record, history: str, budget: int) -> Brief:
+def _memory(store: Store, index: Index, ties: Ties, task: Record, history: str, budget: int) -> Brief:
     """What was said to this task, then what bears on its topic and files, then the rules that hold everywhere."""
     answers = select.answers_for(index, "", task.id, "")
     handoffs = index.select(Where(kinds=("handoff",), statuses=("open",), tasks=(task.id,), source="store"), 1)
 
     def about(text: str) -> Brief:
-        return brief.focused(store, index, f"{task.title}\n{text}", paths=task.paths, task=task.id, budget=budget)
+        return brief.focused(
+            store, index, f"{task.title}\n{text}", paths=task.paths, task=task.id, budget=budget, ties=ties
+        )
 
     near = about(re.sub(r"(?m)^#+ (?:Done when|Evidence)$", "", task.body))
     found = list(near.records)
@@ -60,9 +65,9 @@ def _memory(store: Store, index: Index, task: Record, history: str, budget: int)
         related = {each.id for each in about(re.split(r"(?m)^#+ Done when$", task.body)[0]).records}
         found = [each for each in found if not _is_outcome(each) or each.id in related]
     first = select.distinct([*answers, *handoffs, *found], [task.id])
-    general, _ = select.for_session(index, task.id, _MOST_RECORDS)
+    general, _ = select.for_session(index, task.id, _MOST_RECORDS, ties.cited())
     general = [each for each in general if not each.paths and not _is_outcome(each)]
-    rest = select.distinct(general, [each.id for each in first])
+    rest = select.distinct([*(each for each in near.also if each.is_rule), *general], [each.id for each in first])
     entries = [*map(entry, first), *(entry(each, title_only=True) for each in rest)]
     entries = [each for each in entries if f"{_NOTED}{one_line(each.record.body, 400)}\n" not in f"{history}\n"]
     return pack(entries, budget, more=near.omitted, detail_first=len(answers) + len(handoffs) + 1)

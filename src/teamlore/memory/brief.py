@@ -16,6 +16,7 @@ from teamlore.store.index import Index
 from teamlore.store.store import Store
 from teamlore.system import clock
 from teamlore.text.limits import QUERY_BYTES, head, size, tokens
+from teamlore.ties.saved import Ties
 
 if TYPE_CHECKING:
     from teamlore.recall.topic import Found, Reason, Topic
@@ -47,16 +48,28 @@ def brief(
 ) -> Brief:
     if budget is not None and budget < 1:
         raise BadUsage(f"The budget is a number of tokens above 0, not {budget}.")
-    if topic is None and not paths:
-        made = store.read(lambda index: opening(store, index, task=task, budget=budget))
-    else:
-        made = store.read(lambda index: focused(store, index, topic or "", paths=paths, task=task, budget=budget))
+    from teamlore.ties.build import current
+
+    ties = current(store)
+
+    def make(index: Index) -> Brief:
+        if topic is None and not paths:
+            return opening(store, index, task=task, budget=budget, ties=ties)
+        return focused(store, index, topic or "", paths=paths, task=task, budget=budget, ties=ties)
+
+    made = store.read(make)
     store.count_use("given", made.records, tokens(made.text))
     return made
 
 
 def opening(
-    store: Store, index: Index, *, task: str = "", budget: int | None = None, loaded: Sequence[str] = ()
+    store: Store,
+    index: Index,
+    *,
+    task: str = "",
+    budget: int | None = None,
+    loaded: Sequence[str] = (),
+    ties: Ties | None = None,
 ) -> Brief:
     """Rules come by title alone, so that all of them fit. Their reasons follow when their topic comes up."""
     budget = budget or store.settings.budget_session
@@ -67,7 +80,7 @@ def opening(
     in_view = select.task_in_view(index, task)
     in_full = select.distinct([*(in_view if task else ()), *handoffs, *kept, *select.for_task(index, task, most)])
     in_full = select.with_changes_of_mind(index, in_full)
-    records, more = select.for_session(index, task, most)
+    records, more = select.for_session(index, task, most, (ties or Ties.saved(store.place)).cited())
     records = select.with_changes_of_mind(index, records)
     more -= sum(record.kind == "note" and record not in records for record in in_full)
     by_title = select.distinct(
@@ -98,6 +111,7 @@ def focused(
     task: str = "",
     budget: int | None = None,
     known: Known | None = None,
+    ties: Ties | None = None,
 ) -> Brief:
     """What bears on a topic or on paths. For a running agent, only what it does not have yet."""
     budget = budget or (store.settings.budget_prompt if topic else store.settings.budget_edit)
@@ -106,13 +120,14 @@ def focused(
     named = [path for path in map(store.relative, paths) if path is not None]
     subject = _topic(store, topic, named, task)._replace(touched=known.touched) if topic.strip() else None
     touched = subject.paths if subject else named
-    on_topic, by_words = _bearing(store, index, subject) if subject else ([], {})
+    on_topic, by_words = _bearing(store, index, subject) if subject else ([], None)
     warnings = {rule.id: option for rule, option in on_topic if option and warning_key(rule, option) not in known.said}
     scoped = index.scoped_to(touched)
     on_path, more = select.for_paths(index, scoped, task, most) if touched else ([], 0)
     guides = list(filter(known.lacks_guide, select.guides_for(index, scoped))) if named else []
     sure = select.distinct([*(record for record, _ in on_topic), *on_path])
-    tied, likely = tiers.beside(index, sure, by_words, touched, task)
+    work = tiers.Work(touched, task, known.touched, by_words)
+    tied, likely = tiers.beside(index, ties or Ties.saved(store.place), work, sure)
     # What the person has said in a rule's place is given even where that rule is only named.
     on_path += [*tied, *(each for each in select.with_changes_of_mind(index, likely) if each.is_heard)]
 

@@ -8,7 +8,9 @@ from teamlore.recall.wording import CLOSING, LATELY, OPENING, SECTIONS, Entry, q
 from teamlore.records.fields import RuledOut
 from teamlore.records.record import Record
 from teamlore.text.limits import TOKEN_BYTES, size, tokens
+from teamlore.text.plain import one_line
 
+_TITLE = 100
 _ALSO = "May also bear on this (titles only; read one with `teamlore show ID`):"
 
 
@@ -72,30 +74,31 @@ def leading(entries: Iterable[Entry], budget: int) -> list[Entry]:
     return taken
 
 
-def _titles(records: Iterable[Record], budget: int) -> dict[str, Record]:
-    """A line that names each of the first records, within `budget`."""
-    lines, room = {}, budget * TOKEN_BYTES - size(_ALSO) - 1
-    for record in records:
-        line = wording.entry(record, title_only=True).wordings[0]
-        line += "" if record.is_rule else " (proposed, not in force)"
-        if (room := room - size(line) - 1) < 0:
-            break
-        lines[line] = record
-    return lines
-
-
 def in_tiers(entries: Sequence[Entry], named: Sequence[Record], budget: int, *, more: int, detail_first: int) -> Brief:
-    """Titles take room from the longer wordings of the first tier, but never from its records or their reasons."""
-    briefly = [each._replace(wordings=each.wordings[:2]) for each in entries]
-    least = pack(briefly, budget, more=more, detail_first=detail_first) if named else Brief()
-    lines = {} if least.omitted else _titles(named, budget - tokens(least.text or f"{OPENING}\n{CLOSING}"))
-    if not lines:
-        return pack(entries, budget, more=more, detail_first=detail_first)
-    tail = "\n".join([_ALSO, *lines, ""])
-    made = pack(entries, budget - tokens(tail), detail_first=detail_first)
-    made = least if len(made.whole) < len(least.whole) or made.omitted else made
-    opening = made.text.removesuffix(CLOSING) or f"{OPENING}\n"
-    return made._replace(text=f"{opening}{tail}{CLOSING}", also=tuple(lines.values()))
+    """Titles take room from longer wordings and further guides, but never from a record or its reason."""
+    alone = pack(entries, budget, more=more, detail_first=detail_first)
+    briefly = [each._replace(wordings=each.wordings[: 1 if each.record.kind == "guide" else 2]) for each in entries]
+    for number in range(len(named), 0, -1):
+        tail = "\n".join([_ALSO, *map(_title, named[:number]), ""])
+        for wordings in (entries, briefly):
+            made = pack(wordings, max(budget - tokens(tail), 0), more=more, detail_first=detail_first)
+            opening = made.text.removesuffix(CLOSING) if made.records else f"{OPENING}\n"
+            text = f"{opening}{tail}{CLOSING}"
+            if _essence(made) >= _essence(alone) and tokens(text) <= budget:
+                return made._replace(text=text, also=tuple(named[:number]))
+    return alone
+
+
+def _title(record: Record) -> str:
+    short = record._replace(title=one_line(record.title, _TITLE), paths=())
+    return wording.entry(short, title_only=True).wordings[0] + ("" if record.is_rule else " (proposed, not in force)")
+
+
+def _essence(brief: Brief) -> set[tuple[str, bool]]:
+    """The records, those that have their reasons, and the nearest guide."""
+    further = [each for each in brief.records if each.kind == "guide"][1:]
+    tiers = ((brief.records, False), (brief.whole, True))
+    return {(each.id, is_whole) for records, is_whole in tiers for each in records if each not in further}
 
 
 def with_summary(brief: Brief, lines: Sequence[str], budget: int) -> Brief:

@@ -1,6 +1,6 @@
 """Choose the records for each moment: a session's start, a topic, a path."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from teamlore.records.record import Record
 from teamlore.store.branch_life import Branch
@@ -18,10 +18,14 @@ PROPOSED_ADRS = Where(kinds=("decision",), statuses=("proposed",), source="adr",
 SERVED = Where(kinds=("decision", "note"), statuses=("accepted", "active"), heard=True, unmuted=True)
 
 
-def for_session(index: Index, task: str, most: int) -> tuple[list[Record], int]:
-    """Every rule, then the notes that hold everywhere. Also returns how many more there are."""
+def for_session(index: Index, task: str, most: int, cited: Mapping[str, int]) -> tuple[list[Record], int]:
+    """Every rule, the pinned and the most cited first, then the notes that hold everywhere, and the number left."""
     tasks = ("", task)
     rules = index.select(_RULES._replace(tasks=tasks), most, widest_first=True)
+    if len(rules) == most and cited:
+        popular = sorted(cited, key=cited.__getitem__)[-most:]
+        rules += index.select(_RULES._replace(tasks=tasks, rows=index.rows_of(popular)))
+    rules.sort(key=lambda rule: (not rule.is_pinned, -cited.get(rule.id, 0)))
     general = _NOTES._replace(tasks=tasks, scoped_rows=())
     recent = index.select(general._replace(types=("gotcha", "fact", "pending")), 8 * _RECENT_NOTES)
     notes = [
