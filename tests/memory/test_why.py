@@ -80,6 +80,14 @@ def test_paths_and_symbols_that_a_record_names_tie_it(repo, lore, store):
     ]
 
 
+def test_a_named_folder_ties_its_files_unless_it_is_large(repo, lore):
+    for number in range(60):
+        repo.write(f"apps/web/part{number}/a.py", "")
+    lore.note("The web app is in apps/web")
+    lore.note("Taxes are in apps/web/part1/")
+    assert titles(lore, "apps/web/part1/a.py") == ["Taxes are in apps/web/part1/"]
+
+
 def test_only_changed_files_are_searched_again(repo, lore, monkeypatch):
     adr(repo)
     repo.write("a/a.py", "# ADR-12\n")

@@ -90,7 +90,7 @@ def because(ties: Sequence[Tie]) -> str:
         by_how.pop(FOLDER, None)
     reasons = []
     for first, *others in (each.values() for each in by_how.values()):
-        more = f" (and {count(len(others), 'more file')})" if others else ""
+        more = f" (and {len(others)} more)" if others else ""
         reasons.append(_WORDINGS[first.how].format(path=first.path, detail=first.detail) + more)
     return "; ".join(reasons)
 

@@ -51,7 +51,7 @@ def gather(
     def code_of(record: Record) -> Code:
         paths = {path: tree.find(path) for path in names[record.id].paths}
         symbols = {symbol: defined.get(symbol, []) for symbol in names[record.id].symbols}
-        own = [*_pointed_at(record, NAMED, paths), *_pointed_at(record, SYMBOL, symbols)]
+        own = [*_pointed_at(record, NAMED, paths, tree), *_pointed_at(record, SYMBOL, symbols, tree)]
         scope = [glob for glob in record.paths if not glob.startswith("!")]
         return Code(
             record,
@@ -64,11 +64,9 @@ def gather(
     return [code_of(record) for record in records]
 
 
-def _pointed_at(record: Record, how: str, names: Mapping[str, Sequence[str]]) -> Iterator[Tie]:
+def _pointed_at(record: Record, how: str, names: Mapping[str, Sequence[str]], tree: named.Tree) -> Iterator[Tie]:
     for name, files in names.items():
-        # A folder at the top, such as `src/`, says too little.
-        narrow = [file for file in files if file.find("/") != len(file) - 1]
-        yield from (Tie(record.id, how, file, name) for file in narrow if len(files) <= named.MOST_ALIKE)
+        yield from (Tie(record.id, how, file, name) for file in files if tree.is_narrow(files))
 
 
 def missing(code: Code, tree: named.Tree) -> list[str]:

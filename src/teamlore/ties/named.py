@@ -1,14 +1,15 @@
 """The paths and symbols that a record's text names."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from teamlore.records.record import Record
 
-MOST_ALIKE = 3  # A name that more files than this answer to points at none of them.
+_MOST_ALIKE = 3
+_LARGEST_FOLDER = 50
 _WORD = re.compile(r"[\w./@+$-]+")
 _COMPOUND = re.compile("[a-z][A-Z]|[A-Za-z]_[A-Za-z]")
 _FILE_NAME = re.compile(r"[\w.-]{1,200}\.[a-z]\w{0,5}")
@@ -42,9 +43,16 @@ class Tree:
         return found
 
     @cached_property
-    def _folders(self) -> set[str]:
-        parents = {file.rpartition("/")[0] + "/" for file in self.files}
-        return {parent[: at + 1] for parent in parents for at, char in enumerate(parent) if char == "/"}
+    def _folders(self) -> Counter[str]:
+        """How many files each folder holds, at any depth."""
+        sizes = Counter[str]()
+        for parent, size in Counter(file.rpartition("/")[0] + "/" for file in self.files).items():
+            sizes.update({parent[: at + 1]: size for at, char in enumerate(parent) if char == "/"})
+        return sizes
+
+    def is_narrow(self, found: Sequence[str]) -> bool:
+        """A name that many files answer to, or a large folder, points at no code in particular."""
+        return len(found) <= _MOST_ALIKE and all(self._folders[path] <= _LARGEST_FOLDER for path in found)
 
     def has(self, path: str) -> bool:
         return path in self.files or path.endswith("/")
