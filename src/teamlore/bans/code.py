@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 _JAVASCRIPT_GLOBALS = "eval alert confirm prompt fetch open escape unescape"
 _RUBY_GLOBALS = "eval puts print p pp system exec open sleep exit"
-_OTHER_GLOBALS = "print println panic exit"
-_GLOBAL_OWNERS = r"\b(?:builtins|window|globalThis|global|Kernel|out|err)\.\Z"
+_GO_GLOBALS = "print println panic recover"
+_GLOBAL_OWNERS = r"\b(?:builtins|window|globalThis|global|Kernel)\.\Z"
 
 
 def may_hold(banned: str, text: str) -> bool:
@@ -16,7 +16,7 @@ def may_hold(banned: str, text: str) -> bool:
 
 
 def uses(banned: str, path: str, text: str) -> list[tuple[int, str]]:
-    """The lines that hold the code, each with what code is on that line, apart from spacing and strings."""
+    """The lines that hold the code, each with what is on that line, apart from spacing."""
     if not banned.strip() or not may_hold(banned, text):
         return []
     from teamlore.bans import lexing
@@ -26,20 +26,19 @@ def uses(banned: str, path: str, text: str) -> list[tuple[int, str]]:
     if _is_global(banned, lexing.suffix(path, text)):
         found = {at for at in found if not _is_namesake(source.code, at)}
     found.update(_imported(banned, path, text))
-    lines = text.split("\n")
-    return [(line, "".join(lines[line - 1].split())) for line in lexing.line_numbers(text, sorted(found))]
+    lines, numbers = text.split("\n"), lexing.line_numbers(text, sorted(found))
+    unspaced = {line: "".join(lines[line - 1].split()) for line in set(numbers)}
+    return [(line, unspaced[line]) for line in numbers]
 
 
 def _pattern(banned: str) -> str:
-    pieces, before = [], ""
+    pieces: list[str] = []
     for token in re.findall(r"\w+|\S", banned):
-        is_word = bool(re.match(r"\w", token))
         piece = {".": r"[?&!]?\.", '"': "[\"'`]", "'": "[\"'`]"}.get(token, re.escape(token))
-        if is_word:
+        if re.match(r"\w", token):
             # The look back comes after the word, as a search is much faster for a pattern that starts with letters.
             piece += rf"(?<![\w$]{piece})(?![\w$])"
-        pieces.append(piece if before or token != "." else r"\.")
-        before = token
+        pieces.append(piece if pieces or token != "." else r"\.")
     return r"\s*".join(pieces)
 
 
@@ -61,7 +60,7 @@ def _is_global(banned: str, suffix: str) -> bool:
     name, syntax = banned.partition("(")[0].strip(), syntaxes.BY_SUFFIX.get(suffix)
     if syntax is syntaxes.PYTHON:
         return hasattr(builtins, name)
-    known = {syntaxes.JAVASCRIPT: _JAVASCRIPT_GLOBALS, syntaxes.RUBY: _RUBY_GLOBALS, syntaxes.GO: _OTHER_GLOBALS}
+    known = {syntaxes.JAVASCRIPT: _JAVASCRIPT_GLOBALS, syntaxes.RUBY: _RUBY_GLOBALS, syntaxes.GO: _GO_GLOBALS}
     return syntax is not None and name in known.get(syntax, "").split()
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from teamlore.bans.ecosystems import import_names
 from teamlore.text.shell import program
@@ -21,7 +22,7 @@ def may_name(name: str, text: str) -> bool:
     key = name.replace("_", "-").replace(".", "-")
     tables = (import_names.PYTHON, import_names.RUBY, import_names.JAVA)
     spellings = [name, *(each.lower() for table in tables for each in table.get(key, "").split())]
-    text = text.lower().replace("_", "")
+    text = _folded(text)
     return any(
         all(word in text for word in re.split(r"[\W_]", spelling) if word not in import_names.FILLERS)
         for spelling in spellings
@@ -29,23 +30,18 @@ def may_name(name: str, text: str) -> bool:
 
 
 def uses(name: str, path: str, text: str) -> list[tuple[int, str]]:
-    """The lines that declare or import a dependency, each with what is there, apart from version and spacing."""
+    """The lines that declare or import a dependency, each with its name alone, so that a new version is no change."""
     if not may_name(name, text):
         return []
     from teamlore.bans import lexing
     from teamlore.bans.ecosystems import table
 
     places = [
-        (_position(entry, text), name)
-        for ecosystem, entry in _entries(path, text)
-        if ecosystem.is_same(name, entry.name)
+        _position(entry, text) for ecosystem, entry in _entries(path, text) if ecosystem.is_same(name, entry.name)
     ]
     if language := table.of_source(path, text):
-        imported = {each.at for each in table.imports(path, text) if language.provides(name, each)}
-        places += [(at, name) for at in imported]
-    places.sort()
-    lines = lexing.line_numbers(text, (at for at, _ in places))
-    return [(line, what) for line, (_, what) in zip(lines, places, strict=True)]
+        places += {each.at for each in table.imports(path, text) if language.provides(name, each)}
+    return [(line, name) for line in lexing.line_numbers(text, sorted(places))]
 
 
 def installs(name: str, words: Sequence[str]) -> bool:
@@ -76,6 +72,12 @@ def declared(path: str, text: str) -> list[str]:
 def is_named(name: str, manifests: Iterable[tuple[str, str]]) -> bool:
     """Whether one of these files, each a path and its text, declares a dependency."""
     return any(ecosystem.is_same(name, entry.name) for each in manifests for ecosystem, entry in _entries(*each))
+
+
+@lru_cache(maxsize=1)
+def _folded(text: str) -> str:
+    """Every ban looks at the same text in turn."""
+    return text.lower().replace("_", "")
 
 
 def _reader(path: str) -> tuple[Ecosystem, Reader] | None:

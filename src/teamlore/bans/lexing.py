@@ -13,7 +13,7 @@ Span = tuple[int, int, bool]  # Start, end, and whether it is a comment rather t
 
 _PROSE_AND_DATA = (
     "md markdown mdx rst txt adoc org tex po csv tsv log diff patch json jsonc json5 jsonl yaml yml toml ini cfg "
-    "properties xml svg lock"
+    "properties xml svg lock mod sum"
 )
 
 

@@ -25,12 +25,12 @@ class Syntax(NamedTuple):
 _SLASHES = (r"//[^\n]*", r"/\*.*?(?:\*/|\Z)")
 _NESTED = (r"//[^\n]*", r"/\*(?:/\*.*?(?:\*/|\Z)|[^*]|\*(?!/))*+(?:\*/)?")
 _HASH = r"#[^\n]*"
-_LINE = tuple(rf"{quote}(?:[^{quote}\\\n]++|\\\r?.)*+{quote}" for quote in "\"'")
+_LINE = tuple(rf"{quote}(?<!\\{quote})(?:[^{quote}\\\n]++|\\\r?.)*+{quote}" for quote in "\"'")
 _LINES = tuple(rf"{quote}(?:[^{quote}\\]++|\\.)*+{quote}?" for quote in "\"'")
 _TRIPLE = tuple(rf"{quote * 3}(?:[^{quote}\\]++|\\.|{quote}(?!{quote * 2}))*+(?:{quote * 3})?" for quote in "\"'")
 # A slash divides after a value, and opens a regular expression anywhere else.
 _NO_VALUE = r"(?:(?<=[(,=:\[!&|?{;~\n]/)|(?<=[(,=:\[!&|?{;~> \t][ \t]/)(?! )|(?<=return /)|(?<=when /)|(?<=if /))"
-_EXPRESSION = rf"/{_NO_VALUE}(?:[^/\\\[\n]++|\\[^\n]|\[(?:[^\]\\\n]|\\[^\n])*+\])++/"
+_EXPRESSION = rf"/{_NO_VALUE}(?:[^/\\\[\n]++|\\[^\n]|\[(?:[^\]\\\n]|\\[^\n]){{0,500}}+\]){{1,500}}+/"
 _JSX_TEXT = r">(?<=[\w\"'}/]>)[^<>{};=\"`]++(?=</)"
 
 

@@ -46,7 +46,7 @@ PYTHON = {
     "setuptools": "setuptools pkg_resources",
     "websocket-client": "websocket",
 }
-RUBY = {"rubyzip": "zip", "concurrent-ruby": "concurrent", "rest-client": "restclient"}
+RUBY = {"rubyzip": "zip", "concurrent-ruby": "concurrent"}
 JAVA = {
     "commons-httpclient": "org.apache.commons.httpclient",
     "commons-lang": "org.apache.commons.lang",

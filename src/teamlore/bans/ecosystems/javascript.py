@@ -43,16 +43,15 @@ MANIFESTS: dict[str, Reader] = {"package.json": _package_json, "deno.json": _den
 
 def imports(source: Source) -> Iterator[Import]:
     forms = (
-        r'(?:import|export)\b(?P<names>[\w$\s,*]*?(?:\{[^{}]*\}\s*)?)(?:\bfrom\s*)?(?P<module>"+)',
+        r"(?:import|export)\b\s*+(?:(?P<names>(?:type\b\s*+)?(?:[\w$]++\s*+,?\s*+)?"
+        r'(?:\*\s*+(?:as\s++[\w$]++\s*+)?|\{[^{}]*+\}\s*+)?)from\s*+)?(?P<module>"+)',
         r"(?:(?:const|let|var|import)\b\s*(?P<names>[\w$]+|\{[^{}]*\})\s*=\s*(?:await\s+)?)?"
         r'(?:require|import)\s*\(\s*(?P<module>"++)\s*[,)](?:\.(?P<member>\w+))?',
     )
     for form in forms:
         for found in re.finditer(r"(?=[icelvr])(?<![\w$.])" + form, source.code):
-            if found[0].startswith("export") and "from" not in found[0]:
-                continue
             at, module = found.start("module"), source.literal(found, "module").removeprefix("node:")
-            whole, _, members = re.sub(r"\b(?:type|from)\b", "", found["names"] or "").partition("{")
+            whole, _, members = re.sub(r"\btype\b", "", found["names"] or "").partition("{")
             local = "".join(re.findall(r"[\w$]+", whole)[-1:])
             yield Import(at, module, found.groupdict().get("member") or "", local)
             for member, alias in re.findall(r"([\w$]+)(?:(?:\s+as\s|\s*:)\s*([\w$]+))?", members):

@@ -16,13 +16,13 @@ _NAMESPACES = ("google", "azure", "zope", "opentelemetry", "ruamel", "jaraco", "
 _PIP_FLAGS = """-r --requirement --requirements -c --constraint --constraints -t --target -i --index-url --index
     --extra-index-url -f --find-links --prefix --root --src --no-binary --only-binary --platform --python -p --proxy
     --cache-dir --log --trusted-host --group -G --optional --extra --extras -E --package --project --directory -C
-    --source --script --branch --tag --rev --marker --suffix --no-build-isolation-package"""
+    --source --script --branch --tag --rev --marker --suffix --timeout --retries -P --upgrade-package"""
 
 INSTALLERS = (
     Installer("pip pipenv", "install", _PIP_FLAGS),
     Installer("pipx", "install, inject *", _PIP_FLAGS),
-    Installer("uv", "add, pip install, tool install", _PIP_FLAGS),
-    Installer("poetry pdm rye pixi", "add", _PIP_FLAGS),
+    Installer("uv", "add, pip install, tool install, run pip install", _PIP_FLAGS),
+    Installer("poetry pdm rye pixi", "add, run pip install", _PIP_FLAGS),
     Installer("conda mamba micromamba", "install, create", "-n --name -c --channel -p --prefix -f --file"),
 )
 
@@ -105,7 +105,7 @@ MANIFESTS: dict[str, Reader] = {
 
 
 def imports(source: Source) -> Iterator[Import]:
-    statements = r"(?:from[ \t]+([\w. \t]+?)[ \t]*)?\bimport\b[ \t]*(\([^()]*|[^\n;]*)"
+    statements = r"(?:from\b([. \t]*+(?:\w++(?:[ \t]*+\.[ \t]*+\w++)*+)??)[ \t]*+)?\bimport\b[ \t]*(\([^()]*|[^\n;]*)"
     for found in re.finditer(r"(?=[fi])(?<![\w.])" + statements, source.code):
         module = "".join((found[1] or "").split())
         for each in re.finditer(r"([\w.]+|\*)(?:\s+as\s+(\w+))?", found[2]):
