@@ -163,6 +163,102 @@ def test_a_change_of_mind_goes_wherever_the_old_rule_does_and_is_published_with_
     assert [each.id for each in agent.brief().records] == [last.id]
 
 
+def test_changing_ones_mind_back_leaves_only_the_newest_rule(store, lore, agent):
+    first = hear(store, agent, "Install with pnpm", "use pnpm for packages", paths=["web/**"], cues=["lockfile"])
+    second = hear(store, agent, "Switch to bun", "actually bun is better", supersedes=[first.id])
+    assert [each.id for each in agent.brief("pnpm lockfile").records] == [second.id]
+    with pytest.raises(LoreError, match="have since said"):
+        agent.decide("Install with pnpm", said="use pnpm for packages")
+    last = hear(store, agent, "Install with pnpm", "go back to pnpm after all", supersedes=[second.id])
+    assert [each.id for each in agent.brief().records] == [each.id for each in lore.inbox()] == [last.id]
+    assert (last.paths, lore.show(first.id).said) == (["web/**"], "use pnpm for packages")
+    lore.accept(last.id)
+    assert [each.id for each in agent.brief().records] == [last.id]
+
+
+def test_a_chain_of_reversals_is_one_answer_and_accepting_names_the_lifted_ban(repo, store, lore, agent):
+    old = lore.decide("Use pnpm for installing packages", "One lockfile", paths=["web/**"], forbid_commands=["bun add"])
+    hear(store, agent, "Use bun", "bun from here on")
+    middle = agent.decide("Use bun", said="bun from here on", supersedes=[old.id])
+    last = hear(store, agent, "Use yarn", "yarn from here on", supersedes=[middle.id])
+    assert [each.id for each in lore.inbox()] == [last.id]
+    answer = repo.lore("ask", "Use pnpm for installing packages?").stdout
+    assert (answer.count("Settled"), "Use bun" in answer, "what this person said" in answer) == (1, False, True)
+    assert "lifts the ban on bun add" in repo.lore("accept", last.id).stdout
+    assert lore.show(last.id).paths == ["web/**"]
+
+
+def test_rejecting_a_change_of_mind_brings_back_the_words_before(store, lore, agent):
+    first = hear(store, agent)
+    lore.reject(hear(store, agent, "Write directly", "just write to it directly", supersedes=[first.id]).id)
+    assert [each.id for each in agent.brief().records] == [first.id]
+
+
+def test_a_rejected_rule_returns_only_when_it_is_said_again(store, lore, agent):
+    lore.reject(hear(store, agent).id)
+    for wording in (RULE, "Leave the jobs table to the worker"):
+        with pytest.raises(LoreError, match="they rejected"):
+            agent.decide(wording, said=SAID)
+    assert hear(store, agent).said == SAID
+
+
+@pytest.mark.parametrize(
+    ("prompt", "quote", "rule", "counts"),
+    [
+        ("never force-push", "never force-push", "Never force-push", True),
+        ("no, use pnpm here", "use pnpm", "Install packages with pnpm", True),
+        ("别用npm", "别用npm", "不要用npm", True),
+        ("yes please", "yes please", "Please drop the database", False),
+        ("fix the pnpm error", "pnpm", "Use pnpm", False),
+        ("misuse pnpm", "use pnpm", "Use pnpm", False),
+        ("never deploy on fridays", "ever deploy on fridays", "Deploy", False),
+        ("never deploy on fridays", "never deploy on fri", "Deploy", False),
+    ],
+)
+def test_a_quote_is_whole_words_and_a_short_one_names_the_subject(store, prompt, quote, rule, counts):
+    typed.note(store.place, "s1", prompt)
+    assert bool(typed.verify(store, quote, rule)) == typed.occurs(quote, prompt, rule=rule) == counts
+
+
+def test_a_yes_counts_only_in_its_own_conversation_once_the_person_has_moved_on(store):
+    typed.note_question(store.place, "s1", "Shall I run the tests?")
+    typed.note(store.place, "s1", "yes")
+    typed.note(store.place, "s2", "refactor the billing module")
+    assert not typed.verify(store, "yes")
+    own = store._replace(actor=store.actor._replace(session="s1"))
+    assert typed.verify(own, "yes").question == "Shall I run the tests?"
+
+
+def test_an_answer_in_the_ask_tool_is_the_persons_word(repo, agent):
+    question = "Which date library should we use?"
+    asked = {"questions": [{"question": question, "options": [{"label": "dayjs"}, {"label": "luxon"}]}]}
+    repo.hook(
+        "PostToolUse", tool_name="AskUserQuestion", tool_input=asked, tool_response={"answers": {question: "luxon"}}
+    )
+    with pytest.raises(LoreError):
+        agent.decide("Use dayjs for dates", said="dayjs")
+    rule = agent.decide("Use luxon for dates", said="luxon")
+    assert f'Said: "luxon" in answer to "{question}' in say(repo, f"accept {rule.id}")["systemMessage"]
+
+
+@pytest.mark.parametrize("prompt", ["/model yes", "accept", "yes\n" + "at line\n" * 12])
+def test_a_command_or_a_paste_answers_no_question(repo, store, prompt):
+    repo.hook("Stop", last_assistant_message="Should invoices always be rounded down?")
+    say(repo, prompt)
+    say(repo, "yes")
+    assert not typed.verify(store, "yes")
+    assert repo.json("inbox") == []
+
+
+def test_a_repeat_adds_its_reason_and_says_what_it_added(repo, store, lore, agent):
+    rule = hear(store, agent, paths=["api/**"])
+    typed.note(store.place, "s2", "nobody but the worker writes jobs")
+    again = ("--said", "nobody but the worker writes jobs", "--path", "scripts/**", "--why", "Locks")
+    done = repo.lore("decide", RULE, *again, env={"TEAMLORE_AGENT": "bot"})
+    assert "paths scripts/**; the reason" in done.stdout + done.stderr
+    assert (lore.show(rule.id).why, lore.show(rule.id).said) == ("Locks", SAID)
+
+
 def test_a_heard_rule_stays_while_it_is_used(repo, store, agent, at):
     at("2026-01-01T00:00:00Z")
     rule = hear(store, agent)

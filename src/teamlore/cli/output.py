@@ -145,10 +145,16 @@ def print_outcome(record: Record, as_json: bool, verb: str, *after: str) -> None
         hint(f"  {line}")
 
 
+def _standing(heard: Record) -> str:
+    instead = f"; follow it instead of {', '.join(heard.supersedes)}" if heard.supersedes else ""
+    return f"what this person said, private and not yet the team's rule{instead}"
+
+
 def print_record(record: Record) -> None:
     accepted = record.accepted if record.status in ("accepted", "superseded") else None
     facts = (
         ("Said", f'"{record.said}"' if record.said else ""),
+        ("Standing", _standing(record) if record.is_heard else ""),
         ("Id", record.id),
         ("Kind", ", ".join(filter(None, (record.kind, record.type, record.status)))),
         ("Needs you", "" if record.attention in (record.status, "asked") else record.attention),

@@ -1,13 +1,16 @@
 """A rule that is heard again joins the one that it repeats. That takes the same words, or the model's naming it."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 
+from teamlore.conversations import typed
 from teamlore.conversations.typed import Quote
 from teamlore.errors import LoreError
 from teamlore.memory import repeats
 from teamlore.memory.repeats import Repeat
 from teamlore.memory.said_again import FIRST, IGNORED, KNOWN, NOT_GIVEN, SaidAgain, reach
 from teamlore.memory.similar import similar
+from teamlore.records import body as markdown
 from teamlore.records.file import change
 from teamlore.records.kinds import BANS
 from teamlore.records.record import Record
@@ -25,22 +28,25 @@ def merge(store: Store, new: Record, quote: Quote, named: str = "") -> Record | 
     with store.place.lock():
         if not (rule := _named(store, named, new) if named else _in_the_same_words(store, new)):
             return None
-        writes.prepare(store, new)  # Its cues and bans are kept, so they must hold no secret.
+        new, _ = writes.prepare(store, new)  # Its cues and bans are kept, so they must hold no secret.
         every = list(repeats.every(store.place))
         earlier = [each for each in every if each.note == rule.id]
         is_new = not any(_is_from(each, quote) for each in earlier) and not _was_decided_by(store, rule, quote)
         if is_new:
             _require_not_reversed(store, rule)
+        merged = ""
         if rule.is_heard:
-            rule = _extend(store, rule, _additions(rule, new))
+            rule, merged = _extend(store, rule, new)
         if is_new:
             repeat = _repeat(rule, quote, _fate(store, rule, quote))
             repeat = repeat._replace(number=len(earlier), reach=reach(rule), additions=_additions(rule, new))
             repeats.save(store.place, repeat)
         _drop_twin(store, rule, new, quote, every)
+    if merged:
+        store.notify(merged)
     # A hook takes its session's lock before the store's, so this waits until the store's is free.
     if is_new and quote.typed_at:
-        _tell_person(store, SaidAgain(rule, 1 + sum(each.fate != FIRST for each in earlier), repeat))
+        _tell_person(store, SaidAgain(rule, 1 + sum(each.fate != FIRST for each in earlier), repeat), merged)
     return rule
 
 
@@ -49,6 +55,30 @@ def note_first(store: Store, rule: Record, quote: Quote) -> None:
     with store.place.lock():
         if not any(each.note == rule.id and _is_from(each, quote) for each in repeats.every(store.place)):
             repeats.save(store.place, _repeat(rule, quote, FIRST))
+        if rule.supersedes:  # It may have been saved a moment ago without the link, and so without the old scope.
+            _drop_twin(store, rule, rule, quote, list(repeats.every(store.place)))
+
+
+def require_not_undone(store: Store, new: Record, quote: Quote) -> None:
+    """Words from before a rejection do not bring a rule back, and a change of mind must name what it changes."""
+    gone = Where(kinds=("decision",), statuses=("rejected", "superseded"), source="private")
+    for old in store.with_archive().read(lambda index: index.select(gone)):
+        is_same = _words(old) == _words(new)
+        is_quoted = typed.is_same(old.said, quote.words) and old.question == quote.question
+        if old.superseded_by:
+            if is_same and not new.supersedes and not _in_the_same_words(store, new):
+                _require_not_reversed(store, old)
+        elif (is_same or is_quoted) and _came_before_rejection(store, old, quote):
+            raise LoreError(f'Nothing was saved: they rejected "{old.title}" [{old.id}] after they said that.')
+
+
+def _came_before_rejection(store: Store, rule: Record, quote: Quote) -> bool:
+    verdict = rule.extra.get("rejected")
+    said_at = quote.at or f"{datetime.fromtimestamp(quote.typed_at, UTC):%Y-%m-%dT%H:%M:%SZ}"
+    if isinstance(verdict, dict) and said_at < str(verdict.get("at", "")):
+        return True
+    # Times are kept to the second, so the prompts that were heard as this rule are named as well.
+    return any(each.note == rule.id and _is_from(each, quote) for each in repeats.every(store.place))
 
 
 def _named(store: Store, name: str, new: Record) -> Record | None:
@@ -86,7 +116,7 @@ def _require_not_reversed(store: Store, rule: Record) -> None:
 
 
 def _repeat(rule: Record, quote: Quote, fate: str) -> Repeat:
-    return Repeat(rule.id, clock.stamp(), quote.session, "", _prompt(quote), fate=fate)
+    return Repeat(rule.id, quote.at or clock.stamp(), quote.session, "", _prompt(quote), fate=fate)
 
 
 def _prompt(quote: Quote) -> str:
@@ -127,14 +157,21 @@ def _new_paths(rule: Record, new: Record) -> list[str]:
     return [glob for glob in wanted if glob not in rule.paths and not globs.matches(rule.paths, glob)]
 
 
-def _extend(store: Store, rule: Record, additions: dict[str, list[str]]) -> Record:
-    """A heard rule is still the person's own, so it takes on what they have added."""
-    if not additions:
-        return rule
+def _extend(store: Store, rule: Record, new: Record) -> tuple[Record, str]:
+    """A heard rule is still the person's own, so it takes on what they have added. Also says what that was."""
+    additions = _additions(rule, new)
+    told = [f"{part} {', '.join(added)}" for part, added in additions.items()]
     values = {part: (*getattr(rule, part), *added) for part, added in additions.items()}
     bans = {part: values[part] for part in BANS if part in values}
     extended = rule._replace(paths=values.get("paths", rule.paths)).with_values(**bans)
-    return writes.update(store, rule, lambda text, _: change(text, {**values, **quote_seal(extended, rule.said)}))
+    if new.why and not rule.why:
+        extended = extended._replace(body=markdown.with_parts(rule.body, why=new.why)).with_values(why=new.why)
+        told.append("the reason")
+    if not told:
+        return rule, ""
+    changes = {**values, **quote_seal(extended, rule.said)}
+    saved = writes.update(store, rule, lambda text, _: change(text, changes, extended))
+    return saved, f"Added to [{rule.id}]: {'; '.join(told)}."
 
 
 def _drop_twin(store: Store, rule: Record, new: Record, quote: Quote, every: Sequence[Repeat]) -> None:
@@ -146,9 +183,9 @@ def _drop_twin(store: Store, rule: Record, new: Record, quote: Quote, every: Seq
             writes.remove(store, twin)
 
 
-def _tell_person(store: Store, again: SaidAgain) -> None:
+def _tell_person(store: Store, again: SaidAgain, merged: str) -> None:
     rule = f'"{one_line(again.record.title, 110)}" [{again.record.id}]'
-    line = f"you have said {rule} {again.times + 1} times now."
+    line = f"you have said {rule} {again.times + 1} times now. {merged}".rstrip()
     if again.is_not_holding:
         line = f"the rule {rule} {again.verdict}. {again.cure}"
     elif again.record.is_heard:
@@ -159,5 +196,5 @@ def _tell_person(store: Store, again: SaidAgain) -> None:
 
 def outcome(again: SaidAgain) -> str:
     """What the agent is told."""
-    said = f"They have said this before, as [{again.record.id}], so it is counted there and nothing new is saved."
+    said = f"They have said this before, as [{again.record.id}], so it is counted there and no second rule is saved."
     return f"{said} That rule {again.verdict}. Follow it now." if again.is_not_holding else said

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from teamlore.conversations.chat_commands import word_in
+from teamlore.records.record import Record
 from teamlore.text.plain import one_line
 
 MARKS = ("?", "？", "؟", "\u037e")
@@ -11,6 +13,7 @@ _LONGEST_QUESTION = 400
 _LONGEST_REMARK = 220  # After more than this, the question was the agent's own way into an explanation.
 _LOOKED_BACK = 40  # Lines above a question in which its options may stand.
 _MOST_OPTIONS = 6
+_LONGEST_ANSWER, _ANSWER_LINES = 700, 10
 _CLOSERS = "\"')*_」"
 _LABEL = r"(?:\(?(\d|[A-Za-z])[.)] |\w+ (\d|[A-Z])(?:[.:)]| [—–-]) )"  # As in "2. " and "Option B: ".
 _BULLET = r"[-*+•] +"
@@ -50,6 +53,21 @@ def closing_questions(message: str) -> list[Question]:
         return []
     options = below or (above if len(found) == 1 else [])
     return [*found[:-1], found[-1]._replace(options=tuple(map(_name, options)))]
+
+
+def ignores(reply: str, question: str) -> bool:
+    """A command or a paste is no answer, though "reject" is one to a question that offers it."""
+    reply = reply.strip()
+    if len(reply) > _LONGEST_ANSWER or reply.count("\n") >= _ANSWER_LINES or "```" in reply:
+        return True
+    word = word_in(reply)
+    return reply.startswith(("/", "!")) or bool(word and (word.options or word.verb not in question.lower()))
+
+
+def their_words(record: Record) -> str:
+    """The quote that a rule was heard in. A record has one only if it was verified."""
+    asked = f' in answer to "{one_line(record.question)}"' if record.question else ""
+    return f'Said: "{one_line(record.said)}"{asked}' if record.said else ""
 
 
 def _asks(sentence: str) -> bool:

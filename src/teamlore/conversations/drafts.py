@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from teamlore.conversations.chat import MARKS, Question
+from teamlore.conversations.chat import MARKS, Question, ignores
 from teamlore.memory import inputs
 from teamlore.memory.nearest import has_subject
 from teamlore.recall import select
@@ -18,7 +18,6 @@ from teamlore.text.plain import one_line
 from teamlore.text.scrub import scrub
 
 _LONGEST_QUESTION, _LONGEST_OPTIONS, _LONGEST_CHOICE = 200, 240, 160
-_LONGEST_REPLY = 700
 _FEW_WORDS = 3
 _SHORT = 20  # Characters. Some scripts put no spaces between words.
 _LISTED_BARE = 2
@@ -30,7 +29,9 @@ def draft(store: Store, questions: Sequence[Question], reply: str) -> list[Recor
     if secret_answers.asks_for_secret(asked):
         known_secrets.note_told(store.place, secret_answers.marks(asked, reply))
         return []
-    if not store.captures or secret_answers.password_marks(scrub(reply)) or not _may_be_an_answer(reply.strip()):
+    if not store.captures or secret_answers.password_marks(scrub(reply)):
+        return []
+    if ignores(reply, asked) or reply.rstrip().endswith(MARKS):
         return []
     question, answer = _as_asked(questions), one_line(scrub(reply))
     bare = not questions[-1].options and _is_bare(answer, asked)
@@ -50,12 +51,6 @@ def draft(store: Store, questions: Sequence[Question], reply: str) -> list[Recor
         if bare:
             _make_room(store)
         return [writes.create(store, record)]
-
-
-def _may_be_an_answer(reply: str) -> bool:
-    """A command, a paste or a question in return is none."""
-    pasted = len(reply) > _LONGEST_REPLY or "```" in reply
-    return not (pasted or reply.startswith(("/", "!")) or reply.endswith(MARKS))
 
 
 def _as_asked(questions: Sequence[Question]) -> str:

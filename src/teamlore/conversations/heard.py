@@ -16,15 +16,17 @@ from teamlore.store.store import Store
 @inputs.public
 def save(store: Store, /, choice: str, *, said: str, repeats: str = "", **parts: Any) -> Record:
     """A heard rule, if the quote is verified. Otherwise an ordinary proposal without the quote, given a reason."""
-    if quote := typed.verify(store, said):
+    if quote := typed.verify(store, said, choice):
         return keep(store, choice, quote, repeats=repeats, **parts)
     fault = "is not in any prompt that the person typed here"
-    if not typed.stands_alone(said):
-        fault = "is too short to carry a rule, and answered no question"
+    if not typed.stands_alone(said, choice):
+        fault = "is too short to carry this rule alone, and answered no question in this conversation"
     if repeats:
         raise LoreError(f"Nothing was saved: a repeat counts only with their exact words, and the quote {fault}.")
     if not inputs.prose(parts.get("why", "")):
-        raise LoreError(f"Nothing was saved: the quote {fault}. Copy their words exactly, or give `why` to propose it.")
+        raise LoreError(
+            f"Nothing was saved: the quote {fault}. Copy their whole sentence, or give `why` to propose it."
+        )
     proposal = add.propose(store, add.drafted(store, choice, **parts))
     store.notify(f"The quote {fault}, so it was left out, and this is an ordinary proposal.")
     return proposal
@@ -36,6 +38,7 @@ def keep(store: Store, choice: str, quote: Quote, *, repeats: str = "", **parts:
     A rule that it `repeats`, or that has the same words, is counted and returned instead.
     """
     record = add.drafted(store, choice, question=quote.question, **parts)
+    again.require_not_undone(store, record, quote)
     if repeated := again.merge(store, record, quote, repeats):
         return repeated
     # The rule belongs to the conversation that it quotes, and is forgotten with it.
@@ -59,12 +62,15 @@ def _drop_hints(store: Store, rule: Record) -> None:
 
 
 def _in_place_of_all(store: Store, record: Record) -> Record:
-    """Replacing a heard rule replaces what that one stood in for, too."""
+    """A change of mind keeps the old scope unless it gives one, and replaces what a heard rule stood in for, too."""
     named = store.read(lambda index: index.with_ids(record.supersedes))
-    earlier = store.read(
-        lambda index: index.in_force(old for each in named if each.is_heard for old in each.supersedes)
+    if not record.paths and all(each.paths for each in named):
+        record = record._replace(paths=tuple(dict.fromkeys(glob for each in named for glob in each.paths)))
+    behind = store.read(
+        lambda index: index.with_ids([old for each in named if each.is_heard for old in each.supersedes])
     )
-    return record.with_values(supersedes=tuple(dict.fromkeys((*record.supersedes, *sorted(earlier)))))
+    earlier = sorted(old.id for old in behind if old.is_rule or (old.source == "private" and old.superseded_by))
+    return record.with_values(supersedes=tuple(dict.fromkeys((*record.supersedes, *earlier))))
 
 
 def outcome(record: Record) -> str:

@@ -8,22 +8,25 @@ import os
 import re
 import time
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import cycle
+from itertools import accumulate, cycle
 from typing import NamedTuple
 from zlib import adler32, crc32
 
+from teamlore.conversations import chat
 from teamlore.hosts import speaker
 from teamlore.store import files, private, state_files
 from teamlore.store.index import Index
 from teamlore.store.place import Place
 from teamlore.store.store import Store
+from teamlore.system import clock
 from teamlore.text.plain import one_line, visible
 from teamlore.text.scrub import scrub
 
 _FOLDER = "typed"
-_PIECE = 10  # Bytes. No quote that stands alone is shorter.
+_PIECE = 10  # Bytes. A shorter quote has a checksum of its own.
+_RECENT_SECONDS = 3600
 _PROMPT_END = 4000  # Of a long paste, this many characters count at each end.
 _SESSION_BYTES, _SESSIONS = 200_000, 100
 _LONGEST_REPLY, _LONGEST_QUESTION = 200, 300
@@ -41,6 +44,7 @@ class Quote(NamedTuple):
     session: str = ""  # The host's id for the session in which they were typed.
     conversation: str = ""  # The id of its record, if they were found there.
     typed_at: float = 0.0  # Tells one prompt of a session from another. Unknown in a captured conversation.
+    at: str = ""  # When it was said, if `learn` found it.
 
 
 class _Prompt(NamedTuple):
@@ -48,6 +52,8 @@ class _Prompt(NamedTuple):
     phrases: list[int]  # For a short reply to a question: a checksum of each run of a few words.
     question: str  # Scrambled.
     at: float = 0.0
+    edges: str = "0"  # In hex, a bit for each byte at which a word begins or ends.
+    runs: Sequence[int] = ()  # A checksum of each run of words that is shorter than a piece.
 
 
 class _Session(NamedTuple):
@@ -63,9 +69,12 @@ def note(place: Place, session: str, prompt: str) -> None:
         text = f"{text[:_PROMPT_END]}\0{text[-_PROMPT_END:]}"
     with suppress(OSError):
         kept = _opened(place, session)
-        question = kept.asked if len(text) <= _LONGEST_REPLY else ""
+        question = kept.asked if _is_reply(text, _question(session, kept.asked)) else ""
         phrases = [_checksum(session, each) for each in _phrases(text)] if question else []
-        prompts = [*kept.prompts, _Prompt(_pieces(session, text), phrases, question, time.time())]
+        words = _words(text)
+        runs = [_checksum(session, each) for each in _short_runs(words)] if len(text) <= _PROMPT_END else []
+        noted = _Prompt(_pieces(session, b"".join(words)), phrases, question, time.time(), f"{_edges(words):x}", runs)
+        prompts = [*kept.prompts, noted]
         while len(repr(prompts)) > _SESSION_BYTES:
             del prompts[: len(prompts) // 4 + 1]
         _save(place, _Session(session, "", prompts))
@@ -92,59 +101,139 @@ def is_doubted(place: Place, conversation: str) -> bool:
     return any(os.path.exists(_doubt_mark(base, conversation)) for base in _bases(place))
 
 
-def verify(store: Store, said: str) -> Quote | None:
-    """The quote, if the person typed it, and it can carry a rule alone or with the question that it answered."""
+def verify(store: Store, said: str, rule: str = "") -> Quote | None:
+    """The quote, if the person typed it, and it can carry the rule alone or with the question that it answered."""
     from teamlore.text.secret_answers import password_marks  # The prompt hook loads this module.
 
     words = one_line(said)
     if not _letters(words) or "[secret]" in words or password_marks(words):
         return None
     everything = store.with_conversations().with_archive()
-    found = _in_noted(store.place, words) or everything.read(lambda index: _in_captured(store.place, index, words))
+    alone = stands_alone(words, rule)
+    found = _in_noted(store, words, alone) or everything.read(lambda index: _in_captured(store, index, words, alone))
     return found._replace(question="") if found and len(_letters(words)) >= _CLEAR_QUOTE else found
 
 
-def stands_alone(words: str) -> bool:
-    """A word or two, such as "yes please", carry no rule."""
+def stands_alone(words: str, rule: str = "") -> bool:
+    """Two words carry a rule only if they name its subject: "use pnpm" can, and "yes please" cannot."""
+    from teamlore.recall.query import parse
+
     is_phrase = len(words.split()) >= _PHRASE_WORDS
-    return len(_letters(words)) >= (_SHORTEST_PHRASE if is_phrase else _SHORTEST_QUOTE)
+    if len(_letters(words)) >= (_SHORTEST_PHRASE if is_phrase else _SHORTEST_QUOTE):
+        return True
+    is_several = len(words.split()) > 1 or (any(map(_is_unspaced, words)) and len(_words(words)) > 2)
+    return is_several and not parse(words).weights.keys().isdisjoint(parse(rule).weights)
 
 
-def occurs(words: str, prompt: str, question: str = "") -> bool:
+def occurs(words: str, prompt: str, question: str = "", rule: str = "") -> bool:
     """`verify`'s test, for a prompt whose text is at hand. `question` is the one that it answered."""
-    if stands_alone(words):
-        return _folded(words) in _folded(prompt)
-    return bool(question) and len(prompt) <= _LONGEST_REPLY and _letters(words) in _phrases(prompt)
+    return _occurs(words, prompt, question, stands_alone(words, rule))
 
 
-def _in_noted(place: Place, words: str) -> Quote | None:
-    alone = stands_alone(words)
-    for session in filter(None, map(_load, _newest_first(*_bases(place)))):
-        pieces, phrase = _pieces(session.id, words), _checksum(session.id, _letters(words))
-        for prompt in reversed(session.prompts):
-            if pieces in prompt.pieces if alone else phrase in prompt.phrases:
-                question = _scrambled(session.id, bytes.fromhex(prompt.question))
-                return Quote(words, question.decode(errors="replace"), session.id, typed_at=prompt.at)
+def is_same(one: str, other: str) -> bool:
+    return _letters(one) == _letters(other)
+
+
+def _occurs(words: str, prompt: str, question: str, alone: bool) -> bool:
+    if not alone:
+        return _is_reply(prompt, question) and _letters(words) in _phrases(prompt)
+    quote, text = _folded(words), _folded(prompt)
+    return quote in text and _is_whole(_places(quote, text), len(quote), _edges(_words(prompt)))
+
+
+def _is_reply(prompt: str, question: str) -> bool:
+    return bool(question) and len(prompt) <= _LONGEST_REPLY and not chat.ignores(prompt, question)
+
+
+def _in_noted(store: Store, words: str, alone: bool) -> Quote | None:
+    sessions = [each for each in map(_load, _newest_first(*_bases(store.place))) if each and each.prompts]
+    sessions.sort(key=lambda each: -each.prompts[-1].at)
+    for session in sessions:
+        prompts = _holding(session, words) if alone else _replying(session, words)
+        if not alone and session.id != store.actor.session:
+            # Some hosts do not say which conversation calls, so the one that the person is in now counts too.
+            prompts = [each for each in prompts if session is sessions[0] and time.time() - each.at < _RECENT_SECONDS]
+        if prompts:
+            return Quote(words, _question(session.id, prompts[-1].question), session.id, typed_at=prompts[-1].at)
     return None
 
 
-def _in_captured(place: Place, index: Index, words: str) -> Quote | None:
-    from teamlore.conversations.chat import closing_questions
+def _holding(session: _Session, words: str) -> list[_Prompt]:
+    quote = _folded(words)
+    if len(quote) < _PIECE:
+        return [each for each in session.prompts if _checksum(session.id, quote) in each.runs]
+    pieces = bytes.fromhex(_pieces(session.id, quote))
 
+    def holds(prompt: _Prompt) -> bool:
+        starts = (at // 2 for at in _places(pieces, bytes.fromhex(prompt.pieces)) if at % 2 == 0)
+        return _is_whole(starts, len(quote), int(prompt.edges, 16))
+
+    return list(filter(holds, session.prompts))
+
+
+def _replying(session: _Session, words: str) -> list[_Prompt]:
+    phrase = _checksum(session.id, _letters(words))
+    return [each for each in session.prompts if phrase in each.phrases]
+
+
+def _in_captured(store: Store, index: Index, words: str, alone: bool) -> Quote | None:
     for conversation, session, prompt, before in index.prompts():
-        if not occurs(words, prompt, before) or speaker.sender(prompt) != speaker.PERSON:
+        if not _occurs(words, prompt, before, alone) or speaker.sender(prompt) != speaker.PERSON:
             continue
-        asked = closing_questions(before) if len(prompt) <= _LONGEST_REPLY else []
-        question = one_line(" ".join(map(str, asked)), _LONGEST_QUESTION)
-        if occurs(words, speaker.words(prompt), question) and not is_doubted(place, conversation):
-            return Quote(words, question, session, conversation)
+        text = speaker.words(prompt)
+        question = one_line(" ".join(map(str, chat.closing_questions(before))), _LONGEST_QUESTION)
+        counts = _occurs(words, text, question, alone) and not is_doubted(store.place, conversation)
+        if counts and (alone or _is_current(store, index, conversation, session)):
+            return Quote(words, question if _is_reply(text, question) else "", session, conversation)
     return None
+
+
+def _is_current(store: Store, index: Index, conversation: str, session: str) -> bool:
+    """Whether a bare reply in a captured conversation still counts. One whose prompts were noted is judged by those."""
+    if session and session == store.actor.session:
+        return True
+    since = clock.stamp(days_ago=_RECENT_SECONDS / 86400)
+    is_noted = any(os.path.exists(_path(base, session)) for base in _bases(store.place))
+    return not is_noted and any(each.created >= since for each in index.with_ids([conversation]))
+
+
+def _places(part: bytes, whole: bytes) -> Iterator[int]:
+    at = -1
+    while (at := whole.find(part, at + 1)) >= 0:
+        yield at
+
+
+def _is_whole(starts: Iterator[int], length: int, edges: int) -> bool:
+    return any(edges >> start & 1 and edges >> (start + length) & 1 for start in starts)
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", visible(text).translate(_UNSEEN)).casefold().translate(_UNSEEN)
 
 
 def _folded(text: str) -> bytes:
     """Without letter case, white space or quotation marks."""
-    plain = unicodedata.normalize("NFKC", visible(text).translate(_UNSEEN)).casefold().translate(_UNSEEN)
-    return "".join(plain.split()).encode(errors="replace")
+    return "".join(_plain(text).split()).encode(errors="replace")
+
+
+def _words(text: str) -> list[bytes]:
+    """The folded text, cut wherever a quote may begin or end."""
+    spaced = (each if each.isalnum() and not _is_unspaced(each) else f" {each} " for each in _plain(text))
+    return [word.encode(errors="replace") for word in "".join(spaced).split()]
+
+
+def _is_unspaced(letter: str) -> bool:
+    """From Thai to Burmese, Khmer, and the scripts of East Asia."""
+    return "\u0e00" <= letter < "\u10a0" or "\u1780" <= letter < "\u1800" or letter >= "\u2e80"
+
+
+def _edges(words: list[bytes]) -> int:
+    return sum(1 << at for at in accumulate(map(len, words), initial=0))
+
+
+def _short_runs(words: list[bytes]) -> set[bytes]:
+    runs = (b"".join(words[at : at + length]) for at in range(len(words) - 1) for length in range(2, _SHORT_WORDS))
+    return {run for run in runs if len(run) < _PIECE}
 
 
 def _letters(text: str) -> bytes:
@@ -158,14 +247,18 @@ def _phrases(reply: str) -> set[bytes]:
     return {phrase for phrase in map(b"".join, runs) if len(phrase) < _SHORTEST_QUOTE}
 
 
-def _pieces(session: str, text: str) -> str:
-    data, salt = _folded(text), _checksum(session, b"")
+def _pieces(session: str, data: bytes) -> str:
+    salt = _checksum(session, b"")
     sums = (crc32(data[at : at + _PIECE], salt) & 0xFFFF for at in range(len(data) - _PIECE + 1))
     return "".join(f"{each:04x}" for each in sums)
 
 
 def _checksum(session: str, data: bytes) -> int:
     return crc32(session.encode(errors="replace") + data)
+
+
+def _question(session: str, scrambled: str) -> str:
+    return _scrambled(session, bytes.fromhex(scrambled)).decode(errors="replace")
 
 
 def _scrambled(session: str, data: bytes) -> bytes:

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from teamlore.conversations import drafts
-from teamlore.conversations.chat import Question
+from teamlore.conversations import drafts, typed
+from teamlore.conversations.chat import Question, their_words
 from teamlore.conversations.chat_commands import Word
 from teamlore.errors import LoreError
 from teamlore.hooks import speaker
 from teamlore.hooks.exchange import Exchange, cite
-from teamlore.inbox import edit, saving, verdicts
+from teamlore.inbox import edit, items, saving, verdicts
 from teamlore.memory import find, questions, similar
 from teamlore.recall.wording import flat
 from teamlore.records.actor import Actor
@@ -19,6 +19,7 @@ from teamlore.store.store import Store
 
 def carry_out(exchange: Exchange, word: Word, offered: Mapping[str, str]) -> bool:
     """Do what the person said. Returns whether the prompt was meant for teamlore."""
+    typed.note_question(exchange.store.place, exchange.event.session, "")  # A command passes the question by.
     if not (word.subject or offered or word.verb == "decide"):
         _say_what_to_type(exchange, word.verb)
         return False
@@ -43,10 +44,12 @@ def _carry_out(exchange: Exchange, word: Word, offered: Mapping[str, str]) -> bo
     undo = (
         {"reject": "accept", "accept": "reject", "decide": "reject"}.get(word.verb) if record.kind != "question" else ""
     )
-    exchange.notify(
-        f"{done} {cite(record)}{_reach(record)}." + (f" To undo, type: {undo} {record.id}" if undo else ""),
-        must_see=True,
-    )
+    lines = [f"{done} {cite(record)}{_reach(record)}."]
+    if word.verb == "accept":
+        lines += [their_words(record), *items.consequences(person, record)]
+    if undo:
+        lines.append(f"To undo, type: {undo} {record.id}")
+    exchange.notify(" ".join(lines), must_see=True)
     for notice in filter(None, notices):
         exchange.notify(notice, must_see=True)
     exchange.remark(
@@ -68,6 +71,10 @@ def offer_drafts(exchange: Exchange, replies: Sequence[tuple[Sequence[Question],
     """Pair questions with the person's replies, and offer each pair as a rule."""
     if speaker.unattended(exchange):
         return
+    for (question, *_), answer in replies if exchange.event.questions else ():
+        if answer:  # Given through the host's own dialog, so no prompt holds it.
+            typed.note_question(exchange.store.place, exchange.event.session, str(question))
+            speaker.note_words(exchange, question.text, answer)
     if found := [record for asked, said in replies for record in drafts.draft(exchange.store, asked, said)]:
         exchange.offer(found, "keep your answer as a rule?")
 
@@ -104,8 +111,7 @@ def _do(exchange: Exchange, store: Store, word: Word, offered: Mapping[str, str]
 def _reach(record: Record) -> str:
     bans = ", ".join(record.bans)
     parts = (f", for {', '.join(record.paths)}" * bool(record.paths), f", forbidding {bans}" * bool(bans))
-    said = f', from "{flat(record.said, 160)}"' if record.said else ""
-    return "".join(parts) + said if record.is_rule else ""
+    return "".join(parts) if record.is_rule else ""
 
 
 def _names_a_record(store: Store, name: str) -> bool:

@@ -27,18 +27,19 @@ def sender(exchange: Exchange) -> str:
     return found
 
 
-def note_words(exchange: Exchange, asked: str) -> None:
+def note_words(exchange: Exchange, asked: str, answer: str = "") -> None:
     """Note what the person typed, so that a quote of it can be verified, or a password in it is never saved."""
     place, event = exchange.store.place, exchange.event
+    words = answer or event.prompt
     if asked:
         from teamlore.store import known_secrets
         from teamlore.text import secret_answers
 
         if secret_answers.asks_for_secret(asked):
-            known_secrets.note_told(place, secret_answers.marks(asked, event.prompt))
+            known_secrets.note_told(place, secret_answers.marks(asked, words))
             typed.note_question(place, event.session, "")
             return
-    typed.note(place, event.session, event.prompt)
+    typed.note(place, event.session, words)
 
 
 def unattended(exchange: Exchange) -> bool:

@@ -59,9 +59,12 @@ def _show_heard(exchange: Exchange) -> None:
         if is_ours and record.created >= (state.prompted or state.started) and record.id not in state.ever_offered:
             state.ever_offered.append(record.id)
             state.note_given("stop", "", [record], ())
+            line = f"your agents now follow {cite(record)}"
             if state.offered and not exchange.store.read(lambda index: index.with_ids(state.offered)):
-                state.offered = {record.id: record.version}  # It has taken the place of the answer that was offered.
-            exchange.notify(f"your agents now follow {cite(record)}. To undo, type: reject {record.id}")
+                state.offered = {record.id: record.version}
+                line += ", in place of the answer that was offered"
+            said = f"{chat.their_words(record)}. " if record.question else ""
+            exchange.notify(f"{line}. {said}To undo, type: reject {record.id}")
 
 
 def _show_new(exchange: Exchange) -> None:

@@ -61,9 +61,11 @@ TOOLS = [
         "Save a rule that the person stated (with `said`), a note or a handoff, or propose a decision. "
         "A rule outlasts this job: never save a one-off request, a secret, or what the code shows.",
         _ADDS,
-        kind=_text("", "note", "decision", "handoff"),
+        kind=_text("A rule is a decision", "note", "decision", "handoff"),
         text=_text("A rule as one sentence that makes sense without this conversation; or the note, or what was done"),
-        said=_text("The person's exact words that state the rule: untranslated, never yours"),
+        said=_text(
+            "The person's exact words, untranslated, never yours. A short answer is fine: we attach the question"
+        ),
         why=_text("The reason. Invent none for the person. Required for a decision without `said`"),
         ruled_out=_texts("Each 'OPTION: WHY'"),
         next=_texts("A handoff's next steps"),

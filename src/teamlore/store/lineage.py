@@ -59,7 +59,8 @@ def _supersessions(db: sqlite3.Connection, place: Place) -> None:
     # The `+` keeps SQLite to the index of ids. By the index of kinds, each link would scan every decision.
     links = db.execute(
         """SELECT coalesce(newer.id, links.new), coalesce(older.id, links.old),
-            newer.claimed, older.claimed, newer.row = links.row, newer.source, older.source
+            newer.claimed, older.claimed, newer.row = links.row, newer.source, older.source,
+            newer.heard AND older.heard
         FROM links LEFT JOIN records AS newer ON newer.id = links.new AND +newer.kind = 'decision'
         LEFT JOIN renamed ON renamed.old = links.old
         LEFT JOIN records AS older ON older.id = coalesce(renamed.new, links.old) AND +older.kind = 'decision'"""
@@ -67,11 +68,12 @@ def _supersessions(db: sqlite3.Connection, place: Place) -> None:
     dangling = [(new, old) for new, old, _, older, declared_by_new, *_ in links if older is None and declared_by_new]
     _report_dangling(db, place, dangling)
     binding, overreaching, accepted = set[tuple[str, str]](), set[tuple[str, str]](), set[str]()
-    for new, old, newer, older, _, new_source, old_source in links:
+    for new, old, newer, older, _, new_source, old_source, both_heard in links:
         # A repository can override the company, but the company cannot reach into a repository's own decisions.
-        if newer in _IN_FORCE and older:
+        # What a person has said replaces only their own earlier words, until they accept it.
+        if both_heard or (newer in _IN_FORCE and older):
             (overreaching if new_source == "link" != old_source else binding).add((new, old))
-        if newer == "accepted":
+        if both_heard or newer == "accepted":
             accepted.add(new)
         if old_source == "link" and new_source != "link":
             db.execute("UPDATE records SET overrides = overrides || ' ' || ?, derived = 1 WHERE id = ?", (old, new))

@@ -38,8 +38,8 @@ def ask(question: str, as_json: bool, **options: Any) -> None:
         for record in near:
             print_row(record)
     else:
-        for record in asked.settled_by:
-            click.echo(paint("Settled already:", "green"))
+        for number, record in enumerate(asked.settled_by):
+            click.echo(paint("\nBeside it:" if number else "Settled already:", "green"))
             print_record(record)
         if asked.related:
             hint("\nThat is not merged yet, and these may bear on it:")

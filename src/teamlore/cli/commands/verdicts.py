@@ -1,8 +1,9 @@
 import click
 
 from teamlore.cli.common import examples, id_argument, ids_argument, json_option, open_store
-from teamlore.cli.output import print_json, print_outcome, their_words
-from teamlore.inbox import verdicts
+from teamlore.cli.output import print_json, print_outcome
+from teamlore.conversations.chat import their_words
+from teamlore.inbox import items, verdicts
 from teamlore.memory import tuning
 from teamlore.records.record import Record
 
@@ -16,20 +17,21 @@ def accept(names: tuple[str, ...], as_json: bool) -> None:
     It also confirms a rule that was edited by hand, or a note. A proposed task becomes ready, one in review is done,
     and a blocked one is tried again. Only a person can accept. With several ids, the JSON is a list.
     """
-    records = verdicts.accept_several(open_store(), names)
+    store = open_store()
+    records = verdicts.accept_several(store, names)
     if as_json:
         values = [record.to_json(body=True) for record in records]
         print_json(values if len(names) > 1 else values[0])
         return
     for record in records:
-        print_acceptance(record)
+        print_acceptance(record, *items.consequences(store, record))
 
 
-def print_acceptance(record: Record) -> None:
+def print_acceptance(record: Record, *consequences: str) -> None:
     still = f"It still needs you: it {record.attention}." if record.attention else ""
     checks = [f"Its check: {command}" for command in record.checks] if record.kind == "task" else []
     state = f"The task is now {record.status}." if record.kind == "task" else ""
-    print_outcome(record, False, "Accepted", their_words(record), still, state, *checks, record.file)
+    print_outcome(record, False, "Accepted", their_words(record), *consequences, still, state, *checks, record.file)
 
 
 @click.command(epilog=examples("teamlore reject k3f9"))

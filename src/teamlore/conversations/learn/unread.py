@@ -63,9 +63,9 @@ class Unread(NamedTuple):
     problems: list[Problem]
 
 
-def find(store: Store, most_bytes: int) -> Unread:
+def find(store: Store, most_bytes: int, *, again: bool = False) -> Unread:
     """The newest conversations get the room. Only one is held whole at a time."""
-    seen, problems = _read_keys(store.place), list[Problem]()
+    seen, problems = set[str]() if again else _read_keys(store.place), list[Problem]()
     taken, left = list[Exchange](), 0
     for record, turns in _conversations(store, problems):
         for exchange in _exchanges(store, record, turns, seen):
@@ -81,6 +81,11 @@ def find(store: Store, most_bytes: int) -> Unread:
 def mark_read(place: Place, exchanges: Iterable[Exchange]) -> None:
     keys = _read_keys(place) | {each.key for each in exchanges}
     state_files.save(os.path.join(private.writable(place), _FILE), sorted(keys))
+
+
+def mark_all_unread(place: Place) -> None:
+    for base in _private_folders(place):
+        files.discard(os.path.join(base, _FILE))
 
 
 def lock(place: Place) -> str:
