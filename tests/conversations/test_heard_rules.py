@@ -39,6 +39,7 @@ def test_a_rule_said_to_one_agent_reaches_the_next_and_can_be_undone(repo):
     assert f"reject {rule['id']}" in repo.hook("Stop", last_assistant_message="Done.")["systemMessage"]
     assert repo.hook("Stop", last_assistant_message="Done.") == {}
 
+    assert "in force and 1 that you said" in repo.hook("SessionStart", session_id="s5")["systemMessage"]
     edit = {"tool_name": "Edit", "tool_input": {"file_path": "worker/a.py", "old_string": "a", "new_string": "b"}}
     for answer in (
         repo.hook("SessionStart", "codex", session_id="s2", source="startup"),

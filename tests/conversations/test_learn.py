@@ -128,7 +128,8 @@ def test_a_rule_that_has_had_its_verdict_does_not_come_back(lore, talk, model, v
     assert f"({verdict}ed, " in model.prompts[0]
 
 
-def test_a_change_of_mind_names_the_old_rule_and_an_invented_id_loses_nothing(lore, talk, model):
+def test_a_change_of_mind_names_the_old_rule_and_an_invented_id_loses_nothing(lore, talk, model, at):
+    at("2026-01-01T00:00:00Z")
     old = lore.decide("Write to the jobs table directly", why="It is simple")
     talk("a", WORKER)
     (rule,) = lore.learn(agent_command=model.answering([RULE | {"supersedes": [old["id"], "zzzzzzzz"]}]))["proposed"]
@@ -266,3 +267,22 @@ def test_an_agent_that_only_finds_rules_is_asked_once_about_each_decision_within
         (0, 0, []),
     ]
     assert (len(model.prompts), repo.status(), runs[0]["proposed"]) == (2, before, [])
+
+
+def test_a_reply_of_the_wrong_shape_loses_nothing_and_all_can_be_read_again(repo, lore, talk, model):
+    talk("a", WORKER)
+    with pytest.raises(LoreError, match="Nothing is lost"):
+        lore.learn(agent_command=model.answering([{"rule": RULE["text"], "quote": WORKER}]))
+    assert len(model.prompts) == 2
+    done = repo.lore("learn", "--agent-command", model.answering([RULE | {"said": "words that nobody said"}]))
+    assert "words that nobody said" in done.stdout
+    assert "python" in done.stderr
+    assert len(repo.json("learn", "--again", "--agent-command", model.answering([RULE]))["proposed"]) == 1
+
+
+def test_old_words_do_not_replace_a_newer_rule(lore, talk, model, at):
+    at("2026-06-01T00:00:00Z")
+    newer = lore.decide("Write to the jobs table directly", "Faster")
+    talk("a", WORKER)
+    lore.learn(agent_command=model.answering([RULE | {"supersedes": [newer.id]}]))
+    assert lore.inbox() == []

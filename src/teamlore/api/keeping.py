@@ -20,11 +20,17 @@ class Keeping:
         return result(report.to_json())
 
     def learn(
-        self, *, agent: str = "", agent_command: str = "", budget: int = learning.BUDGET, dry_run: bool = False
+        self,
+        *,
+        agent: str = "",
+        agent_command: str = "",
+        budget: int = learning.BUDGET,
+        dry_run: bool = False,
+        again: bool = False,
     ) -> Result:
         """Have an agent read past conversations, and propose the rules in them. `failures` says what it could not."""
         reading = learning.prepare(
-            self._store, agent=agent, agent_command=agent_command, budget=budget, dry_run=dry_run
+            self._store, agent=agent, agent_command=agent_command, budget=budget, dry_run=dry_run, again=again
         )
         return result((learning.Learned(reading) if dry_run else learning.learn(self._store, reading)).to_json())
 

@@ -53,6 +53,8 @@ def _greeting(index: Index) -> str:
     rules = index.count(Where(kinds=("decision",), statuses=("accepted",)))
     waiting, unsound = index.count_waiting(), len({problem.file for problem in index.problems()})
     parts = [f"{count(rules, 'rule')} in force"]
+    if heard := len(index.heard()):
+        parts[0] += f" and {heard} that you said"
     if waiting:
         parts.append(f"{count(waiting, 'thing')} {'needs' if waiting == 1 else 'need'} you (teamlore inbox)")
     if unsound:

@@ -66,17 +66,17 @@ TOOLS = [
         said=_text(
             "The person's exact words, untranslated, never yours. A short answer is fine: we attach the question"
         ),
-        why=_text("The reason. Invent none for the person. Required for a decision without `said`"),
+        why=_text("The reason. Invent none for the person. A decision needs it or `said`"),
         ruled_out=_texts("Each 'OPTION: WHY'"),
         next=_texts("A handoff's next steps"),
-        cues=_texts("10-15 words or phrases that a future task would use, beyond those in text"),
-        paths=_texts("Globs it applies to. Omit for the whole repository"),
+        cues=_texts("10-15 other words that a future task would use"),
+        paths=_texts("Globs it applies to. Omit for all files"),
         type=_text(
             "Of a note. A handoff of type done closes the job", "fact", "gotcha", "preference", "done", "pending"
         ),
         task=_text("Limits it to one job"),
-        repeats=_text("Id of the rule that they have just said again"),
-        supersedes=_texts("Ids of the rules that it changes or reverses"),
+        repeats=_text("Id of a rule that they said again"),
+        supersedes=_texts("Ids of rules that it changes or reverses"),
         revisit=_text("When to reconsider"),
         **{name: _texts(kind.hint) for name, kind in BANS.items()},
         id=_text("Instead of text: add cues to this record"),

@@ -215,6 +215,6 @@ def replaceable(index: Index, names: Iterable[str]) -> list[Record]:
     for old in found:
         if old.kind != "decision":
             raise LoreError(f"{old.id} is a {old.kind}, and only a decision can be superseded.")
-        if old.superseded_by:
+        if old.superseded_by and not (old.source == "private" and any(each.id in old.superseded_by for each in found)):
             raise LoreError(f"{old.id} is already superseded by {old.superseded_by[0]}. Supersede that one instead.")
     return found

@@ -21,9 +21,10 @@ from teamlore.text.plain import count, one_line
     metavar="TOKENS",
     help=f"The most to read in one run, newest talk first. Default: {learning.BUDGET:,}.",
 )
+@click.option("--again", is_flag=True, help="Also read what earlier runs have read.")
 @click.option("--dry-run", is_flag=True, help="Say how much would be read, and start no agent.")
 @json_option
-def learn(agent: str, agent_command: str, budget: int, dry_run: bool, as_json: bool) -> None:
+def learn(agent: str, agent_command: str, budget: int, again: bool, dry_run: bool, as_json: bool) -> None:
     """Find the rules in your past conversations.
 
     Your own agent reads what you typed in this repository, with secrets masked, and words the rules.
@@ -32,7 +33,9 @@ def learn(agent: str, agent_command: str, budget: int, dry_run: bool, as_json: b
     .lore/overlays/.
     """
     store = open_store(warn=True, lasting=True)
-    reading = learning.prepare(store, agent=agent, agent_command=agent_command, budget=budget, dry_run=dry_run)
+    reading = learning.prepare(
+        store, agent=agent, agent_command=agent_command, budget=budget, dry_run=dry_run, again=again
+    )
     _announce(reading)
     if dry_run or not reading.requests:
         if as_json:
@@ -92,4 +95,6 @@ def _show(learned: learning.Learned) -> None:
         if record.question:
             hint(f"    Asked: {one_line(record.question, 200)}")
         hint(f'    You said: "{one_line(record.said, 200)}"')
+        if record.supersedes:
+            hint(f"    In place of: {', '.join(record.supersedes)}")
     say(str(learned))

@@ -23,6 +23,7 @@ from teamlore.store.index import Where
 from teamlore.store.store import Store
 from teamlore.text.limits import TOKEN_BYTES
 from teamlore.text.plain import count, one_line
+from teamlore.text.scrub import scrub
 
 T = TypeVar("T")
 _Tell = Callable[[str], object]
@@ -32,8 +33,9 @@ _DESCRIBED_AT_ONCE = 30  # The answer grows with each, however short it is.
 _SECONDS = 600
 _REFUSALS_IN_A_ROW = 2  # After that, more batches would cost money to no purpose.
 _CAUSES = {
-    "unverified": "whose quote you did not type",
+    "unverified": "whose quote is not yours, or too short to carry it",
     "known": "that you had accepted or turned down",
+    "outdated": "that a later rule has overtaken",
     "unusable": "that could not be saved as worded",
 }
 
@@ -52,6 +54,8 @@ class Reading(NamedTuple):
     def requests(self) -> int:
         return len(self.batches) + len(self.subjects)
 
+    again: bool = False  # What earlier runs have read counts as unread.
+
     def to_json(self) -> dict[str, Any]:
         exchanges = [each for batch in self.batches for each in batch]
         subjects = [each for batch in self.subjects for each in batch]
@@ -69,7 +73,10 @@ class Reading(NamedTuple):
         if not self.requests:
             return "There is no past conversation in this repository that has not been read."
         size = self.to_json()
-        reader = f"{self.agent.title}, at its usual cost" if self.agent else "none is installed yet"
+        reader = "none is installed yet"
+        if self.agent:
+            name = one_line(scrub(self.agent.command), 120) if self.agent.name == "command" else self.agent.title
+            reader = f"{name}, at its usual cost"
         talk = f"{count(size['turns'], 'message')} of yours in {count(size['conversations'], 'conversation')}"
         decisions = f"{count(size['to_describe'], 'decision')} to write cues for"
         wanted = [talk] * bool(self.batches) + [decisions] * bool(self.subjects)
@@ -90,7 +97,8 @@ class Learned:
     reading: Reading
     rules: dict[str, Record] = field(default_factory=dict)
     heard_in: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
-    dropped: Counter[str] = field(default_factory=Counter)  # By cause: unverified, known or unusable.
+    dropped: Counter[str] = field(default_factory=Counter)  # By cause.
+    unverified: list[Offer] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     counted: set[tuple[str, str]] = field(default_factory=set)  # Each rule and session with a repeat on file.
     turns_read: int = 0
@@ -131,6 +139,11 @@ class Learned:
         dropped = ", ".join(f"{number} {_CAUSES[cause]}" for cause, number in self.dropped.items())
         if dropped:
             lines.append(f"Left out: {dropped}.")
+        lines += [
+            f'  {one_line(each.text, 120)} (not verified: "{one_line(each.said, 120)}")' for each in self.unverified
+        ]
+        if self.unverified:
+            lines.append("To read everything once more, perhaps with another agent: teamlore learn --again")
         if self.described:
             lines.append(
                 f"Wrote cues for {count(len(self.described), 'decision')}. Commit .lore/overlays/ to share them."
@@ -147,12 +160,13 @@ def prepare(
     agent_command: str = "",
     budget: int = BUDGET,
     dry_run: bool = False,
+    again: bool = False,
     describe: bool = True,
 ) -> Reading:
     """Find what is unread, and who will read it. No agent is started."""
     store = store._replace(effort=store.effort._replace(traceless=dry_run))
     chosen = headless.choose(agent, agent_command) if agent or agent_command else None
-    exchanges, left, problems = unread.find(store, budget * TOKEN_BYTES)
+    exchanges, left, problems = unread.find(store, budget * TOKEN_BYTES, again=again)
     if not chosen:
         try:
             chosen = headless.choose(store.settings.run_agent)
@@ -165,7 +179,7 @@ def prepare(
     # However small the budget, a run gets somewhere.
     taken = subjects[: max(fitting, not exchanges)]
     batches = prompt.batches(taken, _DESCRIBED_AT_ONCE)
-    return Reading(chosen, prompt.batches(exchanges), left, problems, batches, len(subjects) - len(taken))
+    return Reading(chosen, prompt.batches(exchanges), left, problems, batches, len(subjects) - len(taken), again)
 
 
 def learn(store: Store, reading: Reading, *, on_progress: Callable[[str], object] = lambda _: None) -> Learned:
@@ -178,6 +192,8 @@ def learn(store: Store, reading: Reading, *, on_progress: Callable[[str], object
             held.enter_context(files.locked(unread.lock(store.place), 1))
         except LoreError:
             raise LoreError("Another `teamlore learn` is reading this clone's conversations. Let it finish.") from None
+        if reading.again:
+            unread.mark_all_unread(store.place)
         _read_all(
             store._replace(actor=Actor(reading.agent.author), on_notice=None), reading.agent, learned, on_progress
         )
@@ -238,14 +254,21 @@ def _decisions(store: Store) -> list[Record]:
 
 
 def _take(store: Store, offer: Offer, batch: Sequence[Exchange], learned: Learned) -> None:
-    sources = [each for each in batch if _is_quoted(offer.said, each)]
+    sources = [each for each in batch if _is_quoted(offer, each)]
     if not sources:
         learned.dropped["unverified"] += 1
+        learned.unverified.append(offer)
         return
     decisions = _decisions(store)
-    same = [each for each in decisions if _is_same(offer, each)]
+    same = [
+        each for each in decisions if _is_same(offer, each) and set(each.superseded_by).isdisjoint(offer.supersedes)
+    ]
     if any(each.status != "proposed" for each in same):
         learned.dropped["known"] += 1
+        return
+    said_at = max(each.at for each in sources)
+    if any(said_at < _last_affirmed(store, old)[: len(said_at)] for old in _replaced(offer, decisions)):
+        learned.dropped["outdated"] += 1
         return
     try:
         rule = next((each for each in same if each.is_live), None) or _keep(store, offer, sources[0], decisions)
@@ -254,7 +277,7 @@ def _take(store: Store, offer: Offer, batch: Sequence[Exchange], learned: Learne
         return
     learned.rules[rule.id] = rule
     # The same "yes" in another conversation answered another question.
-    for source in sources if typed.stands_alone(offer.said) else sources[:1]:
+    for source in sources if typed.stands_alone(offer.said, offer.text) else sources[:1]:
         learned.heard_in[rule.id].add(source.conversation.id)
         _count_repeat(store, rule, source, learned.counted)
 
@@ -267,29 +290,39 @@ def _count_repeat(store: Store, rule: Record, source: Exchange, counted: set[tup
         repeats.save(store.place, repeats.Repeat(rule.id, source.at, session, "", source.key, fate=said_again.KNOWN))
 
 
-def _is_quoted(said: str, exchange: Exchange) -> bool:
-    if "[secret]" in said or not any(map(str.isalnum, said)):
+def _is_quoted(offer: Offer, exchange: Exchange) -> bool:
+    if "[secret]" in offer.said or not any(map(str.isalnum, offer.said)):
         return False
-    return any(typed.occurs(said, part, exchange.question) for part in exchange.text.split(unread.GAP))
+    return any(
+        typed.occurs(offer.said, part, exchange.question, offer.text) for part in exchange.text.split(unread.GAP)
+    )
+
+
+def _replaced(offer: Offer, decisions: Sequence[Record]) -> list[Record]:
+    return [each for each in decisions if each.id in offer.supersedes and each.is_live and each.is_followed]
+
+
+def _last_affirmed(store: Store, rule: Record) -> str:
+    """A rule that was learned dates from its words, and not from its file."""
+    times = [each.at for each in repeats.every(store.place) if each.note == rule.id]
+    if rule.is_rule:
+        times.append(rule.accepted.at if rule.accepted else rule.created)
+    return max(times, default=rule.created)
 
 
 def _is_same(offer: Offer, decision: Record) -> bool:
     """One message may state two rules, so the same quote is the same rule only once the person has judged it."""
     if offer.text.casefold().rstrip(".。") == decision.title.casefold().rstrip(".。"):
         return True
-    quoted = typed.occurs(offer.said, decision.said) and typed.occurs(decision.said, offer.said)
+    quoted = typed.stands_alone(offer.said, offer.text) and typed.is_same(offer.said, decision.said)
     return quoted and decision.status != "proposed"
 
 
 def _keep(store: Store, offer: Offer, source: Exchange, decisions: Sequence[Record]) -> Record:
     """An id that names no rule, or a path that is no scope, costs only itself."""
     question = "" if typed.stands_alone(offer.said) else source.question
-    quote = typed.Quote(offer.said, question, source.conversation.session, source.conversation.id)
-    replaced = [
-        each.id
-        for each in decisions
-        if each.id in offer.supersedes and each.is_live and (each.is_rule or each.is_heard)
-    ]
+    quote = typed.Quote(offer.said, question, source.conversation.session, source.conversation.id, at=source.at)
+    replaced = [each.id for each in _replaced(offer, decisions)]
     paths: list[str] = []
     for path in offer.paths:
         with suppress(LoreError):

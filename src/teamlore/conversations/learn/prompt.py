@@ -59,7 +59,10 @@ def read(answer: str) -> list[Offer]:
     listed = (last_object(answer, lambda value: "rules" in value) or {}).get("rules")
     if not isinstance(listed, list) or not all(isinstance(each, dict) for each in listed):
         raise Unreadable('it is not a JSON object whose "rules" is a list of objects')
-    return [_offer(each) for each in listed]
+    offers = [_offer(each) for each in listed]
+    if offers and not any(each.text and each.said for each in offers):
+        raise Unreadable('each of its "rules" needs "text" and "said"')
+    return offers
 
 
 def _offer(item: dict[str, Any]) -> Offer:
