@@ -130,12 +130,6 @@ def print_rows(records: Iterable[Record], as_json: bool, empty: str) -> None:
         hint(empty)
 
 
-def their_words(record: Record) -> str:
-    """The quote that a rule was heard in. A record has one only if it was verified."""
-    asked = f' in answer to "{one_line(record.question)}"' if record.question else ""
-    return f'Said: "{one_line(record.said)}"{asked}' if record.said else ""
-
-
 def print_outcome(record: Record, as_json: bool, verb: str, *after: str) -> None:
     if as_json:
         print_json(record.to_json(body=True))

@@ -55,13 +55,12 @@ def closing_questions(message: str) -> list[Question]:
     return [*found[:-1], found[-1]._replace(options=tuple(map(_name, options)))]
 
 
-def ignores(reply: str, question: str) -> bool:
-    """A command or a paste is no answer, though "reject" is one to a question that offers it."""
+def ignores(reply: str) -> bool:
+    """A command or a paste is no answer to the question before it."""
     reply = reply.strip()
     if len(reply) > _LONGEST_ANSWER or reply.count("\n") >= _ANSWER_LINES or "```" in reply:
         return True
-    word = word_in(reply)
-    return reply.startswith(("/", "!")) or bool(word and (word.options or word.verb not in question.lower()))
+    return reply.startswith(("/", "!")) or bool(word_in(reply))
 
 
 def their_words(record: Record) -> str:

@@ -31,7 +31,7 @@ def draft(store: Store, questions: Sequence[Question], reply: str) -> list[Recor
         return []
     if not store.captures or secret_answers.password_marks(scrub(reply)):
         return []
-    if ignores(reply, asked) or reply.rstrip().endswith(MARKS):
+    if ignores(reply) or reply.rstrip().endswith(MARKS):
         return []
     question, answer = _as_asked(questions), one_line(scrub(reply))
     bare = not questions[-1].options and _is_bare(answer, asked)

@@ -142,7 +142,7 @@ def _occurs(words: str, prompt: str, question: str, alone: bool) -> bool:
 
 
 def _is_reply(prompt: str, question: str) -> bool:
-    return bool(question) and len(prompt) <= _LONGEST_REPLY and not chat.ignores(prompt, question)
+    return bool(question) and len(prompt) <= _LONGEST_REPLY and not chat.ignores(prompt)
 
 
 def _in_noted(store: Store, words: str, alone: bool) -> Quote | None:

@@ -15,9 +15,9 @@ from teamlore.cli.output import (
     print_record,
     print_row,
     say,
-    their_words,
     warn,
 )
+from teamlore.conversations.chat import their_words
 from teamlore.errors import LoreError
 from teamlore.inbox import drift, verdicts
 from teamlore.inbox import items as needs
