@@ -153,9 +153,12 @@ def test_a_move_is_not_drift_and_a_deletion_is(repo, lore, store):
     repo.commit()
     assert drifted(repo) == []
     assert titles(lore, "src/totals.py") == ["Round per line"]
+    assert "warning" not in lore.brief().text
     repo.git("rm", "-q", "src/totals.py")
     repo.commit()
     assert drifted(repo) == ["Most of its code is gone: src/tax/sums.py."]
+    for topic in (None, "round per line"):
+        assert "(warning: most of its code is gone)" in lore.brief(topic).text
     store.discard_caches()
     [item] = items.everything(store)
     before = repo.read(TAX)

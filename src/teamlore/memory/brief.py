@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from teamlore.errors import BadUsage
 from teamlore.recall import select, tiers
-from teamlore.recall.pack import Brief, in_tiers, leading, pack, with_summary
+from teamlore.recall.pack import Brief, in_tiers, leading, noting_drift, pack, with_summary
 from teamlore.recall.wording import entry
 from teamlore.records.fields import RuledOut
 from teamlore.records.record import DRAFT_DAYS, Record
@@ -80,14 +80,16 @@ def opening(
     in_view = select.task_in_view(index, task)
     in_full = select.distinct([*(in_view if task else ()), *handoffs, *kept, *select.for_task(index, task, most)])
     in_full = select.with_changes_of_mind(index, in_full)
-    records, more = select.for_session(index, task, most, (ties or Ties.saved(store.place)).cited())
+    ties = ties or Ties.saved(store.place)
+    records, more = select.for_session(index, task, most, ties.cited())
     records = select.with_changes_of_mind(index, records)
     more -= sum(record.kind == "note" and record not in records for record in in_full)
     by_title = select.distinct(
         [*in_view, *records, *(index.select(select.proposals_of(session), most) if session else ())],
         [each.id for each in in_full],
     )
-    entries = leading(chain(map(entry, in_full), (entry(record, title_only=True) for record in by_title)), budget)
+    worded, drifted = chain(map(entry, in_full), (entry(each, title_only=True) for each in by_title)), ties.drifted()
+    entries = leading((noting_drift(each, drifted) for each in worded), budget)
     more = max(more, 0) + len(in_full) + len(by_title) - len(entries)
     made = pack(entries, budget, more=more, detail_first=min(len(in_full), 4))
     return with_summary(made, _core(store, index, made.records), budget)
@@ -127,7 +129,8 @@ def focused(
     guides = list(filter(known.lacks_guide, select.guides_for(index, scoped))) if named else []
     sure = select.distinct([*(record for record, _ in on_topic), *on_path])
     work = tiers.Work(touched, task, known.touched, by_words)
-    tied, likely = tiers.beside(index, ties or Ties.saved(store.place), work, sure)
+    ties = ties or Ties.saved(store.place)
+    tied, likely = tiers.beside(index, ties, work, sure)
     # What the person has said in a rule's place is given even where that rule is only named.
     on_path += [*tied, *(each for each in select.with_changes_of_mind(index, likely) if each.is_heard)]
 
@@ -138,9 +141,11 @@ def focused(
     # The nearest instruction file is never pushed out by a long list of notes.
     around = [*rules[:3], *notes[:2], *fresh(guides)[:1], *rules, *notes, *guides, *select.for_task(index, task, most)]
     records = fresh(select.with_changes_of_mind(index, [*known.news, *(record for record, _ in on_topic), *around]))
-    entries = leading((entry(record, warning=warnings.get(record.id)) for record in records), budget)
+    drifted = ties.drifted() if records or likely else {}
+    entries = leading((noting_drift(entry(each, warning=warnings.get(each.id)), drifted) for each in records), budget)
     also = [each for each in fresh(likely) if each.id not in known.named and each not in records]
-    made = in_tiers(entries, also, budget, more=more + len(records) - len(entries), detail_first=1 + len(known.news))
+    more += len(records) - len(entries)
+    made = in_tiers(entries, also, budget, more=more, detail_first=1 + len(known.news), drifted=drifted)
     has = {*known.given, *(record.id for record in made.records)}
     bearing = select.with_changes_of_mind(index, [*(record for record, _ in on_topic), *on_path])
     return made._replace(on_subject=tuple(record for record in bearing if record.id in has))

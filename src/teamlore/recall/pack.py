@@ -1,6 +1,6 @@
 """Fit entries into a budget, and say what was left out."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from teamlore.recall import wording
@@ -11,6 +11,7 @@ from teamlore.text.limits import TOKEN_BYTES, size, tokens
 from teamlore.text.plain import one_line
 
 _TITLE = 100
+_DRIFTED = "(warning: most of its code is gone)"
 _ALSO = "May also bear on this (titles only; read one with `teamlore show ID`):"
 
 
@@ -74,12 +75,27 @@ def leading(entries: Iterable[Entry], budget: int) -> list[Entry]:
     return taken
 
 
-def in_tiers(entries: Sequence[Entry], named: Sequence[Record], budget: int, *, more: int, detail_first: int) -> Brief:
+def noting_drift(entry: Entry, drifted: Container[str]) -> Entry:
+    if entry.record.id not in drifted:
+        return entry
+    lines = (wording.partition("\n") for wording in entry.wordings)
+    return entry._replace(wordings=tuple(f"{first} {_DRIFTED}{newline}{rest}" for first, newline, rest in lines))
+
+
+def in_tiers(
+    entries: Sequence[Entry],
+    named: Sequence[Record],
+    budget: int,
+    *,
+    more: int,
+    detail_first: int,
+    drifted: Container[str],
+) -> Brief:
     """Titles take room from longer wordings and further guides, but never from a record or its reason."""
     alone = pack(entries, budget, more=more, detail_first=detail_first)
     briefly = [each._replace(wordings=each.wordings[: 1 if each.record.kind == "guide" else 2]) for each in entries]
     for number in range(len(named), 0, -1):
-        tail = "\n".join([_ALSO, *map(_title, named[:number]), ""])
+        tail = "\n".join([_ALSO, *(_title(record, drifted) for record in named[:number]), ""])
         for wordings in (entries, briefly):
             made = pack(wordings, max(budget - tokens(tail), 0), more=more, detail_first=detail_first)
             opening = made.text.removesuffix(CLOSING) if made.records else f"{OPENING}\n"
@@ -89,9 +105,10 @@ def in_tiers(entries: Sequence[Entry], named: Sequence[Record], budget: int, *, 
     return alone
 
 
-def _title(record: Record) -> str:
+def _title(record: Record, drifted: Container[str]) -> str:
     short = record._replace(title=one_line(record.title, _TITLE), paths=())
-    return wording.entry(short, title_only=True).wordings[0] + ("" if record.is_rule else " (proposed, not in force)")
+    line = noting_drift(wording.entry(short, title_only=True), drifted).wordings[0]
+    return line + ("" if record.is_rule else " (proposed, not in force)")
 
 
 def _essence(brief: Brief) -> set[tuple[str, bool]]:
