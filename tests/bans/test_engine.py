@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from teamlore import Lore
 from teamlore.bans.newness import Place, added
 
 MODULE = '"""Notes.\n\nSlow: here\n"""\nimport time\n\nstep = 1\n'
@@ -16,8 +17,10 @@ def refused(repo, tool, host="claude", **arguments):
     return answer.get("hookSpecificOutput", {}).get("permissionDecisionReason", "")
 
 
-def errors(lore):
-    return [(each.code, each.file, each.line) for each in lore.check(diff="HEAD") if each.severity == "error"]
+def errors(repo):
+    return [
+        (each.code, each.file, each.line) for each in Lore.check(repo.path, diff="HEAD") if each.severity == "error"
+    ]
 
 
 @pytest.fixture
@@ -51,13 +54,13 @@ def test_a_patch_is_placed_by_its_context(repo, rule):
     assert refused(repo, "apply_patch", "codex", command=patch("step = 1"))
 
 
-def test_only_the_code_cells_of_a_notebook_count(repo, lore, rule):
+def test_only_the_code_cells_of_a_notebook_count(repo, rule):
     cells = [
         {"id": "m", "cell_type": "markdown", "source": ["import requests\n", "is banned"]},
         {"id": "c", "cell_type": "code", "source": ["import requests"]},
     ]
     repo.write("n.ipynb", json.dumps({"cells": cells}, indent=1))
-    assert errors(lore) == [("forbidden-line", "n.ipynb", 15)]
+    assert errors(repo) == [("forbidden-line", "n.ipynb", 15)]
 
     def cell(**more):
         return refused(repo, "NotebookEdit", notebook_path="n.ipynb", new_source="import requests\nx = 1", **more)
@@ -66,14 +69,14 @@ def test_only_the_code_cells_of_a_notebook_count(repo, lore, rule):
     assert cell(cell_id="c", edit_mode="insert", cell_type="code")
 
 
-def test_a_frozen_file_is_not_changed_by_a_tool_or_the_shell(repo, lore, rule):
+def test_a_frozen_file_is_not_changed_by_a_tool_or_the_shell(repo, rule):
     assert "This changes src/gen/api.py" in refused(repo, "Write", file_path="src/gen/api.py", content="")
     writing = ["make > src/gen/a", "cd src; sed -Ei s/a/b/ gen/*.py", "rm -r src", "mv a.py src/gen", "> src/gen/a"]
     reading = ["sed -n 1p src/gen/api.py > b", "cp src/gen/api.py .", "cp a.py src", "echo 'rm src/gen/api.py'"]
     assert [each for each in writing + reading if refused(repo, "Bash", command=each)] == writing
     assert not refused(repo, "Bash", command=f"rm src/gen/api.py # teamlore:allow {rule.id}")
     repo.git("mv", "src/gen/api.py", "api.py")
-    assert errors(lore) == [("forbidden-line", "src/gen/api.py", 1)]
+    assert errors(repo) == [("forbidden-line", "src/gen/api.py", 1)]
 
 
 def test_installing_a_banned_dependency_is_refused(repo, rule):
@@ -90,18 +93,19 @@ def test_installing_a_banned_dependency_is_refused(repo, rule):
     ],
     ids=["utf-16", "zero byte", "large"],
 )
-def test_every_file_of_text_is_checked(repo, lore, rule, data):
+def test_every_file_of_text_is_checked(repo, rule, data):
     repo.write(".gitattributes", "*.py -diff\n")
+    (repo.path / "picture.py").write_bytes(bytes(range(256)) + b"\nimport requests\n")
     (repo.path / "b.py").write_bytes(data)
-    assert errors(lore) == [("forbidden-line", "b.py", 2)]
+    assert errors(repo) == [("forbidden-line", "b.py", 2)]
     repo.git("add", "-A")
-    assert errors(lore) == [("forbidden-line", "b.py", 2)]
+    assert errors(repo) == [("forbidden-line", "b.py", 2)]
 
 
-def test_a_rule_that_cannot_be_read_fails_the_check_and_the_person_is_told(repo, lore, rule):
+def test_a_rule_that_cannot_be_read_fails_the_check_and_the_person_is_told(repo, rule):
     repo.write(rule.file, repo.read(rule.file).replace("status:", "cues: [a, b\nstatus:"))
     repo.commit()
-    assert [each[:2] for each in errors(lore)] == [("unchecked-ban", rule.file)]
+    assert [each[:2] for each in errors(repo)] == [("unchecked-ban", rule.file)]
     told = repo.hook("PreToolUse", tool_name="Bash", tool_input={"command": "ls"})["systemMessage"]
     assert "not in force" in told and rule.file in told
 
@@ -110,7 +114,7 @@ def test_an_expression_that_turns_out_slow_fails_the_check(repo, lore):
     rule = lore.decide("Slow", "Why not", forbid=r"/\d{2}(a+)+$/")
     repo.commit()
     repo.write("a.py", "12" + "a" * 80 + "!\n12a\n")
-    assert errors(lore) == [("unchecked-ban", rule.file, 1)]
+    assert errors(repo) == [("unchecked-ban", rule.file, 1)]
 
 
 def places(lines):

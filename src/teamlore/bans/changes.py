@@ -2,16 +2,17 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-from teamlore.errors import LoreError
+from teamlore.errors import LoreError, Unreadable
 from teamlore.hosts.events import Edit
 from teamlore.store import files
 from teamlore.store.store import Store
 from teamlore.text.plain import decode, unix_lines
 
 _HEAD_BYTES = 8000
-_NEVER_IN_TEXT = frozenset(map(chr, (*range(1, 8), *range(14, 26))))
+_NEVER_IN_TEXT = frozenset((*range(1, 8), *range(14, 26)))
 
 
 class Change(NamedTuple):
@@ -44,9 +45,10 @@ def text_at(store: Store, path: str) -> str:
 
 def _text(data: bytes) -> str:
     """A zero byte alone does not make a file binary, or it could hide a file of code."""
-    text = decode(data, "replace").text
-    head = text[:_HEAD_BYTES]
-    return "" if "\0" in head and not _NEVER_IN_TEXT.isdisjoint(head) else text.replace("\0", "")
+    with suppress(Unreadable):
+        return decode(data, "replace").text
+    is_text = _NEVER_IN_TEXT.isdisjoint(data[:_HEAD_BYTES])
+    return unix_lines(data.replace(b"\0", b"").decode("utf-8", "replace")) if is_text else ""
 
 
 def proposed(store: Store, edits: Iterable[Edit]) -> Iterator[Change]:

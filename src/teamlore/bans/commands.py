@@ -124,7 +124,7 @@ def _read_option(call: _Call, table: dict[str, str], word: str, rest: list[str])
 
 def _table(options: str) -> dict[str, str]:
     """What each spelling means."""
-    table = {}
+    table: dict[str, str] = {}
     for option in options.split():
         short, _, long = option.rpartition("=")
         table |= {short: long, long.removesuffix(":"): long}
