@@ -2,6 +2,7 @@
 
 import json
 
+import mdformat
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -102,8 +103,18 @@ def test_every_file_of_text_is_checked(repo, rule, data):
     assert errors(repo) == [("forbidden-line", "b.py", 2)]
 
 
-def test_a_rule_that_cannot_be_read_fails_the_check_and_the_person_is_told(repo, rule):
-    repo.write(rule.file, repo.read(rule.file).replace("status:", "cues: [a, b\nstatus:"))
+SLIPS = {
+    "bracket": lambda text: text.replace("status:", "cues: [a, b\nstatus:"),
+    "key": lambda text: text.replace("forbid_code", "forbids_code"),
+    "status": lambda text: text.replace("status: accepted", "status: acepted"),
+    "dashes": lambda text: text.removeprefix("---\n"),
+    "flattened": lambda text: mdformat.text(text.replace("status:", 'paths: ["**/*.py"]\ncues: ["a\\\\d"]\nstatus:')),
+}
+
+
+@pytest.mark.parametrize("slip", SLIPS)
+def test_a_rule_that_cannot_be_read_fails_the_check_and_the_person_is_told(repo, rule, slip):
+    repo.write(rule.file, SLIPS[slip](repo.read(rule.file)))
     repo.commit()
     assert [each[:2] for each in errors(repo)] == [("unchecked-ban", rule.file)]
     told = repo.hook("PreToolUse", tool_name="Bash", tool_input={"command": "ls"})["systemMessage"]

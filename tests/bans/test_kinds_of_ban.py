@@ -1,7 +1,9 @@
 """Every kind of ban is saved, signed and carried whole."""
 
 import pytest
+from remotes import Checkout
 
+from teamlore import Lore
 from teamlore.conversations.chat_commands import word_in
 from teamlore.errors import BadUsage
 from teamlore.records.kinds import BANS
@@ -35,6 +37,24 @@ def test_a_ban_is_inside_the_stamp(repo, lore, agent, name):
     file = repo.path / rule.file
     file.write_text(file.read_text().replace(ALL[name][0], "other"))
     assert lore.show(rule.id).edited
+
+
+@pytest.mark.parametrize("way", ["import", "link"])
+def test_another_store_gets_the_rule_whole(repo, lore, tmp_path, way):
+    rule = lore.decide("Be strict", "Safety", **ALL)
+    repo.commit()
+    (folder := tmp_path / "other").mkdir()
+    Checkout(folder).git("init", "-q")
+    Lore.init(folder, agents=[])
+    other = Lore.open(folder)
+    if way == "link":
+        other.link(str(repo.path))
+    else:
+        other.import_(repo.write("all.jsonl", repo.lore("export").stdout))
+    held = other.show(rule.id)
+    assert (bans_of(held), held.status, held.accepted, held.edited) == (ALL, "accepted", rule.accepted, False)
+    (folder / "a.py").write_text("import requests\n")
+    assert "a.py" in [each.file for each in Lore.check(folder, diff="HEAD") if each.code == "forbidden-line"]
 
 
 @pytest.mark.parametrize(

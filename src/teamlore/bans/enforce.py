@@ -60,14 +60,21 @@ def judge(
 def unreadable(store: Store, index: Index) -> Iterator[Problem]:
     """The decisions whose files speak of bans that cannot be read."""
     for file, line, message in index.problems():
-        if not file.startswith(f".lore/{FOLDERS['decision']}/") or index.has_bans_in(file):
+        if not file.startswith(f".lore/{FOLDERS['decision']}/"):
             continue
-        try:
-            may_ban = "forbid" in changes.text_at(store, file).lower()
-        except OSError:
-            may_ban = True
-        if may_ban and "is ignored" not in message:
+        if index.holds(file):
+            from teamlore.records.file import BANS_LOST
+
+            yield from [Problem(file, line, f"in {file}, {message}")] if message.startswith(BANS_LOST) else []
+        elif _may_ban(store, file):
             yield Problem(file, line, f"the bans in {file} are not in force, since it cannot be read: {message}")
+
+
+def _may_ban(store: Store, file: str) -> bool:
+    try:
+        return "forbid" in changes.text_at(store, file).lower()
+    except OSError:
+        return True
 
 
 class Judge:

@@ -25,6 +25,8 @@ UNSTAMPED = "claims to be accepted, but no person has accepted it"
 ORPHANED = "marked superseded, but no accepted decision replaces it"
 BLOCKED = "blocked"
 IN_REVIEW = "waits for your review"
+BANS_LOST = "a ban is not in force"
+_UNKNOWN_STATUS = "has the unknown status"
 _WHY_IT_WAITS = {"": PROPOSED, "proposed": PROPOSED, "accepted": UNSTAMPED, "superseded": ORPHANED}
 _TASK_STATUSES = {
     **dict.fromkeys(("done", "complete", "completed", "finished", "closed"), "done"),
@@ -68,7 +70,23 @@ def read(text: str, file: str, kind: str) -> tuple[Record, list[Problem]]:
     record = _stamped_as_meant(record.with_values(**declared), fields)
     if record.said and record.extra.get(SEAL) != quote_seal(record, record.said)[SEAL]:
         record = record.with_values(said="")  # Nothing shows that a person said this, or said it of this rule.
-    return _with_status(record, fields.text("status").lower()), fields.problems
+    record = _with_status(record, fields.text("status").lower())
+    if kind == "decision" and (fault := _lost_bans(record, fields)):
+        fields.problems.append(Problem(file, 1, fault))
+    return record, fields.problems
+
+
+def _lost_bans(rule: Record, fields: HeaderValues) -> str:
+    """A slip in the header of an accepted rule can leave the file readable, and its bans out of force."""
+    if rule.status == "proposed":
+        is_adrift = "forbid" in fields.source and re.search(r"accepted:\s+\{by:[^}]*digest:", fields.source)
+        if is_adrift and not fields.values:
+            return f"{BANS_LOST}: the header is not between two `---` lines; restore it"
+        if rule.bans and rule.accepted and rule.attention.startswith(_UNKNOWN_STATUS):
+            return f"{BANS_LOST}: it {rule.attention}; write `accepted`"
+    if rule.edited and (stray := next((key for key in rule.extra if key.startswith("forb")), "")):
+        return f"{BANS_LOST}: `{stray}` is not a key; write one of {', '.join(kinds.BANS)}"
+    return ""
 
 
 def write(record: Record) -> str:
@@ -172,7 +190,7 @@ def _with_status(record: Record, claimed: str) -> Record:
     if record.kind != "decision":
         return record._replace(status="accepted" if holds else "active")
     if not stamp:
-        reason = _WHY_IT_WAITS.get(claimed, f"has the unknown status {claimed!r}")
+        reason = _WHY_IT_WAITS.get(claimed, f"{_UNKNOWN_STATUS} {claimed!r}")
         return record._replace(status="proposed", attention="" if record.extra.get("bare") == "unlisted" else reason)
     if claimed == "superseded":
         return record._replace(status="accepted", edited=not holds, attention=ORPHANED)

@@ -212,8 +212,8 @@ class Index(NamedTuple):
         query = "SELECT 1 FROM records WHERE banning UNION ALL SELECT 1 FROM problems WHERE file LIKE ? LIMIT 1"
         return bool(self.db.execute(query, [".lore/decisions/%"]).fetchone())
 
-    def has_bans_in(self, file: str) -> bool:
-        return bool(self.db.execute("SELECT 1 FROM records WHERE banning AND file = ?", [file]).fetchone())
+    def holds(self, file: str) -> bool:
+        return bool(self.db.execute("SELECT 1 FROM records WHERE file = ?", [file]).fetchone())
 
     def bans(self, where: Where) -> list[tuple[int, str, list[str]]]:
         """For each rule, and each kind of ban that it has: its row, the kind and the bans."""
