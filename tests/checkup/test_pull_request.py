@@ -47,6 +47,14 @@ def test_the_summary_has_breaches_waivers_and_decisions(repo, cents):
     assert decisions.startswith("Decisions") and "Money is whole cents" in decisions
 
 
+def test_the_summary_names_an_adr_that_a_changed_file_cites(repo):
+    repo.write("docs/adr/0001-kafka.md", ADR.format("Use Kafka", "Accepted"))
+    repo.write("src/bus.py", "# See ADR-1\n")
+    repo.commit()
+    repo.write("src/bus.py", "# See ADR-1\nx = 1\n")
+    assert '- `src/bus.py:2` "Use Kafka"' in summary(repo)
+
+
 def test_the_summary_says_what_becomes_of_records(repo, lore, cents):
     tabs, bun, gone = lore.decide("Use tabs", "Habit"), lore.decide("Use bun", "Fast"), lore.note("Staging resets")
     repo.write("docs/adr/0001-kafka.md", ADR.format("Use Kafka", "Accepted"))
@@ -121,6 +129,23 @@ def test_a_shallow_clone_is_told_what_to_fetch(ci, ref, has_tip):
 def test_a_shallow_clone_that_is_deep_enough_is_checked(ci):
     ci.git("fetch", "-q", "--depth=2", "origin", "work", "main:refs/remotes/origin/main")
     assert blamed(ci, "origin/main") == ["src/new.py"]
+
+
+def test_a_cut_that_hides_the_nearest_shared_commit_blames_nobody(repo, cents, tmp_path_factory):
+    repo.git("branch", "side")
+    repo.write("src/mains.py", "y = float(x)\n")
+    repo.commit()
+    repo.git("branch", "work")
+    for branch, commits in (("main", 4), ("side", 1), ("work", 1)):
+        repo.git("checkout", "-q", branch)
+        for number in range(commits):
+            repo.git("commit", "-q", "--allow-empty", "-m", f"{branch} {number}")
+    repo.git("checkout", "-q", "main")
+    repo.git("merge", "-q", "--no-edit", "side")
+    clone = tmp_path_factory.mktemp("ci")
+    repo.git("clone", "-q", "--depth=3", "--no-single-branch", "--branch=work", repo.path.as_uri(), str(clone))
+    assert Repo(clone).git("merge-base", "origin/main", "HEAD")
+    assert "--unshallow" in Repo(clone).lore("check", "--diff", "origin/main", code=2).stderr
 
 
 def action_steps():

@@ -237,3 +237,21 @@ def test_an_edit_keeps_the_title_and_says_what_it_left_out(url, person):
     assert saved.paths == ("src/web/**", "src/billing/**")
     page = fetch(url, "/priorities", **dict(parse_qsl(urlsplit(sent.headers["location"]).query))).text
     assert "Left out 1 word marked private. The scope src/web/**, src/billing/** matches no file" in page
+
+
+@pytest.mark.parametrize(
+    ("title", "ruled_out", "is_stopped"),
+    [("Use pnpm", "", True), ("Use bun, not pnpm", "", False), ("Never run pnpm", "pnpm: links confuse Jest", False)],
+)
+def test_a_successor_does_not_inherit_a_ban_on_its_own_choice(url, person, title, ruled_out, is_stopped):
+    old = add.decide(person, "Use npm, not pnpm", why="It ships with Node", forbid_commands=["pnpm"])
+    form = {"title": title, "why": "Speed", "ruled_out": ruled_out, "forbid_commands": "pnpm", "supersedes": old.id}
+    sent = fetch(url, "/decide", {**form, "shown": acceptance(url, old)["shown"]})
+    assert ("would ban its own choice" in sent.text, find.show(person, old.id).is_rule) == (is_stopped, is_stopped)
+
+
+def test_the_page_shows_what_a_new_ban_matches(url, repo):
+    repo.write("a.py", "x = float(y)\n")
+    sent = fetch(url, "/decide", {"title": "Money is cents", "why": "Drift", "forbid": "float"})
+    to = urlsplit(sent.getheader("Location"))
+    assert "1 place in 1 file" in fetch(url, to.path, **dict(parse_qsl(to.query))).text

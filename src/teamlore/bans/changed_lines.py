@@ -8,7 +8,7 @@ from teamlore.bans.enforce import Breach, Judge, banning, unreadable
 from teamlore.errors import BadUsage
 from teamlore.records.finding import Finding
 from teamlore.records.record import Problem, Record
-from teamlore.store.index import Index, Where
+from teamlore.store.index import Index
 from teamlore.store.store import Store
 from teamlore.system import git
 from teamlore.text import secrets
@@ -23,7 +23,7 @@ Changes = list[Change]
 def check_diff(store: Store, ref: str) -> list[Finding]:
     """What has changed since this branch left `ref`, uncommitted work and new files included."""
     changes = changes_since(store, ref)
-    return store.read(lambda index: [*_judged(store, index, changes), *_governed(index, changes)])
+    return [*store.read(lambda index: _judged(store, index, changes)), *_governed(store, changes)]
 
 
 def forbidden_since(store: Store, ref: str) -> list[Finding]:
@@ -49,7 +49,7 @@ def changes_since(store: Store, ref: str) -> Changes:
 
 
 def _changes(store: Store, base: str, new_files: Iterable[str]) -> Changes:
-    changes = []
+    changes: Changes = []
     for change in since(store, base, new_files):
         if _is_late(store):
             return [*changes, change._replace(fault=_NO_TIME)]
@@ -104,14 +104,14 @@ def _is_late(store: Store) -> bool:
     return store.effort.deadline is not None and time.monotonic() > store.effort.deadline
 
 
-def _governed(index: Index, changes: Changes) -> Iterator[Finding]:
-    governs: dict[int, list[Change]] = {}
-    for change in changes:
-        for row in index.scoped_to([change.path]):
-            governs.setdefault(row, []).append(change)
-    rules = index.select(Where(kinds=("decision",), statuses=("accepted",), tasks=("",), rows=governs))
-    for rule in rules:
-        (first, *others) = next(governs[row] for row in index.rows_of([rule.id]) if row in governs)
+def _governed(store: Store, changes: Changes) -> Iterator[Finding]:
+    from teamlore.memory.why import rules_for  # Hooks load this module, and need no ties from it.
+
+    by_path = {change.path: change for change in changes}
+    for tied in rules_for(store, list(by_path)):
+        rule, (first, *others) = tied.record, dict.fromkeys(tie.path for tie in tied.ties)
         also = f" and {len(others)} more" if others else ""
         message = f'"{one_line(rule.title, 120)}" [{rule.id}] governs this file{also}.'
-        yield Finding("governed-file", "note", first.path, first.line, message + _why(rule), "", f"Read {rule.file}.")
+        yield Finding(
+            "governed-file", "note", first, by_path[first].line, message + _why(rule), "", f"Read {rule.file}."
+        )

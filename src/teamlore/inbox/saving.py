@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+from teamlore.bans import preview
 from teamlore.conversations import heard
 from teamlore.inbox import verdicts
 from teamlore.memory import add, questions, said_again
@@ -29,7 +30,11 @@ class Saved:
         return self._store.read(lambda index: said_again.by_record(self._store.place, index)).get(self.record.id)
 
     def to_json(self) -> dict[str, Any]:
-        return self.record.to_json(body=True) | {"similar": [other.to_json() for other in self.similar]}
+        matches = preview.preview(self._store, self.record)
+        return self.record.to_json(body=True) | {
+            "similar": [other.to_json() for other in self.similar],
+            "matches": matches and matches.to_json(),
+        }
 
 
 def decide(store: Store, choice: str, *, said: str = "", repeats: str = "", **parts: Any) -> Saved:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from teamlore.bans import preview
 from teamlore.conversations import again, heard
 from teamlore.errors import BadUsage
 from teamlore.inbox import saving
@@ -119,6 +120,7 @@ def _propose(store: Store, choice: str, why: str, fields: dict[str, Any]) -> str
     lines = [f"Proposed decision {_where(store, record)} It is not in force yet. {accept}"]
     if record.is_heard:
         lines = [f"Saved [{record.id}] privately. {heard.outcome(record)}"]
+    lines += [flat(line, 300) for line in preview.lines(store, record)]
     for other in saved.similar:
         lines.append(f'{flat(str(other), 300)} To replace it, call again with supersedes: ["{other.record.id}"].')
         if record.is_heard and other.record.is_followed:

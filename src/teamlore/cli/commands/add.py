@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+from teamlore.bans import preview
 from teamlore.cli.common import decision_options, examples, given, json_option, open_store, scope_options, type_option
 from teamlore.cli.output import hint, is_interactive, print_json, print_outcome, say
 from teamlore.conversations import again, heard
@@ -87,6 +88,8 @@ def report_decision(store: Store, saved: saving.Saved, as_json: bool) -> None:
     else:
         waits = f"It is not in force until a person runs `teamlore accept {record.id}`."
         print_outcome(record, False, "Proposed", record.file, waits)
+    for line in preview.lines(store, record):
+        say(line)
     for other in saved.similar:
         say(str(other))
         replacing = (*record.supersedes, other.record.id)

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from teamlore.bans import preview
 from teamlore.cli.common import (
     decision_options,
     examples,
@@ -15,7 +16,7 @@ from teamlore.cli.common import (
     spec_options,
     type_option,
 )
-from teamlore.cli.output import is_interactive, print_json, print_outcome
+from teamlore.cli.output import is_interactive, print_json, print_outcome, say
 from teamlore.errors import BadUsage, LoreError
 from teamlore.inbox import edit as editing
 from teamlore.memory.tuning import file_of
@@ -51,6 +52,9 @@ def edit(name: str, as_json: bool, **options: Any) -> None:
     store, changes = open_store(), given(options)
     record = editing.edit(store, name, editing.Changes(**changes)) if changes else in_editor(store, name)
     print_outcome(record, as_json, "Saved", file_of(record))
+    if not as_json and (not changes or preview.depends_on(changes)):
+        for line in preview.lines(store, record):
+            say(line)
 
 
 @click.command(epilog=examples("teamlore forget 7hq2", "teamlore forget k3f9 --erase"))

@@ -1,7 +1,8 @@
 import click
 
+from teamlore.bans import preview
 from teamlore.cli.common import all_option, examples, explain_option, id_argument, json_option, kind_option, open_store
-from teamlore.cli.output import hint, print_json, print_record, print_row, print_rows, why_matched
+from teamlore.cli.output import hint, print_json, print_record, print_row, print_rows, say, why_matched
 from teamlore.memory import find
 from teamlore.text.plain import count
 
@@ -62,14 +63,19 @@ def list_records(kind: str | None, all: bool, without_cues: bool, as_json: bool)
 
 @click.command(epilog=examples("teamlore show k3f9"))
 @id_argument
+@click.option("--matches", is_flag=True, help="Also list what its bans match in the repository today.")
 @json_option
-def show(name: str, as_json: bool) -> None:
+def show(name: str, matches: bool, as_json: bool) -> None:
     """Show one record in full.
 
     The first four characters of its id are usually enough.
     """
-    record = find.read(open_store(), name)
+    store = open_store()
+    record = find.read(store, name)
+    found = preview.preview(store, record, is_brief=False) if matches else None
     if as_json:
-        print_json(record.to_json(body=True))
-    else:
-        print_record(record)
+        print_json(record.to_json(body=True) | ({"matches": found and found.to_json()} if matches else {}))
+        return
+    print_record(record)
+    if matches:
+        say("\n" + "\n".join(found.lines() if found else ["It has no ban that could match a file known to git."]))

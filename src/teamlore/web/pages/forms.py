@@ -5,6 +5,8 @@ from typing import Any
 
 from starlette.responses import Response
 
+from teamlore.bans import preview
+from teamlore.bans.inheriting import require_no_ban_on_choice
 from teamlore.errors import LoreError
 from teamlore.inbox import edit, saving
 from teamlore.memory import find
@@ -46,11 +48,13 @@ def decide(visit: Visit) -> Response:
         typed = _altered(visit, _inherited(as_shown))
         for each in as_shown:
             require_as_shown(visit.store, each)
+        require_no_ban_on_choice(given["title"], given, as_shown)
         record = saving.decide(
             visit.store, given.pop("title"), supersedes=visit.get("supersedes").split(), **given
         ).record
     except LoreError as error:
         return new(visit, typed, *refused(error))
+    visit.notices.extend(preview.lines(visit.store, record))
     return visit._replace(form={"back": f"/record?id={record.id}"}).done("Decided", record)
 
 
@@ -80,6 +84,8 @@ def save(visit: Visit) -> Response:
         )
     except LoreError as error:
         return existing(visit, typed, *refused(error))
+    if preview.depends_on(typed):
+        visit.notices.extend(preview.lines(visit.store, record))
     return visit.done("Saved", record)
 
 

@@ -1,0 +1,61 @@
+"""What a person is told when a ban is saved."""
+
+import pytest
+from support import Server
+
+from teamlore.bans import preview
+
+
+@pytest.fixture
+def project(repo):
+    repo.write("requirements.txt", "requests==2.31\n")
+    repo.write("src/a.py", "# requests are retried\nimport requests\n")
+    repo.write("build/b.py", "import requests\n")
+    repo.write(".gitignore", "build/\n")
+    return repo
+
+
+def places(record):
+    return [(each["file"], each["line"]) for each in record["matches"]["places"]]
+
+
+def test_a_saved_ban_shows_its_matches_and_the_exact_form(project):
+    said = project.lore("decide", "Use httpx, not requests", "--why", "Async", "--forbid", "requests").stdout
+    assert "3 places in 2 files" in said
+    assert "src/a.py:1 # requests are retried" in said
+    assert "--forbid-dependency requests" in said
+
+
+def test_each_kind_of_ban_is_matched_as_it_is_enforced(project, lore):
+    exact = lore.decide("Use httpx", "Async", forbid_dependencies=["requests"])
+    assert (places(exact), exact["matches"]["advice"]) == ([("requirements.txt", 1), ("src/a.py", 2)], [])
+    assert places(lore.decide("Frozen", "Generated", forbid_edits=["src/**"])) == [("src/a.py", 1)]
+    scoped = lore.decide("No retries", "Slow", forbid=["retried"], paths=["docs/**"])
+    assert (scoped["matches"]["count"], scoped["matches"]["advice"]) == (0, [])
+    assert lore.decide("Use bun", "Fast", forbid_commands=["npm"])["matches"] is None
+
+
+def test_an_edit_shows_the_matches_only_when_it_bears_on_them(project, lore):
+    rule = lore.decide("Use httpx", "Async")
+    assert "src/a.py:2" in project.lore("edit", rule.id, "--forbid-dependency", "requests").stdout
+    assert "match" not in project.lore("edit", rule.id, "--why", "It is async").stdout
+
+
+def test_an_agents_proposal_shows_its_matches(project):
+    with Server(project.path) as server:
+        said = server.call("remember", kind="decision", text="Use httpx", why="Async", forbid=["requests"])
+    assert "3 places in 2 files" in said
+
+
+def test_the_chat_names_the_command_that_shows_every_match(project):
+    told = project.hook("UserPromptSubmit", prompt="decide: Use httpx because it is async; forbid: requests")
+    (rule,) = project.json("list")
+    assert f"teamlore show {rule['id']} --matches" in told["systemMessage"]
+    assert places(project.json("show", rule["id"], "--matches"))[1:] == [("src/a.py", 1), ("src/a.py", 2)]
+
+
+def test_files_that_there_was_no_time_for_are_counted(project, lore, monkeypatch):
+    monkeypatch.setattr(preview, "_SECONDS", -1)
+    found = lore.decide("Use httpx", "Async", forbid=["requests"])["matches"]
+    assert found["count"] == 0
+    assert found["unsearched"] >= 3
