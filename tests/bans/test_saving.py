@@ -32,7 +32,7 @@ def test_each_kind_of_ban_is_matched_as_it_is_enforced(project, lore):
     assert places(lore.decide("Frozen", "Generated", forbid_edits=["src/**"])) == [("src/a.py", 1)]
     scoped = lore.decide("No retries", "Slow", forbid=["retried"], paths=["docs/**"])
     assert (scoped["matches"]["count"], scoped["matches"]["advice"]) == (0, [])
-    assert lore.decide("Use bun", "Fast", forbid_commands=["npm"])["matches"] is None
+    assert "matches" not in lore.decide("Use bun", "Fast", forbid_commands=["npm"])
 
 
 def test_an_edit_shows_the_matches_only_when_it_bears_on_them(project, lore):

@@ -30,11 +30,10 @@ class Saved:
         return self._store.read(lambda index: said_again.by_record(self._store.place, index)).get(self.record.id)
 
     def to_json(self) -> dict[str, Any]:
-        matches = preview.preview(self._store, self.record)
-        return self.record.to_json(body=True) | {
-            "similar": [other.to_json() for other in self.similar],
-            "matches": matches and matches.to_json(),
-        }
+        data = self.record.to_json(body=True) | {"similar": [other.to_json() for other in self.similar]}
+        if matches := preview.preview(self._store, self.record):
+            data["matches"] = matches.to_json()
+        return data
 
 
 def decide(store: Store, choice: str, *, said: str = "", repeats: str = "", **parts: Any) -> Saved:
