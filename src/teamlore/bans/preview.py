@@ -75,11 +75,11 @@ def preview(store: Store, rule: Record, *, is_brief: bool = True) -> Preview | N
     """In brief, it is bounded in time. Nothing outside git, which alone knows the project's files from the rest."""
     if not applies(rule) or not git.top_level(store.place.root):
         return None
-    deadline = time.monotonic() + _SECONDS if is_brief else float("inf")
-    files = sorted(set(git.names(store.place.root, "ls-files", "-z", "-co", "--exclude-standard", "--", ":!.lore")))
-    advice = list(_exact_forms(store, rule, files))
 
     def search(index: Index) -> Preview:
+        deadline = time.monotonic() + _SECONDS if is_brief else float("inf")
+        files = sorted(set(git.names(store.place.root, "ls-files", "-z", "-co", "--exclude-standard", "--", ":!.lore")))
+        advice = list(_exact_forms(store, rule, files))
         judge = Judge(store, index, index.bans(Where(rows=index.rows_of([rule.id]))))
         matches, searched = [], 0
         for file in files:

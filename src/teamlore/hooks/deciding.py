@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from teamlore.bans import preview
 from teamlore.conversations import drafts, typed
 from teamlore.conversations.chat import Question, their_words
 from teamlore.conversations.chat_commands import Word
@@ -50,6 +51,8 @@ def _carry_out(exchange: Exchange, word: Word, offered: Mapping[str, str]) -> bo
     if undo:
         lines.append(f"To undo, type: {undo} {record.id}")
     exchange.notify(" ".join(lines), must_see=True)
+    if word.verb == "decide" and preview.applies(record):
+        notices.append(preview.command(record))  # A hook may not search the repository.
     for notice in filter(None, notices):
         exchange.notify(notice, must_see=True)
     exchange.remark(

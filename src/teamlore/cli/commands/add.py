@@ -88,9 +88,10 @@ def report_decision(store: Store, saved: saving.Saved, as_json: bool) -> None:
     else:
         waits = f"It is not in force until a person runs `teamlore accept {record.id}`."
         print_outcome(record, False, "Proposed", record.file, waits)
+    similar = saved.similar  # First, since after git has run the store's files are listed again.
     for line in preview.lines(store, record):
         say(line)
-    for other in saved.similar:
+    for other in similar:
         say(str(other))
         replacing = (*record.supersedes, other.record.id)
         if record.is_heard:
