@@ -4,6 +4,7 @@ import builtins
 import re
 from collections.abc import Iterator
 
+_OPERATORS = "=!<>&|+-*"
 _JAVASCRIPT_GLOBALS = "eval alert confirm prompt fetch open escape unescape"
 _RUBY_GLOBALS = "eval puts print p pp system exec open sleep exit"
 _GO_GLOBALS = "print println panic recover"
@@ -39,7 +40,11 @@ def _pattern(banned: str) -> str:
             # The look back comes after the word, as a search is much faster for a pattern that starts with letters.
             piece += rf"(?<![\w$]{piece})(?![\w$])"
         pieces.append(piece if pieces or token != "." else r"\.")
-    return r"\s*".join(pieces)
+    # An operator is whole too: `==` is not in `===` or `!==`.
+    first, last = banned.strip()[0], banned.strip()[-1]
+    before = f"(?<![{re.escape(_OPERATORS if first == '=' else first)}])" if first in _OPERATORS else ""
+    after = f"(?![={re.escape(last)}])" if last in _OPERATORS else ""
+    return before + r"\s*".join(pieces) + after
 
 
 def _written(pattern: str, uncommented: str, code: str) -> Iterator[int]:

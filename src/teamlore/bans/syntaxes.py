@@ -1,4 +1,4 @@
-"""How comments and strings are written in the languages whose imports are read.
+"""How comments and strings are written in the commonest languages.
 
 Pygments needs about 250 ms for 2,000 lines of Python, which a hook does not have. These tables name only what is not
 code. Each pattern starts with a plain character, so that the search skips the code in between at once.
@@ -28,6 +28,7 @@ _HASH = r"#[^\n]*"
 _LINE = tuple(rf"{quote}(?<!\\{quote})(?:[^{quote}\\\n]++|\\\r?.)*+{quote}" for quote in "\"'")
 _LINES = tuple(rf"{quote}(?:[^{quote}\\]++|\\.)*+{quote}?" for quote in "\"'")
 _TRIPLE = tuple(rf"{quote * 3}(?:[^{quote}\\]++|\\.|{quote}(?!{quote * 2}))*+(?:{quote * 3})?" for quote in "\"'")
+_CHARACTER = r"'(?:[^'\\]|\\.[^'\n]{0,8})'"
 # A slash divides after a value, and opens a regular expression anywhere else.
 _NO_VALUE = r"(?:(?<=[(,=:\[!&|?{;~\n]/)|(?<=[(,=:\[!&|?{;~> \t][ \t]/)(?! )|(?<=return /)|(?<=when /)|(?<=if /))"
 _EXPRESSION = rf"/{_NO_VALUE}(?:[^/\\\[\n]++|\\[^\n]|\[(?:[^\]\\\n]|\\[^\n]){{0,500}}+\]){{1,500}}+/"
@@ -51,7 +52,7 @@ JAVASCRIPT = Syntax((*_SLASHES, r"<!--.*?(?:-->|\Z)"), (*_LINE, _EXPRESSION, _JS
 GO = Syntax(_SLASHES, (*_LINE, "`[^`]*`?"))
 RUST = Syntax(
     _NESTED,
-    (r'r(?<![^\Wbc]r)(?P<marks>#*+)".*?(?:"(?P=marks)|\Z)', _LINES[0], r"'(?:[^'\\]|\\.[^'\n]{0,8})'"),
+    (r'r(?<![^\Wbc]r)(?P<marks>#*+)".*?(?:"(?P=marks)|\Z)', _LINES[0], _CHARACTER),
 )
 RUBY = Syntax(
     (_HASH, r"=(?<![^\n]=)begin\b.*?(?:\n=end|\Z)", r"\n__END__\b.*"),
@@ -65,9 +66,10 @@ RUBY = Syntax(
     (
         Template('"', '"', r"#\{"),
         Template("`", "`", r"#\{"),
-        Template(r'<<(?:[~-]|(?="?[A-Z]))"?(?P<tag>\w+)[^\n]*', r"\n[ \t]*TAG(?=\r?\n|\Z)", r"#\{"),
+        Template(r'<<(?<![\w)\]]<<)(?:[~-]|(?="?[A-Z]))"?(?P<tag>\w+)[^\n]*', r"\n[ \t]*TAG(?=\r?\n|\Z)", r"#\{"),
     ),
 )
+C = Syntax(_SLASHES, (r'R"(?P<marks>\w*)\(.*?(?:\)(?P=marks)"|\Z)', _LINE[0], _CHARACTER))
 JAVA = Syntax(_SLASHES, (_TRIPLE[0], *_LINE))
 KOTLIN = Syntax(_SLASHES, (_TRIPLE[1], _LINE[1]), (Template('"""', '"""', r"\$\{"), Template('"', r'"|\n', r"\$\{")))
 
@@ -79,6 +81,7 @@ BY_SUFFIX = {
         ("go", GO),
         ("rs", RUST),
         ("rb rake gemspec ru gemfile rakefile", RUBY),
+        ("c h cc cpp cxx hpp hh", C),
         ("java", JAVA),
         ("kt kts groovy gradle scala sbt", KOTLIN),
     )
