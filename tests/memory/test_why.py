@@ -135,11 +135,15 @@ def test_why_needs_no_init_and_leaves_nothing(bare):
     assert sorted(each.name for each in bare.path.iterdir()) == [".git", "docs", "src"]
 
 
-def test_the_file_filter_names_only_tied_decisions(repo, store):
+def test_a_diff_and_the_file_filter_name_only_tied_decisions(repo, store):
     adr(repo)
     adr(repo, "docs/adr/0001-cents.md", "Keep cents")
     repo.write("tax.py", "# ADR-12\n")
     repo.commit()
+    repo.write("tax.py", "# ADR-12\nrate = 2\n")
+    [finding] = Lore.check(repo.path, diff="HEAD")
+    assert (finding.code, finding.severity, finding.file, finding.line) == ("governed-file", "note", "tax.py", 2)
+    assert "Round per line" in finding.message
     assert [each.title for each in browse.decisions(store, path="tax.py").records] == ["Round per line"]
     assert browse.decisions(store, path="absent.py").records == []
 
