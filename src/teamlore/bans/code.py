@@ -90,9 +90,9 @@ def _imported(banned: str, path: str, text: str) -> Iterator[int]:
     is_whole = table.of_source(path, text) is python
     for each in table.imports(path, text):
         parts = re.findall(r"[\w-]+", f"{each.module} {each.member}")
-        if not each.local or each.module.startswith("."):
+        if not each.local or each.module.startswith(".") or (is_whole and parts[:1] != wanted[:1]):
             continue
-        for tail in (parts[at:] for at in range(1 if is_whole else len(parts))):
+        for tail in (parts[at:] for at in range(len(parts))):
             if tail[: len(wanted)] == wanted and call in ("", "(", "()"):
                 yield each.at
             if tail == wanted[: len(tail)]:

@@ -32,7 +32,7 @@ _CHARACTER = r"'(?:[^'\\]|\\.[^'\n]{0,8})'"
 # A slash divides after a value, and opens a regular expression anywhere else.
 _NO_VALUE = r"(?:(?<=[(,=:\[!&|?{;~\n]/)|(?<=[(,=:\[!&|?{;~> \t][ \t]/)(?! )|(?<=return /)|(?<=when /)|(?<=if /))"
 _EXPRESSION = rf"/{_NO_VALUE}(?:[^/\\\[\n]++|\\[^\n]|\[(?:[^\]\\\n]|\\[^\n]){{0,500}}+\]){{1,500}}+/"
-_JSX_TEXT = r">(?<=[\w\"'}/]>)[^<>{};=\"`]++(?=</)"
+_JSX_TEXT = r">(?<=[\w\"'}/]>)[^<>{};=\"`]++(?=</(?!script))"
 
 
 def _f_string(quote: str) -> Template:

@@ -49,7 +49,7 @@ def imports(source: Source) -> Iterator[Import]:
         r'(?:require|import)\s*\(\s*(?P<module>"++)\s*[,)](?:\.(?P<member>\w+))?',
     )
     for form in forms:
-        for found in re.finditer(r"(?=[icelvr])(?<![\w$.])" + form, source.code):
+        for found in re.finditer(r"(?=[icelvr])(?<![\w$])(?<![^.]\.)" + form, source.code):
             at, module = found.start("module"), source.literal(found, "module").removeprefix("node:")
             whole, _, members = re.sub(r"\btype\b", "", found["names"] or "").partition("{")
             local = "".join(re.findall(r"[\w$]+", whole)[-1:])

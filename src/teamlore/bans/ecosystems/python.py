@@ -68,8 +68,10 @@ def _setup_cfg(text: str) -> Iterator[Entry]:
 def _setup_py(text: str) -> Iterator[Entry]:
     """The strings given for requirements, directly or through a variable."""
     import ast
+    import warnings
 
-    nodes = list(ast.walk(ast.parse(text)))
+    with warnings.catch_warnings(action="ignore"):
+        nodes = list(ast.walk(ast.parse(text)))
     assigned = {ast.unparse(node.targets[0]): node.value for node in nodes if isinstance(node, ast.Assign)}
     keywords = ("install_requires", "extras_require", "setup_requires", "tests_require")
     values: list[ast.AST] = [node.value for node in nodes if isinstance(node, ast.keyword) and node.arg in keywords]

@@ -73,7 +73,9 @@ def sections(document: Any, paths: str, text: str) -> Iterator[tuple[Any, int]]:
 
 
 def _key_position(key: str, text: str, start: int) -> int:
-    found = re.compile(rf"""(?<![\w-]){re.escape(str(key))}["']?\s*[]=:.]""").search(text, start)
+    found = re.compile(rf"""(?m)(?:^|[\[.{{,"'])[ \t]*\b{re.escape(key)}(?:["']\s*:|["']?[ \t]*[]=.])""").search(
+        text, start
+    )
     return found.start() if found else start
 
 
