@@ -17,7 +17,7 @@ from teamlore.ties.saved import CITES, NAMED, SYMBOL, Ties
 
 MOST = 5  # Decisions, in both tiers together.
 _MOST_BY_TIES = 2  # Of those in full, where there is a topic.
-_SURE, _WORTH_NAMING, _LEAST = 2.2, 0.7, 1 / 3  # The second is for the best candidate, the third for those beside it.
+_SURE, _WORTH_NAMING, _LEAST = 2.1, 0.7, 1 / 3  # The second is for the best candidate, the third for those beside it.
 _DIRECT = {CITES: 0.5, NAMED: 0.25, SYMBOL: 0.25}
 _NEARBY = 1 / 3
 _POPULAR, _MUCH_CITED = 0.75, 30  # What the most cited record gains, if at least this many files cite it.
