@@ -42,7 +42,9 @@ def write(
     outline = task_list.plan_of(store, task)
     plan = f"## The plan that it is part of ({outline.file})\n\n{outline.body}" if outline else ""
     for_memory = min(room - min(size(plan), room // 2), 2 * store.settings.budget_session * TOKEN_BYTES)
-    ties = current(store)
+    ties = Ties.saved(store.place)
+    if not ties.kept("signature"):  # Each session's start brings them up to date, so a run builds only the first.
+        ties = current(store)
     memory = store.read(lambda index: _memory(store, index, ties, task, history, max(for_memory // TOKEN_BYTES, 1)))
     plan = _start(visible(plan), room - size(memory.text))
     return filled(memory=memory.text, spec=spec, plan=plan, tries=history).strip() + "\n", memory
