@@ -42,9 +42,17 @@ def is_raw(terminal):
     return not termios.tcgetattr(terminal)[3] & termios.ICANON
 
 
-def test_the_first_screen_leads_with_six_commands(bare):
+def test_the_first_screen_leads_with_a_few_commands(bare):
     first = bare.lore("--help").stdout.partition("Start here:\n")[2].partition("\n\n")[0]
-    assert [line.split()[0] for line in first.splitlines()] == ["init", "decide", "note", "inbox", "search", "doctor"]
+    assert [line.split()[0] for line in first.splitlines()] == [
+        "init",
+        "learn",
+        "decide",
+        "note",
+        "inbox",
+        "search",
+        "doctor",
+    ]
 
 
 def test_help_is_also_a_word(bare):

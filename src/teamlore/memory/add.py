@@ -17,13 +17,14 @@ from teamlore.text.plain import one_line
 
 
 @inputs.public
-def decide(store: Store, /, choice: str, *, why: str = "", **parts: Any) -> Record:
+def decide(store: Store, /, choice: str, *, why: str = "", supersedes: Sequence[str] = (), **parts: Any) -> Record:
     if not inputs.prose(why) and not parts.get("question"):
         raise BadUsage("A decision needs its reason, so that the next agent knows when it applies. Say why.")
     record = drafted(store, choice, why=why, **parts)
-    if store.actor.agent:
-        return propose(store, record)
     with store.place.lock():
+        record = record.with_values(supersedes=_ids(store, supersedes))
+        if store.actor.agent:
+            return _proposed(store, record)
         if same := _held_already(store, record):
             return same if same.is_rule else signing.sign(store, same)
         return signing.create_signed(store, record)
@@ -61,7 +62,7 @@ def drafted(
     )
     return record.with_values(
         revisit_on=inputs.day(revisit_on),
-        supersedes=tuple(dict.fromkeys(_ids(store, supersedes))),
+        supersedes=_ids(store, supersedes),
         **{name: ban_inputs.tidied(store, name, given) for name, given in bans.items()},
     )
 
@@ -69,16 +70,20 @@ def drafted(
 def propose(store: Store, record: Record) -> Record:
     """Save a decision that waits for a person, unless it is there already."""
     with store.place.lock():
-        if same := _held_already(store, record):
-            return same
-        plain = store.read(lambda index: same_as(index, record.with_values(supersedes=())))
-        if not plain or plain.status != "proposed":
-            return writes.create(store, record)
-        # The agent was told of a rule on the same subject, and has said it again with the link.
-        linked: dict[str, Any] = {"supersedes": record.supersedes}
-        if record.said:
-            linked |= {"said": record.said, **quote_seal(plain.with_values(**linked), record.said)}
-        return writes.update(store, plain, lambda text, _: change(text, linked))
+        return _proposed(store, record)
+
+
+def _proposed(store: Store, record: Record) -> Record:
+    if same := _held_already(store, record):
+        return same
+    plain = store.read(lambda index: same_as(index, record.with_values(supersedes=())))
+    if not plain or plain.status != "proposed":
+        return writes.create(store, record)
+    # The agent was told of a rule on the same subject, and has said it again with the link.
+    linked: dict[str, Any] = {"supersedes": record.supersedes}
+    if record.said:
+        linked |= {"said": record.said, **quote_seal(plain.with_values(**linked), record.said)}
+    return writes.update(store, plain, lambda text, _: change(text, linked))
 
 
 def _held_already(store: Store, record: Record) -> Record | None:
@@ -88,8 +93,8 @@ def _held_already(store: Store, record: Record) -> Record | None:
     return same
 
 
-def _ids(store: Store, names: Sequence[str]) -> list[str]:
-    return store.read(lambda index: [index.named(name).id for name in names]) if names else []
+def _ids(store: Store, names: Sequence[str]) -> tuple[str, ...]:
+    return store.read(lambda index: tuple(dict.fromkeys(index.named(name).id for name in names))) if names else ()
 
 
 @inputs.public

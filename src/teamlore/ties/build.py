@@ -10,6 +10,7 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple, TypeVar
 
+from teamlore.records.actor import Actor
 from teamlore.records.record import Record
 from teamlore.store import files
 from teamlore.store.effort import Effort
@@ -172,4 +173,4 @@ def _database(settled: Mapping[str, tuple[list[Tie], list[str]]], kept: Mapping[
 
 
 if __name__ == "__main__":
-    current(Store.open(sys.argv[1])._replace(effort=Effort(discover=False)))
+    current(Store.open(sys.argv[1], Actor("teamlore"))._replace(effort=Effort(discover=False)))
