@@ -14,7 +14,7 @@ from measure import Folder, Sample, expect
 
 TEAMLORE = str(Path(sysconfig.get_path("scripts")) / "teamlore")
 
-_FLOOR = """
+FLOOR = """
 import json, os, sqlite3
 for folder in (".lore/decisions", ".lore/notes"):
     for entry in os.scandir(folder):
@@ -79,7 +79,7 @@ class Repository:
         self._checked = False
 
     def floor(self) -> Sample:
-        return self.folder.run(sys.executable, "-c", _FLOOR)
+        return self.folder.run(sys.executable, "-c", FLOOR)
 
     def with_conversations(self) -> "Repository":
         if not (spoken := self.folder.path.with_suffix(".conversations")).exists():
