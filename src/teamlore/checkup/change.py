@@ -15,6 +15,9 @@ from teamlore.system import git
 
 
 def findings(store: Store, ref: str, select: Sequence[str]) -> list[Finding]:
+    if "forbidden-line" in select:  # Or a ban that could not be checked would pass.
+        select = [*select, "unchecked-ban"]
+
     def wanted(found: list[Finding], settings: Settings) -> list[Finding]:
         # Comments are not read here, or the change that breaks a ban could also lift it.
         return run_rules.wanted(found, settings, lambda _: None, select)

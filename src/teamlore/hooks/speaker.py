@@ -3,7 +3,6 @@
 import os
 from contextlib import suppress
 
-from teamlore.conversations import typed
 from teamlore.hooks.exchange import Exchange
 from teamlore.hosts import relayed, speaker
 from teamlore.hosts.environment import started_by_agent
@@ -29,6 +28,8 @@ def sender(exchange: Exchange) -> str:
 
 def note_words(exchange: Exchange, asked: str, answer: str = "") -> None:
     """Note what the person typed, so that a quote of it can be verified, or a password in it is never saved."""
+    from teamlore.conversations import typed  # Tool hooks load this module too, and must start fast.
+
     place, event = exchange.store.place, exchange.event
     words = answer or event.prompt
     if asked:
