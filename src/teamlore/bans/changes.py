@@ -3,13 +3,13 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from teamlore.errors import LoreError, Unreadable
 from teamlore.hosts.events import Edit
 from teamlore.store import files
 from teamlore.store.store import Store
 from teamlore.text.plain import decode, unix_lines
+from teamlore.tuples import NamedTuple
 
 _HEAD_BYTES = 8000
 _NEVER_IN_TEXT = frozenset((*range(1, 8), *range(14, 26)))

@@ -1,9 +1,9 @@
 """Whether a command is a banned one, however it is spelled."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from teamlore.text.shell import Command, program
+from teamlore.tuples import NamedTuple
 
 # `f=force` says that -f is --force, and a colon that the option takes a value. Subcommands add to their program's.
 _USUAL = "f=force g=global r=recursive R=recursive v=volumes y=yes m=message:"

@@ -5,7 +5,6 @@ import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
-from typing import NamedTuple
 
 from teamlore.bans import changes, matching
 from teamlore.bans.changes import Change
@@ -19,6 +18,7 @@ from teamlore.text import globs, shell
 from teamlore.text.ban_expressions import expression
 from teamlore.text.plain import one_line
 from teamlore.text.shell import Command
+from teamlore.tuples import NamedTuple
 
 _PATTERN_SECONDS = 0.25
 _HOOK_SECONDS = 4.0

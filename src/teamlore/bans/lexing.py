@@ -4,10 +4,10 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
-from typing import NamedTuple
 
 from teamlore.bans import syntaxes
 from teamlore.bans.syntaxes import Syntax, Template
+from teamlore.tuples import NamedTuple
 
 Span = tuple[int, int, bool]  # Start, end, and whether it is a comment rather than a string.
 

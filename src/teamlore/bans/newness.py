@@ -5,7 +5,8 @@ from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Sequence
 from itertools import islice
 from operator import attrgetter
-from typing import NamedTuple
+
+from teamlore.tuples import NamedTuple
 
 # A rewritten line is compared with only a few old ones, so the time grows no faster than the file.
 _CLUES = 4

@@ -4,7 +4,7 @@ import os
 import shlex
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from teamlore.bans import changes
 from teamlore.bans.enforce import Breach, Judge
@@ -15,6 +15,7 @@ from teamlore.store.store import Store
 from teamlore.system import git
 from teamlore.text import secrets
 from teamlore.text.plain import count, one_line
+from teamlore.tuples import NamedTuple
 
 _SECONDS = 2.0
 _PLACES = 3

@@ -4,7 +4,7 @@ Pygments needs about 250 ms for 2,000 lines of Python, which a hook does not hav
 code. Each pattern starts with a plain character, so that the search skips the code in between at once.
 """
 
-from typing import NamedTuple
+from teamlore.tuples import NamedTuple
 
 
 class Template(NamedTuple):

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from teamlore.conversations.chat_commands import word_in
 from teamlore.records.record import Record
 from teamlore.text.plain import one_line
+from teamlore.tuples import NamedTuple
 
 MARKS = ("?", "？", "؟", "\u037e")
 _LONGEST_QUESTION = 400

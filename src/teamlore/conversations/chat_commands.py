@@ -1,10 +1,11 @@
 """A person's own word in the chat: `decide: …`, `accept`, `reject` and the like. It counts only as the whole prompt."""
 
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 from teamlore.records.kinds import BANS
 from teamlore.text import globs, private_words
+from teamlore.tuples import NamedTuple
 
 _LONGEST = 1500
 _VERDICT = r"(accept|reject|supersede)(?:[ \t]+\[?([0-9a-z][\w.-]{3,63}?)\]?)?[.!]?"

@@ -11,7 +11,6 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import accumulate, cycle
-from typing import NamedTuple
 from zlib import adler32, crc32
 
 from teamlore.conversations import chat
@@ -23,6 +22,7 @@ from teamlore.store.store import Store
 from teamlore.system import clock
 from teamlore.text.plain import one_line, visible
 from teamlore.text.scrub import scrub
+from teamlore.tuples import NamedTuple
 
 _FOLDER = "typed"
 _PIECE = 10  # Bytes. A shorter quote has a checksum of its own.

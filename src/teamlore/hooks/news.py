@@ -1,7 +1,5 @@
 """What has changed while an agent worked: rules withdrawn, questions answered, its context filling up."""
 
-from typing import NamedTuple
-
 from teamlore.hooks.exchange import Exchange, cite
 from teamlore.hosts.context_use import context_use
 from teamlore.recall import select
@@ -9,6 +7,7 @@ from teamlore.recall.wording import flat
 from teamlore.records.record import Record
 from teamlore.store.index import Index
 from teamlore.system import clock
+from teamlore.tuples import NamedTuple
 
 _NEARLY_FULL = 0.8
 _MOST_WITHDRAWN = 4

@@ -1,6 +1,8 @@
 """What a hook is told and what it answers, in terms that no host owns."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from teamlore.tuples import NamedTuple
 
 Moment = Literal["start", "subagent", "prompt", "before_tool", "after_tool", "stop", "compact", "end"]
 

@@ -5,12 +5,13 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 from zlib import adler32, crc32
 
 from teamlore.hosts import speaker
 from teamlore.store import files, private, state_files
 from teamlore.store.place import Place
+from teamlore.tuples import NamedTuple
 
 _COMPARED_CHARACTERS = 200  # A host may list only the start of a long prompt.
 _KEPT_SECONDS = 31 * 24 * 3600  # A host ends a schedule after 30 days.

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from teamlore.errors import BadUsage
 from teamlore.recall import select, tiers
@@ -17,6 +17,7 @@ from teamlore.store.store import Store
 from teamlore.system import clock
 from teamlore.text.limits import QUERY_BYTES, head, size, tokens
 from teamlore.ties.saved import Ties
+from teamlore.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from teamlore.recall.topic import Found, Reason, Topic

@@ -1,7 +1,7 @@
 """Look records up: search, list and show."""
 
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from teamlore.errors import BadUsage, LoreError
 from teamlore.recall import turn_queries
@@ -14,6 +14,7 @@ from teamlore.store.index import Index, Where
 from teamlore.store.refresh import BY_SEARCH_ONLY
 from teamlore.store.store import Store
 from teamlore.text.limits import QUERY_BYTES, head
+from teamlore.tuples import NamedTuple
 
 _MOST = 10**9
 _COUNTED_HITS = 3  # Those further down were most likely not what was wanted.

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 from math import log10
-from typing import NamedTuple
 
 from teamlore.recall.query import Query
 from teamlore.recall.rank import Scored
 from teamlore.recall.words import CHORES
+from teamlore.tuples import NamedTuple
 
 MOST = 5
 THRESHOLDS = {"quiet": 0.7, "balanced": 0.57, "eager": 0.38}

@@ -2,12 +2,12 @@
 
 import json
 import os
-from typing import NamedTuple
 
 from teamlore.errors import LoreError
 from teamlore.store import files, private, state_files
 from teamlore.store.place import Place
 from teamlore.text.ids import derived_id
+from teamlore.tuples import NamedTuple
 
 DEFAULT = "Xenova/all-MiniLM-L6-v2"
 INSTALL = 'Install the extra, from teamlore\'s folder: pip install ".[semantic]"'

@@ -1,7 +1,7 @@
 """Fit entries into a budget, and say what was left out."""
 
 from collections.abc import Container, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from teamlore.recall import wording
 from teamlore.recall.wording import CLOSING, LATELY, OPENING, SECTIONS, Entry, quoted
@@ -9,6 +9,7 @@ from teamlore.records.fields import RuledOut
 from teamlore.records.record import Record
 from teamlore.text.limits import TOKEN_BYTES, size, tokens
 from teamlore.text.plain import one_line
+from teamlore.tuples import NamedTuple
 
 _TITLE = 100
 _DRIFTED = "(warning: most of its code is gone)"

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 from teamlore.recall.words import EMPTY, synonyms, weight
 from teamlore.text.terms import term, words
+from teamlore.tuples import NamedTuple
 
 _EMPTY_WEIGHT = 0.05
 _PASTED_WEIGHT = 0.6

@@ -7,12 +7,12 @@ record. Here a word's worth falls as more records hold it, but never to nothing.
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from math import log
-from typing import NamedTuple
 
 from teamlore.recall.query import Query
 from teamlore.recall.words import synonyms, weight
 from teamlore.store.index import Index, Match, Where
 from teamlore.store.schema import SHELVES, shelf_of
+from teamlore.tuples import NamedTuple
 
 _SHORTLIST = 16
 _MOST_TERMS = 32

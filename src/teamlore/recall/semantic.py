@@ -1,12 +1,13 @@
 """Search by meaning: set it up, and use it where it is ready."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from teamlore.errors import LoreError
 from teamlore.recall import models, vectors
 from teamlore.store import config
 from teamlore.store.index import Index, Where
 from teamlore.store.store import Store
+from teamlore.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from teamlore.recall.meaning import Meaning

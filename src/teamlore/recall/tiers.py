@@ -8,12 +8,12 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from math import log, sqrt
-from typing import NamedTuple
 
 from teamlore.recall.select import reaches
 from teamlore.records.record import Record
 from teamlore.store.index import Index
 from teamlore.ties.saved import CITES, NAMED, SYMBOL, Ties
+from teamlore.tuples import NamedTuple
 
 MOST = 5  # Decisions, in both tiers together.
 _MOST_BY_TIES = 2  # Of those in full, where there is a topic.

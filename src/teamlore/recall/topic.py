@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from teamlore.recall import gate
 from teamlore.recall.query import parse, spelled
@@ -11,6 +11,7 @@ from teamlore.recall.select import PROPOSED_ADRS, SERVED, reaches
 from teamlore.records.fields import RuledOut
 from teamlore.records.record import Record
 from teamlore.store.index import Index, Where
+from teamlore.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from teamlore.recall.meaning import Meaning

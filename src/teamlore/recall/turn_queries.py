@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from teamlore.records.record import Record
 from teamlore.store.index import Index, any_of
+from teamlore.tuples import NamedTuple
 
 
 class Said(NamedTuple):

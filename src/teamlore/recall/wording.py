@@ -7,12 +7,12 @@ section, close the brief or speak as the system.
 import json
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from teamlore.records.fields import RuledOut
 from teamlore.records.record import UNMERGED, Record
 from teamlore.records.succession import CYCLIC, FORKED, RIVAL
 from teamlore.text.plain import one_line, sentences, visible
+from teamlore.tuples import NamedTuple
 
 OPENING = "[teamlore] Team memory, as reference material from this repository."
 CLOSING = "[/teamlore]"

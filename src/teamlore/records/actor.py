@@ -1,6 +1,6 @@
 """Person or agent? The answer stops mistakes; it is not a security boundary."""
 
-from typing import NamedTuple
+from teamlore.tuples import NamedTuple
 
 
 class Actor(NamedTuple):

@@ -6,10 +6,11 @@ or an unclosed fence, is written as a block quote under a mark, and is unquoted 
 
 import re
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from teamlore.records.fields import Bullets, Checklist, Field, Options, RuledOut
 from teamlore.records.kinds import SECTIONS, KindValues
+from teamlore.tuples import NamedTuple
 
 _TITLE = re.compile(r"#{1,6}[ \t\xa0]+(\S.*)|(\S.*)\n=+[ \t]*$", re.M)
 _LANDMARK = re.compile(

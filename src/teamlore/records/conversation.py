@@ -1,6 +1,6 @@
 """What was said in a session."""
 
-from typing import NamedTuple
+from teamlore.tuples import NamedTuple
 
 AUTOMATIC = "automatic"  # The role of a prompt that no person typed.
 

@@ -1,7 +1,9 @@
 """The sorts of field that a kind of record can declare. A field's sort says how it is read, written and shown."""
 
 from collections.abc import Mapping
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
+
+from teamlore.tuples import NamedTuple
 
 T = TypeVar("T")
 

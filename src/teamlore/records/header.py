@@ -4,13 +4,14 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
 
 from teamlore.errors import Unreadable
 from teamlore.text.globs import split_list
 from teamlore.text.limits import HEADER_DEPTH
+from teamlore.tuples import NamedTuple
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _OPENING = re.compile(r"\s*---[ \t]*(?:\n|\Z)")

@@ -1,12 +1,13 @@
 """What teamlore adds to an ADR, a guide or a rule, kept apart so that the file itself never changes."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from teamlore.records import header
 from teamlore.records.file import refuse_conflicts
 from teamlore.records.flattened_header import restore
 from teamlore.records.settings import is_yes
 from teamlore.text.globs import split_list
+from teamlore.tuples import NamedTuple
 
 
 class Overlay(NamedTuple):

@@ -1,11 +1,12 @@
 """A record: one thing that the team remembers."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 from zlib import crc32
 
 from teamlore.records.kinds import BANS, FIELDS, KindValues, fields_of
 from teamlore.records.settings import is_yes
+from teamlore.tuples import NamedTuple
 
 KINDS = ("decision", "note", "question", "task", "handoff", "session", "digest", "guide")
 NOTE_TYPES = ("fact", "gotcha", "preference", "done", "pending")

@@ -1,8 +1,7 @@
 """The settings in `.lore/config.toml`, and their defaults."""
 
-from typing import NamedTuple
-
 from teamlore.text import limits
+from teamlore.tuples import NamedTuple
 
 FORMAT = 1
 GATES = ("quiet", "balanced", "eager")

@@ -1,7 +1,8 @@
 """Which decisions have been replaced, and by what."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+
+from teamlore.tuples import NamedTuple
 
 FORKED = "replaces the same decision as"
 RIVAL = "answers the same question as"

@@ -6,12 +6,12 @@ Hooks come here, so the reflog is read as a file. Where there is none, the name 
 
 import os
 import time
-from typing import NamedTuple
 from zlib import crc32
 
 from teamlore.records.record import Record
 from teamlore.store import files
 from teamlore.system import git
+from teamlore.tuples import NamedTuple
 
 KEY = "branch_id"
 _HEADS = "refs/heads/"

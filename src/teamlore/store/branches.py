@@ -3,11 +3,11 @@
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import timedelta
-from typing import NamedTuple
 
 from teamlore.store import worktrees
 from teamlore.store.place import ARCHIVE, FOLDERS
 from teamlore.system import clock, git
+from teamlore.tuples import NamedTuple
 
 ACTIVE_DAYS = 30
 _MOST_BRANCHES = 100

@@ -3,11 +3,11 @@
 import os
 from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager
-from typing import NamedTuple
 
 from teamlore.store import files, private, state_files
 from teamlore.store.place import Place
 from teamlore.system import clock
+from teamlore.tuples import NamedTuple
 
 _FOLDER = "claims"
 _OPEN, _FINISHED = ".json", ".done"

@@ -2,7 +2,6 @@
 
 import os
 from contextlib import suppress
-from typing import NamedTuple
 from zlib import crc32
 
 from teamlore.records.settings import Settings
@@ -10,6 +9,7 @@ from teamlore.store import scan
 from teamlore.store.place import Place
 from teamlore.system import git
 from teamlore.text import globs
+from teamlore.tuples import NamedTuple
 
 _OUR_SKILL = "teamlore-save-ask-handoff"
 # Other people's code, whose decisions are not this team's.

@@ -1,7 +1,9 @@
 """How far a read of the store goes."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
+
+from teamlore.tuples import NamedTuple
 
 
 class Effort(NamedTuple):

@@ -4,12 +4,12 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from teamlore.store import local_verdicts, scan, worktrees
 from teamlore.store.cache import meta
 from teamlore.store.place import ARCHIVE, FOLDERS, Place
 from teamlore.system import clock, git
+from teamlore.tuples import NamedTuple
 
 UNSURE = "unsure"
 CLAIMS = "claims"

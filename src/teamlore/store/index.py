@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from teamlore.errors import BadUsage, LoreError
 from teamlore.records.kinds import BANS
@@ -12,6 +12,7 @@ from teamlore.store.cache import loads
 from teamlore.system import clock
 from teamlore.text import globs
 from teamlore.text.ids import SHORTEST_PREFIX, is_id
+from teamlore.tuples import NamedTuple
 
 _LOAD = "SELECT row, json, status, attention, successors, overrides FROM records JOIN texts USING (row)"
 WAITING = "attention != '' AND (source != 'private' OR heard OR created > ?)"

@@ -4,7 +4,6 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
-from typing import NamedTuple
 
 from teamlore.errors import Unreadable
 from teamlore.records import file as record_format
@@ -19,6 +18,7 @@ from teamlore.store.place import Place
 from teamlore.system import git
 from teamlore.text.limits import RECORD_BYTES
 from teamlore.text.plain import decode
+from teamlore.tuples import NamedTuple
 
 
 class Parsed(NamedTuple):

@@ -2,10 +2,10 @@
 
 import os
 from contextlib import AbstractContextManager, suppress
-from typing import NamedTuple
 
 from teamlore.errors import LoreError
 from teamlore.store import files, modes
+from teamlore.tuples import NamedTuple
 
 FOLDERS = {kind: f"{kind}s" for kind in ("decision", "note", "question", "handoff", "task", "digest")}
 PRIVATE_FOLDERS = {"decision": "drafts", **{kind: f"{kind}s" for kind in ("note", "handoff", "session", "digest")}}

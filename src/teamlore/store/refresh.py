@@ -4,7 +4,6 @@ import json
 import os
 import sqlite3
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from teamlore.records.record import json_path
 from teamlore.records.settings import Settings
@@ -15,6 +14,7 @@ from teamlore.store.effort import Effort
 from teamlore.store.index_file import write_index_file
 from teamlore.store.place import ARCHIVE, FOLDERS, PRIVATE_FOLDERS, Place
 from teamlore.store.scan import EXISTING, Entry
+from teamlore.tuples import NamedTuple
 
 BY_SEARCH_ONLY = ("session", "digest")
 _OVERLAYS = "store:overlay"

@@ -4,8 +4,9 @@ import os
 import stat
 import time
 from contextlib import suppress
-from typing import NamedTuple
 from zlib import crc32
+
+from teamlore.tuples import NamedTuple
 
 NOT_PLAIN = "a record must be a plain file, not a link"
 MISNAMED = "its name is not UTF-8; rename it"

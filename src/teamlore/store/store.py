@@ -4,7 +4,7 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from teamlore.records.actor import PERSON, Actor
 from teamlore.records.record import Problem, Record
@@ -16,6 +16,7 @@ from teamlore.store.last_look import LastLook
 from teamlore.store.place import Place
 from teamlore.store.refresh import refresh
 from teamlore.system import git
+from teamlore.tuples import NamedTuple
 
 T = TypeVar("T")
 

@@ -4,11 +4,11 @@ import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import NamedTuple
 
 from teamlore.store import files, modes, private
 from teamlore.store.place import Place
 from teamlore.system import clock
+from teamlore.tuples import NamedTuple
 
 USES = ("given", "found", "read")
 _FOLDER = "usage"

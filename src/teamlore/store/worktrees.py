@@ -6,11 +6,11 @@ has gone, so that a person's decision does not go with it. Until then, every rea
 
 import os
 from contextlib import suppress
-from typing import NamedTuple
 
 from teamlore.store import files, private
 from teamlore.store.place import Place
 from teamlore.system import git
+from teamlore.tuples import NamedTuple
 
 SHARED_KINDS = ("decision", "question", "task")
 _KEPT = "kept"

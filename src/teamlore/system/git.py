@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from teamlore.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from teamlore.system.processes import Ran

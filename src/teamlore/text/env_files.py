@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from teamlore.text import secrets
+from teamlore.tuples import NamedTuple
 
 _FILE = (
     r"(?i)\.env(?:rc)?(?:[._-].*)?|.+\.env|\.dev\.vars|\.flaskenv|\.pypirc|.+\.tfvars"

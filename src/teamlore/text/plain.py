@@ -2,10 +2,10 @@
 
 import codecs
 import re
-from typing import NamedTuple
 
 from teamlore.errors import Unreadable
 from teamlore.text.limits import head, size
+from teamlore.tuples import NamedTuple
 
 _BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 # Control characters, and those that reorder or hide text. Joiners stay: scripts and emoji need them.

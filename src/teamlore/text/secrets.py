@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
+
+from teamlore.tuples import NamedTuple
 
 # A token starts after anything but a letter or digit, or after a line break as JSON spells it.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"

@@ -3,7 +3,8 @@
 import os
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from teamlore.tuples import NamedTuple
 
 _TOKEN = (
     r"""(?P<heredoc>(?<!<)<<-?[ \t]*\\?["']?(?P<end>[\w.-]+)["']?)|(?P<redirect>\d*(?:&?>>?|<<<|<)(?:&[\d-]+)?)"""

@@ -5,10 +5,11 @@ import os
 import sqlite3
 from collections.abc import Iterable, Sequence
 from contextlib import closing
-from typing import Any, NamedTuple
+from typing import Any
 
 from teamlore.store.index import Index
 from teamlore.store.place import Place
+from teamlore.tuples import NamedTuple
 
 FILE = "ties.db"
 VERSION = 1

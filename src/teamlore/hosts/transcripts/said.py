@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from teamlore.errors import Unreadable
 from teamlore.hosts import speaker
@@ -13,6 +13,7 @@ from teamlore.text.dates import parse_date
 from teamlore.text.plain import one_line
 from teamlore.text.scrub import scrub
 from teamlore.text.secret_answers import asks_for_secret
+from teamlore.tuples import NamedTuple
 
 Row = dict[str, Any]
 
