@@ -40,15 +40,19 @@ def text_at(store: Store, path: str) -> str:
     if not os.path.isfile(full) or not files.inside(store.place.root, full):
         return ""
     head = files.read(full, _HEAD_BYTES) or b""
-    return _text(head if len(head) < _HEAD_BYTES or not _text(head) else files.read(full) or b"")
+    return _text(path, head if len(head) < _HEAD_BYTES or not _text(path, head) else files.read(full) or b"")
 
 
-def _text(data: bytes) -> str:
+def _text(path: str, data: bytes) -> str:
     """A zero byte alone does not make a file binary, or it could hide a file of code."""
     with suppress(Unreadable):
         return decode(data, "replace").text
-    is_text = _NEVER_IN_TEXT.isdisjoint(data[:_HEAD_BYTES])
-    return unix_lines(data.replace(b"\0", b"").decode("utf-8", "replace")) if is_text else ""
+    if not _NEVER_IN_TEXT.isdisjoint(data[:_HEAD_BYTES]):
+        return ""
+    from pygments.lexers import find_lexer_class_for_filename
+
+    is_source = find_lexer_class_for_filename(os.path.basename(path))
+    return unix_lines(data.replace(b"\0", b"").decode("utf-8", "replace")) if is_source else ""
 
 
 def proposed(store: Store, edits: Iterable[Edit]) -> Iterator[Change]:
@@ -102,7 +106,7 @@ def since(store: Store, base: str, new_files: Iterable[str]) -> Iterator[Change]
         except OSError as error:
             yield Change(file, "", "", source, f"it cannot be read ({error.strerror})")
         else:
-            yield Change(file, _text(before), after, source)
+            yield Change(file, _text(file, before), after, source)
 
 
 def _tracked(root: str, base: str) -> dict[str, tuple[str, str]]:
