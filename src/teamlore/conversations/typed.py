@@ -68,7 +68,8 @@ def note(place: Place, session: str, prompt: str) -> None:
     if len(text) > 2 * _PROMPT_END:
         text = f"{text[:_PROMPT_END]}\0{text[-_PROMPT_END:]}"
     with suppress(OSError):
-        kept = _opened(place, session)
+        base = private.writable(place)
+        kept = _opened(base, session)
         question = kept.asked if _is_reply(text, _question(session, kept.asked)) else ""
         phrases = [_checksum(session, each) for each in _phrases(text)] if question else []
         words = _words(text)
@@ -77,14 +78,15 @@ def note(place: Place, session: str, prompt: str) -> None:
         prompts = [*kept.prompts, noted]
         while len(repr(prompts)) > _SESSION_BYTES:
             del prompts[: len(prompts) // 4 + 1]
-        _save(place, _Session(session, "", prompts))
+        _save(base, _Session(session, "", prompts))
 
 
 def note_question(place: Place, session: str, question: str) -> None:
     """The agent's turn has ended in `question`. It is kept only if a short reply comes."""
     with suppress(OSError):
         scrambled = _scrambled(session, one_line(question, _LONGEST_QUESTION).encode(errors="replace"))
-        _save(place, _opened(place, session)._replace(asked=scrambled.hex()))
+        base = private.writable(place)
+        _save(base, _opened(base, session)._replace(asked=scrambled.hex()))
 
 
 def forget(place: Place, session: str) -> None:
@@ -267,9 +269,8 @@ def _scrambled(session: str, data: bytes) -> bytes:
     return bytes(each ^ mask for each, mask in zip(data, cycle(key)))
 
 
-def _opened(place: Place, session: str) -> _Session:
+def _opened(base: str, session: str) -> _Session:
     """A new session pushes out the oldest."""
-    base = private.writable(place)
     if kept := _load(_path(base, session)):
         return kept
     for path in list(_newest_first(base))[_SESSIONS - 1 :]:
@@ -281,8 +282,8 @@ def _load(path: str) -> _Session | None:
     return state_files.load(path, lambda saved: _Session(saved[0], saved[1], [_Prompt(*each) for each in saved[2]]))
 
 
-def _save(place: Place, session: _Session) -> None:
-    state_files.save_disposable(_path(private.writable(place), session.id), session)
+def _save(base: str, session: _Session) -> None:
+    state_files.save_disposable(_path(base, session.id), session)
 
 
 def _newest_first(*bases: str) -> Iterator[str]:

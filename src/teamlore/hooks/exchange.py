@@ -1,16 +1,19 @@
 """One hook's dealings with one agent: what it knows, and the reply that it builds up."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from teamlore.hosts.events import Event, Reply
 from teamlore.hosts.protocol import Host
-from teamlore.recall.pack import Brief
 from teamlore.recall.wording import CLOSING, aside
 from teamlore.records.record import Record
 from teamlore.store.session_state import SessionState
 from teamlore.store.store import Store
 from teamlore.text.limits import INJECTED_BYTES, TOKEN_BYTES, size, tokens
 from teamlore.text.plain import one_line
+
+if TYPE_CHECKING:
+    from teamlore.recall.pack import Brief
 
 _MOST_REMARKS = 8
 _LEAST_BUDGET = 120
@@ -34,7 +37,7 @@ class Exchange:
         if must_see and not self.host.NOTIFIES:
             self.remark(f"Tell the person, in these words: teamlore: {one_line(line)}")
 
-    def give(self, brief: Brief) -> None:
+    def give(self, brief: "Brief") -> None:
         if brief.records or brief.text.endswith(CLOSING):
             self._briefs.append(brief.text)
             self.state.note_given(self.event.moment, brief.text, brief.records, brief.whole)

@@ -2,7 +2,6 @@
 
 import sys
 
-from teamlore.hooks import speaker
 from teamlore.hooks.exchange import Exchange
 from teamlore.hosts.events import Event, Reply
 from teamlore.hosts.protocol import Host
@@ -34,13 +33,23 @@ def respond(store: Store, host: Host, event: Event) -> Reply:
         if event.moment != "start":
             state.compacted = 0.0
         exchange = Exchange(store, host, event, state)
-        speaker.watch(exchange)
+        if event.sends or event.scheduled or event.moment == "stop":
+            _expect_prompts(store, event)
         sys.modules[module].handle(exchange)
         if event.moment in ("start", "prompt") and not event.subagent:
             _tell_of_unknown_settings(exchange)
         while state.notices and event.moment in ("prompt", "stop"):
             exchange.notify(state.notices.pop(0), must_see=True)
         return exchange.reply()
+
+
+def _expect_prompts(store: Store, event: Event) -> None:
+    """Note the prompts that are on their way. A one-off schedule is listed nowhere by the time that it fires."""
+    from teamlore.hosts import relayed
+
+    if event.sends and event.moment == "before_tool":
+        relayed.expect(store.place, event.session, event.sends)
+    relayed.note_schedules(store.place, event.session, event.scheduled, turn_ended=event.moment == "stop")
 
 
 def _tell_of_unknown_settings(exchange: Exchange) -> None:

@@ -8,14 +8,6 @@ from teamlore.hosts import relayed, speaker
 from teamlore.hosts.environment import started_by_agent
 
 
-def watch(exchange: Exchange) -> None:
-    """Note the prompts that are on their way. A one-off schedule is listed nowhere by the time that it fires."""
-    place, event = exchange.store.place, exchange.event
-    if event.sends and event.moment == "before_tool":
-        relayed.expect(place, event.session, event.sends)
-    relayed.note_schedules(place, event.session, event.scheduled, turn_ended=event.moment == "stop")
-
-
 def sender(exchange: Exchange) -> str:
     """Who sent this event's prompt. Ask once: a scheduled prompt is counted as having arrived."""
     place, event = exchange.store.place, exchange.event

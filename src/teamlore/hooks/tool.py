@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING
 from teamlore import hosts
 from teamlore.hooks import news
 from teamlore.hooks.exchange import Exchange, cite
-from teamlore.memory import brief
-from teamlore.recall.pack import Brief
 from teamlore.recall.wording import aside, entry, flat, quoted
 from teamlore.records.record import Record
 from teamlore.store import hook_log
@@ -17,6 +15,7 @@ from teamlore.store.store import Store
 
 if TYPE_CHECKING:
     from teamlore.bans.enforce import Breach, Verdict
+    from teamlore.recall.pack import Brief
 
 _MOST_PATHS = 12
 _RECENT = 4
@@ -35,20 +34,26 @@ def handle(exchange: Exchange) -> None:
     def unloaded(guide: Record) -> bool:
         return bool(guide.paths) and not exchange.host.loads(guide.file, store.place.root, state.folder)
 
-    def look(index: Index) -> tuple["Verdict | None", news.News, Brief]:
+    def look(index: Index) -> tuple["Verdict | None", news.News, "Brief | None"]:
         verdict = None
         if event.moment == "before_tool" and (event.edits or event.command) and index.has_bans():
             from teamlore.bans.enforce import banning, judge
 
             verdict = judge(store, index, banning(store, index), event.edits, event.command, event.workdir)
         fresh = news.gather(exchange, index)
+        if not (paths or store.task or fresh.records):
+            return verdict, fresh, None
+        from teamlore.memory import brief
+
         known = brief.Known(state.given, state.said, fresh.records, unloaded, named=state.named)
         budget = exchange.room(store.settings.budget_edit)
         return verdict, fresh, brief.focused(store, index, "", paths=paths, task=store.task, budget=budget, known=known)
 
     verdict, fresh, given = store.read(look)
-    if not (verdict and _refuses(exchange, verdict)):
-        news.tell(exchange, fresh)
+    if verdict and _refuses(exchange, verdict):
+        return
+    news.tell(exchange, fresh)
+    if given:
         exchange.give(given)
         exchange.announce(given.records)
 

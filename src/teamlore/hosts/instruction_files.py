@@ -48,7 +48,8 @@ def _is_a_hosts(folder: str) -> bool:
 
 def in_line(one: str, other: str) -> bool:
     """Whether one folder holds the other. No host looks in a folder beside the one that it started in."""
-    return os.path.realpath(one) in folders_down_to(other) or os.path.realpath(other) in folders_down_to(one)
+    ones, others = folders_down_to(one), folders_down_to(other)
+    return ones[-1] in others or others[-1] in ones
 
 
 def existing(folders: Iterable[str], *names: str) -> list[str]:

@@ -1,10 +1,10 @@
 """JSON-RPC over stdio, on the standard library. Nothing heavy is imported until a tool is called."""
 
+import _thread
 import json
 import os
-import queue
-import threading
 import time
+from _queue import Empty, SimpleQueue  # `queue` would load `threading`, a twentieth of our start.
 from contextlib import suppress
 from typing import Any, BinaryIO
 
@@ -23,14 +23,14 @@ def serve(folder: str | None) -> None:
     # Only protocol messages may reach the client, so anything else that is printed goes to stderr.
     output = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=_read, args=(lines,), daemon=True).start()
+    lines: SimpleQueue[bytes] = SimpleQueue()
+    _thread.start_new_thread(_read, (lines,))
     with suppress(BrokenPipeError, KeyboardInterrupt):
         Server(lines, output, folder).run()
     os._exit(0)
 
 
-def _read(lines: "queue.SimpleQueue[bytes]") -> None:
+def _read(lines: SimpleQueue[bytes]) -> None:
     with suppress(OSError), open(0, "rb", closefd=False) as source:
         for line in source:
             lines.put(line)
@@ -38,7 +38,7 @@ def _read(lines: "queue.SimpleQueue[bytes]") -> None:
 
 
 class Server:
-    def __init__(self, lines: "queue.SimpleQueue[bytes]", output: BinaryIO, folder: str | None) -> None:
+    def __init__(self, lines: SimpleQueue[bytes], output: BinaryIO, folder: str | None) -> None:
         self._lines, self._output, self._folder = lines, output, folder
         self._held: list[bytes] = []  # Lines that arrived while we waited for the client's roots.
         self._client = ""
@@ -101,7 +101,7 @@ class Server:
     def _wait_for_roots(self) -> None:
         """The client may work in another checkout than the one we started in, and a write must land there."""
         deadline = time.monotonic() + _ROOTS_SECONDS
-        with suppress(queue.Empty):
+        with suppress(Empty):
             while self._awaits_roots and self._held[-1:] != [b""]:
                 self._held.append(line := self._lines.get(timeout=max(0, deadline - time.monotonic())))
                 with suppress(ValueError, RecursionError):

@@ -11,7 +11,7 @@ from teamlore.recall.pack import Brief, in_tiers, leading, noting_drift, pack, w
 from teamlore.recall.wording import entry
 from teamlore.records.fields import RuledOut
 from teamlore.records.record import DRAFT_DAYS, Record
-from teamlore.store import branch_life, files
+from teamlore.store import files
 from teamlore.store.index import Index
 from teamlore.store.store import Store
 from teamlore.system import clock
@@ -73,6 +73,8 @@ def opening(
     ties: Ties | None = None,
 ) -> Brief:
     """Rules come by title alone, so that all of them fit. Their reasons follow when their topic comes up."""
+    from teamlore.store import branch_life
+
     budget = budget or store.settings.budget_session
     most, session, task = budget // _SHORTEST_ENTRY_TOKENS + 1, store.actor.session, index.job(task)
     branch, since = branch_life.checked_out(store.place.root), clock.stamp(days_ago=DRAFT_DAYS)

@@ -1,11 +1,14 @@
 """Choose the records for each moment: a session's start, a topic, a path."""
 
 from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from teamlore.records.record import Record
-from teamlore.store.branch_life import Branch
 from teamlore.store.index import Index, Where
 from teamlore.text import globs
+
+if TYPE_CHECKING:
+    from teamlore.store.branch_life import Branch
 
 ANYONE = "anyone"  # Who waits for an answer when the asking session is not known.
 ANSWER_DAYS = 3  # How long after an answer it is pressed on those who waited.
@@ -49,13 +52,13 @@ def reaches(record: Record, paths: Sequence[str], task: str) -> bool:
     return fits and record.task in ("", task)
 
 
-def on_branch(index: Index, where: Where, branch: Branch, limit: int = -1) -> list[Record]:
+def on_branch(index: Index, where: Where, branch: "Branch", limit: int = -1) -> list[Record]:
     """The records that were written on this branch, under any of its names. Newest first."""
     found = (each for name in reversed(branch.names) for each in index.select(where._replace(branch=name), limit))
     return sorted(filter(branch.owns, found), key=lambda each: each.created, reverse=True)
 
 
-def handoffs_for(index: Index, branch: Branch, task: str, session: str, drafted_since: str) -> list[Record]:
+def handoffs_for(index: Index, branch: "Branch", task: str, session: str, drafted_since: str) -> list[Record]:
     """The open handoff of this task or branch, and any newer drafts from other sessions' conversations."""
     where = Where(kinds=("handoff",), statuses=("open",))
     found = on_branch(index, where, branch)

@@ -4,11 +4,9 @@ Version 1 is part of the stored format. A change to any rule here needs a new ve
 """
 
 import hashlib
-import html
 import json
 import re
 import unicodedata
-from urllib.parse import unquote
 
 from teamlore.records.body import spec
 from teamlore.records.kinds import BANS
@@ -72,6 +70,8 @@ def normalise(markdown: str) -> str:
     if "[" in text:
         text = _links(text)
     if "&" in text:
+        import html
+
         text = html.unescape(text)
     if "`" in text:
         text = _SPAN.sub(lambda span: span[0].translate(_LITERAL), text)
@@ -106,6 +106,8 @@ def _without_markers(markdown: str) -> str:
 
 def _links(text: str) -> str:
     """Formatters sort link definitions, drop the unused, lower-case labels and re-encode targets."""
+    from urllib.parse import unquote
+
     text = _LABEL.sub(lambda label: label[0].casefold(), text)
     defined = dict(_DEFINITION.findall(text))
     text = _TARGET.sub(lambda link: f"]({unquote(link[1])})", _DEFINITION.sub("", text)).replace("][]", "]")

@@ -1,6 +1,5 @@
 import click
 
-from teamlore.bans import preview
 from teamlore.cli.common import all_option, examples, explain_option, id_argument, json_option, kind_option, open_store
 from teamlore.cli.output import hint, print_json, print_record, print_row, print_rows, say, why_matched
 from teamlore.memory import find
@@ -70,6 +69,8 @@ def show(name: str, matches: bool, as_json: bool) -> None:
 
     The first four characters of its id are usually enough.
     """
+    from teamlore.bans import preview
+
     store = open_store()
     record = find.read(store, name)
     found = preview.preview(store, record, is_brief=False) if matches else None
