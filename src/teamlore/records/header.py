@@ -2,24 +2,19 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
-from itertools import takewhile
+from collections.abc import Mapping
 from typing import Any
-
-import yaml
 
 from teamlore.errors import Unreadable
 from teamlore.text.globs import split_list
-from teamlore.text.limits import HEADER_DEPTH
 from teamlore.tuples import NamedTuple
 
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _OPENING = re.compile(r"\s*---[ \t]*(?:\n|\Z)")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.M)
-_PATHS = re.compile(r"^(paths?[ \t]*:)(.*(?:\n(?:[ \t]+.*|-.*|#.*|\].*|(?=\n)))*)", re.M | re.I)
-_ALL_QUOTED = re.compile(r"""(?:[\s,\[\]-]|"(?:[^"\\]|\\.)*"|'[^']*'|(?<=\s)#.*)*+""")
-_NO_ESCAPE = re.compile(r'"[^"\n]*(?<!\\)\\(?![\\"/abtnvfre0 NLP_]|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2})')
-_COMMENT = re.compile(r"(?:^|[ \t]+)#.*")
+_PATHS = r"(?mi)^(paths?[ \t]*:)(.*(?:\n(?:[ \t]+.*|-.*|#.*|\].*|(?=\n)))*)"
+_ALL_QUOTED = r"""(?:[\s,\[\]-]|"(?:[^"\\]|\\.)*"|'[^']*'|(?<=\s)#.*)*+"""
+_NO_ESCAPE = r'"[^"\n]*(?<!\\)\\(?![\\"/abtnvfre0 NLP_]|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2})'
+_COMMENT = r"(?:^|[ \t]+)#.*"
 _PLAIN = re.compile(r"[^\W_](?:[\w .@+/-]*[\w.])?|\d{4}-\d\d-\d\dT[\d:]+Z")
 _OTHER_TYPE = re.compile(r"[\d._eE+-]+|0[xob]\w+|true|false|null|yes|no|on|off|y|n", re.I)
 _STRAIGHT = str.maketrans("‘’“”", "''\"\"")
@@ -55,13 +50,7 @@ def read(text: str) -> Header:
     if not closing:
         raise Unreadable("the header opens with --- and never closes; add a line of --- after it", first or 1)
     source = text[opening.end() : closing.start()]
-    try:
-        fields, spans = as_written(source, first) or _mapping(_PATHS.sub(_quote_globs, source), first)
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        problem = getattr(error, "problem", None) or getattr(error, "reason", "")
-        line = first + min(mark.line + 1 if mark else 1, source.count("\n"))
-        raise Unreadable(f'the header is not valid YAML ({problem}); put the value in "quotes"', line) from None
+    fields, spans = as_written(source, first) or _as_yaml(source, first)
     return Header(fields, spans, first + source.count("\n"), text[closing.end() :])
 
 
@@ -114,59 +103,21 @@ def as_written(source: str, first: int) -> tuple[dict[str, Any], dict[str, tuple
     return fields, spans
 
 
-def _mapping(source: str, first: int) -> tuple[dict[str, Any], dict[str, tuple[int, int]]]:
-    events: Iterator[Any] = iter(yaml.parse(source, Loader=_LOADER))
-    fields: dict[str, Any] = {}
-    spans: dict[str, tuple[int, int]] = {}
-    opening = next(e for e in events if not isinstance(e, yaml.StreamStartEvent | yaml.DocumentStartEvent))
-    if isinstance(opening, yaml.StreamEndEvent):
-        return fields, spans
-    if not isinstance(opening, yaml.MappingStartEvent) or opening.flow_style:
-        raise Unreadable("the header must be lines of `key: value`", first + 1)
-    for event in takewhile(lambda each: not isinstance(each, yaml.MappingEndEvent), events):
-        start = first + event.start_mark.line
-        key = str(_value(event, events, 1, first)[0]).lower().replace("-", "_")
-        if key in fields:
-            raise Unreadable(f"`{key}` is given twice; keep one", start + 1)
-        opening = next(events)
-        value, end = _value(opening, events, 1, first)
-        nothing = value in ("~", "null") and not opening.style and key not in ("id", "title")
-        fields[key], spans[key] = "" if nothing else value, (start, max(first + end, start + 1))
-    for _ in events:  # A fault after the last key is a fault too.
-        pass
-    return fields, spans
+def _as_yaml(source: str, first: int) -> tuple[dict[str, Any], dict[str, tuple[int, int]]]:
+    from teamlore.records import yaml_header
 
-
-def _value(event: Any, events: Iterator[Any], depth: int, first: int) -> tuple[Any, int]:
-    """The value that starts at `event`, and the header line after its last."""
-    end = event.end_mark.line + (event.end_mark.column > 0)
-    if isinstance(event, yaml.ScalarEvent):
-        return event.value, end
-    line = first + event.start_mark.line + 1
-    if isinstance(event, yaml.AliasEvent):
-        raise Unreadable('YAML aliases are not allowed; put a value that starts with * in "quotes"', line)
-    if depth >= HEADER_DEPTH:
-        raise Unreadable(f"the header nests deeper than {HEADER_DEPTH} levels; flatten it", line)
-    items = []
-    while not isinstance(child := next(events), yaml.CollectionEndEvent):
-        item, end = _value(child, events, depth + 1, first)
-        items.append(item)
-    if event.flow_style and child.end_mark:
-        end = child.end_mark.line + 1
-    if isinstance(event, yaml.SequenceStartEvent):
-        return items, end
-    return dict(zip(map(str, items[::2]), items[1::2], strict=True)), end
+    return yaml_header.read(re.sub(_PATHS, _quote_globs, source), first)
 
 
 def _quote_globs(match: re.Match[str]) -> str:
     """Quote the globs that a person left bare, where `*`, `[`, `{` and `!` would mean something to YAML."""
     key, value = match.groups()
     value = value.translate(_STRAIGHT) if "“" in value or "‘" in value else value
-    if _ALL_QUOTED.fullmatch(value) and _NO_ESCAPE.search(value):
+    if re.fullmatch(_ALL_QUOTED, value) and re.search(_NO_ESCAPE, value):
         return key + value.replace("\\", "/")  # A path as Windows spells it, which YAML would refuse.
-    if _ALL_QUOTED.fullmatch(value) or value.strip() in ("~", "null"):
+    if re.fullmatch(_ALL_QUOTED, value) or value.strip() in ("~", "null"):
         return key + value
-    lines = [_COMMENT.sub("", line).strip() for line in value.split("\n")]
+    lines = [re.sub(_COMMENT, "", line).strip() for line in value.split("\n")]
     text = ",".join(line.removeprefix("- ") for line in lines if line not in ("", "-", "|", ">"))
     globs = split_list(text[1:-1] if text.startswith("[") and text.endswith("]") else text)
     # The lines are kept, so that spans and error messages still count the file's own.

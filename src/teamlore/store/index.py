@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 from teamlore.errors import BadUsage, LoreError
@@ -245,7 +246,7 @@ class Index(NamedTuple):
         rows = set()
         for path in paths:
             found = self.db.execute(query, [path] if among is None else [path, json.dumps(list(among))]).fetchall()
-            fitting = {scope for scope in {scope for _, scope in found} if globs.matches(scope.split("\0"), path)}
+            fitting = {scope for scope in {scope for _, scope in found} if _takes_in(scope, path)}
             rows |= {row for row, scope in found if scope in fitting}
         return rows
 
@@ -299,6 +300,12 @@ class Index(NamedTuple):
 def any_of(terms: Iterable[str]) -> str:
     """An FTS5 query. Terms hold only letters and digits, and are quoted so that none is an operator."""
     return " OR ".join(f'"{term}"' for term in terms)
+
+
+@lru_cache(maxsize=4096)
+def _takes_in(scope: str, path: str) -> bool:
+    """A hook asks of one path several times: for its rules, its ties and its bans."""
+    return globs.matches(scope.split("\0"), path)
 
 
 def stored_record(stored: str) -> Record:
