@@ -122,3 +122,10 @@ def test_a_warm_hook_imports_nothing_heavy(repo, rule):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "sqlite3" in imported
     assert imported.isdisjoint({"click", "yaml", "tomllib", "tomlkit", "markdown_it", "subprocess", "dataclasses"})
+
+
+def test_the_hooks_modules_declare_no_slow_named_tuple():
+    modules = "teamlore.hooks.moments, teamlore.hooks.prompt, teamlore.hooks.tool, teamlore.recall.topic"
+    script = f"import typing; del typing.NamedTuple; import {modules}, teamlore.bans.enforce"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

@@ -23,7 +23,7 @@ _WORDS = r"[A-Za-z0-9][\w@.+/-]*+(?:[ :][\w@.+/-]++)*+"
 _PAIR = rf'[a-z]+: (?:{_WORDS}|"[\w:]*")'
 _AS_WRITTEN = re.compile(
     rf"([a-z_]+):(?: ({_WORDS})| \[({_WORDS}(?:, {_WORDS})*+)\]| \{{({_PAIR}(?:, {_PAIR})*+)\}}"
-    r'|((?:\n  - "[ !#-\[\]-~]*")++))\n',
+    r'| "([ !#-\[\]-~]++)"|((?:\n  - "[ !#-\[\]-~]*")++))\n',
     re.A,
 )
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
@@ -91,13 +91,13 @@ def as_written(source: str, first: int) -> tuple[dict[str, Any], dict[str, tuple
     while at < len(source):
         if not (entry := _AS_WRITTEN.match(source, at)):
             return None
-        key, text, items, pairs, quoted = entry.groups()
+        key, text, items, pairs, in_quotes, quoted = entry.groups()
         if key in fields or text == "null" or (key in ("path", "paths") and not quoted):
             return None
         if pairs:
             fields[key] = {name: value.strip('"') for name, value in (pair.split(": ") for pair in pairs.split(", "))}
         else:
-            fields[key] = text or (items.split(", ") if items else quoted.split('"')[1::2])
+            fields[key] = text or in_quotes or (items.split(", ") if items else quoted.split('"')[1::2])
         end = line + entry[0].count("\n")
         spans[key], at, line = (line, end), entry.end(), end
     return fields, spans
