@@ -132,8 +132,9 @@ def focused(
     guides = list(filter(known.lacks_guide, select.guides_for(index, scoped))) if named else []
     sure = select.distinct([*(record for record, _ in on_topic), *on_path])
     work = tiers.Work(touched, task, known.touched, by_words)
-    ties = ties or Ties.saved(store.place)
-    tied, likely = tiers.beside(index, ties, work, sure)
+    with (ties or Ties.saved(store.place)).opened() as ties:
+        tied, likely = tiers.beside(index, ties, work, sure)
+        drifted = ties.drifted()
     # What the person has said in a rule's place is given even where that rule is only named.
     on_path += [*tied, *(each for each in select.with_changes_of_mind(index, likely) if each.is_heard)]
 
@@ -144,7 +145,6 @@ def focused(
     # The nearest instruction file is never pushed out by a long list of notes.
     around = [*rules[:3], *notes[:2], *fresh(guides)[:1], *rules, *notes, *guides, *select.for_task(index, task, most)]
     records = fresh(select.with_changes_of_mind(index, [*known.news, *(record for record, _ in on_topic), *around]))
-    drifted = ties.drifted() if records or likely else {}
     entries = leading((noting_drift(entry(each, warning=warnings.get(each.id)), drifted) for each in records), budget)
     also = [each for each in fresh(likely) if each.id not in known.named and each not in records]
     more += len(records) - len(entries)

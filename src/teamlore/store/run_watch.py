@@ -6,7 +6,6 @@ answers or accepts in another terminal meanwhile: by where the process comes fro
 
 import hashlib
 import os
-import shutil
 import sys
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -52,6 +51,8 @@ def written(journal: str) -> dict[str, bytes | None]:
 
 
 def forget(journal: str) -> None:
+    import shutil  # Each Stop hook loads this module.
+
     shutil.rmtree(journal, ignore_errors=True)
 
 

@@ -11,7 +11,7 @@ class TooSlow(Exception):
 
 def find_all(pattern: str, text: str, seconds: float) -> list[tuple[int, str]]:
     """Where each match starts, and its text."""
-    import signal
+    import _signal as signal  # type: ignore[import-not-found]  # `signal` would first build its enums.
 
     def stop(*_: object) -> None:
         raise TooSlow

@@ -3,8 +3,8 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 from teamlore.store.index import Index
@@ -73,17 +73,29 @@ class Ties(NamedTuple):
         scoped = [Tie(record_id, SCOPE, path) for (record_id,) in within]
         return [*scoped, *map(Tie._make, (*here, *nearby))]
 
+    @contextmanager
+    def opened(self) -> Iterator["Ties"]:
+        """For several questions in a row, since opening the file costs more than any of them."""
+        db = None
+        if not self.unsaved and os.path.isfile(self.file) and not os.path.islink(self.file):
+            with suppress(sqlite3.DatabaseError):
+                db = sqlite3.connect(self.file)
+        if db is None:
+            yield Ties(unsaved=self.unsaved)
+            return
+        with closing(db):
+            yield Ties(unsaved=db) if _answer(db, "PRAGMA user_version") == [(VERSION,)] else Ties()
+
     def _rows(self, query: str, *values: str) -> list[Any]:
-        if self.unsaved:
-            return self.unsaved.execute(query, values).fetchall()
-        if not os.path.isfile(self.file) or os.path.islink(self.file):
-            return []
-        try:
-            with closing(sqlite3.connect(self.file)) as db:
-                is_ours = db.execute("PRAGMA user_version").fetchone() == (VERSION,)
-                return db.execute(query, values).fetchall() if is_ours else []
-        except sqlite3.DatabaseError:
-            return []
+        with self.opened() as ties:
+            return _answer(ties.unsaved, query, *values) if ties.unsaved else []
+
+
+def _answer(db: sqlite3.Connection, query: str, *values: str) -> list[Any]:
+    try:
+        return db.execute(query, values).fetchall()
+    except sqlite3.DatabaseError:
+        return []
 
 
 def drift_remark(gone: Sequence[str]) -> str:
