@@ -36,6 +36,8 @@ class Settings(NamedTuple):
     run_commit_prefix: str = ""
     rules_remind: bool = True
     existing_include: tuple[str, ...] = ()
+    run_setup: tuple[str, ...] = ("auto",)  # "auto" stands for the install that each lock file implies.
+    run_lease_seconds: float = 60.0
 
 
 def is_yes(value: object) -> bool:

@@ -29,15 +29,16 @@ def ask(
     seconds: float,
     tools: bool = True,
     on_retry: Callable[[str], object] = lambda _: None,
+    on_cost: Callable[[float], object] = lambda _: None,
 ) -> T:
     """What `read` makes of the answer. It raises `Unreadable` with a reason, which the agent is told."""
     try:
-        return read(consult(agent, prompt, cwd=cwd, seconds=seconds, tools=tools))
+        return read(consult(agent, prompt, cwd=cwd, seconds=seconds, tools=tools, on_cost=on_cost))
     except Unreadable as error:
         fault = one_line(error.reason, 1000)
     on_retry(fault)
     again = f"{prompt.rstrip()}\n\n# Your last answer was refused\n\n{fault}. Answer again, in full.\n"
-    answer = consult(agent, again, cwd=cwd, seconds=seconds, tools=tools)
+    answer = consult(agent, again, cwd=cwd, seconds=seconds, tools=tools, on_cost=on_cost)
     try:
         return read(answer)
     except Unreadable as error:

@@ -61,11 +61,21 @@ def turn(
     return _session(agent, request, prompt, cwd, seconds, on_line, on_start)
 
 
-def consult(agent: Agent, prompt: str, *, cwd: str, seconds: float, tools: bool = True) -> str:
+def consult(
+    agent: Agent,
+    prompt: str,
+    *,
+    cwd: str,
+    seconds: float,
+    tools: bool = True,
+    on_cost: Callable[[float], object] = lambda _: None,
+) -> str:
     """The agent's answer to one question. With `tools` it may read files. Nothing is changed or remembered."""
     env = _environment(agent, cwd, {"TEAMLORE_HOOKS": "off", "TEAMLORE_CAPTURE": "off"})
     request = Request("read" if tools else "none", env)
     outcome = _session(agent, request, prompt, cwd, seconds, None, None)
+    if outcome.cost is not None:
+        on_cost(outcome.cost)
     if outcome.ended != "ok":
         raise LoreError(outcome.detail if outcome.ended == "login" else f"{outcome.detail} Try again later.")
     if not outcome.text:
