@@ -6,7 +6,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from teamlore.errors import LoreError
+from teamlore.loop import submodules
+from teamlore.loop.copies import version_of
+from teamlore.records.settings import Settings
+from teamlore.store import known_secrets, state_files
 from teamlore.system import git, processes
+from teamlore.text.plain import one_line
 
 _INSTALLS = {
     "uv.lock": "uv sync --frozen",
@@ -30,42 +35,52 @@ print(*sys.path, *(os.path.dirname(path) for each in maps for path in each.value
 """
 
 
-def local_files(home: str) -> list[str]:
+def make_ready(home: str, top: str, root: str, settings: Settings) -> dict[str, str]:
+    """`root` is the store's root in the worktree. Returns the variables to add for commands that run there."""
+    submodules.check_out(home, top)
+    _copy_local_files(home, top)
+    _set_up(top, root, settings)
+    return _environment(home, top, root)
+
+
+def _copy_local_files(home: str, top: str) -> None:
     """Untracked `.env*` files, and the ignored files that `.worktreeinclude` names."""
-    untracked = git.names(home, "ls-files", "-z", "--others", "--directory")
-    found = [file for file in untracked if _is_env(file)]
+    found = list(filter(_is_env, git.names(home, "ls-files", "-z", "--others", "--directory")))
     if os.path.isfile(os.path.join(home, ".worktreeinclude")):
         named = git.run(home, "ls-files", "-z", "--others", "--ignored", "--exclude-from=.worktreeinclude")
-        ignored = git.run(home, "check-ignore", "-z", "--stdin", feed=named or b"")
-        found += os.fsdecode(ignored or b"").split("\0")[:-1]
-    return [file for file in found if not file.endswith("/") and ".lore/local/" not in file]
+        found += os.fsdecode(git.run(home, "check-ignore", "-z", "--stdin", feed=named or b"") or b"").split("\0")[:-1]
+    tracked = set(git.names(top, "ls-files", "-z")) if found else ()
+    for file in (file for file in found if file not in tracked and ".lore/local/" not in file):
+        target = os.path.join(top, file)
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        with suppress(FileNotFoundError, IsADirectoryError):
+            if os.path.lexists(target):
+                os.remove(target)
+            # An env file is never a link, through which an agent would write to the person's own.
+            shutil.copy2(os.path.join(home, file), target, follow_symlinks=_is_env(file))
 
 
-def copy(home: str, top: str, names: Sequence[str]) -> None:
-    """Copy those that the worktree lacks. An env file is never a link, through which an agent would write."""
-    for file in names:
-        if not os.path.lexists(target := os.path.join(top, file)):
-            os.makedirs(os.path.dirname(target), exist_ok=True)
-            with suppress(FileNotFoundError, IsADirectoryError):
-                shutil.copy2(os.path.join(home, file), target, follow_symlinks=_is_env(file))
+def _set_up(top: str, root: str, settings: Settings) -> None:
+    """Once for a worktree, and again when the commands or a lock file have changed, or what they made is gone."""
+    locks = [(folder, name) for folder in dict.fromkeys((top, root)) for name in _INSTALLS]
+    locks = [lock for lock in locks if os.path.isfile(os.path.join(*lock))]
+    implied = [(folder, _INSTALLS[name]) for folder, name in locks if shutil.which(_INSTALLS[name].split()[0])]
+    steps = [step for each in settings.run_setup if each for step in (implied if each == "auto" else [(root, each)])]
+    note = os.path.join(git.git_dir(top), "teamlore-setup.json")
+    inputs, last = repr([steps, *(version_of(os.path.join(*lock)) for lock in locks)]), state_files.load_dict(note)
+    if not steps or (last.get("inputs") == inputs and all(map(os.path.lexists, last.get("made", ())))):
+        return
+    env = {name: value for name, value in os.environ.items() if name not in _ACTIVE} | _IN_PROJECT
+    for folder, command in steps:
+        ran = processes.run(command, cwd=folder, env=env, seconds=settings.run_check_minutes * 60, merge=True)
+        if ran.code:
+            said = known_secrets.mask(top, ran.output[-4000:], known_secrets.env_values(top))[-600:]
+            raise LoreError(f'`{command}` failed in {folder}: "{one_line(said)}". Mend it, or change [run] setup.')
+    made = git.names(top, "ls-files", "-z", "--others", "--directory", "--exclude=.lore")
+    state_files.save(note, {"inputs": inputs, "made": [os.path.join(top, each) for each in made if each.endswith("/")]})
 
 
-def installs(top: str, root: str) -> list[tuple[str, str]]:
-    """Each lock file at the top or beside the store whose tool is installed, with the command that it implies."""
-    return [
-        (lock, command)
-        for folder in dict.fromkeys((top, root))
-        for name, command in _INSTALLS.items()
-        if os.path.isfile(lock := os.path.join(folder, name)) and shutil.which(command.split()[0])
-    ]
-
-
-def set_up(folder: str, command: str, seconds: float) -> processes.Ran:
-    env = {name: value for name, value in os.environ.items() if name not in _ACTIVE}
-    return processes.run(command, cwd=folder, env=env | _IN_PROJECT, seconds=seconds, merge=True)
-
-
-def environment(home: str, top: str, root: str) -> dict[str, str]:
+def _environment(home: str, top: str, root: str) -> dict[str, str]:
     """The variables under which a command finds the worktree's code where the person's shell finds their own."""
     imported = [each for each in _import_folders(top) if not each.endswith("-packages")]
     first = {"PYTHONPATH": _moved(imported, home, top), "PATH": _moved(os.get_exec_path(), home, top)}

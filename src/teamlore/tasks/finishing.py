@@ -1,7 +1,7 @@
 """Finish a task by running its checks. Nobody's word stands in for them."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -54,10 +54,17 @@ class Done(NamedTuple):
         return self.task.to_json(body=True) | {"checked": [each.to_json() for each in self.checked]}
 
 
-def run_checks(store: Store, commands: Sequence[str], *, task: str = "", seconds: float | None = None) -> list[Checked]:
-    """Run each through the shell at the store's root, up to the first that fails."""
+def run_checks(
+    store: Store,
+    commands: Sequence[str],
+    *,
+    task: str = "",
+    seconds: float | None = None,
+    env: Mapping[str, str] | None = None,
+) -> list[Checked]:
+    """Run each through the shell at the store's root, up to the first that fails. `env` is added to ours."""
     limit, checked = seconds or store.settings.run_check_minutes * 60, []
-    environment = {**os.environ, "TEAMLORE_TASK": task}
+    environment = {**os.environ, **(env or {}), "TEAMLORE_TASK": task}
     root = store.place.root
     for command in dict.fromkeys(commands):
         ran = processes.run(command, cwd=root, env=environment, seconds=limit, merge=True)
