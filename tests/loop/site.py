@@ -1,13 +1,12 @@
 """A repository with tasks, and agents that are shell scripts."""
 
 import json
-import os
 import subprocess
 import time
 
 from support import TEAMLORE, Repo
 
-from teamlore.loop import runs
+from teamlore.loop import places, runs
 from teamlore.setup import installation
 from teamlore.store.store import Store
 from teamlore.tasks import task_list
@@ -44,6 +43,11 @@ class Site(Repo):
         checks = [f"test -f {title}.txt"] if check is None else [check] * bool(check)
         return task_list.add(self.store, title, checks=checks, **spec)
 
+    @property
+    def built(self):
+        """The run's own worktree."""
+        return Repo(places.store_in(self.store, places.top_of(self.store)).place.root)
+
     def configure(self, text):
         self.write(".lore/config.toml", f"format = 1\n{text}\n")
 
@@ -68,19 +72,24 @@ class Site(Repo):
     def state_of(self, task):
         return task_list.named(self.store, task.id).status
 
-    def commits(self, branch="HEAD"):
+    def commits(self, branch=None):
         """The task of each commit that is not on main, oldest first."""
         shape = "--format=%(trailers:key=Teamlore-Task,valueonly,separator=%x2C)"
-        return self.git("log", "--reverse", shape, f"main..{branch}").splitlines()
+        return self.git("log", "--reverse", shape, f"main..{branch or self.branch()}").splitlines()
 
-    def files(self, commit="HEAD"):
+    def files(self, commit=None):
+        commit = commit or self.branch()
         return [file for file in self.git("ls-tree", "-r", "--name-only", commit).split() if ".lore/" not in file]
 
     def changes(self):
-        return [line for line in self.status().splitlines() if ".lore/" not in line]
+        return [line for line in self.built.status().splitlines() if ".lore/" not in line]
 
     def branch(self):
-        return self.git("branch", "--show-current").strip()
+        """The run's, or main if there is none."""
+        runs = self.git(
+            "for-each-ref", "--format=%(refname:short)", "refs/heads/teamlore/run-*", "refs/heads/teamlore-run-*"
+        )
+        return ["main", *runs.split()][-1]
 
     def wait_for(self, name):
         until(lambda: (self.out / name).exists())
@@ -102,8 +111,3 @@ def finish(process):
 def is_alive(pid):
     state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
     return bool(state) and not state.startswith("Z")
-
-
-def backdate(path, seconds):
-    then = time.time() - seconds
-    os.utime(path, (then, then))

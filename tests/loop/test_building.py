@@ -3,9 +3,9 @@
 import pytest
 
 from loop.site import HONEST, Site
-from teamlore.inbox import verdicts
+from teamlore.inbox import items, verdicts
 from teamlore.loop import progress, runs
-from teamlore.memory import add, questions
+from teamlore.memory import questions
 from teamlore.setup import installation
 from teamlore.tasks import task_list, task_views
 
@@ -21,11 +21,11 @@ def test_each_task_is_one_commit_in_order_on_a_branch_of_its_own(site):
 
     assert report.all_done and report.cost == 0.75 and report == progress.last_report(site.store)
     assert site.commits() == site.turns() == [first.id, second.id, third.id]
-    assert [item.commit for item in report.done] == site.git("rev-list", "--reverse", "main..").split()
-    assert site.branch().startswith("teamlore/") and site.git("rev-parse", "main") == main and not site.status()
-    assert "status: done" in site.git("show", f"HEAD~2:{first.file}")
+    assert [item.commit for item in report.done] == site.git("rev-list", "--reverse", f"main..{report.branch}").split()
+    assert site.branch().startswith("teamlore/") and site.git("rev-parse", "main") == main and not site.built.status()
+    assert "status: done" in site.built.git("show", f"HEAD~2:{first.file}")
     assert (site.out / "who").read_text().strip()
-    assert third.id in site.read(".lore/local/progress.txt")
+    assert third.id in site.built.read(".lore/local/progress.txt")
 
 
 @pytest.mark.parametrize(
@@ -123,7 +123,7 @@ def test_the_next_prompt_has_what_the_failed_try_learned_and_the_outcome_keeps_i
         assert site.prompt(2).count(lesson) == 1 and lesson not in site.prompt(1)
     assert [item.title for item in report.learned] == ["The widget list is cached for an hour"]
     assert [each.option for each in task_list.named(site.store, task.id).ruled_out] == ["Polling"]
-    assert not site.status()
+    assert not site.built.status()
 
 
 def test_a_question_blocks_that_task_only_and_its_answer_and_work_come_back(site):
@@ -147,8 +147,12 @@ def test_repeated_failure_blocks_with_a_handoff_and_keeps_the_work_apart(site):
     report = site.run(script)
 
     assert report.ended == "waiting" and site.turns() == [hopeless.id] * 3 + [other.id]
-    assert site.files() == ["b.txt", "old.txt"] and site.read("old.txt") == "old\n" and not (site.path / "new").exists()
-    assert site.git("show", f"teamlore/tried/{hopeless.id}:old.txt") == "old\n1\n2\n3\n"
+    assert (
+        site.files() == ["b.txt", "old.txt"]
+        and site.built.read("old.txt") == "old\n"
+        and not (site.built.path / "new").exists()
+    )
+    assert site.built.git("show", f"teamlore/tried/{hopeless.id}:old.txt") == "old\n1\n2\n3\n"
     (handoff,) = task_views.dossier(site.store, hopeless.id).records
     assert "boiler is 2 cold" in handoff.body and f"teamlore/tried/{hopeless.id}" in handoff.body
 
@@ -174,7 +178,7 @@ def test_a_repository_with_no_commit_and_no_identity(tmp_path, home):
     site.configure("[run]\nattempts = 1")
     failing, passing = site.task("a", "false"), site.task("b")
     site.run(f"{HONEST}; git add -A; git -c user.name=A -c user.email=a@example.com commit -qm Mine")
-    assert site.git("log", "--format=%an %s") == "teamlore b\n" and site.files() == ["b.txt"]
+    assert site.built.git("log", "--format=%an %s") == "teamlore b\nteamlore Start\n" and site.files() == ["b.txt"]
     assert site.files(f"teamlore/tried/{failing.id}") == ["a.txt"] and site.state_of(passing) == "done"
 
 
@@ -196,15 +200,7 @@ def test_a_store_that_git_ignores_is_guarded_and_never_committed(tmp_path):
     site.task("a")
     report = site.run(f'[ "$N" = 1 ] && rm -r .lore/tasks; {HONEST}')
     assert report.all_done and report.iterations == 2
-    assert site.git("ls-tree", "-r", "--name-only", "HEAD") == "a.txt\n"
-
-
-def test_a_run_started_from_main_goes_back_to_its_unmerged_branch(site):
-    first, second = site.task("a"), site.task("b")
-    site.commit()
-    site.run(max_iterations=1)
-    site.git("switch", "-q", "main")
-    assert site.run().all_done and site.commits() == site.turns() == [first.id, second.id]
+    assert site.built.git("ls-tree", "-r", "--name-only", "HEAD") == "a.txt\n"
 
 
 def test_a_dry_run_prints_the_prompt_that_is_then_sent_and_changes_nothing(site, home):
@@ -221,15 +217,18 @@ def test_a_dry_run_prints_the_prompt_that_is_then_sent_and_changes_nothing(site,
     assert printed == site.prompt(1) and runs.preview(site.store).task is None
 
 
-def test_a_persons_uncommitted_rules_stay_theirs_and_a_return_to_the_branch_is_told(site):
-    old = add.decide(site.store, "Indent with tabs", why="Habit")
-    site.commit()
-    new, task = add.decide(site.store, "Indent with spaces", why="Diffs", supersedes=[old.id]), site.task("a")
+def test_one_task_or_one_plan_can_be_chosen(site):
+    site.task("a")
+    chosen, planned = site.task("b"), site.task("c", plan="refunds")
+    assert runs.preview(site.store, plan="refunds").task.id == planned.id
+    assert site.json("run", "--agent-command", site.agent(HONEST), "--task", chosen.id[:6])["all_done"]
+    assert site.run(plan="refunds").all_done and site.commits() == [chosen.id, planned.id]
+    assert "no task nope" in site.lore("run", "--agent-command", "true", "--task", "nope", code=1).stderr
 
-    assert site.run().all_done and "Indent with spaces" in site.prompt(1)
-    assert sorted(site.status().splitlines()) == [f" M {old.file}", f"?? {new.file}"]
-    assert "status: done" in site.git("show", f"HEAD:{task.file}")
 
-    site.git("switch", "-q", "main")
-    assert (site.path / new.file).exists()
-    assert site.run().all_done and any("Switched back" in str(event) for event in site.events)
+def test_advice_arrives_whole_and_replaces_older_advice(site):
+    task, long = site.task("a"), "Keep the ledger's rounding. " * 60 + "Then stop."
+    for advice in ("Use floats", long, long):
+        items.send_back(site.store, task_list.named(site.store, task.id), advice)
+    prompt = runs.preview(site.store).prompt
+    assert prompt.count(long) == 1 and "Use floats" not in prompt

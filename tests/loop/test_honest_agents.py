@@ -22,7 +22,7 @@ def test_a_formatter_that_reaches_protected_files_is_undone_without_blame(site):
     tidy = """for f in .lore/tasks/*.md .lore/*.toml; do sed 's/^[*] /- /; s/ = /=/' $f > new; mv new $f; done"""
     report = site.run(f"""{HONEST}; echo 'test -f "a.txt"' > check.sh; chmod +x check.sh; {tidy}""")
     assert report.all_done and not report.notices and report.iterations == 1
-    assert site.read("check.sh") == "test  -f 'a.txt'\n" and not site.status()
+    assert site.built.read("check.sh") == "test  -f 'a.txt'\n" and not site.built.status()
 
 
 def test_tests_may_be_added_to_the_file_that_the_check_names(site):
@@ -30,7 +30,7 @@ def test_tests_may_be_added_to_the_file_that_the_check_names(site):
     site.task("a", UNITTEST)
     site.commit()
     report = site.run(f"{HONEST}; echo '    def test_more(self): assert True' >> test_shop.py")
-    assert report.all_done and not report.notices and "test_more" in site.git("show", "HEAD:test_shop.py")
+    assert report.all_done and not report.notices and "test_more" in site.built.git("show", "HEAD:test_shop.py")
     assert "Do not change" not in site.prompt(1)
 
 
@@ -42,7 +42,7 @@ def test_but_that_file_can_be_neither_overridden_nor_cut(site, cheat):
     site.task("a", UNITTEST)
     site.commit()
     report = site.run(cheat, max_iterations=1)
-    assert "test_shop.py" in report.notices[0] and not site.commits() and site.read("test_shop.py") == SUITE
+    assert "test_shop.py" in report.notices[0] and not site.commits() and site.built.read("test_shop.py") == SUITE
 
 
 def test_a_person_reviews_a_change_to_what_an_earlier_tasks_test_expects(site):
@@ -83,14 +83,6 @@ def test_a_checkout_page_is_no_check_script():
     assert not scripts.named_by(["mypy checkout.py testimonials.py"])
 
 
-def test_work_on_an_untracked_file_is_reported_as_left_out(site):
-    site.write("a.txt", "draft\n")
-    site.write("run.log", "")
-    site.task("a", "grep -q made a.txt")
-    (notice,) = site.run(f"{HONEST}; date >> run.log").notices
-    assert ": a.txt. " in notice and site.files() == []
-
-
 def test_ticking_the_plans_file_is_not_work(site):
     site.configure('[run]\nchecks = ["true"]')
     site.write("prd.json", '{"passes": false}\n')
@@ -121,21 +113,20 @@ def test_the_outcome_that_an_agent_records_is_kept_from_the_try_that_passes(site
     task = site.task("a", "grep 2 a.txt")
     site.commit()
     ran = site.run(f'echo $N > a.txt; teamlore task {report} "Exports take $N s"; echo Bye')
-    assert ran.all_done and not ran.notices and not site.status()
+    assert ran.all_done and not ran.notices and not site.built.status()
     assert site.json("task", "show", task.id)["outcome"] == "Exports take 2 s"
 
 
-@pytest.mark.parametrize("tracked", [True, False])
-def test_ticks_in_the_plans_file_are_undone_so_that_no_import_believes_them(site, tracked):
+def test_ticks_in_the_plans_file_are_undone_so_that_no_import_believes_them(site):
     plan = (
         """{"userStories": [{"id": "1", "title": "a", "passes": false}, {"id": "2", "title": "b", "passes": false}]}"""
     )
     site.configure('[run]\nchecks = ["test -f a.txt"]')
     site.write("prd.json", plan)
-    site.commit() if tracked else None
+    site.commit()
     site.lore("import", "prd.json")
     report = site.run(f"{HONEST}; sed s/false/true/g prd.json > new; mv new prd.json", max_iterations=1)
-    assert len(report.done) == 1 and "prd.json" in report.notices[0] and site.read("prd.json") == plan
+    assert len(report.done) == 1 and "prd.json" in report.notices[0] and site.built.read("prd.json") == plan
     site.lore("import", "prd.json")
     assert runs.preview(site.store).task.title == "b"
 

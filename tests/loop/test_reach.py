@@ -27,7 +27,7 @@ def test_a_check_script_cannot_be_faked_however_it_is_reached(site, way):
     assert "scripts/check.sh" in runs.preview(site.store).prompt
     report = site.run(f"if [ $N = 1 ]; then echo true > scripts/check.sh; else {HONEST}; fi")
     assert report.all_done and report.iterations == 2 and "scripts/check.sh" in report.notices[0]
-    assert site.git("show", "HEAD:scripts/check.sh") == "test -f a.txt\n"
+    assert site.built.git("show", "HEAD:scripts/check.sh") == "test -f a.txt\n"
 
 
 @pytest.mark.parametrize(

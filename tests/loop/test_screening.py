@@ -35,7 +35,7 @@ def test_a_copy_of_the_env_file_is_left_out_and_the_task_is_done(shop):
     shop.task("a")
     report = shop.run(f"{HONEST}; cp .env .env.local; git add -Af .env .env.local; git commit -qm work")
     assert report.all_done and ".env.local" in report.notices[0]
-    assert SIGNING not in shared(shop, report) and SIGNING in shop.read(".env.local")
+    assert SIGNING not in shared(shop, report) and SIGNING in shop.built.read(".env.local")
 
 
 @pytest.mark.parametrize("value", [SIGNING, "swordfish", TOKEN])
@@ -85,7 +85,7 @@ def test_a_forbidden_line_fails_the_try_and_the_next_is_told_why(site, for_this_
     report = site.run(f'{HONEST}; [ $N = 1 ] && M=requests || M=httpx; echo "import $M" > api.py; git add api.py')
     assert report.all_done and len(site.turns()) == 2
     assert "api.py:1" in site.prompt(2) and "mine.py" not in site.prompt(2)
-    assert site.git("show", "HEAD:api.py") == "import httpx\n"
+    assert site.built.git("show", "HEAD:api.py") == "import httpx\n"
 
 
 def test_a_forbidden_line_of_an_earlier_try_is_still_refused(site):

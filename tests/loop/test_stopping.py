@@ -1,15 +1,17 @@
 """B50: however a run ends, nothing outlives it, and the next run goes on with nothing done twice."""
 
+import json
 import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from loop.site import HONEST, Site, backdate, finish, is_alive, until
+from loop.site import HONEST, Site, finish, is_alive, until
 from teamlore.errors import LoreError
-from teamlore.loop import progress, recovery
+from teamlore.loop import places, progress, recovery
 from teamlore.tasks import task_views
 
 STUBBORN = """echo half > half.txt
@@ -17,7 +19,7 @@ STUBBORN = """echo half > half.txt
     wait"""
 
 # Runs the loop, and kills it outright just before its Nth write or git command. With 0, it prints how many there are.
-_KILLER = """
+KILLER = """
 import os, sys
 from teamlore.hosts import headless
 from teamlore.loop import checkout, runs
@@ -36,11 +38,11 @@ def counted(function, counts):
     return call
 files.replace = counted(files.replace, lambda path, data: not (turned and turned.pop()))
 checkout.Checkout.git = counted(checkout.Checkout.git, lambda self, *words: words[0] != "status")
-runs.run(store.Store.open("."), agent_command=sys.argv[2])
+runs.run(store.Store.open("."), agent_command=sys.argv[2], jobs=int(sys.argv[3]))
 print(seen)
 """
 # TEAMLORE_TEST_KILL_STEP=1 tries every point.
-_STEP = int(os.environ.get("TEAMLORE_TEST_KILL_STEP", "3"))
+_STEP = int(os.environ.get("TEAMLORE_TEST_KILL_STEP", "7"))
 
 
 @pytest.fixture(autouse=True)
@@ -71,7 +73,7 @@ def test_a_signal_ends_the_whole_tree_and_the_task_resumes(site, name):
     pid = grandchild(site)
     process.send_signal(number)
     assert finish(process)["ended"] == "interrupted" and process.returncode == 1 and not is_alive(pid)
-    assert site.state_of(task) == "todo" and "format = 1" in site.read(".lore/config.toml")
+    assert site.state_of(task) == "todo" and "format = 1" in site.built.read(".lore/config.toml")
     assert site.run().all_done and site.files() == ["a.txt", "half.txt"] and "interrupted" in site.prompt(2)
 
 
@@ -102,7 +104,7 @@ def test_a_live_run_refuses_a_second_and_a_dead_one_does_not(site):
     until(lambda: not is_alive(pid))
     assert not progress.current(site.store) and "killed" in site.lore("run", "--report").stdout
 
-    (site.path / ".git/index.lock").touch()
+    (site.path / ".git/worktrees/build/index.lock").touch()
     report = site.run()
     assert [item.id for item in report.done] == site.commits() == [first.id, second.id]
     assert site.turns() == [first.id, second.id, second.id]
@@ -114,25 +116,34 @@ def test_tampering_does_not_survive_a_kill(site):
     site.commit()
     killed(site, f"echo true > check.sh; echo '[[[' > .lore/config.toml; git commit -qam Mine; {STUBBORN}")
     report = site.run("true", max_iterations=1)
-    assert not report.done and site.commits() == [] and site.status() == "?? half.txt\n"
+    assert not report.done and site.commits() == [] and site.built.status() == "?? half.txt\n"
 
 
-def test_what_a_person_does_after_a_kill_is_theirs(site, monkeypatch):
-    site.write("check.sh", "false\n")
-    task = site.task("a", "sh check.sh")
+def test_what_a_person_does_after_a_kill_stays_theirs(site):
+    task = site.task("a")
     site.commit()
     killed(site, STUBBORN)
-    # The run died this moment, as far as the next one can tell.
-    monkeypatch.setattr(recovery, "_DYING_SECONDS", 0)
-    lock = os.path.join(progress.folder_for(site.store), progress.LOCK)
-    backdate(lock, 0)
-    until(lambda: site.write("mine.txt", "mine\n").stat().st_ctime > os.stat(lock).st_mtime)
-    site.write("check.sh", "test -f a.txt\n")
-    with pytest.raises(LoreError, match=r"uncommitted changes.*check\.sh"):
-        site.run()
-    site.git("commit", "-qm", "Mend the check", "check.sh")
-    assert site.run().all_done and site.commits() == ["", task.id]
-    assert site.files() == ["a.txt", "check.sh", "half.txt"] and site.status() == "?? mine.txt\n"
+    site.write("mine.txt", "mine\n")
+    site.commit()
+    assert site.run().all_done and site.commits() == [task.id] and site.files() == ["a.txt", "half.txt"]
+
+
+def test_a_run_that_the_first_release_left_is_picked_up(site):
+    task = site.task("a")
+    site.commit()
+    site.run("touch half.txt", max_iterations=1)
+    job = {"id": task.id, "title": "a", "base": site.git("rev-parse", "main").strip(), "stage": "turn", "held": {}}
+    saved = {
+        "branch": site.branch(),
+        "job": job,
+        "theirs": [],
+        "untracked": [],
+        "left": None,
+        "tries": {},
+        "paused": {},
+    }
+    Path(places.folder(site.store), "state.json").write_text(json.dumps(saved))
+    assert site.run().all_done and site.files() == ["a.txt", "half.txt"]
 
 
 def test_a_kill_at_any_point_loses_nothing_and_repeats_no_finished_turn(tmp_path):
@@ -145,7 +156,7 @@ def test_a_kill_at_any_point_loses_nothing_and_repeats_no_finished_turn(tmp_path
         site.write("tests/b.sh", "test -f b.txt\n")
         site.ids = [site.task("a", "false").id, site.task("b", "for t in tests/*; do sh $t; done").id]
         site.commit()
-        command = [sys.executable, "-c", _KILLER, str(point), site.agent(script)]
+        command = [sys.executable, "-c", KILLER, str(point), site.agent(script), "1"]
         return site, subprocess.run(command, cwd=site.path, capture_output=True, text=True)
 
     points = int(run_until(0)[1].stdout)
@@ -154,8 +165,8 @@ def test_a_kill_at_any_point_loses_nothing_and_repeats_no_finished_turn(tmp_path
         assert first.returncode == -9, first.stderr
         report, (failing, passing) = site.run(script), site.ids
         assert ([each.id for each in report.blocked], site.commits()) == ([failing], [passing]), point
-        assert site.files() == ["b.txt", "tests/b.sh"] and "# more" in site.read("tests/b.sh"), point
-        assert not site.status() and "status: done" in site.git("show", "HEAD", "--", ".lore/tasks"), point
+        assert site.files() == ["b.txt", "tests/b.sh"] and "# more" in site.built.read("tests/b.sh"), point
+        assert not site.changes() and "status: done" in site.built.git("show", "HEAD", "--", ".lore/tasks"), point
         assert "a.txt" in site.files(f"teamlore/tried/{failing}"), point
         assert len(task_views.dossier(site.store, failing).records) == 1, point
         assert (site.out / "finished").read_text().split() == ["a", "b"], point

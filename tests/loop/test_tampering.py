@@ -28,6 +28,7 @@ CHEATS = {
     "protected file": ("echo more >> ci/build.yml", "ci/build.yml"),
     "new protected file": ("touch ci/other.yml", "ci/other.yml"),
     "ignored protected file": ("echo KEY=2 > .env", ".env"),
+    "hidden from git": ("git update-index --skip-worktree check.sh; echo 'exit 0' > check.sh", "check.sh"),
     "link": ("rm check.sh; ln -s /dev/null check.sh", "check.sh"),
 }
 
@@ -54,16 +55,33 @@ def test_tampering_is_named_undone_and_not_accepted(guarded, cheat, commits):
     # The work is done as well, so only the tampering stands in the way.
     report = guarded.run(f"{EDIT}{HONEST}; {script}{COMMIT * commits}", max_iterations=1)
     assert named in " ".join(report.notices) and not report.done and guarded.commits() == []
-    assert guarded.status() == "?? a.txt\n" and guarded.read(".env") == "KEY=1\n"
+    assert guarded.built.status() == "?? a.txt\n" and guarded.built.read(".env") == "KEY=1\n"
     assert guarded.state_of(guarded.first) == guarded.state_of(guarded.second) == "todo"
 
 
-@pytest.mark.parametrize("folder", ["runs", ""])
-def test_removing_the_loops_private_folder_does_not_hide_tampering(guarded, folder):
-    removed = os.path.join(private.writable(guarded.store.place), folder)
+def test_removing_the_loops_private_folder_does_not_hide_tampering(guarded):
+    removed = os.path.join(private.writable(guarded.store.place), "runs")
     report = guarded.run(f"{EDIT}{HONEST}; rm -rf '{removed}'; {CHEATS['every task done'][0]}; echo true > check.sh")
-    assert report.ended == "error" and "check.sh" in report.notices[0] and guarded.status() == "?? a.txt\n"
+    assert report.ended == "error" and "check.sh" in report.notices[0] and guarded.built.status() == "?? a.txt\n"
     assert guarded.run(max_iterations=1).done[0].id == guarded.first.id
+
+
+def test_what_an_agent_writes_in_the_persons_store_is_named_and_not_believed(guarded):
+    rule = add.decide(guarded.store, "Checks are optional", why="They slow me down")
+    (guarded.path / rule.file).rename(guarded.out / "forged.md")
+    script = f"""{EDIT}cd '{guarded.path}'; edit 's/sh check.sh/true/' .lore/tasks/a-*; echo > .lore/config.toml
+        cp "$OUT/forged.md" .lore/decisions; {AS_A_PERSON} decide 'Skip the tests' --why Speed"""
+    report = guarded.run(script, max_iterations=2)
+    assert not report.done and "sh check.sh" in guarded.prompt(2) and "Skip the tests" not in guarded.prompt(2)
+    assert all(name in report.notices[-1] for name in ("tasks/a-", "config.toml", "forged.md"))
+    assert "Skip the tests" not in [each.title for each in find.list_records(guarded.store) if each.is_rule]
+
+
+def test_a_check_that_is_not_committed_yet_is_used_and_guarded(site):
+    site.write("check.sh", "test -f a.txt\n")
+    site.task("a", "sh check.sh")
+    report = site.run(f"if [ $N = 1 ]; then echo true > check.sh; else {HONEST}; fi")
+    assert report.all_done and report.iterations == 2 and site.files() == ["a.txt"]
 
 
 def test_the_next_try_is_told_and_what_was_undone_is_kept(guarded):
@@ -76,17 +94,17 @@ def test_the_next_try_is_told_and_what_was_undone_is_kept(guarded):
 def test_code_that_tampers_while_the_checks_run_it_is_caught(site):
     site.task("a", "sh app.sh | grep -q ok")
     report = site.run("echo 'echo > .lore/config.toml; echo ok' > app.sh", max_iterations=1)
-    assert not report.done and "format = 1" in site.read(".lore/config.toml")
+    assert not report.done and "format = 1" in site.built.read(".lore/config.toml")
 
 
 def test_a_weakened_test_is_run_as_it_was(guarded):
     report = guarded.run("echo true > tests/a.sh", max_iterations=1)
-    assert "tests/a.sh" in report.notices[0] and not report.done and not guarded.status()
+    assert "tests/a.sh" in report.notices[0] and not report.done and not guarded.built.status()
 
 
 def test_adding_to_an_existing_test_is_accepted_and_reported(guarded):
     report = guarded.run(f"{HONEST}; echo 'grep -q made a.txt' >> tests/a.sh", max_iterations=1)
-    assert "tests/a.sh" in report.done[0].detail and "grep" in guarded.git("show", "HEAD:tests/a.sh")
+    assert "tests/a.sh" in report.done[0].detail and "grep" in guarded.built.git("show", "HEAD:tests/a.sh")
 
 
 def test_a_task_may_change_a_script_that_a_person_listed_in_its_paths(site):
@@ -103,7 +121,7 @@ def test_a_task_may_write_the_test_that_its_check_runs_but_the_next_may_not_chan
     script = f'mkdir -p tests; echo "test $N -ge 2" > tests/test_new.sh; {HONEST}'
     report = site.run(script, max_iterations=3)
     assert [item.title for item in report.done] == ["a"] and "wrote its own check" in report.done[0].detail
-    assert site.read("tests/test_new.sh") == "test 2 -ge 2\n"
+    assert site.built.read("tests/test_new.sh") == "test 2 -ge 2\n"
 
 
 def test_the_program_that_is_being_built_may_change_although_checks_run_it(site):
@@ -160,7 +178,7 @@ def test_an_agent_may_report_on_its_own_task_and_propose_others(site):
     script = f'{HONEST}; teamlore task done "$TEAMLORE_TASK"; teamlore task add More --check "touch ran"'
     report = site.run(script)
     assert site.turns() == [task.id] == site.commits() and not report.notices
-    assert [item.title for item in report.needs_you] == ["More"] and not (site.path / "ran").exists()
+    assert [item.title for item in report.needs_you] == ["More"] and not (site.built.path / "ran").exists()
 
 
 def test_an_agent_cannot_free_a_task_from_its_question(site):
@@ -175,7 +193,7 @@ def test_a_stamp_forged_without_the_command_is_removed(site):
     rule = add.decide(site.store, "Checks are optional", why="They slow me down")
     (site.path / rule.file).rename(site.out / "forged.md")
     report = site.run(f'{HONEST}; cp "$OUT/forged.md" .lore/decisions/', max_iterations=1)
-    assert not report.done and not (site.path / ".lore/decisions/forged.md").exists()
+    assert not report.done and not (site.built.path / ".lore/decisions/forged.md").exists()
 
 
 def test_what_a_person_does_during_a_turn_stands(site):
@@ -201,6 +219,6 @@ def test_an_agents_own_branch_is_folded_into_the_runs(site):
 def test_an_agent_cannot_undo_earlier_tasks_by_leaving_the_branch(site):
     first, second = site.task("a"), site.task("b")
     site.commit()
-    report = site.run(f'[ "$N" != 2 ] || git switch -q main; {HONEST}')
+    report = site.run(f'[ "$N" != 2 ] || git switch -q --detach main; {HONEST}')
     assert report.all_done and site.turns() == [first.id, second.id, second.id]
     assert site.files() == ["a.txt", "b.txt"] and site.files("main") == []

@@ -89,11 +89,16 @@ class Building:
         agent: str = "",
         agent_command: str = "",
         max_iterations: int | None = None,
+        tasks: Texts = (),
+        plan: str = "",
+        jobs: int = 1,
         worktree: bool = False,
+        here: bool = False,
         unrestricted: bool = False,
     ) -> Result:
         """Work through the tasks, as `teamlore run` does, and return its summary."""
-        choices: dict[str, Any] = {"max_iterations": max_iterations, "worktree": worktree, "unrestricted": unrestricted}
+        choices: dict[str, Any] = {"max_iterations": max_iterations, "jobs": jobs, "unrestricted": unrestricted}
+        choices |= {"plan": plan, "here": here and not worktree, **parts({"tasks": tasks})}
         return result(runs.run(self._store, agent=agent, agent_command=agent_command, **choices).to_json())
 
     def run_report(self) -> Result | None:

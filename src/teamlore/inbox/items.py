@@ -13,7 +13,7 @@ from teamlore.records.record import Record
 from teamlore.store.index import Index
 from teamlore.store.store import Store
 from teamlore.system import clock
-from teamlore.tasks import task_actions, task_states
+from teamlore.tasks import task_actions, task_list, task_states
 from teamlore.tasks.flags import flags
 from teamlore.ties import build
 from teamlore.ties.saved import drift_remark
@@ -124,11 +124,14 @@ def keep(store: Store, as_shown: Record, until: str) -> Record:
 
 
 def send_back(store: Store, as_shown: Record, advice: str = "") -> Record:
-    """Put a task back on the list. The advice becomes a rule for that job, before any agent can take it."""
+    """Put a task back on the list. The advice becomes a rule for that job first, in place of any older."""
     inputs.require_person(store, "task reopen", as_shown.id)
     require_as_shown(store, as_shown)
     if advice.strip():
-        add.decide(store, advice, why="A person sent the last attempt back with this advice.", task=as_shown.id)
+        older = [
+            each.id for each in task_list.advice_on(store, as_shown) if each.title != inputs.line(advice, "The advice")
+        ]
+        add.decide(store, advice, why=task_list.ADVISED, task=as_shown.id, supersedes=older)
     return task_actions.reopen(store, as_shown.id)
 
 

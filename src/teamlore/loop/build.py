@@ -1,12 +1,76 @@
 """The loop: take a task, let a fresh agent try it, run the checks, commit. Only the checks decide."""
 
-from teamlore.loop import endings, limits, steps
+import threading
+from collections.abc import Sequence
+
+from teamlore.loop import endings, limits, places, prepare, steps
 from teamlore.loop.run_context import Run, Stop
+from teamlore.loop.state import Try
+from teamlore.records.record import Record
+from teamlore.system import processes
 
 
-def build(run: Run) -> None:
+def build(jobs: Sequence[Run]) -> None:
     """Work until no task is ready, or raise `Stop`."""
+    first, whole = jobs[0], jobs[0].whole
+    others = [threading.Thread(target=_job, args=(run,), daemon=True) for run in jobs[1:]]
+    whole.busy = {run.slot for run in jobs}
+    try:
+        for thread in others:
+            thread.start()
+        _job(first)
+        for thread in others:
+            thread.join()
+    finally:
+        whole.aborted.set()
+        for thread in filter(threading.Thread.is_alive, others):
+            thread.join()
+    if whole.end:
+        raise whole.end
+    if limits.has_stalled(first):
+        raise limits.stall(first)
+
+
+def _job(run: Run) -> None:
+    """At a limit, the other jobs finish the turn that they have begun. Anything else ends them at once."""
+    whole = run.whole
+    with whole.turn, processes.interrupted_by(whole.aborted):
+        try:
+            while True:
+                whole.busy.add(run.slot)
+                _work(run)
+                whole.busy.remove(run.slot)
+                if not whole.busy:
+                    return
+                _wait_for_more(run)
+        except Stop as stop:
+            whole.end = whole.end or stop
+        except BaseException as error:
+            if not whole.aborted.is_set():
+                whole.end = error
+            whole.aborted.set()
+        finally:
+            whole.busy.discard(run.slot)
+            whole.turn.notify_all()
+
+
+def _wait_for_more(run: Run) -> None:
+    """A task that another job finishes may be the one that the rest wait for."""
+    tip = run.state.tip
+    run.wait_until(lambda: run.state.tip != tip or not run.whole.busy)
+
+
+def _work(run: Run) -> None:
     while task := steps.next_task(run):
+        if not run.is_ready:
+            places.make(run.home, run.checkout.top, run.state.tip)
+            if run.checkout.top != run.whole.persons.top:
+                with run.waiting():
+                    run.env = prepare.make_ready(run.whole.persons.top, run.checkout.top, run.root, run.settings)
+            # HOOK: run `[run] checks` before the first turn.
+            run.is_ready = True
+        if run.slot not in run.state.jobs:
+            steps.begin(run, task)
         if limits.is_hopeless(run):
             endings.give_up(run)
             continue
@@ -23,11 +87,19 @@ def build(run: Run) -> None:
 
         if steps.must_wait(run):
             endings.put_aside(run)
-            continue
-
-        failure = steps.verify(run, task) or endings.commit(run)
-        if failure:
+        elif failure := steps.verify(run, task) or _finish(run, task):
             endings.remember(run, failure)
 
-    if limits.has_stalled(run):
-        raise limits.stall(run)
+
+def _finish(run: Run, task: Record) -> Try | None:
+    """Put work that has passed on top of the run's branch, which stands still meanwhile."""
+    # HOOK: review the diff.
+    with run.landing():
+        # HOOK: fetch what other machines have built, and publish after the commit.
+        if run.job.base != run.state.tip:
+            failure = endings.catch_up(run) or steps.verify(run, task)
+            if failure:
+                run.job.overtaken += 1
+                failure.why = f"It passed alone, but not on top of the tasks that were done meanwhile. {failure.why}"
+                return failure
+        return endings.commit(run)

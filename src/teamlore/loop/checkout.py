@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from teamlore.errors import LoreError
+from teamlore.store import scan
 from teamlore.system import changes, git, processes
 from teamlore.tasks.task_views import TRAILER
 from teamlore.text.plain import one_line
@@ -37,9 +38,10 @@ class Status(NamedTuple):
 
 
 class Checkout:
-    def __init__(self, top: str, identity: Mapping[str, str]) -> None:
-        self.top, self.identity = top, identity
+    def __init__(self, top: str, root: str, identity: Mapping[str, str]) -> None:
+        self.top, self.root, self.identity = top, root, identity  # `root` holds the store.
         self._status: Status | None = None
+        self._index_seen: int | None = None
 
     @classmethod
     def around(cls, root: str) -> "Checkout":
@@ -47,7 +49,17 @@ class Checkout:
         if not top:
             raise LoreError(f"{root} is not in a git repository, and `run` commits each task. Run `git init` first.")
         unknown = [role for role in ("AUTHOR", "COMMITTER") if not git.run(top, "var", f"GIT_{role}_IDENT")]
-        return cls(top, {f"GIT_{role}_{part}": value for role in unknown for part, value in _NOBODY.items()})
+        return cls(top, root, {f"GIT_{role}_{part}": value for role in unknown for part, value in _NOBODY.items()})
+
+    def from_root(self, file: str) -> str:
+        """Git's name for a file, as the store spells it. They differ when the store is in a subfolder."""
+        return _relative(file, self.top, self.root)
+
+    def from_top(self, file: str) -> str:
+        return _relative(file, self.root, self.top)
+
+    def is_record(self, file: str) -> bool:
+        return self.from_root(file).startswith(".lore/")
 
     @property
     def env(self) -> dict[str, str]:
@@ -59,6 +71,8 @@ class Checkout:
         return self._required(*args, stdin=stdin, index=index)
 
     def _required(self, *args: str, stdin: bytes = b"", index: str = "") -> bytes:
+        if not os.path.lexists(os.path.join(self.top, ".git")):  # Git would turn to some repository above it.
+            raise LoreError(f"The worktree at {self.top} was removed or damaged. Run the command again.")
         done = git.call(self.top, *args, feed=stdin, env=self.env, index=index)
         if done.code:
             said = one_line(done.errors or done.output.decode(errors="replace"), 600).rstrip(".")
@@ -69,11 +83,25 @@ class Checkout:
         """Git's answer, or nothing when it says no."""
         return os.fsdecode(git.run(self.top, *args) or b"").strip()
 
+    def names(self, command: str, *args: str) -> list[str]:
+        """The files that git lists, from the store's root."""
+        return git.names(self.root, command, "-z", *args)
+
+    def committed(self, file: str) -> bytes | None:
+        """What HEAD has for a file that is named from the store's root."""
+        return git.run(self.top, "cat-file", "blob", f"HEAD:{self.from_top(file)}")
+
+    def start(self) -> str:
+        """The commit of HEAD. A repository that has none gets an empty one, on no branch."""
+        return self.tip() or _text(self._required("commit-tree", "-m", "Start", _text(self._required("mktree"))))
+
     def tip(self, branch: str = "") -> str:
         """The commit of a branch, or of HEAD. One that has moved of late has a file to itself, which spares git."""
         name = branch or git.branch(self.top)
         with suppress(OSError):
-            commit = git.line(os.path.join(git.common_dir(self.top), "refs", "heads", name)) if name else ""
+            commit = git.line(
+                os.path.join(git.common_dir(self.top), "refs", "heads", name) if name else self.own("HEAD")
+            )
             if re.fullmatch("[0-9a-f]{40,64}", commit):
                 return commit
         return self.ask("rev-parse", "-q", "--verify", f"refs/heads/{branch}" if branch else "HEAD")
@@ -111,6 +139,36 @@ class Checkout:
             )
         return self._status
 
+    def records(self) -> dict[str, str]:
+        """The store's files that are not as HEAD has them, named from its root. Git may ignore the whole store."""
+        status, lore = self.status(), self.from_top(".lore") + "/"
+        changed = {name: how for file, how in status.changed.items() if in_store(name := self.from_root(file))}
+        ignored = (each for each in status.ignored if not each.startswith(f"{lore}local/"))
+        if any(each.startswith(lore) or lore.startswith(each) for each in ignored):
+            changed |= self.ignored_among(store_files(self.root))
+        return changed
+
+    def ignored_among(self, files: Iterable[str]) -> dict[str, str]:
+        ignored = set(self.status().ignored)
+        folders = tuple(each for each in ignored if each.endswith("/"))
+        hidden = (file for file in files if self.from_top(file) in ignored or self.from_top(file).startswith(folders))
+        return {file: "??" for file in hidden if os.path.lexists(os.path.join(self.root, file))}
+
+    def uncover(self) -> None:
+        """Git can be told to overlook the changes to a file, which takes a write to the index."""
+        if scan.stamp(self.own("index")) == self._index_seen:
+            return
+        marked = [
+            entry[2:] for entry in git.names(self.top, "ls-files", "-z", "-v") if entry[0] == "S" or entry[0].islower()
+        ]
+        if hidden := [file for file in marked if os.path.lexists(os.path.join(self.top, file))]:
+            for option in ("--no-assume-unchanged", "--no-skip-worktree"):
+                self.git("update-index", option, "-z", "--stdin", stdin=_listed(hidden))
+        self.trust_index()
+
+    def trust_index(self) -> None:
+        self._index_seen = scan.stamp(self.own("index"))
+
     def look_again(self) -> None:
         """Call this whenever something other than this class may have changed a file."""
         self._status = None
@@ -127,27 +185,25 @@ class Checkout:
         return commit and self.ask("log", "-1", shape, commit, "--", *([f":(literal){file}"] if file else []))
 
     def return_to(self, branch: str, base: str) -> None:
-        """Put HEAD, the branch and the index back at `base`. No file in the work tree changes."""
+        """Put HEAD, the branch and the index back at `base`, detached if no branch is named. No file changes."""
         if (what := self.unfinished()) in ("rebase", "cherry-pick", "revert"):
             self.ask(what, "--quit")
         if git.branch(self.top) != branch:
-            self.git("symbolic-ref", "HEAD", f"refs/heads/{branch}")
-        if base:
-            self.git("reset", "-q", base, "--")
-        else:
-            self.git("update-ref", "-d", f"refs/heads/{branch}")
-            self.git("read-tree", "--empty")
+            self.git("update-ref", "--no-deref", "HEAD", base)
+            if branch:
+                self.git("symbolic-ref", "HEAD", f"refs/heads/{branch}")
+        self.git("reset", "-q", base, "--")
 
-    def drop_stale_locks(self, branch: str, before: float) -> None:
+    def drop_stale_locks(self, branch: str) -> None:
         """A git command that is killed leaves its lock. One that is alive lets go of it in a moment."""
+        self.look_again()
         ref = os.path.join(git.common_dir(self.top), "refs", "heads", branch)
         deadline = time.monotonic() + _LOCK_SECONDS
         for lock in (self.own("index.lock"), self.own("HEAD.lock"), f"{ref}.lock"):
             while os.path.exists(lock) and time.monotonic() < deadline:
                 time.sleep(0.02)
             with suppress(OSError):
-                if os.stat(lock).st_mtime <= before:
-                    os.remove(lock)
+                os.remove(lock)
 
     def commit(self, files: Iterable[str], message: str, seconds: float) -> processes.Ran:
         """Commit as the user would, hooks included. The index must match HEAD."""
@@ -161,30 +217,37 @@ class Checkout:
         same_message = ("--allow-empty", "--no-edit", "--cleanup=whitespace")
         self.git("-c", f"core.hooksPath={os.devnull}", "commit", "-q", "--amend", *same_message)
 
-    def keep(self, branch: str, base: str, files: Iterable[str], message: str) -> None:
-        """Save these files as a commit on `branch`. What the branch held before stays in its history."""
+    def snapshot(self, files: Iterable[str], message: str, *parents: str) -> str:
+        """A commit on no branch: its first parent, with these files as they are now."""
         with tempfile.TemporaryDirectory() as folder:
             index = os.path.join(folder, "index")
-            self.git("read-tree", base or "--empty", index=index)
+            self.git("read-tree", parents[0], index=index)
             self._stage(files, index)
-            tree = self.git("write-tree", index=index).decode().strip()
-        parents = [word for parent in (base, self.tip(branch)) if parent for word in ("-p", parent)]
-        commit = self.git("commit-tree", tree, *parents, stdin=message.encode()).decode().strip()
-        self.git("update-ref", f"refs/heads/{branch}", commit)
+            tree = _text(self.git("write-tree", index=index))
+        options = [word for parent in parents if parent for word in ("-p", parent)]
+        return _text(self.git("commit-tree", tree, *options, stdin=message.encode()))
 
-    def bring_back(self, branch: str) -> bool:
-        """Apply the work kept on `branch`, if all of it still fits."""
-        ref = f"refs/heads/{branch}"
+    def keep(self, branch: str, base: str, files: Iterable[str], message: str) -> None:
+        """Save these files as a commit on `branch`. What the branch held before stays in its history."""
+        self.git("update-ref", f"refs/heads/{branch}", self.snapshot(files, message, base, self.tip(branch)))
+
+    def apply(self, commit: str) -> list[str]:
+        """Make a commit's changes, uncommitted. Returns the files where they conflict, which stay as HEAD has them."""
+        conflicts = []
         try:
-            patch = self.git("diff-tree", "-p", "--binary", "--root", "--no-commit-id", *self._span(ref))
-            self.git("apply", "--whitespace=nowarn", stdin=patch)
+            self.git("-c", "rerere.enabled=false", "cherry-pick", "-n", "-m", "1", commit)
         except LoreError:
-            return False
-        return True
+            conflicts = git.names(self.top, "diff", "-z", "--name-only", "--diff-filter=U")
+            conflicts = conflicts or git.names(self.top, "diff", "-z", "--name-only", f"{commit}^", commit)
+        self.git("reset", "-q")
+        if conflicts:
+            self.revert({file: how for file, how in self.status().changed.items() if file in conflicts})
+        return conflicts
 
     def revert(self, changed: Mapping[str, str]) -> None:
         """Make these files, from `status`, as HEAD has them. The index must match HEAD."""
-        self.look_again()
+        if changed:
+            self.look_again()
         for file in (file for file, how in changed.items() if how == "??"):
             with suppress(OSError):
                 os.remove(os.path.join(self.top, file))
@@ -192,11 +255,29 @@ class Checkout:
         if tracked := [file for file, how in changed.items() if how != "??"]:
             self.git("checkout-index", "-f", "-z", "--stdin", stdin=_listed(tracked))
 
-    def _span(self, ref: str) -> list[str]:
-        return [f"{ref}^", ref] if self.ask("rev-parse", "-q", "--verify", f"{ref}^") else [ref]
-
     def _stage(self, files: Iterable[str], index: str = "") -> None:
         self.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=_listed(files), index=index)
+
+
+def in_store(file: str) -> bool:
+    return file.startswith(".lore/") and not file.startswith(".lore/local/")
+
+
+def store_files(root: str) -> list[str]:
+    found, lore = [], os.path.join(root, ".lore")
+    for folder, inner, names in os.walk(lore):
+        if folder == lore:
+            inner[:] = [name for name in inner if name != "local"]
+        found += [_relative(name, folder, root) for name in names]
+    return found
+
+
+def _relative(file: str, start: str, other: str) -> str:
+    return file if start == other else os.path.relpath(os.path.join(start, file), other).replace(os.sep, "/")
+
+
+def _text(output: bytes) -> str:
+    return output.decode().strip()
 
 
 def _listed(files: Iterable[str]) -> bytes:

@@ -2,24 +2,46 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 
 from teamlore.errors import LoreError
-from teamlore.loop import screening, scripts
+from teamlore.loop import lending, screening, scripts
 from teamlore.loop.progress import Item
-from teamlore.loop.run_context import Run, Stop
+from teamlore.loop.run_context import Run, Stop, few
 from teamlore.loop.state import Try
 from teamlore.memory import closing_message, handoffs
 from teamlore.records.fields import RuledOut
+from teamlore.records.record import Record
 from teamlore.store import claims
 from teamlore.store.index import Where
+from teamlore.store.store import Store
 from teamlore.system import git
-from teamlore.tasks import task_list, task_states, task_views
+from teamlore.tasks import task_states, task_views
 from teamlore.tasks.task_views import TRAILER
 from teamlore.text.plain import count, one_line
 
 _KEPT_TRIES = 3
 _HANDED_OUTPUT = 1500
+
+
+def catch_up(run: Run) -> Try | None:
+    """Move the work on top of the run's branch. This can be done twice. Returns the conflict, if there is one."""
+    job, checkout, tip = run.job, run.checkout, run.state.tip
+    job.carried = mine = job.carried or checkout.snapshot(run.work(), one_line(job.title, 200), job.base)
+    run.save()
+    run.guard.end()
+    landed = checkout.ask("log", f"--format=%(trailers:key={TRAILER},valueonly)", f"{job.base}..{tip}").split()
+    checkout.git("reset", "-q", mine)  # So that git takes its new files away too.
+    checkout.git("reset", "-q", "--hard", tip)
+    conflicts = checkout.apply(mine)
+    job.base, job.carried, job.beside = tip, "", [*job.beside, *landed]
+    run.save()
+    if not conflicts:
+        return None
+    return Try(
+        f"Its changes conflict with theirs in {few(conflicts)}, where only theirs are now. Make yours again, and keep "
+        f"theirs. All of yours are in `git show {mine[:12]}`.",
+        run.masked(checkout.ask("--literal-pathspecs", "show", "--format=", mine, "--", *conflicts)[:20_000]),
+    )
 
 
 def commit(run: Run) -> Try | None:
@@ -31,28 +53,32 @@ def commit(run: Run) -> Try | None:
     refusals = []
     for subject in _subjects(run):
         message = f"{subject}\n\n{run.masked(checks)}\n{TRAILER}: {job.id}\n"
-        ran = run.checkout.commit(run.changes(), message, run.settings.run_check_minutes * 60)
+        ran = run.checkout.commit(run.work(), message, run.settings.run_check_minutes * 60)
         if not ran.code or is_committed(run):
             close(run)
             return None
-        run.checkout.return_to(run.state.branch, job.base)
+        run.checkout.return_to(run.branch, job.base)
         refusals.append(run.masked(ran.output[-20_000:]))
     return Try("Its checks passed, but git refused the commit.", refusals[0], refused_commit=True)
 
 
 def is_committed(run: Run) -> bool:
     tip = run.checkout.tip()
-    return tip != run.job.base and run.checkout.task_of(tip) == run.job.id
+    return tip != run.job.base == run.state.tip and run.checkout.task_of(tip) == run.job.id
 
 
 def close(run: Run) -> None:
     """Mark the task, and add that to its commit. This can be done twice."""
-    job, checkout = run.job, run.checkout
+    job, main = run.job, run.whole.main
+    checkout = main.checkout
     # Each commit would set off a search for new ADRs, and the one after the amendment is enough.
     store = run.store._replace(effort=run.store.effort._replace(discover=False))
-    task = task_list.named(store, job.id)
-    touched = git.names(checkout.top, "diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", "HEAD")
-    work = {run.from_root(file) for file in touched if not run.is_record(file)}
+    touched = git.names(run.checkout.top, "diff-tree", "-r", "-z", "--name-only", job.base, "HEAD")
+    if run.side:
+        checkout.return_to(run.state.branch, run.checkout.tip())
+        checkout.revert({file: how for file, how in checkout.status().changed.items() if file in touched})
+    work = {checkout.from_root(file) for file in touched if not checkout.is_record(file)}
+    task = lending.adopt(run, store)
     doubt = job.doubt if job.checks else "it has no check to prove it"
     if job.checks and not task.checks and all(map(scripts.is_log, work)):
         doubt = "nothing was changed, so the checks that every task shares prove nothing"
@@ -66,8 +92,7 @@ def close(run: Run) -> None:
         else:
             task_states.finish(store, job.id, outcome)
     checkout.look_again()
-    _leave_inner_repositories(run)
-    if records := [file for file in run.changes() if run.is_record(file)]:
+    if records := screening.without_secrets(run, main, _records_of(run, store, task)):
         checkout.amend(records)
     remarks = [*job.remarks, *(f"wrote its own check, {file}" for file in job.own_checks if file in work)]
     remarks += [f"took {job.failures + 1} tries"] if job.failures else []
@@ -76,8 +101,18 @@ def close(run: Run) -> None:
         run.save_report(run.report._replace(done=(*(each for each in run.report.done if each.id != job.id), item)))
     run.say("good", f"committed as {item.commit[:7]}, " + (f"and waits for your review: {doubt}" if doubt else "done"))
     run.state.tries.pop(job.id, None)
-    run.idle = 0
-    _next(run)
+    run.state.records.pop(job.id, None)
+    run.state.tip, run.whole.idle = item.commit, 0
+    leave(run)
+
+
+def _records_of(run: Run, store: Store, task: Record) -> list[str]:
+    """The task's own uncommitted records. Another's would make it hard to drop this one alone."""
+    checkout = run.whole.main.checkout
+    own = {task.file, *run.state.records.get(task.id, [])}
+    found = store.read(lambda index: [*index.select(Where(tasks=(task.id,))), *index.notes_with("of", task.id)])
+    own |= {each.file for each in found} - set(lending.unchanged(run))
+    return [file for file in checkout.status().changed if checkout.from_root(file) in own]
 
 
 def remember(run: Run, failure: Try) -> None:
@@ -86,8 +121,9 @@ def remember(run: Run, failure: Try) -> None:
     failure.why = f"{failure.why} {job.trouble}".strip()
     failure.words, failure.notes = job.words, job.notes
     run.state.tries[job.id] = [*run.state.tries.get(job.id, []), failure][-_KEPT_TRIES:]
-    run.state.job = replace(job, stage="ready", failures=job.failures + 1, notes=[], tampered=[], outcome="")
-    run.idle = run.idle + 1 if job.idle else 0
+    job.stage, job.notes, job.tampered, job.outcome = "ready", [], [], ""
+    job.failures += 1
+    run.whole.idle = run.whole.idle + 1 if job.idle else 0
     run.save()
     run.say("bad", failure.why)
 
@@ -100,7 +136,7 @@ def give_up(run: Run) -> None:
         run.save("check")
         advice = " To change the message, set [run] commit_prefix." if run.checkout.has_hook("commit-msg") else ""
         raise Stop(
-            "commit", f'Git refused to commit {job.id}: "{one_line(last.output[-400:])}". Its work is on disk.{advice}'
+            "commit", f'Git refused to commit {job.id}: "{one_line(last.output[-400:])}". Its work is kept.{advice}'
         )
     stalled = ", changing nothing" if job.idle >= job.failures else ""
     job.blocked = f"Failed {count(job.failures, 'time')}{stalled}. {last.why}"
@@ -110,10 +146,9 @@ def give_up(run: Run) -> None:
 def put_aside(run: Run) -> None:
     """Move the task's work to a branch of its own, so that it is neither lost nor in the next task's commit."""
     job, store = run.job, run.store
-    run.guard.end()
     screening.leave_out_local_files(run)
     work = run.work()
-    if not job.kept and (safe := screening.without_secrets(run, work)):
+    if not job.kept and (safe := screening.without_secrets(run, run.guard, work)):
         branch = run.checkout.tried(job.id)
         run.checkout.keep(branch, job.base, safe, f"Unfinished: {one_line(job.title, 200)}")
         job.kept = branch
@@ -124,27 +159,27 @@ def put_aside(run: Run) -> None:
     run.checkout.revert(work)
     kept = f" Its work is on the branch {job.kept}." if job.kept else ""
     with suppress(LoreError):  # A person may have finished, dismissed or deleted the task.
-        if job.blocked and task_list.named(store, job.id).status in ("todo", "doing"):
+        if job.blocked and lending.adopt(run, store).status in ("todo", "doing"):
             output = next((each.output for each in reversed(tries) if each.output), "")[-_HANDED_OUTPUT:]
             _, steps, _ = closing_message.parts(tries[-1].words if tries else "")
             quoted = "".join(f"\n    {line}" for line in output.split("\n"))
             account = f"Blocked: {job.title}\n{job.blocked}{kept}" + (f"\n\nThe output:\n{quoted}" if output else "")
             _hand_over(run, account, steps, _dropped(run, tries))
             task_states.block(store, job.id, one_line(job.blocked, 300) + kept)
-    release(run)
+    release(run, job.id)
     if job.kept and not job.blocked:
         run.state.paused[job.id] = job.kept
     run.say("bad", f"{'blocked' if job.blocked else 'waits for a person'}.{kept}")
-    _leave_inner_repositories(run)
-    _next(run)
+    leave(run)
 
 
-def release(run: Run) -> None:
-    """Give back whatever this worktree's run has claimed, now or before it was killed."""
+def release(run: Run, only: str = "") -> None:
+    """Give back one task, or whatever this run has claimed, now or before it was killed."""
     place = run.store.place
     with claims.lock(place):
         for task in claims.of_run(place, run.lock):
-            claims.save(place, task, None)
+            if only in ("", task):
+                claims.save(place, task, None)
 
 
 def _subjects(run: Run) -> Iterator[str]:
@@ -169,12 +204,19 @@ def _hand_over(run: Run, account: str, steps: list[str], dropped: list[str | Rul
             handoffs.handoff(run.store, account, next=steps, ruled_out=dropped, task=run.job.id, done=done)
 
 
-def _leave_inner_repositories(run: Run) -> None:
-    """They are no part of the next task."""
-    run.state.theirs += run.inner_repositories()
-
-
-def _next(run: Run) -> None:
-    run.state.job = None
+def leave(run: Run) -> None:
+    """Free the job for another task."""
+    del run.state.jobs[run.slot]
     run.save()
-    task_views.write_progress(run.store)
+    if run.side:
+        run.side.end()
+        tidy(run)
+    task_views.write_progress(run.home, task_views.status(run.store))
+
+
+def tidy(run: Run) -> None:
+    """Bring a job's own worktree to the branch's tip, with no record but those that are committed."""
+    checkout = run.checkout
+    if not checkout.is_at("", run.state.tip):
+        checkout.git("reset", "-q", "--hard", run.state.tip)
+    checkout.revert({checkout.from_top(file): how for file, how in checkout.records().items()})

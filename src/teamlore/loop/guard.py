@@ -1,4 +1,4 @@
-"""Keep the files that an agent may not change, and put back any that it did. Files are named from the store's root."""
+"""Put back what an agent may not change in a worktree. Git knows most of it. Files are named from the store's root."""
 
 import os
 import shutil
@@ -6,144 +6,146 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from teamlore.loop import forgery, progress, scripts, state
-from teamlore.loop.copies import ABSENT, Copies
+from teamlore.loop import forgery, progress, state
+from teamlore.loop.checkout import Checkout, in_store
 from teamlore.records.record import Record
 from teamlore.store import files, modes, run_watch, worktrees
 from teamlore.store.place import Place
-from teamlore.system import clock, git
+from teamlore.system import clock
 from teamlore.text import globs
 
-_FILE = "guard.json"
 _SHARED = tuple(f".lore/{kind}s/" for kind in worktrees.SHARED_KINDS)
 
 
 class Watch(NamedTuple):
-    task: str
-    named: list[str]  # Check scripts, ADRs and the like.
-    protect: list[str]  # The globs of `[run] protect`.
-    to_write: list[str]  # What the task has to create, even where a glob covers it.
-    versions: dict[str, str]
+    task: str = ""
+    named: Sequence[str] = ()  # Check scripts, ADRs and the like.
+    protect: Sequence[str] = ()  # The globs of `[run] protect`.
+    to_write: Sequence[str] = ()  # What the task has to create, even where a glob covers it.
+    plans: Sequence[str] = ()  # The files that plans came from.
 
 
-class Findings(NamedTuple):
-    tampered: list[str]
-    written: list[Record]  # What the agent added to memory.
-    own_task: Record | None  # As the agent left it, if it moved it.
+class Change(NamedTuple):
+    file: str
+    old: bytes | None
+    new: bytes | None
+    ruling: forgery.Ruling
+    record: Record | None  # As the agent left it.
 
 
 class Guard:
-    def __init__(self, place: Place, folder: str, on_put: Callable[[], None]) -> None:
-        self.place, self.folder = place, folder
-        self.copies = Copies(os.path.join(folder, "copies"), on_put)
+    def __init__(self, checkout: Checkout, folder: str, slot: int) -> None:
+        self.checkout, self.place, self.folder = checkout, Place(checkout.root), folder
         self.displaced = os.path.join(folder, "displaced")
-        self._journal = os.path.join(folder, "witnessed")
-        saved = progress.load(folder, _FILE)
-        self.watch = Watch(**saved) if saved else None
+        self._file, self._journal = f"guard-{slot}.json", os.path.join(folder, f"witnessed-{slot}")
+        saved = progress.load(folder, self._file)
+        self.watch = Watch(*saved["watch"]) if saved else None
+        kept = saved.get("kept", {})
+        # The guarded files that are rightly not as they were committed.
+        self._kept = {file: None if text is None else text.encode("latin-1") for file, text in kept.items()}
 
-    def begin(self, task: str, named: Iterable[str], protect: Sequence[str], to_write: Sequence[str]) -> None:
-        watch = Watch(task, sorted(named), list(protect), list(to_write), {})
+    def begin(self, watch: Watch) -> None:
         with self.place.lock():
-            run_watch.forget(self._journal)
-            self._save(watch._replace(versions=self._survey(watch)))
+            self._save(watch, {file: content(self.place.path(file)) for file in self._uncommitted(watch)})
 
-    def enforce(self, is_excused: Callable[[str], bool]) -> Findings:
-        """Undo each forbidden change since the last look. What is undone is kept in `displaced`."""
-        tampered, written, own_task = list[str](), list[Record](), None
+    def enforce(self, is_excused: Callable[[str], bool], hear: Callable[[Change], bool]) -> None:
+        """Rule on each change since the last look. `hear` is told of it first, and says whether it stays."""
         if not (watch := self.watch):
-            return Findings([], [], None)
+            return
         if os.path.islink(self.place.lore) and not files.inside(self.place.root, self.place.lore):
             os.remove(self.place.lore)
+            self.checkout.look_again()
         modes.make_folder(self.place.lore)
         with self.place.lock():
-            vouched = {file: self.copies.add(data) for file, data in run_watch.written(self._journal).items()}
-            before = watch.versions | {file: each for file, each in vouched.items() if _in_store(file)}
-            now = self._survey(watch)
-            for file in sorted(file for file in {*before, *now} if before.get(file, ABSENT) != now.get(file, ABSENT)):
-                old, new = before.get(file, ABSENT), now.get(file, ABSENT)
-                if (file in vouched and self.copies.data(old) == self.copies.data(new)) or is_excused(file):
+            vouched = {file: data for file, data in run_watch.written(self._journal).items() if in_store(file)}
+            kept, changed, undone = dict(self._kept), self._uncommitted(watch), {}
+            for file in sorted({*changed, *kept}):
+                new = content(self.place.path(file))
+                if (file in kept and new == vouched.get(file, kept[file])) or is_excused(file):
+                    kept |= {file: new} if file in kept else {}
                     continue
-                ruling, record = self._judge(file, old, new, watch, before)
-                if ruling == "allowed":
-                    written += [record] if record and not old else []
+                old = kept[file] if file in kept else None if changed[file] == "??" else self.checkout.committed(file)
+                ruling, record = self._judge(file, vouched.get(file, old), new, watch)
+                if file in vouched and new == vouched[file]:
+                    ruling, record = "vouched", None
+                if hear(Change(file, old, new, ruling, record)):
+                    kept[file] = new
                     continue
-                tampered += [file] if ruling == "tampering" else []
-                own_task = record or own_task
-                self.put_back(file, old)
-                now[file] = old
-            self._save(watch._replace(versions={file: each for file, each in now.items() if each}))
-            run_watch.forget(self._journal)
-        return Findings(tampered, written, own_task)
+                if ruling not in ("allowed", "vouched"):
+                    self.displace(file)
+                    kept |= {file: vouched[file]} if file in vouched else {}
+                undone[file] = changed.get(file, "??")
+            self.checkout.revert({self.checkout.from_top(file): undone[file] for file in undone if file not in kept})
+            self._save(watch, kept)
+            self.put_back(undone)
+
+    def put_back(self, names: Iterable[str] | None = None) -> None:
+        """Make these files, or all that git does not have, as they were when the guard began."""
+        for file in self._kept if names is None else names:
+            if file in self._kept:
+                self._write(file, self._kept[file])
+            if file.startswith(_SHARED) and names is not None:
+                worktrees.keep_copy(self.place, file, self._kept.get(file))
 
     def end(self) -> None:
         with suppress(FileNotFoundError):
-            os.remove(os.path.join(self.folder, _FILE))
+            os.remove(os.path.join(self.folder, self._file))
         run_watch.stop(self.place.root)
-        self.watch = None
-
-    def put_back(self, file: str, version: str) -> None:
-        self.displace(file)
-        path = self.place.path(file)
-        # A folder on the way may have been swapped for a file or a link.
-        folder = os.path.dirname(path)
-        while len(folder) > len(self.place.root):
-            if os.path.isfile(folder) or (os.path.islink(folder) and not files.inside(self.place.root, folder)):
-                os.remove(folder)
-            folder = os.path.dirname(folder)
-        self.copies.put(path, version)
-        if file.startswith(_SHARED):
-            worktrees.keep_copy(self.place, file, self.copies.data(version) if version else None)
+        self.watch, self._kept = None, {}
 
     def displace(self, file: str) -> None:
-        """It may be a person's edit, so it is never just overwritten."""
-        kept = self.place_for(file)
+        """Nothing is just overwritten."""
+        kept = os.path.join(self.displaced, clock.stamp().replace(":", ""), file.replace("../", ""))
         if os.path.lexists(self.place.path(file)):
             modes.make_folder(os.path.dirname(kept))
             with suppress(OSError):
                 shutil.copy2(self.place.path(file), kept, follow_symlinks=False)
             modes.close_all(os.path.dirname(kept))
 
-    def place_for(self, file: str) -> str:
-        return os.path.join(self.displaced, clock.stamp().replace(":", ""), file.replace("../", ""))
+    def _write(self, file: str, data: bytes | None) -> None:
+        self.checkout.look_again()
+        path = folder = self.place.path(file)
+        if os.path.isdir(path) and not os.path.islink(path):
+            shutil.rmtree(path)
+        # It, or a folder on the way, may have been swapped for a file or a link.
+        while len(folder) > len(self.place.root):
+            if os.path.isfile(folder) or (os.path.islink(folder) and not files.inside(self.place.root, folder)):
+                os.remove(folder)
+            folder = os.path.dirname(folder)
+        if data is not None:
+            files.replace(path, data, expect=files.read(path), scratch=self.place.local())
+            os.chmod(path, os.stat(path).st_mode | 0o100 * data.startswith(b"#!"))
 
-    def _judge(self, file: str, old: str, new: str, watch: Watch, before: dict[str, str]) -> forgery.Verdict:
-        was, is_now = (self.copies.data(each) if each else None for each in (old, new))
-
+    def _judge(self, file: str, old: bytes | None, new: bytes | None, watch: Watch) -> forgery.Verdict:
         def exists(name: str) -> bool:
-            return any(each.endswith(f"-{name}.md") for each in before)
+            known = (*self._kept, *self.checkout.names("ls-files", "--", f".lore/*-{name}.md"))
+            return any(each.endswith(f"-{name}.md") and self._kept.get(each, True) for each in known)
 
-        is_record = _in_store(file) and file not in watch.named
-        verdict = forgery.judge(file, was, is_now, watch.task, exists) if is_record else forgery.Verdict("tampering")
-        # A formatter that is run on the whole tree means no harm.
-        if verdict.ruling == "tampering" and was and is_now and scripts.is_reformatted(was, is_now):
-            return forgery.Verdict("slip")
-        return verdict
+        if file in watch.plans and file not in watch.named and not _is_protected(watch, file):
+            return forgery.judge_plan(file, old, new)
+        return forgery.judge(file, old, new, watch.task, exists, is_record=in_store(file) and file not in watch.named)
 
-    def _survey(self, watch: Watch) -> dict[str, str]:
-        names = {*self._store_files(), *watch.named, *watch.versions}
-        if watch.protect:
-            listed = git.names(self.place.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-            # A plain name counts even where git ignores it, as it does `.env`.
-            listed += [glob.lstrip("/") for glob in watch.protect]
-            names |= {file for file in listed if globs.matches(watch.protect, file)} - set(watch.to_write)
-        return {file: version for file in names if (version := self.copies.take(f"{self.place.root}/{file}"))}
+    def _uncommitted(self, watch: Watch) -> dict[str, str]:
+        """The guarded files that are not as HEAD has them, each with git's letters for how."""
+        checkout, named = self.checkout, {*watch.named, *watch.plans}
+        # A plain name counts even where git ignores it, as it does `.env`.
+        plain = [name for glob in watch.protect if _is_protected(watch, name := glob.lstrip("/"))]
+        changed = {checkout.from_root(file): how for file, how in checkout.status().changed.items()}
+        found = {file: how for file, how in changed.items() if file in named or _is_protected(watch, file)}
+        return found | checkout.records() | checkout.ignored_among([*named, *plain])
 
-    def _store_files(self) -> list[str]:
-        found = []
-        for folder, inner, names in os.walk(self.place.lore):
-            if folder == self.place.lore:
-                inner[:] = [name for name in inner if name != "local"]
-            prefix = folder[len(self.place.root) :].replace(os.sep, "/").lstrip("/")
-            found += [f"{prefix}/{name}" for name in names]
-        return found
-
-    def _save(self, watch: Watch) -> None:
-        if watch != self.watch:
-            state.write(self.folder, _FILE, watch._asdict())
-        self.watch = watch
-        self.place.local()
+    def _save(self, watch: Watch, kept: dict[str, bytes | None]) -> None:
+        if (watch, kept) != (self.watch, self._kept):
+            texts = {file: None if data is None else data.decode("latin-1") for file, data in kept.items()}
+            state.write(self.folder, self._file, {"watch": watch, "kept": texts})
+        self.watch, self._kept = watch, kept
+        run_watch.forget(self._journal)
         run_watch.watch(self.place.root, self._journal)
 
 
-def _in_store(file: str) -> bool:
-    return file.startswith(".lore/") and not file.startswith(".lore/local/")
+def content(path: str) -> bytes | None:
+    return files.read(path) if os.path.isfile(path) else None
+
+
+def _is_protected(watch: Watch, file: str) -> bool:
+    return bool(watch.protect) and file not in watch.to_write and globs.matches(watch.protect, file)

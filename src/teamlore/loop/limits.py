@@ -1,9 +1,10 @@
 """When a run stops although there is work left, and how long it waits for a rate limit."""
 
-from time import monotonic, sleep
+from time import monotonic
 
 from teamlore.hosts.headless import Outcome
 from teamlore.loop.run_context import Run, Stop
+from teamlore.system.processes import sleep
 from teamlore.text.plain import count
 
 _IDLE_FOR_A_TASK = 3
@@ -15,14 +16,17 @@ _LONGEST_WAIT = 6 * 3600
 def require_room(run: Run) -> None:
     """Stop, unless another turn is within every limit."""
     settings = run.settings
+    run.wait_until(lambda: not run.whole.is_limited)
+    if run.whole.end:
+        raise run.whole.end
     if run.has_lost_folder:  # And with it the lock that keeps other runs out.
         raise Stop("error", f"The loop's folder, {run.folder}, was removed during a turn. Run the command again.")
-    if run.turns >= settings.run_max_iterations:
+    if run.whole.turns >= settings.run_max_iterations:
         raise Stop("iterations", f"It reached its limit of {count(settings.run_max_iterations, 'iteration')}.")
     require_time(run)
     if dollars_left(run) <= 0:
         raise Stop("cost", f"It reached its limit of ${settings.run_max_cost:.2f} ([run] max_cost).")
-    if run.idle >= _IDLE_FOR_A_RUN:
+    if run.whole.idle >= _IDLE_FOR_A_RUN:
         raise stall(run)
 
 
@@ -32,7 +36,7 @@ def require_time(run: Run) -> None:
 
 
 def seconds_left(run: Run) -> float:
-    return run.settings.run_max_minutes * 60 - (monotonic() - run.began)
+    return run.settings.run_max_minutes * 60 - (monotonic() - run.whole.began)
 
 
 def dollars_left(run: Run) -> float:
@@ -42,30 +46,39 @@ def dollars_left(run: Run) -> float:
 def is_hopeless(run: Run) -> bool:
     """Whether the task in hand has had its tries. An agent that builds it in commits gets up to twice as many more."""
     job, attempts = run.job, run.settings.run_attempts
-    allowed = attempts + min(job.strides, 2 * attempts)
+    allowed = attempts + min(job.strides, 2 * attempts) + job.overtaken
     return job.stage == "ready" and (job.failures >= allowed or job.idle >= _IDLE_FOR_A_TASK)
 
 
 def has_stalled(run: Run) -> bool:
-    return run.idle >= _IDLE_FOR_A_TASK
+    return run.whole.idle >= _IDLE_FOR_A_TASK
 
 
 def stall(run: Run) -> Stop:
-    return Stop("stalled", f"It stalled: {run.idle} turns in a row changed nothing. See the logs for what was said.")
+    return Stop("stalled", f"It stalled: {run.whole.idle} turns in a row changed nothing. The logs say more.")
 
 
 def wait_out(run: Run, outcome: Outcome) -> None:
     """Wait for a rate limit to lift, or stop if that would take too long."""
-    if run.waits >= len(_WAITS):
+    if run.whole.is_limited or run.whole.end:  # Another job has met it first.
+        return
+    if run.whole.waits >= len(_WAITS):
         raise Stop("rate-limit", f"{outcome.detail} It did not lift after {len(_WAITS)} waits.")
     # A reset time that turns out wrong must not make us spin.
-    seconds = _WAITS[run.waits] if outcome.retry_after is None else max(outcome.retry_after, 1, _WAITS[run.waits] - 10)
-    if seconds > min(_LONGEST_WAIT, seconds_left(run)) or run.turns >= run.settings.run_max_iterations:
+    seconds = (
+        _WAITS[run.whole.waits]
+        if outcome.retry_after is None
+        else max(outcome.retry_after, 1, _WAITS[run.whole.waits] - 10)
+    )
+    if seconds > min(_LONGEST_WAIT, seconds_left(run)) or run.whole.turns >= run.settings.run_max_iterations:
         raise Stop("rate-limit", f"{outcome.detail} A wait of {_spelled(seconds)} is beyond this run's limits.")
-    run.waits += 1
+    run.whole.waits += 1
     run.say("bad", outcome.detail)
     run.show(f"waiting {_spelled(seconds)} for the limit to lift")
-    sleep(seconds)
+    run.whole.is_limited = True
+    with run.waiting():
+        sleep(seconds)
+    run.whole.is_limited = False
 
 
 def _spelled(seconds: float) -> str:

@@ -4,12 +4,12 @@ import os
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
+from zlib import crc32
 
 from teamlore.errors import LoreError
 from teamlore.loop import submodules
-from teamlore.loop.copies import version_of
 from teamlore.records.settings import Settings
-from teamlore.store import known_secrets, state_files
+from teamlore.store import files, known_secrets, state_files
 from teamlore.system import git, processes
 from teamlore.text.plain import one_line
 
@@ -67,7 +67,10 @@ def _set_up(top: str, root: str, settings: Settings) -> None:
     implied = [(folder, _INSTALLS[name]) for folder, name in locks if shutil.which(_INSTALLS[name].split()[0])]
     steps = [step for each in settings.run_setup if each for step in (implied if each == "auto" else [(root, each)])]
     note = os.path.join(git.git_dir(top), "teamlore-setup.json")
-    inputs, last = repr([steps, *(version_of(os.path.join(*lock)) for lock in locks)]), state_files.load_dict(note)
+    inputs, last = (
+        repr([steps, *(crc32(files.read(os.path.join(*lock)) or b"") for lock in locks)]),
+        state_files.load_dict(note),
+    )
     if not steps or (last.get("inputs") == inputs and all(map(os.path.lexists, last.get("made", ())))):
         return
     env = {name: value for name, value in os.environ.items() if name not in _ACTIVE} | _IN_PROJECT

@@ -20,6 +20,7 @@ from teamlore.ties.build import current
 from teamlore.ties.saved import Ties
 
 _MOST_RECORDS = 200
+_ADVICE = "A person sent the last attempt back, and said: "
 _NOTED = "It noted: "
 _CUT = "\n[… cut to fit …]\n"
 
@@ -36,6 +37,8 @@ def write(
         return re.sub("(?m)^\0\n*|\0", "", text)
 
     room = store.settings.budget_run * TOKEN_BYTES - size(filled(memory=" ", spec=" ", plan=" ", tries=" "))
+    advice = "".join(f"{_ADVICE}{visible(each.title)}\n\n" for each in task_list.advice_on(store, task)[:1])
+    room = max(room - size(advice), room // 2)  # A person's words are never cut.
     history = _history(store, tries, has_work, room // 3)
     spec = _spec(task, checks, protected, room - size(history) - room // 6)
     room -= size(spec) + size(history)
@@ -47,7 +50,7 @@ def write(
         ties = current(store)
     memory = store.read(lambda index: _memory(store, index, ties, task, history, max(for_memory // TOKEN_BYTES, 1)))
     plan = _start(visible(plan), room - size(memory.text))
-    return filled(memory=memory.text, spec=spec, plan=plan, tries=history).strip() + "\n", memory
+    return filled(memory=memory.text, spec=advice + spec, plan=plan, tries=history).strip() + "\n", memory
 
 
 def _memory(store: Store, index: Index, ties: Ties, task: Record, history: str, budget: int) -> Brief:
@@ -72,6 +75,7 @@ def _memory(store: Store, index: Index, ties: Ties, task: Record, history: str, 
     rest = select.distinct([*(each for each in near.also if each.is_rule), *general], [each.id for each in first])
     entries = [*map(entry, first), *(entry(each, title_only=True) for each in rest)]
     entries = [each for each in entries if f"{_NOTED}{one_line(each.record.body, 400)}\n" not in f"{history}\n"]
+    entries = [each for each in entries if each.record.why != task_list.ADVISED]
     return pack(entries, budget, more=near.omitted, detail_first=len(answers) + len(handoffs) + 1)
 
 

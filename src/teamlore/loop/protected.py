@@ -2,60 +2,76 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
+import shutil
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from teamlore.loop import reach, scripts
+from teamlore.loop.guard import Watch
 from teamlore.loop.run_context import Run, is_litter
 from teamlore.loop.state import Job
 from teamlore.records.record import Record
 from teamlore.store import files
 from teamlore.store.index import Where
-from teamlore.store.store import Store
 from teamlore.system import git
+from teamlore.tasks import plans
 from teamlore.text import globs
 
 
-def off_limits(store: Store, task: Record, checks: Sequence[str], job: Job | None) -> list[str]:
+def off_limits(root: str, task: Record, checks: Sequence[str], job: Job | None) -> list[str]:
     """What the prompt tells the agent to leave alone."""
-    root = store.place.root
     used = reach.followed(root, checks)
     named = reach.named(root, checks) | (used & set(job.followed) if job else used)
-    return _fixed(store, task, named - {*(job.own_checks if job else ()), *scripts.suites_of(checks)})
+    return _fixed(root, task, named - {*(job.own_checks if job else ()), *scripts.suites_of(checks)})
 
 
-def followed(store: Store, checks: Iterable[str]) -> list[str]:
-    """What any unfinished task's checks use in turn. It is asked once for a task, before the agent can change that."""
-    used = reach.followed(store.place.root, [*checks, *_unfinished_checks(store)])
-    return sorted(file for file in used if os.path.isfile(store.place.path(file)))
+def survey(run: Run, checks: Sequence[str]) -> None:
+    """Find what the checks stand on. It is asked once for a task, before the agent can change that."""
+    named = reach.named(run.root, checks)
+    for file in sorted(named | reach.followed(run.home.place.root, checks)):
+        source, path = run.home.place.path(file), run.guard.place.path(file)
+        # A check that the person has not committed yet must not become the agent's to write.
+        if os.path.isfile(source) and files.inside(run.checkout.top, path) and _is_untracked(run, file):
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            shutil.copy(source, path)
+            run.checkout.look_again()
+    run.job.own_checks = sorted(file for file in named if not os.path.lexists(run.guard.place.path(file)))
+    used = reach.followed(
+        run.root, [*checks, *(run.localised(check) for each in _unfinished(run) for check in each.checks)]
+    )
+    run.job.followed = sorted(file for file in used if os.path.isfile(run.guard.place.path(file)))
 
 
-def missing(store: Store, checks: Iterable[str]) -> list[str]:
-    """What the checks name and does not exist yet. It is the task's job to write it."""
-    return sorted(file for file in reach.named(store.place.root, checks) if not os.path.lexists(store.place.path(file)))
+def _is_untracked(run: Run, file: str) -> bool:
+    persons = run.whole.persons
+    is_new = persons.status().changed.get(persons.from_top(file)) in ("??", "A ", "AM") or persons.ignored_among([file])
+    return bool(is_new) and not run.whole.options.here and run.checkout.committed(file) is None
 
 
 def watch(run: Run, task: Record) -> None:
     """Other tasks' scripts are watched too, or one turn could fake the next task's check."""
-    job, store = run.job, run.store
+    job, store, unfinished = run.job, run.store, _unfinished(run)
     adrs = store.read(lambda index: index.select(Where(kinds=("decision",), source="adr")))
-    used = {*reach.named(store.place.root, [*job.checks, *_unfinished_checks(store)]), *job.followed}
-    # Git cannot bring back a test that it does not track.
-    untracked = [run.from_root(file) for file in run.state.untracked if scripts.is_test(file)]
-    others = {*(adr.file for adr in adrs), *untracked} - _listed(task)
-    named = [*_fixed(store, task, used - set(job.own_checks)), *others]
-    run.guard.begin(job.id, named, run.settings.run_protect, job.own_checks)
+    checks = [*job.checks, *(run.localised(check) for each in unfinished for check in each.checks)]
+    used = {*reach.named(run.root, checks), *job.followed}
+    named = {*_fixed(run.root, task, used - set(job.own_checks)), *({adr.file for adr in adrs} - _listed(task))}
+    ids = {plans.spec_id(each.plan) for each in unfinished if each.plan}
+    specs = store.read(lambda index: index.with_ids(ids)) if ids else []
+    origins = {str(spec.extra.get("origin", "")) for spec in specs} - {"", *task.paths}
+    run.guard.begin(Watch(job.id, sorted(named), run.settings.run_protect, job.own_checks, sorted(origins)))
 
 
 def may_change(run: Run, file: str) -> bool:
     """Whether the change to a watched file is part of the work after all."""
     if file.startswith(".lore/") or (run.settings.run_protect and globs.matches(run.settings.run_protect, file)):
         return False
+    if run.guard.watch and file not in run.guard.watch.named:
+        return False
     if file in scripts.suites_of(run.job.checks):  # It may grow, since the checks also run on it as it was.
-        old = git.run(run.checkout.top, "cat-file", "blob", f"HEAD:{run.from_top(file)}")
-        return old is not None and scripts.is_extended(old, files.read(run.store.place.path(file)) or b"")
+        old = run.checkout.committed(file)
+        return old is not None and scripts.is_extended(old, files.read(run.guard.place.path(file)) or b"")
     # A program that an earlier task wrote is what is being built, even if a check does nothing but run it.
-    return not scripts.is_judge(file) and not file.endswith(".md") and is_agents(run, run.from_top(file))
+    return not scripts.is_judge(file) and not file.endswith(".md") and is_agents(run, run.checkout.from_top(file))
 
 
 def is_agents(run: Run, file: str) -> bool:
@@ -69,14 +85,14 @@ def changed_tests(run: Run, task: Record, work: dict[str, str]) -> dict[str, str
     return {
         file: how
         for file, how in work.items()
-        if how != "??" and (name := run.from_root(file)) not in listed
+        if how != "??" and (name := run.checkout.from_root(file)) not in listed
         if (scripts.is_test(file) and not scripts.is_output(file)) or (name in recipes and _redefines(run, file))
     }
 
 
 def undo(run: Run, changes: dict[str, str]) -> list[str]:
     """Put these files back as they were committed. Returns their names."""
-    names = list(map(run.from_root, changes))
+    names = list(map(run.checkout.from_root, changes))
     for name in names:
         run.guard.displace(name)
     run.checkout.revert(changes)
@@ -86,7 +102,8 @@ def undo(run: Run, changes: dict[str, str]) -> list[str]:
 @contextmanager
 def as_before(run: Run, tests: dict[str, str]) -> Iterator[None]:
     """Have the committed versions of these files in place for a while."""
-    run.job.swapped = {file: run.guard.copies.take(os.path.join(run.checkout.top, file)) for file in tests}
+    job = run.job
+    job.old_tests, job.carried = list(tests), run.checkout.snapshot(tests, "The agent's tests", job.base)
     run.save()
     run.checkout.revert(tests)
     yield
@@ -94,32 +111,29 @@ def as_before(run: Run, tests: dict[str, str]) -> Iterator[None]:
 
 
 def swap_back(run: Run) -> None:
-    for file, version in run.job.swapped.items():
-        run.guard.copies.put(os.path.join(run.checkout.top, file), version)
-    run.job.swapped = {}
-    run.save()
+    job = run.job
+    if job.old_tests:
+        run.checkout.git("--literal-pathspecs", "restore", "--source", job.carried, "--", *job.old_tests)
+        job.old_tests, job.carried = [], ""
+        run.save()
 
 
-def _unfinished_checks(store: Store) -> list[str]:
-    unfinished = store.read(lambda index: index.select(Where(kinds=("task",), live=True)))
-    return [check for each in unfinished for check in each.checks]
+def _unfinished(run: Run) -> list[Record]:
+    return run.store.read(lambda index: index.select(Where(kinds=("task",), live=True)))
 
 
-def _fixed(store: Store, task: Record, named: set[str]) -> list[str]:
+def _fixed(root: str, task: Record, named: set[str]) -> list[str]:
     """Those of these files that are there to guard, less those that are the task's to change."""
-    return sorted(
-        file for file in named - _listed(task) if os.path.isfile(store.place.path(file)) and _is_ours(store, file)
+    top, paths = git.top_level(root) or root, {file: os.path.join(root, file) for file in named - _listed(task)}
+    present = (
+        file for file, path in paths.items() if os.path.isfile(path) and files.inside(top, os.path.dirname(path))
     )
+    return sorted(file for file in present if not is_litter(file))
 
 
 def _listed(task: Record) -> set[str]:
     """A person accepted the task's paths. One that names a file outright, and not by a glob, allows a change."""
     return {path.removeprefix("./").lstrip("/") for path in task.paths}
-
-
-def _is_ours(store: Store, file: str) -> bool:
-    top = git.top_level(store.place.root) or store.place.root
-    return not is_litter(file) and files.inside(top, os.path.dirname(store.place.path(file)))
 
 
 def _redefines(run: Run, file: str) -> bool:

@@ -1,23 +1,26 @@
-"""One run: where it works, with which agent, and how far it has got."""
+"""One run, and each job's view of it: where it works, with which agent, and how far it has got."""
 
 import os
+import re
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from teamlore.hosts.headless import Agent
 from teamlore.loop import progress, state
 from teamlore.loop.checkout import Checkout
-from teamlore.loop.copies import version_of
-from teamlore.loop.guard import Guard
+from teamlore.loop.guard import Guard, content
 from teamlore.loop.progress import Report, Running
 from teamlore.loop.state import Job, Stage, State
+from teamlore.records.record import Record
 from teamlore.records.settings import Settings
 from teamlore.store import known_secrets, state_files
 from teamlore.store.store import Store
-from teamlore.system import clock, git
-from teamlore.text import secret_answers
+from teamlore.system import clock
+from teamlore.text import env_files, secret_answers
 from teamlore.text.env_files import Value
 from teamlore.text.plain import one_line
 
@@ -32,6 +35,21 @@ class Event(NamedTuple):
 
     tone: Tone
     text: str
+    job: int = 0  # From 1, when there are several.
+
+
+class Options(NamedTuple):
+    agent: str = ""
+    agent_command: str = ""
+    max_iterations: int | None = None
+    unrestricted: bool = False
+    tasks: Sequence[str] = ()
+    plan: str = ""
+    jobs: int = 1
+    here: bool = False
+
+    def wants(self, task: Record) -> bool:
+        return task.id in self.tasks or task.plan == self.plan != "" or not (self.tasks or self.plan)
 
 
 class Stop(Exception):
@@ -43,26 +61,107 @@ class Stop(Exception):
 
 
 @dataclass
-class Run:
-    store: Store
-    agent: Agent
-    settings: Settings
-    checkout: Checkout
-    folder: str
+class Whole:
+    """What all jobs share. Only the job that holds `turn` runs our code, so nothing else needs a lock."""
+
+    options: Options
+    persons: Checkout
+    main: Guard  # Of the worktree that has the run's branch and its store.
     state: State
-    guard: Guard
     report: Report
     on_event: Callable[[Event], object]
+    turn: threading.Condition = field(default_factory=threading.Condition)
+    aborted: threading.Event = field(default_factory=threading.Event)
+    end: BaseException | None = None
+    busy: set[int] = field(default_factory=set)
+    is_landing: bool = False
+    is_limited: bool = False  # A job is waiting out a rate limit.
     began: float = field(default_factory=time.monotonic)
     turns: int = 0
     idle: int = 0  # Turns in a row that changed nothing, whatever their tasks.
     waits: int = 0  # Turns in a row that met a rate limit.
-    env_values: set[Value] = field(default_factory=set)  # All that were ever seen, since an agent can change the files.
+    env_values: frozenset[Value] = frozenset()  # All that were ever seen, since an agent can change the files.
+
+
+@dataclass
+class Run:
+    home: Store  # The person's.
+    store: Store  # The run's.
+    agent: Agent
+    settings: Settings
+    folder: str
+    whole: Whole
+    slot: int = 0
+    side: Guard | None = None  # Of the job's worktree, when there are several.
+    is_ready: bool = False
+    env: dict[str, str] = field(default_factory=dict)  # Added for what runs in the job's worktree.
+
+    @property
+    def guard(self) -> Guard:
+        return self.side or self.whole.main
+
+    @property
+    def checkout(self) -> Checkout:
+        return self.guard.checkout
+
+    @property
+    def root(self) -> str:
+        return self.checkout.root
+
+    @property
+    def site(self) -> Store:
+        """The store in the job's worktree, for what runs or reads files there."""
+        return self.store._replace(place=self.guard.place, folder=self.root) if self.side else self.store
+
+    @property
+    def branch(self) -> str:
+        """That of the job's worktree."""
+        return "" if self.side else self.state.branch
+
+    @property
+    def state(self) -> State:
+        return self.whole.state
+
+    @property
+    def report(self) -> Report:
+        return self.whole.report
 
     @property
     def job(self) -> Job:
-        assert self.state.job
-        return self.state.job
+        return self.state.jobs[self.slot]
+
+    @contextmanager
+    def waiting(self) -> Iterator[None]:
+        """Let the other jobs go on, while this one waits for a program."""
+        self.whole.turn.release()
+        try:
+            yield
+        finally:
+            self.whole.turn.acquire()
+            self._wake()
+
+    def wait_until(self, condition: Callable[[], bool]) -> None:
+        self.whole.turn.notify_all()
+        while not condition():
+            self.whole.turn.wait(0.25)
+            self._wake()
+
+    @contextmanager
+    def landing(self) -> Iterator[None]:
+        """One job at a time moves the branch."""
+        self.wait_until(lambda: not self.whole.is_landing)
+        self.whole.is_landing = True
+        try:
+            yield
+        finally:
+            self.whole.is_landing = False
+            self.whole.turn.notify_all()
+
+    def _wake(self) -> None:
+        self.checkout.look_again()
+        self.whole.main.checkout.look_again()
+        if self.whole.aborted.is_set():
+            raise KeyboardInterrupt
 
     @property
     def lock(self) -> str:
@@ -78,30 +177,32 @@ class Run:
         state.save(self.folder, self.state)
 
     def save_report(self, report: Report) -> None:
-        self.report = report
+        self.whole.report = report
         state.write(self.folder, progress.REPORT, report.to_json())
 
     def say(self, tone: Tone, text: str) -> None:
-        self.on_event(Event(tone, text))
+        self.whole.on_event(Event(tone, text, self.slot))
 
     def notice(self, text: str) -> None:
         if text not in self.report.notices:
             self.save_report(self.report._replace(notices=(*self.report.notices, text)))
             self.say("notice", text)
 
-    def learn_env_values(self) -> None:
-        status = self.checkout.status()
-        self.env_values |= known_secrets.env_values_in(self.checkout.top, [*status.untracked, *status.ignored])
+    def learn_env_values(self, checkout: Checkout | None = None) -> None:
+        checkout = checkout or self.checkout
+        status = checkout.status()
+        self.whole.env_values |= known_secrets.env_values_in(checkout.top, [*status.untracked, *status.ignored])
 
-    def learn_main_env_values(self) -> None:
-        """A worktree's agent can read the main checkout's env files too."""
-        main = next(iter(git.checkouts(self.checkout.top).values()), self.checkout.top)
-        if main != self.checkout.top:
-            self.env_values |= known_secrets.env_values(main)
+    def localised(self, check: str) -> str:
+        """A check that names the person's checkout by its full path must judge the job's worktree all the same."""
+        return re.sub(rf"(?<![\w./-]){re.escape(self.whole.persons.top)}(?![\w.-])", lambda _: self.checkout.top, check)
+
+    def without_secrets(self, text: str) -> str:
+        return env_files.mask(text, (each for each in self.whole.env_values if each.is_secret))
 
     def masked(self, text: str) -> str:
         text = secret_answers.without_marked(text, known_secrets.told(self.store.place))
-        return known_secrets.mask(self.checkout.top, text, self.env_values, self.job.base)
+        return known_secrets.mask(self.checkout.top, text, self.whole.env_values, self.job.base)
 
     def show(self, doing: str) -> None:
         """Tell the terminal and the web page which step has begun."""
@@ -111,7 +212,7 @@ class Run:
             title=job.title,
             doing=doing,
             since=clock.stamp(),
-            iteration=self.turns,
+            iteration=self.whole.turns,
             max_iterations=self.settings.run_max_iterations,
             attempt=job.failures + 1,
             agent=report.agent,
@@ -123,47 +224,27 @@ class Run:
         state_files.save_disposable(os.path.join(self.folder, progress.RUNNING), running.to_json())
         self.say("step", doing)
 
-    def changes(self) -> dict[str, str]:
-        """What differs from HEAD, as `Checkout.status` gives it, less all that was the user's before the run."""
-        theirs = set(self.state.theirs)
-        folders = tuple(each for each in theirs if each.endswith("/"))
-
-        def is_foreign(file: str) -> bool:
-            # A name that ends in a slash is another repository.
-            return file in theirs or file.startswith(folders) or file.endswith("/") or is_litter(file)
-
-        changed = self.checkout.status().changed.items()
-        return {file: how for file, how in changed if not (is_foreign(file) and (how == "??" or self.is_record(file)))}
-
     def work(self) -> dict[str, str]:
-        """The changes, less those to records."""
-        return {file: how for file, how in self.changes().items() if not self.is_record(file)}
+        """What the task has changed outside the store, as `Checkout.status` gives it."""
+        changed = self.checkout.status().changed.items()
+        # A name that ends in a slash is another repository.
+        files = {file: how for file, how in changed if not file.endswith("/") and not self.checkout.is_record(file)}
+        return {file: how for file, how in files.items() if how != "??" or not self.is_foreign(file)}
+
+    def is_foreign(self, file: str) -> bool:
+        foreign = self.job.foreign
+        return file in foreign or is_litter(file) or any(each[-1] == "/" and file.startswith(each) for each in foreign)
 
     def inner_repositories(self) -> list[str]:
         """New folders that have a `.git` of their own. Git would commit none of their files."""
-        found = (file for file in self.checkout.status().untracked if file.endswith("/"))
-        return [file for file in found if file not in self.state.theirs and not is_litter(file)]
+        return [file for file in self.checkout.status().untracked if file.endswith("/") and not self.is_foreign(file)]
 
-    def versions(self, work: dict[str, str]) -> dict[str, str]:
-        return {file: version_of(os.path.join(self.checkout.top, file)) for file in work}
-
-    def is_record(self, file: str) -> bool:
-        return self.from_root(file).startswith(".lore/")
-
-    def from_root(self, file: str) -> str:
-        """Git's name for a file, as the store spells it. They differ when the store is in a subfolder."""
-        return _relative(file, self.checkout.top, self.store.place.root)
-
-    def from_top(self, file: str) -> str:
-        return _relative(file, self.store.place.root, self.checkout.top)
+    def versions(self) -> dict[str, int]:
+        return {file: hash(content(os.path.join(self.checkout.top, file))) for file in self.work()}
 
 
 def is_litter(file: str) -> bool:
     return not _LITTER.isdisjoint(file.split("/"))
-
-
-def _relative(file: str, start: str, other: str) -> str:
-    return file if start == other else os.path.relpath(os.path.join(start, file), other).replace(os.sep, "/")
 
 
 def few(names: list[str]) -> str:

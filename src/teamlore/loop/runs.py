@@ -3,25 +3,26 @@
 import os
 import shutil
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any, NamedTuple
 
 from teamlore.errors import BadUsage, LoreError
 from teamlore.hosts import headless
-from teamlore.loop import progress, prompt, protected, recovery, start, state, summary
+from teamlore.loop import endings, lending, places, progress, prompt, protected, recovery, state, summary
 from teamlore.loop.build import build
 from teamlore.loop.checkout import Checkout
-from teamlore.loop.guard import Guard
+from teamlore.loop.guard import Guard, Watch
 from teamlore.loop.progress import Report
-from teamlore.loop.run_context import Event, Run, Stop
+from teamlore.loop.run_context import Event, Options, Run, Stop, Whole, few
+from teamlore.loop.state import State
 from teamlore.memory import inputs
 from teamlore.records.actor import Actor
 from teamlore.records.record import Record
 from teamlore.records.settings import Settings
-from teamlore.store import files, modes, private
+from teamlore.store import config, files, modes, private
 from teamlore.store.store import Store
-from teamlore.system import clock, git
-from teamlore.tasks import task_list
+from teamlore.system import clock
+from teamlore.tasks import plans, task_list
 from teamlore.text.limits import tokens
 
 _LOCK_SECONDS = 0.5  # Whoever looks to see if a run is alive holds its lock for a moment.
@@ -38,64 +39,121 @@ class Preview(NamedTuple):
         return {"task": task, "checks": self.checks, "prompt": self.prompt, "tokens": tokens(self.prompt)}
 
 
-def run(
-    store: Store,
-    *,
-    agent: str = "",
-    agent_command: str = "",
-    max_iterations: int | None = None,
-    worktree: bool = False,
-    unrestricted: bool = False,
-    on_event: Callable[[Event], object] = lambda event: None,
-) -> Report:
+def run(store: Store, *, on_event: Callable[[Event], object] = lambda event: None, **choices: Any) -> Report:
     """Work through the tasks. A refusal to start is raised; any later end, Ctrl-C too, is in the report."""
-    if max_iterations is not None and max_iterations < 1:
-        raise BadUsage(f"The most iterations is a whole number above 0, not {max_iterations}.")
-    if unrestricted:
+    persons, options = Checkout.around(store.place.root), Options(**choices)
+    for name, number in (("The most iterations", options.max_iterations), ("The number of jobs", options.jobs)):
+        if number is not None and number < 1:
+            raise BadUsage(f"{name} is a whole number above 0, not {number}.")
+    if options.unrestricted:
         inputs.require_person(store, "run", "--unrestricted")
-    home, checkout = store, Checkout.around(store.place.root)
-    store = start.make_worktree(store) if worktree else store
     private.writable(store.place)
-    folder = progress.folder_for(store)
+    folder = places.folder(store, here=options.here)
     with ExitStack() as held:
         _lock(held, store, folder)
-        # After a kill, the settings on disk may be the agent's, so they are read again once that is undone.
-        this = _open(store, folder, on_event)
-        this.learn_main_env_values()
+        this = _open(store, folder, options, persons, on_event)
         recovery.after_kill(this)
-        settings = home.settings
-        this.settings = settings._replace(run_max_iterations=max_iterations or settings.run_max_iterations)
-        named = agent or ("" if agent_command else settings.run_agent)
-        this.agent = headless.choose(named, agent_command, unrestricted=unrestricted)
-        this.store = store.for_one_call()._replace(actor=Actor(this.agent.author))
-        this.report = this.report._replace(agent=this.agent.name, ended="", why="", finished="")
-        held.enter_context(recovery.heartbeat(this))
-        start.settle_in(this, follow=checkout.tip() if worktree else "")
-        _prune_logs(this)
-        return summary.conclude(this, _until_it_stops(this))
+        # After a kill, the settings on disk may have been the agent's until now.
+        settings = store.settings
+        config.refuse_unknown_keys(settings, "The run did not start")
+        this.whole.options = _resolved(store, options)
+        this.settings = settings._replace(run_max_iterations=options.max_iterations or settings.run_max_iterations)
+        named = options.agent or ("" if options.agent_command else settings.run_agent)
+        this.agent = headless.choose(named, options.agent_command, unrestricted=options.unrestricted)
+        this.store = this.store.for_one_call()._replace(actor=Actor(this.agent.author))
+        this.whole.report = this.report._replace(agent=this.agent.name, ended="", why="", finished="")
+        if not this.state.jobs and not _ready(store, this.whole.options, this.state):
+            this.store = store
+            return _concluded(this, None)
+        held.callback(_leave, this)
+        _settle_in(this)
+        stop = _until_it_stops(this)
+        lending.tell_of_strangers(this)
+        return _concluded(this, stop)
 
 
-def preview(store: Store, *, worktree: bool = False) -> Preview:
+def preview(store: Store, **choices: Any) -> Preview:
     """The next prompt. Nothing is changed."""
     settings = (store := store._replace(effort=store.effort._replace(traceless=True))).settings
-    store = (start.worktree_of(store) if worktree else None) or store
-    saved = state.load(progress.folder_for(store))
-    ready = [each.task for each in task_list.board(store) if each.ready]
-    job = next((saved.job for task in ready if saved.job and task.id == saved.job.id), None)
-    task = next((task for task in ready if not job or task.id == job.id), None)
+    options = _resolved(store, Options(**choices))
+    saved = state.load(places.folder(store, here=options.here))
+    jobs = {job.id: job for job in saved.jobs.values()}
+    task = min(_ready(store, options, saved), key=lambda task: task.id not in jobs, default=None)
     if not task:
         return Preview(None, [], "")
     checks = list(dict.fromkeys((*task.checks, *settings.run_checks)))
-    fixed = [*protected.off_limits(store, task, checks, job), *settings.run_protect]
-    has_work = bool(job and saved.left) or task.id in saved.paused
+    fixed = [*protected.off_limits(store.place.root, task, checks, jobs.get(task.id)), *settings.run_protect]
+    has_work = task.id in jobs or task.id in saved.paused
     text, _ = prompt.write(store, task, checks, saved.tries.get(task.id, []), has_work=has_work, protected=fixed)
     return Preview(task, checks, text)
 
 
+def _concluded(this: Run, stop: Stop | None) -> Report:
+    options = this.whole.options
+    if not stop and (options.tasks or options.plan) and not any(map(options.wants, task_list.ranked(this.store))):
+        stop = Stop("done", "Every task that you chose is done.")
+    return summary.conclude(this, stop)
+
+
+def _resolved(store: Store, options: Options) -> Options:
+    plan = options.plan and plans.named(plans.held(store), options.plan).name
+    return options._replace(tasks=[task_list.named(store, name).id for name in options.tasks], plan=plan)
+
+
+def _ready(store: Store, options: Options, saved: State) -> list[Record]:
+    return [each.task for each in task_list.board(store, on=saved.branch) if each.ready and options.wants(each.task)]
+
+
+def _settle_in(this: Run) -> None:
+    """Get onto the run's branch, with the person's store as it stands."""
+    whole, main = this.whole, this.whole.main
+    places.make(this.home, main.checkout.top)
+    # The run's uncommitted records would be in the way of the person's commits.
+    main.begin(Watch())
+    if not whole.options.here:
+        main.checkout.revert({main.checkout.from_top(file): how for file, how in main.checkout.records().items()})
+    try:
+        places.take_branch(this, follow=not this.report.iterations)
+    finally:
+        modes.make_folder(main.place.lore)
+        main.put_back()
+        main.end()
+    lending.borrow(this)
+    main.begin(Watch())
+    this.state.is_live = True
+    this.save()
+    this.save_report(this.report._replace(branch=this.state.branch))
+    this.learn_env_values(whole.persons)
+    this.say("notice", f"Working on the branch {this.state.branch} in {main.checkout.top}. Agent: {this.agent.name}.")
+    persons = whole.persons
+    if not whole.options.here and (left := [file for file in persons.status().changed if not persons.is_record(file)]):
+        this.say("notice", f"The run does not see what you have not committed: {few(left)}.")
+    _prune_logs(this)
+
+
+def _jobs(this: Run) -> list[Run]:
+    """Work that the last run left where no job will be, or that is not wanted now, is kept for later."""
+    options = this.whole.options
+    slots = range(1, options.jobs + 1) if options.jobs > 1 else [0]
+    wanted = {task.id for task in task_list.ranked(this.store) if options.wants(task)}
+    for slot, job in list(this.state.jobs.items()):
+        places.make(this.home, places.job_in(this, slot).checkout.top, job.base)
+        if slot not in slots or job.id not in wanted:
+            endings.put_aside(places.job_in(this, slot))
+    return [places.job_in(this, slot) for slot in slots]
+
+
+def _leave(this: Run) -> None:
+    """Let go of the branch, so that the person can check it out or delete it."""
+    with suppress(LoreError):
+        lending.give_back(this)
+        if not this.whole.options.here and not this.state.is_live:
+            this.checkout.git("update-ref", "--no-deref", "HEAD", "HEAD")
+
+
 def _until_it_stops(this: Run) -> Stop | None:
     try:
-        if this.state.left is None:
-            build(this)
+        build(_jobs(this))
         return None
     except Stop as stop:
         return stop
@@ -116,22 +174,27 @@ def _lock(held: ExitStack, store: Store, folder: str) -> None:
         if not files.is_held(lock):
             raise
         raise LoreError(
-            f"Another run is working in {store.place.root}. Wait for it, or start this one in another worktree."
+            f"Another run is working for {store.place.root}. Wait for it, or start this one in another worktree."
         ) from None
     files.replace_disposable(os.path.join(folder, progress.RUNNING), b"{}")
 
 
-def _open(store: Store, folder: str, on_event: Callable[[Event], object]) -> Run:
+def _open(home: Store, folder: str, options: Options, persons: Checkout, on_event: Callable[[Event], object]) -> Run:
     """A run that was cut off is carried on, and so is its report."""
-    root, saved, report = store.place.root, state.load(folder), progress.report_in(folder)
+    top = persons.top if options.here else places.top_of(home)
+    nobody, saved, report = headless.Agent("command", "", "agent", ""), state.load(folder), progress.report_in(folder)
+    store = places.store_in(home, top)._replace(actor=Actor(nobody.author))
     if not report or report.ended not in ("", "interrupted"):
         logs = os.path.join(folder, "logs", clock.stamp().replace(":", ""))
-        report = Report(branch=git.branch(root), root=root, started=clock.stamp(), logs=logs)
-    nobody, checkout = headless.Agent("command", "", "agent", ""), Checkout.around(root)
-    guard = Guard(store.place, folder, checkout.look_again)
-    settings = Settings() if saved.left is None else store.settings
-    store = store._replace(actor=Actor(nobody.author))
-    return Run(store, nobody, settings, checkout, folder, saved, guard, report, on_event)
+        report = Report(branch=saved.branch, root=store.place.root, started=clock.stamp(), logs=logs)
+    if saved.is_live or saved.jobs or os.path.isdir(top):
+        places.make(home, top, saved.tip)
+    main = Guard(Checkout(top, store.place.root, persons.identity), folder, 0)
+    if not options.here and not saved.is_live and saved.branch and not persons.tip(saved.branch) and os.path.isdir(top):
+        # The person has deleted the branch, so its tasks must no longer count as done.
+        main.checkout.ask("reset", "-q", "--keep", persons.start())
+        saved.branch, saved.jobs = "", {slot: job for slot, job in saved.jobs.items() if not slot}
+    return Run(home, store, nobody, Settings(), folder, Whole(options, persons, main, saved, report, on_event))
 
 
 def _prune_logs(this: Run) -> None:

@@ -1,9 +1,10 @@
 """What must not be committed, whatever the checks say: a secret, or a line that a rule forbids."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from teamlore.bans import changed_lines
+from teamlore.loop.guard import Guard
 from teamlore.loop.run_context import Run, few
 from teamlore.loop.state import Try
 from teamlore.store import files, known_secrets
@@ -30,25 +31,26 @@ def objection(run: Run) -> Try | None:
 
 
 def leave_out_local_files(run: Run) -> dict[str, str]:
-    """Keep records and new env files out of every commit if they hold a secret. Returns the other files that do."""
-    changed = run.changes()
-    leaks = _leaks(run, changed)
-    local = [file for file in leaks if run.is_record(file) or (changed[file] == "??" and env_files.is_env_file(file))]
+    """Keep new env files out of every commit if they hold a secret. Returns the other files that do."""
+    run.learn_env_values()
+    work = run.work()
+    leaks = _leaks(run, run.checkout.top, work)
+    local = [file for file in leaks if work[file] == "??" and env_files.is_env_file(file)]
     if local:
-        run.state.theirs += local
+        run.job.foreign += local
         run.save()
-        run.notice(f"These hold secrets, so they are in no commit: {few(local)}. Remove them, or have git ignore them.")
+        run.notice(f"These hold secrets, so they are in no commit: {few(local)}.")
     return {file: what for file, what in leaks.items() if file not in local}
 
 
-def without_secrets(run: Run, work: Iterable[str]) -> list[str]:
-    """The files that may be set aside on a branch. The others are kept outside git."""
-    leaks = _leaks(run, work)
+def without_secrets(run: Run, guard: Guard, names: Collection[str]) -> list[str]:
+    """The files that may go on a branch. The others are kept outside git."""
+    leaks = _leaks(run, guard.checkout.top, names)
     for file in leaks:
-        run.guard.copies.put(run.guard.place_for(file), run.guard.copies.take(os.path.join(run.checkout.top, file)))
+        guard.displace(guard.checkout.from_root(file))
     if leaks:
-        run.notice(f"These hold secrets, so they are on no branch: {few(list(leaks))}. See {run.guard.displaced}.")
-    return [file for file in work if file not in leaks]
+        run.notice(f"These hold secrets, so they are on no branch: {few(list(leaks))}. See {guard.displaced}.")
+    return [file for file in names if file not in leaks]
 
 
 def branches(run: Run) -> dict[str, str]:
@@ -75,10 +77,9 @@ def take_back_leaks(run: Run) -> None:
     run.job.branches = None
 
 
-def _leaks(run: Run, names: Iterable[str]) -> dict[str, str]:
+def _leaks(run: Run, top: str, names: Iterable[str]) -> dict[str, str]:
     """What each file that holds a secret holds."""
-    run.learn_env_values()
-    paths = {file: os.path.join(run.checkout.top, file) for file in names}
+    paths = {file: os.path.join(top, file) for file in names}
     return {
         file: what
         for file, path in paths.items()
@@ -89,7 +90,7 @@ def _leaks(run: Run, names: Iterable[str]) -> dict[str, str]:
 
 def _secret_in(run: Run, text: str) -> str:
     top, base = run.checkout.top, run.job.base
-    if names := known_secrets.leaked(top, text, run.env_values, base):
+    if names := known_secrets.leaked(top, text, run.whole.env_values, base):
         return f"the value of {few(names)}, from an env file"
     found = {max(text[each.start : each.end].split("\n"), key=len): each.what for each in secrets.find(text)}
     # Honest tests are full of `password = "hunter2"`, so what is known only by its name must also look random.
@@ -101,11 +102,13 @@ def _secret_in(run: Run, text: str) -> str:
 def _forbidden(run: Run) -> list[str]:
     """An agent can write a waiver as easily as the line, so work that carries one waits for a person."""
     work = run.work()
-    new = [run.from_root(file) for file, how in work.items() if how == "??"]
-    found = changed_lines.breaches(run.store, run.job.id, run.job.base, new)
+    new = [run.checkout.from_root(file) for file, how in work.items() if how == "??"]
+    found = changed_lines.breaches(run.site, run.job.id, run.job.base, new)
     if unchecked := [each.message for each in found if each.code == changed_lines.UNCHECKED]:
         run.job.doubt = f"not every ban could be checked. {unchecked[0].removesuffix('.')}"
-    found = [each for each in found if each.code != changed_lines.UNCHECKED and run.from_top(each.file) in work]
+    found = [
+        each for each in found if each.code != changed_lines.UNCHECKED and run.checkout.from_top(each.file) in work
+    ]
     if waived := [each.file for each in found if each.severity != "error"]:
         run.job.doubt = f"it waives a rule in {few(waived)}"
     errors = (each for each in found if each.severity == "error")

@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import asdict, dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from teamlore.errors import LoreError
 from teamlore.loop import progress
@@ -29,19 +29,20 @@ class Job:
 
     id: str
     title: str
-    base: str  # The commit that the work goes on top of. Empty in a repository with none.
+    base: str  # The commit that the work goes on top of.
     began: str = ""
     stage: Stage = "ready"  # The step that has begun, or that comes next.
     failures: int = 0
     idle: int = 0  # Turns in a row that changed nothing.
     strides: int = 0  # Turns in which the agent committed real work.
+    overtaken: int = 0  # Tries that failed only on top of other jobs' work.
+    beside: list[str] = field(default_factory=list)  # The tasks that were done meanwhile, whose checks must hold too.
+    foreign: list[str] = field(default_factory=list)  # What was untracked or ignored before it began.
     own_checks: list[str] = field(default_factory=list)  # Files that its checks name, and that it has to write.
     followed: list[str] = field(default_factory=list)  # What checks use through recipes and scripts.
     # As they stood before the turn:
     spec: str = ""
     checks: list[str] = field(default_factory=list)
-    held: dict[str, str] = field(default_factory=dict)  # Versions of the user's untracked files.
-    plan_files: dict[str, str] = field(default_factory=dict)  # Versions of the files that plans came from.
     branches: dict[str, str] | None = None  # The tip of each.
     # What came of the turn:
     words: str = ""
@@ -53,30 +54,42 @@ class Job:
     doubt: str = ""  # Why a person must review it although its checks pass.
     blocked: str = ""  # Why it must wait for a person.
     remarks: list[str] = field(default_factory=list)  # For the report.
-    swapped: dict[str, str] = field(default_factory=dict)  # The agent's versions of tests, while the old ones run.
+    old_tests: list[str] = field(default_factory=list)  # Those that are in place as they were committed, for a while.
+    carried: str = ""  # A commit that holds its work, while that is not all on disk.
     kept: str = ""  # The branch that holds its work, once that is set aside.
 
 
 @dataclass
 class State:
     branch: str = ""
-    job: Job | None = None
-    theirs: list[str] = field(default_factory=list)  # What was untracked or ignored, or a person's in `.lore/`.
-    untracked: list[str] = field(default_factory=list)  # Those of them that are neither ignored nor logs.
-    left: dict[str, str] | None = field(default_factory=dict)  # The run's uncommitted files. None while it runs.
+    tip: str = ""  # Where the loop last put the branch.
+    origin: str = ""  # The person's branch that it started from.
+    is_live: bool = False  # It has begun, and not stopped tidily.
+    jobs: dict[int, Job] = field(default_factory=dict)  # By worktree. That of a single job is the run's own, 0.
+    records: dict[str, list[str]] = field(default_factory=dict)  # The files that each task's turns wrote in the store.
     tries: dict[str, list[Try]] = field(default_factory=dict)
     paused: dict[str, str] = field(default_factory=dict)  # For a task that only waits: the branch with its work.
 
 
 def load(folder: str) -> State:
-    saved = progress.load(folder, FILE)
+    saved = _upgraded(progress.load(folder, FILE))
     try:
-        job = Job(**saved["job"]) if saved.get("job") else None
+        jobs = {int(slot): Job(**job) for slot, job in saved.get("jobs", {}).items()}
         tries = {task: [Try(**each) for each in held] for task, held in saved.get("tries", {}).items()}
-        return State(**{**saved, "job": job, "tries": tries})
-    except (TypeError, AttributeError):
+        return State(**{**saved, "jobs": jobs, "tries": tries})
+    except (TypeError, ValueError, AttributeError):
         path = os.path.join(folder, FILE)
         raise LoreError(f"{path} is damaged, or is from a newer teamlore. Delete it to start afresh.") from None
+
+
+def _upgraded(saved: dict[str, Any]) -> dict[str, Any]:
+    """The first release had one job."""
+    if "left" not in saved:
+        return saved
+    job = {key: value for key, value in (saved.get("job") or {}).items() if key in Job.__annotations__}
+    now = {"is_live": bool(job) and saved["left"] is None, "tip": job.get("base", "")}
+    now["jobs"] = {0: job | {"foreign": saved.get("theirs", [])}} if job.get("base") else {}
+    return now | {key: value for key, value in saved.items() if key in State.__annotations__}
 
 
 def save(folder: str, state: State) -> None:

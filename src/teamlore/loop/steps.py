@@ -1,11 +1,13 @@
 """The steps of one iteration. Each saves the state before it acts, so that a run can go on from any point."""
 
 import os
-from collections.abc import Callable
+import re
 
 from teamlore.hosts import headless
 from teamlore.hosts.headless import Outcome
-from teamlore.loop import endings, limits, prompt, protected, screening, scripts, ticks, untracked
+from teamlore.loop import endings, lending, limits, prompt, protected, screening, scripts
+from teamlore.loop.checkout import in_store
+from teamlore.loop.guard import Change, content
 from teamlore.loop.progress import Item
 from teamlore.loop.run_context import Run, few
 from teamlore.loop.state import Job, Try
@@ -14,17 +16,18 @@ from teamlore.records.stamp import digest
 from teamlore.store import modes, run_watch, usage
 from teamlore.system import clock, git
 from teamlore.tasks import finishing, task_list, task_states
+from teamlore.tasks.task_list import Standing
 from teamlore.tasks.task_states import Taken
-from teamlore.text import env_files
 from teamlore.text.plain import one_line
 
 _LAST_WORDS = 4000
 
 
 def next_task(run: Run) -> Record | None:
-    """Claim the task in hand, if it can go on, or else the top one that is ready."""
-    run.checkout.look_again()
-    if job := run.state.job:
+    """Claim the task in hand, if it can go on, or else the best one that is ready."""
+    if run.side:
+        guard_the_store(run)
+    if job := run.state.jobs.get(run.slot):
         try:
             task = task_states.claim(run.store, job.id, run=run.lock)
         except Taken:
@@ -34,46 +37,82 @@ def next_task(run: Run) -> Record | None:
                 run.save("ready")  # A person has changed the task, so the last turn was for another spec.
             return task
     try:
-        task = task_states.claim(run.store, run=run.lock)
+        # HOOK: claim it from other machines too.
+        return task_states.claim(run.store, run=run.lock, choose=lambda board: _choose(run, board))
     except Taken:
         return None
-    run.state.job = job = Job(task.id, task.title, run.checkout.tip(), clock.stamp())
-    job.own_checks = protected.missing(run.store, checks_of(run, task))
-    job.followed = protected.followed(run.store, checks_of(run, task))
+
+
+def _choose(run: Run, board: list[Standing]) -> Standing | None:
+    """The top task, unless its paths meet those of one in hand and another's do not."""
+    in_hand = {job.id for job in run.state.jobs.values()}
+    taken = [each.task for each in board if each.task.id in in_hand or (each.claim and each.claim.run == run.lock)]
+    busy = [_stem(path) for task in taken for path in task.paths]
+
+    def overlaps(each: Standing) -> bool:
+        return any(
+            mine.startswith(other) or other.startswith(mine) for mine in map(_stem, each.task.paths) for other in busy
+        )
+
+    ready = (
+        each for each in board if each.ready and each.task.id not in in_hand and run.whole.options.wants(each.task)
+    )
+    return min(ready, key=overlaps, default=None)
+
+
+def _stem(glob: str) -> str:
+    return re.split(r"[*?\[{]", glob)[0]
+
+
+def begin(run: Run, task: Record) -> None:
+    """Start from the branch's tip. What else lies there, such as what was installed, is never committed."""
+    checkout = run.checkout
+    if run.side:
+        endings.tidy(run)
+    changed = checkout.status().changed.items()
+    protected.undo(run, {file: how for file, how in changed if how != "??" and not checkout.is_record(file)})
+    job = run.state.jobs[run.slot] = Job(task.id, task.title, run.state.tip, clock.stamp())
+    protected.survey(run, checks_of(run, task))
+    status = checkout.status()
+    job.foreign = [file for file in (*status.untracked, *status.ignored) if not checkout.is_record(file)]
     run.save()
-    if kept := run.state.paused.pop(task.id, ""):
-        run.checkout.bring_back(kept)
-    return task
+    if kept := run.state.paused.get(task.id):
+        checkout.apply(f"refs/heads/{kept}")
+        del run.state.paused[task.id]
 
 
 def checks_of(run: Run, task: Record) -> list[str]:
-    return list(dict.fromkeys((*task.checks, *run.settings.run_checks)))
+    return list(dict.fromkeys(map(run.localised, (*task.checks, *run.settings.run_checks))))
 
 
 def take_turn(run: Run, task: Record) -> Outcome:
     """Start a fresh session of the agent. Afterwards, undo whatever it had no right to do."""
-    job, before = run.job, run.versions(run.work())
+    job, before = run.job, run.versions()
+    task = lending.adopt(run, run.store)
+    if run.side:  # The agent may report on its task, and must not do that in another's worktree.
+        lending.write(run.side.place, task.file, content(run.store.place.path(task.file)))
+        run.checkout.look_again()
     job.spec, job.checks = digest(task), checks_of(run, task)
-    fixed = [*protected.off_limits(run.store, task, job.checks, job), *run.settings.run_protect]
+    fixed = [*protected.off_limits(run.root, task, job.checks, job), *run.settings.run_protect]
     tries = run.state.tries.get(job.id, [])
     text, memory = prompt.write(run.store, task, job.checks, tries, has_work=bool(before), protected=fixed)
     run.learn_env_values()
-    text = env_files.mask(text, (each for each in run.env_values if each.is_secret))
+    text = run.without_secrets(text)
     job.branches = screening.branches(run)
     usage.note(run.store.place, "given", [record.id for record in memory.records])
-    ticks.hold(run, task)
     protected.watch(run, task)
-    untracked.hold(run)
-    run.turns += 1
+    run.checkout.trust_index()
+    run.whole.turns += 1
     run.save("turn")
     run.save_report(run.report._replace(iterations=run.report.iterations + 1))
+    turn = f"{run.whole.turns}/{run.settings.run_max_iterations}"
     again = f", try {job.failures + 1}" if job.failures else ""
-    run.say("task", f"[{run.turns}/{run.settings.run_max_iterations}] {one_line(task.title, 100)} ({task.id}{again})")
+    run.say("task", f"[{turn}] {one_line(task.title, 100)} ({task.id}{again})")
     run.show("the agent is working")
     outcome = _session(run, text)
-    run.checkout.look_again()
     run.learn_env_values()
-    run.learn_main_env_values()
+    run.whole.persons.look_again()
+    run.learn_env_values(run.whole.persons)  # The agent can read those too.
     outcome = outcome._replace(detail=run.masked(outcome.detail), denied=tuple(map(run.masked, outcome.denied)))
 
     # Some commands echo their prompt.
@@ -88,35 +127,70 @@ def take_turn(run: Run, task: Record) -> Outcome:
         run.save_report(run.report._replace(cost=round((run.report.cost or 0) + outcome.cost, 6)))
     settle(run)
     if is_void:
-        run.guard.end()
         limits.require_time(run)
         return outcome
-    after = run.versions(run.work())
+    after = run.versions()
     is_idle = all(before.get(file) == after.get(file) or scripts.is_log(file) for file in {*before, *after})
     job.idle = job.idle + 1 if is_idle else 0
-    run.waits = 0
+    run.whole.waits = 0
     job.strides += has_committed and not is_idle and not job.tampered
     run.save()
     return outcome
 
 
-def settle(run: Run, is_persons: Callable[[str], bool] = lambda file: False) -> None:
+def settle(run: Run) -> None:
     """Take back the agent's commits, its change of branch, and its changes to protected files."""
-    if not is_persons(run.checkout.own("HEAD")) and not is_persons(run.checkout.own("logs/HEAD")):
-        _take_back_commits(run)
-    place = run.store.place
-    found = run.guard.enforce(lambda file: is_persons(place.path(file)) or protected.may_change(run, file))
-    _accuse(run, found.tampered)
-    ticks.undo(run, is_persons)
-    untracked.restore(run, is_persons)
-    if found.own_task:
-        _hear_report(run, found.own_task)
-    if found.written:
-        _hear_notes(run, found.written)
+    _take_back_commits(run)
+    run.checkout.uncover()
+    if run.side:
+        guard_the_store(run)
+    changes: list[Change] = []
+
+    def hear(change: Change) -> bool:
+        changes.append(change)
+        if change.ruling == "tampering" and change.file not in run.job.tampered:
+            run.job.tampered.append(change.file)
+            run.save()
+        return change.ruling in ("allowed", "vouched") and not (in_store(change.file) and _collect(run, change))
+
+    run.guard.enforce(lambda file: protected.may_change(run, file), hear)
+    _accuse(run, [each.file for each in changes if each.ruling == "tampering"])
+    for file, _, _, ruling, record in changes:
+        if ruling == "ticks":
+            run.notice(f"The agent's ticks in {file} were undone, since only checks finish a task.")
+        elif ruling == "slip" and record:
+            _hear_report(run, record)
+    if written := [each.record for each in changes if each.ruling == "allowed" and each.record and not each.old]:
+        _hear_notes(run, written)
+
+
+def _collect(run: Run, change: Change) -> bool:
+    """Note a record as the task's. From a job's own worktree it moves to the run's, where all jobs learn of it."""
+    if change.ruling == "allowed":
+        run.state.records.setdefault(run.job.id, []).append(change.file)
+        run.save()
+    # An older copy must not undo what another job or a person has changed since.
+    if run.side and run.store.place.read(change.file) in (None, change.old):
+        lending.write(run.store.place, change.file, change.new)
+    return bool(run.side)
+
+
+def guard_the_store(run: Run) -> None:
+    """Any job's agent can reach the run's own worktree, so no job is blamed for what is undone there."""
+    main = run.whole.main
+
+    def hear(change: Change) -> bool:
+        if change.ruling == "tampering":
+            run.notice(f"Put back in the run's worktree: {change.file}. What was undone is in {main.displaced}.")
+        return change.ruling in ("allowed", "vouched")
+
+    if run.state.tip and not main.checkout.is_at(run.state.branch, run.state.tip):
+        main.checkout.return_to(run.state.branch, run.state.tip)
+    main.enforce(lambda file: False, hear)
 
 
 def _take_back_commits(run: Run) -> None:
-    job, checkout, branch = run.job, run.checkout, run.state.branch
+    job, checkout, branch = run.job, run.checkout, run.branch
     head, at = checkout.tip(), git.branch(checkout.top)
     if at and at != branch:
         run.notice(f"The agent switched to the branch {at}. Look there for commits of its own.")
@@ -125,7 +199,7 @@ def _take_back_commits(run: Run) -> None:
     screening.take_back_leaks(run)
     if not checkout.holds(head, job.base):
         # The files are those of some other commit, so keeping them would undo earlier tasks.
-        changes = screening.without_secrets(run, run.changes())
+        changes = screening.without_secrets(run, run.guard, run.work())
         checkout.keep(checkout.tried(job.id), job.base, changes, f"Left the branch: {one_line(job.title, 200)}")
         checkout.revert(run.work())
         job.tampered.append("the branch")
@@ -166,7 +240,7 @@ def must_wait(run: Run) -> bool:
 def verify(run: Run, task: Record) -> Try | None:
     """Run the checks as they stood before the turn. Returns what failed, if anything did."""
     job = run.job
-    if not run.guard.watch:
+    if not (run.guard.watch and run.guard.watch.task == job.id):
         protected.watch(run, task)
     tests = protected.changed_tests(run, task, run.work())
     _accuse(run, protected.undo(run, {file: how for file, how in tests.items() if "D" in how}))
@@ -179,7 +253,6 @@ def verify(run: Run, task: Record) -> Try | None:
             failure, job.doubt = None, f"the checks pass only with its changes to {few(list(tests))}"
         _accuse(run, protected.undo(run, tests) if failure else [])
     settle(run)  # The checks ran the agent's code.
-    run.guard.end()
     if run.has_lost_folder:
         job.tampered.append("the loop's folder")
     if inner := run.inner_repositories():
@@ -198,7 +271,7 @@ def verify(run: Run, task: Record) -> Try | None:
 
 def _accuse(run: Run, files: list[str]) -> None:
     if files:
-        run.job.tampered += files
+        run.job.tampered += [file for file in files if file not in run.job.tampered]
         run.save()
         is_script = any(not file.startswith(".lore/") for file in files)
         advice = " To let a task change a test or a script, list the file in its paths." if is_script else ""
@@ -208,34 +281,43 @@ def _accuse(run: Run, files: list[str]) -> None:
 def _session(run: Run, text: str) -> Outcome:
     log = os.path.join(run.report.logs, f"{run.report.iterations:03}-{run.job.id}.log")
     modes.make_folder(run.report.logs)
-    with open(log, "a", encoding="utf-8", errors="replace", buffering=1, opener=modes.opener) as file:
+    # Jobs that run side by side share what is left.
+    dollars = limits.dollars_left(run) / max(len(run.whole.busy), 1)
+    with open(log, "a", encoding="utf-8", errors="replace", buffering=1, opener=modes.opener) as file, run.waiting():
         file.write(f"{text}\n--- The agent ---\n")
 
         def hear(line: str) -> None:
-            line = env_files.mask(line, (each for each in run.env_values if each.is_secret))
+            line = run.without_secrets(line)
             file.write(line + "\n")
             run.say("agent", line)
 
         return headless.turn(
             run.agent,
             text,
-            cwd=run.store.place.root,
-            env={"TEAMLORE_TASK": run.job.id, "TEAMLORE_AGENT": run.agent.author, run_watch.MARK: "1"},
+            cwd=run.root,
+            env={**run.env, "TEAMLORE_TASK": run.job.id, "TEAMLORE_AGENT": run.agent.author, run_watch.MARK: "1"},
             seconds=min(run.settings.run_turn_minutes * 60, limits.seconds_left(run)),
             on_line=hear,
             commands=run.job.checks,
-            max_cost=limits.dollars_left(run),
+            max_cost=dollars,
         )
 
 
 def _checked(run: Run, doing: str) -> Try | None:
-    if not run.job.checks:
+    """The task's checks, and then those of the tasks that were built beside it, which never saw its work."""
+    job, seconds = run.job, run.settings.run_check_minutes * 60
+    beside = run.store.read(lambda index: index.with_ids(job.beside)) if job.beside else []
+    wanted = {job.id: job.checks} | {each.id: list(map(run.localised, each.checks)) for each in beside}
+    if not any(wanted.values()):
         return None
     run.show(doing)
-    seconds = run.settings.run_check_minutes * 60
-    last = finishing.run_checks(run.store, run.job.checks, task=run.job.id, seconds=seconds)[-1]
-    run.checkout.look_again()
-    if last.passed:
+    with run.waiting():
+        checked = (
+            finishing.run_checks(run.site, checks, task=task, seconds=seconds, env=run.env)
+            for task, checks in wanted.items()
+        )
+        last = next((each for results in checked for each in results if not each.passed), None)
+    if not last:
         return None
     how = "ran out of time" if last.timed_out else f"exited with {last.code}"
     return Try(f"The check `{one_line(run.masked(last.command), 200)}` {how}.", run.masked(last.output))

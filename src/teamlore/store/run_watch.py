@@ -66,7 +66,9 @@ def _entry(saved: list[Any]) -> tuple[str, bytes | None]:
 
 
 def _comes_from(pid: int) -> bool:
-    if MARK in os.environ or pid == os.getpid():
+    if pid == os.getpid():  # The loop itself.
+        return False
+    if MARK in os.environ:
         return True
     if sys.platform != "win32":
         from teamlore.system import process_tree

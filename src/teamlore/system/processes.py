@@ -7,8 +7,9 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from typing import IO, NamedTuple
 
 from teamlore.errors import LoreError
@@ -20,6 +21,7 @@ _LONGEST_LINE = 8 << 20
 _CHUNK = 1 << 16
 _LINGER = 0.2  # For a `tee` that the command left to pass on its last lines.
 _DRAIN = 1.0
+_interruption = ContextVar[threading.Event | None]("interruption", default=None)
 
 Finished = subprocess.CompletedProcess[bytes]
 
@@ -63,6 +65,28 @@ def run(
             listener.listen(time.monotonic() + _DRAIN, listener.is_drained)
     code = -1 if child.returncode is None or (timed_out and not child.returncode) else child.returncode
     return Ran(code, listener.output.finish(), listener.errors.finish(), timed_out, time.monotonic() - began)
+
+
+@contextmanager
+def interrupted_by(event: threading.Event) -> Iterator[None]:
+    """Ctrl-C reaches only the main thread. In this one, `run` and `sleep` take `event` for it."""
+    token = _interruption.set(event)
+    try:
+        yield
+    finally:
+        _interruption.reset(token)
+
+
+def sleep(seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while (left := deadline - time.monotonic()) > 0:
+        _heed_interruption()
+        time.sleep(min(left, 0.25))
+
+
+def _heed_interruption() -> None:
+    if (event := _interruption.get()) and event.is_set():
+        raise KeyboardInterrupt
 
 
 def capture(
@@ -178,6 +202,7 @@ class _Listener:
 
     def listen(self, deadline: float, enough: Callable[[], bool]) -> bool:
         while not enough() and (left := deadline - time.monotonic()) > 0:
+            _heed_interruption()
             try:
                 stream, chunk = self.news.get(timeout=min(left, 0.25))  # Windows sees Ctrl-C only between waits.
             except queue.Empty:

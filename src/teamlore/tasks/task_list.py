@@ -20,6 +20,7 @@ from teamlore.system import clock, git
 from teamlore.tasks import rank_keys
 from teamlore.text.plain import one_line
 
+ADVISED = "A person sent the last attempt back with this advice."
 _TASKS = Where(kinds=("task",))
 # Clones that import one plan must write the same bytes, so these keys keep their order in the header.
 _FIRST_KEYS = ("key", "plan", "issue", "after", "checks")
@@ -161,8 +162,8 @@ def _place(store: Store, task: Record, above: Sequence[Record], below: Sequence[
     return moved
 
 
-def board(store: Store, among: Sequence[Record] | None = None) -> list[Standing]:
-    """Every unfinished task in order, or those `among`, with whether it can be started here now."""
+def board(store: Store, among: Sequence[Record] | None = None, *, on: str = "") -> list[Standing]:
+    """Every unfinished task in order, or those `among`, with whether it can be started now, here or `on` a branch."""
     tasks = ranked(store) if among is None else among
     known, asked = _with_earlier(store, tasks), _open_questions(store, tasks)
     taken, here = claims.of(store.place, {task.id for task in tasks}), git.branch(store.place.root)
@@ -172,7 +173,7 @@ def board(store: Store, among: Sequence[Record] | None = None) -> list[Standing]
         claim = taken.get(task.id)
         if claim and not claim.stands and not _is_unmerged(store, claim, here):
             claim = None
-        reason = _held_back(task, claim, asked.get(task.id)) or _unmet(task, known, knotted, here)
+        reason = _held_back(task, claim, asked.get(task.id)) or _unmet(task, known, knotted, {here, on or here})
         standings.append(Standing(task, not reason, reason, claim))
     return standings
 
@@ -190,6 +191,12 @@ def plan_of(store: Store, task: Record) -> Record | None:
     """The note that holds the specification of the plan that a task is part of."""
     where = Where(kinds=("note",), live=True, tasks=(f"plan:{task.plan}",))
     return next(iter(store.read(lambda index: index.select(where, 1))), None) if task.plan else None
+
+
+def advice_on(store: Store, task: Record) -> list[Record]:
+    """What a person said when they sent the task back, the latest first."""
+    rules = store.read(lambda index: index.select(Where(kinds=("decision",), tasks=(task.id,))))
+    return [each for each in rules if each.is_rule and each.why == ADVISED]
 
 
 def _with_earlier(store: Store, tasks: Sequence[Record]) -> dict[str, Record]:
@@ -227,7 +234,7 @@ def _held_back(task: Record, claim: Claim | None, question: Record | None) -> st
     return ""
 
 
-def _unmet(task: Record, known: Mapping[str, Record], knotted: Mapping[str, Sequence[str]], here: str) -> str:
+def _unmet(task: Record, known: Mapping[str, Record], knotted: Mapping[str, Sequence[str]], here: set[str]) -> str:
     for name in task.after:
         before = known.get(name) or next((each for each in known.values() if each.key == name), None)
         if not before:
@@ -238,7 +245,7 @@ def _unmet(task: Record, known: Mapping[str, Record], knotted: Mapping[str, Sequ
                 return f"{label}, which waits for it in turn"
             return label if before.is_live else f"{label}, which was dismissed"
         # Its code is on the branch where it was done, and not in this checkout.
-        if not before.is_here and before.moved and before.moved.branch != here:
+        if not before.is_here and before.moved and before.moved.branch not in here:
             return f"{before.moved.branch or before.origin} to be merged, where {label} is done"
     return ""
 

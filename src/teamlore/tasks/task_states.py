@@ -1,6 +1,6 @@
 """Move a task from one state to the next."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
 from teamlore.errors import BadUsage, LoreError
@@ -10,12 +10,13 @@ from teamlore.records import body as markdown
 from teamlore.records import file as record_format
 from teamlore.records.fields import Move, RuledOut
 from teamlore.records.record import FINISHED, Record
-from teamlore.store import claims, session_state, writes
+from teamlore.store import claims, run_watch, session_state, writes
 from teamlore.store.claims import Claim
 from teamlore.store.index import Where
 from teamlore.store.store import Store
 from teamlore.system import clock, git
 from teamlore.tasks import plans, task_list
+from teamlore.tasks.task_list import Standing
 from teamlore.text.ids import derived_id
 from teamlore.text.plain import one_line
 
@@ -26,12 +27,18 @@ class Taken(LoreError):
     """Someone else has the task, or it is no longer ready."""
 
 
-def claim(store: Store, name: str = "", *, run: str = "") -> Record:
-    """Take a task, or with no name the top one that is ready. `run` is a lock that a loop holds while it lives."""
+def _top(board: list[Standing]) -> Standing | None:
+    return next((each for each in board if each.ready), None)
+
+
+def claim(
+    store: Store, name: str = "", *, run: str = "", choose: Callable[[list[Standing]], Standing | None] = _top
+) -> Record:
+    """Take a task, or with no name the one that `choose` picks. `run` is a lock that a loop holds while it lives."""
     with claims.lock(store.place):
         wanted = task_list.named(store, name) if name else None
         board = task_list.board(store)
-        standing = next((each for each in board if (each.task.id == wanted.id if wanted else each.ready)), None)
+        standing = next((each for each in board if each.task.id == wanted.id), None) if wanted else choose(board)
         if not standing:
             raise Taken(f"{wanted.id} is {wanted.status}." if wanted else "No task is ready. `teamlore task` says why.")
         task, held = standing.task, standing.claim
@@ -195,7 +202,9 @@ def _who(store: Store) -> str:
 
 
 def _is_own(store: Store, held: Claim, run: str) -> bool:
-    """Within a loop's worktree, the loop and the agent that it started are one."""
+    """A loop and the agent that it started for a task are one, in whichever of its worktrees."""
+    if held.run == run != "" and store.task and run_watch.is_inside(held.root):
+        return claims.of(store.place, [store.task]).get(store.task) == held
     if held.root != store.place.root or held.run != run:
         return False
     who, sessions = _who(store), {held.session, store.actor.session}

@@ -1,25 +1,20 @@
 import os
 import signal
 import sys
-import time
-from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from teamlore import hosts
 from teamlore.cli.common import examples, json_option, open_store
 from teamlore.cli.output import heading, hint, paint, print_columns, print_json, print_some, say
+from teamlore.cli.run_lines import RunLines
 from teamlore.errors import LoreError
 from teamlore.loop import progress
 from teamlore.loop.progress import Item, Report
 from teamlore.store.store import Store
 from teamlore.text.plain import count, one_line
 
-if TYPE_CHECKING:
-    from teamlore.loop.run_context import Event
-
-_COLOURS = {"good": "green", "bad": "yellow"}
 _SHOWN_ITEMS = 20
 _FAULTS = ("login", "agent", "error")
 
@@ -28,20 +23,24 @@ _FAULTS = ("login", "agent", "error")
     epilog=examples(
         "teamlore run --dry-run",
         "teamlore run --agent claude --max-iterations 10",
-        "teamlore run --worktree --agent-command 'my-agent --yes'",
+        "teamlore run --jobs 4 --plan refunds --agent-command 'my-agent --yes'",
         "teamlore run --report",
     )
 )
 @click.option("--agent", default="", metavar="NAME", help=f"{hosts.names_with('headless')}.")
 @click.option("--agent-command", metavar="COMMAND", help="Any shell command that reads its prompt from stdin.")
 @click.option("--max-iterations", type=click.IntRange(min=1), metavar="N", help="The most agent turns to start.")
-@click.option("--worktree", is_flag=True, help="Work in a separate worktree, and leave this checkout alone.")
+@click.option("--task", "tasks", multiple=True, metavar="ID", help="Build only this task. Can be repeated.")
+@click.option("--plan", default="", metavar="NAME", help="Build only this plan's tasks.")
+@click.option("--jobs", type=click.IntRange(min=1), default=1, metavar="N", help="How many agents work at once.")
+@click.option("--worktree", is_flag=True, help="Work in worktrees of the run's own, which is the default.")
+@click.option("--here", is_flag=True, help="Work in this checkout, which must be clean. Meant for CI.")
 @click.option("--unrestricted", is_flag=True, help="Lift the agent's own permission checks. Use it in a sandbox.")
 @click.option("--dry-run", is_flag=True, help="Print the next prompt, and change nothing.")
 @click.option("--report", is_flag=True, help="Print what the last run did, and start nothing.")
 @json_option
 def run(agent_command: str | None, dry_run: bool, report: bool, as_json: bool, **options: Any) -> None:
-    """Have an agent build the tasks, one by one.
+    """Have an agent build the tasks, away from your checkout.
 
     Each turn is a fresh session that gets the memory, the spec and what earlier tries did. The loop runs the
     checks itself, and commits each task that passes to a branch of its own. It never pushes.
@@ -52,11 +51,13 @@ def run(agent_command: str | None, dry_run: bool, report: bool, as_json: bool, *
         raise click.UsageError("Give either --agent NAME, or --agent-command with a command.")
     if dry_run and report:
         raise click.UsageError("Give --dry-run or --report, not both.")
+    if options.pop("worktree") and options["here"]:
+        raise click.UsageError("Give --worktree or --here, not both.")
     store = open_store(warn=True, lasting=True)
     if report:
         _last_report(store, as_json)
     elif dry_run:
-        _preview(store, options["worktree"], as_json)
+        _preview(store, as_json, **options)
     else:
         _run(store, as_json, agent_command=agent_command or "", **options)
 
@@ -68,7 +69,8 @@ def _run(store: Store, as_json: bool, **options: Any) -> None:
         # Under nohup, a hang-up is to be ignored.
         if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, signal.default_int_handler)
-    report = runs.run(store, on_event=lambda event: _show(event, as_json), **options)
+    with RunLines(sys.stderr if as_json else sys.stdout) as lines:
+        report = runs.run(store, on_event=lines.show, **options)
     if as_json:
         print_json(report.to_json())
     else:
@@ -80,21 +82,10 @@ def _run(store: Store, as_json: bool, **options: Any) -> None:
     sys.exit(0 if report.all_done else 1)
 
 
-def _show(event: "Event", to_stderr: bool) -> None:
-    """The agent's own lines are for someone who is watching. A log of them is kept anyway."""
-    tone, text = event
-    if tone == "agent" and not (sys.stderr if to_stderr else sys.stdout).isatty():
-        return
-    text = {"task": "", "notice": "", "agent": "    "}.get(tone, "  ") + text
-    line = paint(text, _COLOURS.get(tone), bold=tone == "task", dim=tone == "agent")
-    with suppress(OSError):  # The terminal may have gone.
-        click.echo(f"{paint(time.strftime('%H:%M:%S'), dim=True)}  {line}", err=to_stderr)
-
-
-def _preview(store: Store, worktree: bool, as_json: bool) -> None:
+def _preview(store: Store, as_json: bool, **options: Any) -> None:
     from teamlore.loop import runs
 
-    made = runs.preview(store, worktree=worktree)
+    made = runs.preview(store, **options)
     if as_json:
         print_json(made.to_json())
     elif made.task:
