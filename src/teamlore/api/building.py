@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from teamlore.api.values import Path, Result, Results, Texts, one_record, parts, result
-from teamlore.loop import progress, runs
+from teamlore.loop import landing, progress, runs
 from teamlore.store.store import Store
 from teamlore.tasks import task_actions
 from teamlore.transfer.plans import plan_draft
@@ -100,6 +100,10 @@ class Building:
         choices: dict[str, Any] = {"max_iterations": max_iterations, "jobs": jobs, "unrestricted": unrestricted}
         choices |= {"plan": plan, "here": here and not worktree, **parts({"tasks": tasks})}
         return result(runs.run(self._store, agent=agent, agent_command=agent_command, **choices).to_json())
+
+    def land(self, *, drop: Texts = ()) -> Result:
+        """Bring the last run's work into the current branch, less the dropped tasks and what depends on them."""
+        return result(landing.land(self._store, **parts({"drop": drop})).to_json())
 
     def run_report(self) -> Result | None:
         return result(report.to_json()) if (report := progress.last_report(self._store)) else None

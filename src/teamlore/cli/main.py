@@ -41,7 +41,7 @@ SECTIONS = {
         "forget": "edit",
         "promote": "promote",
     },
-    "Build": {"task": "task", "plan": "plan", "run": "run"},
+    "Build": {"task": "task", "plan": "plan", "run": "run", "land": "land"},
     "Keep it sound": {
         "check": "check",
         "review": "review",

@@ -163,7 +163,7 @@ class Checkout:
         ]
         if hidden := [file for file in marked if os.path.lexists(os.path.join(self.top, file))]:
             for option in ("--no-assume-unchanged", "--no-skip-worktree"):
-                self.git("update-index", option, "-z", "--stdin", stdin=_listed(hidden))
+                self.git("update-index", option, "-z", "--stdin", stdin=listed(hidden))
         self.trust_index()
 
     def trust_index(self) -> None:
@@ -194,7 +194,7 @@ class Checkout:
                 self.git("symbolic-ref", "HEAD", f"refs/heads/{branch}")
         self.git("reset", "-q", base, "--")
 
-    def drop_stale_locks(self, branch: str) -> None:
+    def drop_stale_locks(self, branch: str, before: float = float("inf")) -> None:
         """A git command that is killed leaves its lock. One that is alive lets go of it in a moment."""
         self.look_again()
         ref = os.path.join(git.common_dir(self.top), "refs", "heads", branch)
@@ -203,7 +203,8 @@ class Checkout:
             while os.path.exists(lock) and time.monotonic() < deadline:
                 time.sleep(0.02)
             with suppress(OSError):
-                os.remove(lock)
+                if os.path.getmtime(lock) <= before:
+                    os.remove(lock)
 
     def commit(self, files: Iterable[str], message: str, seconds: float) -> processes.Ran:
         """Commit as the user would, hooks included. The index must match HEAD."""
@@ -253,10 +254,10 @@ class Checkout:
                 os.remove(os.path.join(self.top, file))
                 os.removedirs(os.path.dirname(os.path.join(self.top, file)))
         if tracked := [file for file, how in changed.items() if how != "??"]:
-            self.git("checkout-index", "-f", "-z", "--stdin", stdin=_listed(tracked))
+            self.git("checkout-index", "-f", "-z", "--stdin", stdin=listed(tracked))
 
     def _stage(self, files: Iterable[str], index: str = "") -> None:
-        self.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=_listed(files), index=index)
+        self.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listed(files), index=index)
 
 
 def in_store(file: str) -> bool:
@@ -280,5 +281,5 @@ def _text(output: bytes) -> str:
     return output.decode().strip()
 
 
-def _listed(files: Iterable[str]) -> bytes:
+def listed(files: Iterable[str]) -> bytes:
     return b"".join(os.fsencode(file) + b"\0" for file in files)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from teamlore.errors import LoreError
-from teamlore.loop import lending, screening, scripts
+from teamlore.loop import lending, screening, scripts, summary
 from teamlore.loop.progress import Item
 from teamlore.loop.run_context import Run, Stop, few
 from teamlore.loop.state import Try
@@ -83,10 +83,10 @@ def close(run: Run) -> None:
     if job.checks and not task.checks and all(map(scripts.is_log, work)):
         doubt = "nothing was changed, so the checks that every task shares prove nothing"
     if task.status in ("todo", "doing", "blocked"):
-        summary, _, _ = closing_message.parts(job.words)
+        said, _, _ = closing_message.parts(job.words)
         if dropped := _dropped(run, [*run.state.tries.get(job.id, []), Try("", words=job.words)]):
             _hand_over(run, f"Finished: {job.title}", [], dropped, done=True)
-        outcome = one_line(run.masked(job.outcome) or summary, 500)
+        outcome = one_line(run.masked(job.outcome) or said, 500)
         if doubt:
             task_states.to_review(store, job.id, doubt, outcome)
         else:
@@ -97,7 +97,10 @@ def close(run: Run) -> None:
     remarks = [*job.remarks, *(f"wrote its own check, {file}" for file in job.own_checks if file in work)]
     remarks += [f"took {job.failures + 1} tries"] if job.failures else []
     item = Item(job.id, job.title, "; ".join(remarks), checkout.tip())
-    if not doubt:
+    summary.add_built(run, task, item.commit, work, doubt)
+    if doubt:
+        summary.notify(run, "needs-you", f"{job.title} ({job.id}) waits for your review: {doubt}")
+    else:
         run.save_report(run.report._replace(done=(*(each for each in run.report.done if each.id != job.id), item)))
     run.say("good", f"committed as {item.commit[:7]}, " + (f"and waits for your review: {doubt}" if doubt else "done"))
     run.state.tries.pop(job.id, None)
@@ -169,6 +172,8 @@ def put_aside(run: Run) -> None:
     release(run, job.id)
     if job.kept and not job.blocked:
         run.state.paused[job.id] = job.kept
+    if any(each.status == "blocked" for each in store.read(lambda index: index.with_ids([job.id]))):
+        summary.notify(run, "needs-you", f"{job.title} ({job.id}) is blocked. {job.blocked or 'It has a question.'}")
     run.say("bad", f"{'blocked' if job.blocked else 'waits for a person'}.{kept}")
     leave(run)
 

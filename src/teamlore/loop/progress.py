@@ -38,6 +38,22 @@ class Item(NamedTuple):
     commit: str = ""
 
 
+class Built(NamedTuple):
+    """What a person needs to judge one task's commit."""
+
+    id: str
+    title: str
+    commit: str
+    files: int
+    added: int
+    removed: int
+    checks: list[str]
+    done_when: list[dict[str, str]]  # Each `line`, with the `check` or the `reviewer`'s word that covers it, if any.
+    rules: list[dict[str, str]]  # The `id` and `title` of each.
+    cost: float | None
+    doubt: str  # Why it waits for a person.
+
+
 class Report(NamedTuple):
     # done, waiting, iterations, time, cost, stalled, rate-limit, login, agent, commit, interrupted or error.
     ended: str = ""  # Empty while the run goes on, and after it was killed.
@@ -56,6 +72,8 @@ class Report(NamedTuple):
     left: tuple[Item, ...] = ()
     notices: tuple[str, ...] = ()
     logs: str = ""
+    built: tuple[Built, ...] = ()  # All that is on the branch, from earlier runs too.
+    landed: str = ""  # The branch that `land` brought it into.
 
     @property
     def all_done(self) -> bool:
@@ -66,7 +84,7 @@ class Report(NamedTuple):
         return {**self._asdict(), **lists, "notices": list(self.notices), "all_done": self.all_done}
 
 
-_LISTS = ("done", "blocked", "needs_you", "learned", "left")
+_LISTS: dict[str, Any] = {"built": Built} | dict.fromkeys(("done", "blocked", "needs_you", "learned", "left"), Item)
 
 
 def current(store: Store) -> Running | None:
@@ -79,14 +97,18 @@ def current(store: Store) -> Running | None:
 
 def last_report(store: Store) -> Report | None:
     """The report of the latest run in any worktree of the clone. That of a run which goes on has no `ended`."""
-    reports = filter(None, map(report_in, _folders(store)))
-    return max(reports, key=lambda report: report.finished or report.started, default=None)
+    return report_in(latest([folder_for(store), *_folders(store)]))
+
+
+def latest(folders: list[str]) -> str:
+    times = {folder: each.finished or each.started for folder in folders if (each := report_in(folder))}
+    return max(times, key=times.__getitem__, default=folders[0])
 
 
 def report_in(folder: str) -> Report | None:
     saved = {key: value for key, value in load(folder, REPORT).items() if key in Report._fields}
     try:
-        lists = {name: tuple(Item(**item) for item in saved.get(name, ())) for name in _LISTS}
+        lists = {name: tuple(kind(**item) for item in saved.get(name, ())) for name, kind in _LISTS.items()}
         return Report(**{**saved, **lists, "notices": tuple(saved.get("notices", ()))}) if saved else None
     except TypeError:
         return None

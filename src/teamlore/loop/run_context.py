@@ -180,6 +180,11 @@ class Run:
         self.whole.report = report
         state.write(self.folder, progress.REPORT, report.to_json())
 
+    def spend(self, dollars: float | None) -> None:
+        if dollars is not None:
+            self.job.cost = round((self.job.cost or 0) + dollars, 6)
+            self.save_report(self.report._replace(cost=round((self.report.cost or 0) + dollars, 6)))
+
     def say(self, tone: Tone, text: str) -> None:
         self.whole.on_event(Event(tone, text, self.slot))
 
@@ -194,8 +199,7 @@ class Run:
         self.whole.env_values |= known_secrets.env_values_in(checkout.top, [*status.untracked, *status.ignored])
 
     def localised(self, check: str) -> str:
-        """A check that names the person's checkout by its full path must judge the job's worktree all the same."""
-        return re.sub(rf"(?<![\w./-]){re.escape(self.whole.persons.top)}(?![\w.-])", lambda _: self.checkout.top, check)
+        return localised(check, self.whole.persons.top, self.checkout.top)
 
     def without_secrets(self, text: str) -> str:
         return env_files.mask(text, (each for each in self.whole.env_values if each.is_secret))
@@ -241,6 +245,11 @@ class Run:
 
     def versions(self) -> dict[str, int]:
         return {file: hash(content(os.path.join(self.checkout.top, file))) for file in self.work()}
+
+
+def localised(check: str, home: str, top: str) -> str:
+    """A check that names the person's checkout by its full path must judge the worktree all the same."""
+    return re.sub(rf"(?<![\w./-]){re.escape(home)}(?![\w.-])", lambda _: top, check)
 
 
 def is_litter(file: str) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from teamlore.errors import BadUsage, LoreError
 from teamlore.hosts import headless
-from teamlore.loop import endings, lending, places, progress, prompt, protected, recovery, state, summary
+from teamlore.loop import built, endings, lending, places, progress, prompt, protected, recovery, state, summary
 from teamlore.loop.build import build
 from teamlore.loop.checkout import Checkout
 from teamlore.loop.guard import Guard, Watch
@@ -70,6 +70,17 @@ def run(store: Store, *, on_event: Callable[[Event], object] = lambda event: Non
         stop = _until_it_stops(this)
         lending.tell_of_strangers(this)
         return _concluded(this, stop)
+
+
+def recover(store: Store, folder: str, *, put_aside: bool = False) -> None:
+    """For `land`, which holds the lock: tidy up after a kill. Unfinished work can be put aside for the next run."""
+    saved = state.load(folder)
+    if saved.is_live or (put_aside and saved.jobs):
+        options = Options(here=folder != places.folder(store))
+        this = _open(store, folder, options, Checkout.around(store.place.root), lambda event: None)
+        recovery.after_kill(this)
+        for slot in list(this.state.jobs) if put_aside and not options.here else ():
+            endings.put_aside(places.job_in(this, slot))
 
 
 def preview(store: Store, **choices: Any) -> Preview:
@@ -184,9 +195,11 @@ def _open(home: Store, folder: str, options: Options, persons: Checkout, on_even
     top = persons.top if options.here else places.top_of(home)
     nobody, saved, report = headless.Agent("command", "", "agent", ""), state.load(folder), progress.report_in(folder)
     store = places.store_in(home, top)._replace(actor=Actor(nobody.author))
-    if not report or report.ended not in ("", "interrupted"):
+    if not report or report.landed or report.ended not in ("", "interrupted"):
+        waiting = built.commits(home) if report and report.built else {}
+        earlier = tuple(each for each in report.built if each.commit in waiting) if report else ()
         logs = os.path.join(folder, "logs", clock.stamp().replace(":", ""))
-        report = Report(branch=saved.branch, root=store.place.root, started=clock.stamp(), logs=logs)
+        report = Report(branch=saved.branch, root=store.place.root, started=clock.stamp(), logs=logs, built=earlier)
     if saved.is_live or saved.jobs or os.path.isdir(top):
         places.make(home, top, saved.tip)
     main = Guard(Checkout(top, store.place.root, persons.identity), folder, 0)

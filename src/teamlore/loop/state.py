@@ -53,6 +53,9 @@ class Job:
     tampered: list[str] = field(default_factory=list)
     doubt: str = ""  # Why a person must review it although its checks pass.
     blocked: str = ""  # Why it must wait for a person.
+    given: list[str] = field(default_factory=list)  # The records in its last prompt.
+    cost: float | None = None
+    covers: dict[str, str] = field(default_factory=dict)  # The reviewer's word for each Done When line that is met.
     remarks: list[str] = field(default_factory=list)  # For the report.
     old_tests: list[str] = field(default_factory=list)  # Those that are in place as they were committed, for a while.
     carried: str = ""  # A commit that holds its work, while that is not all on disk.

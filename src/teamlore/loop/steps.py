@@ -99,7 +99,8 @@ def take_turn(run: Run, task: Record) -> Outcome:
     run.learn_env_values()
     text = run.without_secrets(text)
     job.branches = screening.branches(run)
-    usage.note(run.store.place, "given", [record.id for record in memory.records])
+    job.given = [record.id for record in memory.records]
+    usage.note(run.store.place, "given", job.given)
     protected.watch(run, task)
     run.checkout.trust_index()
     run.whole.turns += 1
@@ -122,9 +123,8 @@ def take_turn(run: Run, task: Record) -> Outcome:
     if outcome.denied:
         job.trouble += f" The host refused: {'; '.join(outcome.denied[:3])}."
     is_void = outcome.ended in ("login", "rate-limit") or (outcome.ended == "timeout" and limits.seconds_left(run) <= 0)
+    run.spend(outcome.cost)
     run.save("ready" if is_void else "check")
-    if outcome.cost is not None:
-        run.save_report(run.report._replace(cost=round((run.report.cost or 0) + outcome.cost, 6)))
     settle(run)
     if is_void:
         limits.require_time(run)

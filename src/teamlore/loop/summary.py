@@ -1,16 +1,54 @@
 """The morning report: done, blocked, needs you, learned, cost."""
 
+import json
+import os
 from contextlib import suppress
 
 from teamlore.errors import LoreError
 from teamlore.inbox import verdicts
-from teamlore.loop.progress import Item, Report
+from teamlore.loop import built
+from teamlore.loop.progress import Built, Item, Report
 from teamlore.loop.run_context import Run, Stop
-from teamlore.store.index import Index
-from teamlore.system import clock
+from teamlore.records.record import Record
+from teamlore.store.index import Index, Where
+from teamlore.system import clock, processes
 from teamlore.tasks import task_views
-from teamlore.text.plain import count
+from teamlore.text.plain import count, one_line
 from teamlore.upkeep.lessons import lessons
+
+_NOTIFY_SECONDS = 60
+
+
+def add_built(run: Run, task: Record, commit: str, paths: set[str], doubt: str) -> None:
+    """The rules that applied are those that the agent was given, and those on the files that it changed."""
+    job = run.job
+    sizes = [line.split("\t") for line in built.diff(run.store, commit, "--numstat").split("\n") if line]
+    added, removed = (sum(int(size[side]) for size in sizes if size[side].isdecimal()) for side in (0, 1))
+
+    def applied(index: Index) -> list[Record]:
+        scoped = index.select(Where(kinds=("decision",), tasks=("", task.id), rows=index.scoped_to(paths)))
+        return [*scoped, *index.with_ids(job.given)]
+
+    def cover(line: str) -> dict[str, str]:
+        # That the checks pass says nothing about a line, unless the line itself names one.
+        check = next((each for each in job.checks if f"`{each}`" in line or line.rstrip(".") == f"{each} passes"), "")
+        return {"line": line, "check": run.masked(check), "reviewer": job.covers.get(line, "")}
+
+    rules = {each.id: {"id": each.id, "title": each.title} for each in run.store.read(applied) if each.is_rule}
+    proof = (list(map(run.masked, job.checks)), list(map(cover, task.done_when)), list(rules.values()))
+    facts = Built(task.id, task.title, commit, len(sizes), added, removed, *proof, job.cost, doubt)
+    run.save_report(run.report._replace(built=(*(each for each in run.report.built if each.id != task.id), facts)))
+
+
+def notify(run: Run, event: str, message: str) -> None:
+    """The facts go beside the command and never into it, since an agent wrote some of them."""
+    if not (command := run.settings.run_notify):
+        return
+    env = os.environ | {"TEAMLORE_EVENT": event, "TEAMLORE_MESSAGE": one_line(message, 1000)}
+    report = json.dumps(run.report.to_json()).encode()
+    ran = processes.run(command, cwd=run.home.place.root, env=env, stdin=report, seconds=_NOTIFY_SECONDS, merge=True)
+    if ran.code:
+        run.notice(f"[run] notify exited with {ran.code}. {one_line(run.without_secrets(ran.output), 200)}".strip())
 
 
 def conclude(run: Run, stop: Stop | None) -> Report:
@@ -43,6 +81,8 @@ def conclude(run: Run, stop: Stop | None) -> Report:
             left=tuple(left),
         )
     )
+    counts = f"{len(run.report.done)} done, {len(blocked)} blocked, {len(needs_you)} for you"
+    notify(run, "ended", f"{stop.why} ({counts})")
     return run.report
 
 

@@ -34,6 +34,7 @@ class Settings(NamedTuple):
     tidy_zone: str = ""
     links_urls: tuple[str, ...] = ()
     run_commit_prefix: str = ""
+    run_notify: str = ""
     rules_remind: bool = True
     existing_include: tuple[str, ...] = ()
     run_setup: tuple[str, ...] = ("auto",)  # "auto" stands for the install that each lock file implies.

@@ -16,7 +16,7 @@ from teamlore.store.store import Store
 from teamlore.text.limits import RECORD_BYTES
 from teamlore.text.plain import unix_lines
 from teamlore.web.guard import guarded
-from teamlore.web.pages import decisions, forms, health, needs, preview, priorities, record
+from teamlore.web.pages import decisions, forms, health, needs, preview, priorities, record, review
 from teamlore.web.shown import Shown
 from teamlore.web.visit import Visit
 
@@ -30,6 +30,7 @@ PAGES: dict[str, Handler] = {
     "/edit": forms.existing,
     "/record": record.page,
     "/priorities": priorities.page,
+    "/review": review.page,
     "/preview": preview.page,
     "/health": health.page,
 }
@@ -39,6 +40,7 @@ ACTIONS: dict[str, Handler] = {
     "/decide": forms.decide,
     "/edit": forms.save,
     "/move": priorities.move,
+    "/choose": review.choose,
     "/add-task": priorities.add,
 }
 # Named here, since Windows may know other types for these endings.

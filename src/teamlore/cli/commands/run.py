@@ -1,4 +1,3 @@
-import os
 import signal
 import sys
 from typing import Any
@@ -6,16 +5,15 @@ from typing import Any
 import click
 
 from teamlore import hosts
+from teamlore.cli import run_report
 from teamlore.cli.common import examples, json_option, open_store
-from teamlore.cli.output import heading, hint, paint, print_columns, print_json, print_some, say
+from teamlore.cli.output import hint, print_json, say
 from teamlore.cli.run_lines import RunLines
 from teamlore.errors import LoreError
 from teamlore.loop import progress
-from teamlore.loop.progress import Item, Report
 from teamlore.store.store import Store
-from teamlore.text.plain import count, one_line
+from teamlore.text.plain import one_line
 
-_SHOWN_ITEMS = 20
 _FAULTS = ("login", "agent", "error")
 
 
@@ -38,8 +36,15 @@ _FAULTS = ("login", "agent", "error")
 @click.option("--unrestricted", is_flag=True, help="Lift the agent's own permission checks. Use it in a sandbox.")
 @click.option("--dry-run", is_flag=True, help="Print the next prompt, and change nothing.")
 @click.option("--report", is_flag=True, help="Print what the last run did, and start nothing.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(("text", "markdown"), case_sensitive=False),
+    default="text",
+    help="With --report: markdown is a pull request's text.",
+)
 @json_option
-def run(agent_command: str | None, dry_run: bool, report: bool, as_json: bool, **options: Any) -> None:
+def run(agent_command: str | None, dry_run: bool, report: bool, form: str, as_json: bool, **options: Any) -> None:
     """Have an agent build the tasks, away from your checkout.
 
     Each turn is a fresh session that gets the memory, the spec and what earlier tries did. The loop runs the
@@ -51,11 +56,13 @@ def run(agent_command: str | None, dry_run: bool, report: bool, as_json: bool, *
         raise click.UsageError("Give either --agent NAME, or --agent-command with a command.")
     if dry_run and report:
         raise click.UsageError("Give --dry-run or --report, not both.")
+    if form != "text" and (as_json or not report):
+        raise click.UsageError("--format goes with --report, and without --json.")
     if options.pop("worktree") and options["here"]:
         raise click.UsageError("Give --worktree or --here, not both.")
     store = open_store(warn=True, lasting=True)
     if report:
-        _last_report(store, as_json)
+        _last_report(store, as_json, form)
     elif dry_run:
         _preview(store, as_json, **options)
     else:
@@ -76,7 +83,7 @@ def _run(store: Store, as_json: bool, **options: Any) -> None:
     else:
         if report.iterations:
             say()
-        _print(report, with_why=report.ended not in _FAULTS)
+        run_report.show(report, with_why=report.ended not in _FAULTS)
     if report.ended in _FAULTS:
         raise LoreError(report.why)
     sys.exit(0 if report.all_done else 1)
@@ -94,44 +101,18 @@ def _preview(store: Store, as_json: bool, **options: Any) -> None:
         hint("No task is ready, so there is no prompt. `teamlore task` says why.")
 
 
-def _last_report(store: Store, as_json: bool) -> None:
+def _last_report(store: Store, as_json: bool, form: str) -> None:
     report, running = progress.last_report(store), progress.current(store)
     if as_json:
         print_json(report and report.to_json() | {"running": running and running.to_json()})
-    elif not report:
+        return
+    if not report:
         hint("There has been no run yet. `teamlore run --dry-run` shows how one would start.")
-    elif report.ended:
-        _print(report)
-    else:
+        return
+    if not report.ended:
         now = running and f"It is still going: {running.doing}, on {one_line(running.title, 100)}."
-        _print(report._replace(why=now or "It was killed. `teamlore run` goes on from there."))
-
-
-def _print(report: Report, *, with_why: bool = True) -> None:
-    sections = {
-        "Done": report.done,
-        "Blocked": report.blocked,
-        "Needs you (teamlore inbox)": report.needs_you,
-        "Learned": report.learned,
-        "Left": report.left,
-    }
-    for name, items in sections.items():
-        if items:
-            heading(f"{name}: {len(items)}")
-            print_some(items, _SHOWN_ITEMS, _print_item, "  and {} more, in `teamlore run --report --json`")
-    for notice in report.notices:
-        say(notice)
-    if report.iterations:
-        cost = "not reported" if report.cost is None else f"${report.cost:.2f}"
-        since = report.started[:16].replace("T", " ")
-        say(f"Cost: {cost}. {count(report.iterations, 'iteration')} since {since} UTC, on the branch {report.branch}.")
-        if os.path.isdir(report.logs):
-            hint(f"Logs: {report.logs}")
-    if with_why:
-        again = " `teamlore run` goes on from here." if any(each.detail == "ready" for each in report.left) else ""
-        click.echo(paint(report.why + again, "green" if report.all_done else "yellow"))
-
-
-def _print_item(item: Item) -> None:
-    marks = (item.commit[:7], one_line(item.detail, 500))
-    print_columns(paint(item.id, "cyan"), one_line(item.title, 120), marks=marks, indent="  ")
+        report = report._replace(why=now or "It was killed. `teamlore run` goes on from there.")
+    if form == "markdown":
+        say(run_report.markdown(report))
+    else:
+        run_report.show(report)

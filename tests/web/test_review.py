@@ -1,0 +1,34 @@
+"""A run's work, in real Chromium."""
+
+import os
+
+import pytest
+
+from teamlore.loop import landing, runs
+from teamlore.tasks import task_list
+
+expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed").expect
+
+
+@pytest.mark.skipif(os.name != "posix", reason="The agent is a shell command")
+def test_each_diff_is_shown_and_land_honours_the_choices(page, url, repo, person):
+    tasks = [task_list.add(person, title, checks=["true"], done_when=["It reads well"]) for title in ("A", "B", "C")]
+    runs.run(person, agent_command="""printf '<script>alert(1)</script>\\n++ plus\\n' > "$TEAMLORE_TASK.html" """)
+    page.goto(url)
+    page.get_by_role("link", name="Priorities").click()
+    page.get_by_role("link", name="Review the work").click()
+    keep, drop, back = (page.locator(f"#task-{task.id}") for task in tasks)
+    expect(keep.locator("ins")).to_have_text(["<script>alert(1)</script>", "++ plus"])
+    expect(keep.get_by_text("not checked")).to_be_visible()
+
+    for card, button, state in ((keep, "Drop", "To drop"), (keep, "Keep", "To keep"), (drop, "Drop", "To drop")):
+        card.get_by_role("button", name=button).click()
+        expect(card.get_by_text(state)).to_be_visible()
+    back.get_by_label("What should the next agent do").fill("Escape the markup")
+    back.get_by_role("button", name="Send back").click()
+    expect(back.get_by_text("To send back")).to_be_visible()
+
+    result = landing.land(person)
+    assert (result.landed, result.dropped) == ([tasks[0].id], [tasks[1].id, tasks[2].id])
+    page.reload()
+    expect(page.get_by_text("No work waits to land")).to_be_visible()
