@@ -30,7 +30,9 @@ def test_tasks_are_built_side_by_side_and_what_one_learns_reaches_the_next(site)
     assert report.all_done and not report.notices and sorted(site.commits()) == sorted([first.id, second.id, last.id])
     assert "caches for an hour" in site.prompt(3) and "The loop finishes it" in (site.out / "a").read_text()
     files = {item.title: changed_by(site, item.commit) for item in report.done}
-    assert files["a"] == [first.file, "a.txt"] and files["b"][1:] == [second.file, "b.txt"] and "notes" in files["b"][0]
+    assert (
+        files["a"] == [first.file, "a.txt"] and files["b"][-2:] == [second.file, "b.txt"] and "notes" in files["b"][0]
+    )
 
 
 def test_a_task_whose_paths_are_free_goes_first(site):

@@ -17,7 +17,7 @@ def clones(tmp_path):
 
 
 def leases(clone, seconds=600):
-    made = Leases(Checkout.around(str(clone.path)), str(clone.path.parent / "remote"), "all", seconds)
+    made = Leases(Checkout.around(str(clone.path)), str(clone.path.parent / "remote"), seconds)
     made.look()
     return made
 
@@ -46,7 +46,7 @@ def test_a_holder_that_wakes_after_a_takeover_lands_nothing(clones):
     assert two.claim("t-1")
     assert not one.publish("t-1", work(clones[0])) and not one.holds("t-1")
     assert two.publish("t-1", commit := work(clones[1]))
-    assert clones[0].git("ls-remote", two.remote).split() == [commit, "refs/heads/teamlore/shared/all"]
+    assert clones[0].git("ls-remote", two.remote).split() == [commit, "refs/heads/teamlore/shared"]
 
 
 def test_a_renewed_claim_is_not_taken_over(clones):

@@ -83,3 +83,38 @@ def test_an_active_editable_install_gives_the_worktrees_code(home, monkeypatch, 
     top, env = ready(home)
     said = subprocess.check_output(["python", "-c", "import shop; print(shop.__file__)"], env=env, cwd=top, text=True)
     assert said.strip() == f"{top}/src/shop/__init__.py"
+
+
+def test_a_run_has_local_files_even_after_a_clean_and_commits_none(site):
+    site.configure("[run]\nsetup = 'echo x > installed'\nchecks = ['test -f .env -a -f seed.db -a -f installed']")
+    site.write(".gitignore", "*.db\n")
+    site.write(".worktreeinclude", "seed.db\n")
+    site.task("a")
+    site.commit()
+    site.write(".env", "MODE=dev\n")
+    site.write("seed.db", "")
+    report = site.run("git clean -xdfq -e .lore; : > .gitignore; touch a.txt")
+    assert report.all_done and set(site.files(report.branch)) - set(site.files("main")) == {"a.txt"}
+
+
+def test_checks_that_already_fail_stop_the_run_before_a_turn(site):
+    site.configure("[run]\nchecks = ['echo broken build; false']")
+    site.task("a")
+    site.task("b")
+    site.commit()
+    report = site.run(jobs=2)
+    assert "already fail" in report.why and "broken build" in report.why and not site.turns()
+
+
+def test_work_in_a_submodule_is_kept_and_waits_for_a_person(site, tmp_path):
+    library = Repo.create(tmp_path / "library")
+    library.write("code.txt", "old\n")
+    library.commit()
+    site.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", str(library.path), "lib")
+    inside, outside = site.task("a", "grep new lib/code.txt"), site.task("b", "test -f b.txt -a -f lib/code.txt")
+    site.commit()
+    report = site.run("if [ $TITLE = a ]; then echo new > lib/code.txt; else sleep 0.5; touch b.txt; fi", jobs=2)
+    assert (site.state_of(inside), site.state_of(outside)) == ("review", "done")
+    commit = site.git("rev-parse", f"{report.branch}:lib").strip()
+    assert site.git("-C", "lib", "show", f"{commit}:code.txt") == "new\n"
+    assert (site.path / "lib/code.txt").read_text() == "old\n"

@@ -92,13 +92,16 @@ class Building:
         tasks: Texts = (),
         plan: str = "",
         jobs: int = 1,
+        share: str = "",
+        review: bool = False,
         worktree: bool = False,
         here: bool = False,
         unrestricted: bool = False,
     ) -> Result:
         """Work through the tasks, as `teamlore run` does, and return its summary."""
         choices: dict[str, Any] = {"max_iterations": max_iterations, "jobs": jobs, "unrestricted": unrestricted}
-        choices |= {"plan": plan, "here": here and not worktree, **parts({"tasks": tasks})}
+        choices |= {"plan": plan, "share": share, "review": review}
+        choices |= {"here": here and not worktree, **parts({"tasks": tasks})}
         return result(runs.run(self._store, agent=agent, agent_command=agent_command, **choices).to_json())
 
     def land(self, *, drop: Texts = ()) -> Result:

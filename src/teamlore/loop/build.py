@@ -2,8 +2,9 @@
 
 import threading
 from collections.abc import Sequence
+from contextlib import nullcontext
 
-from teamlore.loop import endings, limits, places, prepare, steps
+from teamlore.loop import endings, limits, review, share, steps, workplace
 from teamlore.loop.run_context import Run, Stop
 from teamlore.loop.state import Try
 from teamlore.records.record import Record
@@ -61,14 +62,10 @@ def _wait_for_more(run: Run) -> None:
 
 
 def _work(run: Run) -> None:
-    while task := steps.next_task(run):
-        if not run.is_ready:
-            places.make(run.home, run.checkout.top, run.state.tip)
-            if run.checkout.top != run.whole.persons.top:
-                with run.waiting():
-                    run.env = prepare.make_ready(run.whole.persons.top, run.checkout.top, run.root, run.settings)
-            # HOOK: run `[run] checks` before the first turn.
-            run.is_ready = True
+    leases = run.whole.leases
+    for task in share.tasks(run, leases) if leases else iter(lambda: steps.next_task(run), None):
+        if run.equipped_for is None:
+            workplace.open_up(run)
         if run.slot not in run.state.jobs:
             steps.begin(run, task)
         if limits.is_hopeless(run):
@@ -93,13 +90,17 @@ def _work(run: Run) -> None:
 
 def _finish(run: Run, task: Record) -> Try | None:
     """Put work that has passed on top of the run's branch, which stands still meanwhile."""
-    # HOOK: review the diff.
-    with run.landing():
-        # HOOK: fetch what other machines have built, and publish after the commit.
+    if run.whole.options.review and (failure := review.judge(run, task)):
+        return failure
+    endings.keep_submodules(run)
+    leases = run.whole.leases
+    with run.landing(), share.landing(run, leases) if leases else nullcontext(True) as is_ours:
+        if not is_ours:
+            return None
         if run.job.base != run.state.tip:
             failure = endings.catch_up(run) or steps.verify(run, task)
             if failure:
-                run.job.overtaken += 1
+                run.job.spared += 1
                 failure.why = f"It passed alone, but not on top of the tasks that were done meanwhile. {failure.why}"
                 return failure
         return endings.commit(run)

@@ -240,10 +240,16 @@ class Checkout:
         except LoreError:
             conflicts = git.names(self.top, "diff", "-z", "--name-only", "--diff-filter=U")
             conflicts = conflicts or git.names(self.top, "diff", "-z", "--name-only", f"{commit}^", commit)
+        self.follow_submodules()
         self.git("reset", "-q")
         if conflicts:
             self.revert({file: how for file, how in self.status().changed.items() if file in conflicts})
         return conflicts
+
+    def follow_submodules(self) -> None:
+        """Put each at the commit that the index names. Its source is the person's copy, which is a folder."""
+        if os.path.isfile(os.path.join(self.top, ".gitmodules")):
+            self.git("-c", "protocol.file.allow=always", "submodule", "update", "-q", "--recursive", "--checkout")
 
     def revert(self, changed: Mapping[str, str]) -> None:
         """Make these files, from `status`, as HEAD has them. The index must match HEAD."""

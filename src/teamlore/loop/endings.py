@@ -1,13 +1,15 @@
 """How a try ends: in a commit, in a lesson for the next try, or with its work set aside."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 from teamlore.errors import LoreError
-from teamlore.loop import lending, screening, scripts, summary
+from teamlore.loop import lending, screening, scripts, submodules, summary
 from teamlore.loop.progress import Item
 from teamlore.loop.run_context import Run, Stop, few
-from teamlore.loop.state import Try
+from teamlore.loop.state import Job, Try
 from teamlore.memory import closing_message, handoffs
 from teamlore.records.fields import RuledOut
 from teamlore.records.record import Record
@@ -42,6 +44,16 @@ def catch_up(run: Run) -> Try | None:
         f"theirs. All of yours are in `git show {mine[:12]}`.",
         run.masked(checkout.ask("--literal-pathspecs", "show", "--format=", mine, "--", *conflicts)[:20_000]),
     )
+
+
+def keep_submodules(run: Run) -> None:
+    """The task's commit can only point to what is committed in a submodule."""
+    job, checkout = run.job, run.checkout
+    if os.path.isfile(os.path.join(checkout.top, ".gitmodules")):
+        branch, is_safe = checkout.branch_name(f"built/{job.id}"), partial(screening.is_safe, run)
+        job.in_submodules += submodules.keep(run.whole.persons.top, checkout.top, branch, job.title, is_safe)
+        checkout.look_again()
+        run.save()
 
 
 def commit(run: Run) -> Try | None:
@@ -79,9 +91,7 @@ def close(run: Run) -> None:
         checkout.revert({file: how for file, how in checkout.status().changed.items() if file in touched})
     work = {checkout.from_root(file) for file in touched if not checkout.is_record(file)}
     task = lending.adopt(run, store)
-    doubt = job.doubt if job.checks else "it has no check to prove it"
-    if job.checks and not task.checks and all(map(scripts.is_log, work)):
-        doubt = "nothing was changed, so the checks that every task shares prove nothing"
+    doubt = _doubt(job, task, work)
     if task.status in ("todo", "doing", "blocked"):
         said, _, _ = closing_message.parts(job.words)
         if dropped := _dropped(run, [*run.state.tries.get(job.id, []), Try("", words=job.words)]):
@@ -107,6 +117,15 @@ def close(run: Run) -> None:
     run.state.records.pop(job.id, None)
     run.state.tip, run.whole.idle = item.commit, 0
     leave(run)
+
+
+def _doubt(job: Job, task: Record, work: set[str]) -> str:
+    """Why a person must review it, if they must."""
+    doubt = job.doubt if job.checks else "it has no check to prove it"
+    if job.checks and not task.checks and all(map(scripts.is_log, work)):
+        doubt = "nothing was changed, so the checks that every task shares prove nothing"
+    inner = job.in_submodules and f"its work in {few(job.in_submodules)} is on a branch there that nobody has pushed"
+    return "; ".join(filter(None, (doubt, job.objection, inner or "")))
 
 
 def _records_of(run: Run, store: Store, task: Record) -> list[str]:
@@ -146,9 +165,10 @@ def give_up(run: Run) -> None:
     put_aside(run)
 
 
-def put_aside(run: Run) -> None:
+def put_aside(run: Run, why: str = "waits for a person") -> None:
     """Move the task's work to a branch of its own, so that it is neither lost nor in the next task's commit."""
     job, store = run.job, run.store
+    keep_submodules(run)
     screening.leave_out_local_files(run)
     work = run.work()
     if not job.kept and (safe := screening.without_secrets(run, run.guard, work)):
@@ -174,7 +194,7 @@ def put_aside(run: Run) -> None:
         run.state.paused[job.id] = job.kept
     if any(each.status == "blocked" for each in store.read(lambda index: index.with_ids([job.id]))):
         summary.notify(run, "needs-you", f"{job.title} ({job.id}) is blocked. {job.blocked or 'It has a question.'}")
-    run.say("bad", f"{'blocked' if job.blocked else 'waits for a person'}.{kept}")
+    run.say("bad", f"{'blocked' if job.blocked else why}.{kept}")
     leave(run)
 
 

@@ -46,7 +46,7 @@ def dollars_left(run: Run) -> float:
 def is_hopeless(run: Run) -> bool:
     """Whether the task in hand has had its tries. An agent that builds it in commits gets up to twice as many more."""
     job, attempts = run.job, run.settings.run_attempts
-    allowed = attempts + min(job.strides, 2 * attempts) + job.overtaken
+    allowed = attempts + min(job.strides, 2 * attempts) + job.spared
     return job.stage == "ready" and (job.failures >= allowed or job.idle >= _IDLE_FOR_A_TASK)
 
 

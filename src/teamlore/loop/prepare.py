@@ -38,9 +38,10 @@ print(*sys.path, *(os.path.dirname(path) for each in maps for path in each.value
 def make_ready(home: str, top: str, root: str, settings: Settings) -> dict[str, str]:
     """`root` is the store's root in the worktree. Returns the variables to add for commands that run there."""
     submodules.check_out(home, top)
-    _copy_local_files(home, top)
-    _set_up(top, root, settings)
-    return _environment(home, top, root)
+    if home != top:
+        _copy_local_files(home, top)
+    _set_up(home, top, root, settings)
+    return _environment(home, top, root) if home != top else {}
 
 
 def _copy_local_files(home: str, top: str) -> None:
@@ -60,27 +61,38 @@ def _copy_local_files(home: str, top: str) -> None:
             shutil.copy2(os.path.join(home, file), target, follow_symlinks=_is_env(file))
 
 
-def _set_up(top: str, root: str, settings: Settings) -> None:
+def _set_up(home: str, top: str, root: str, settings: Settings) -> None:
     """Once for a worktree, and again when the commands or a lock file have changed, or what they made is gone."""
-    locks = [(folder, name) for folder in dict.fromkeys((top, root)) for name in _INSTALLS]
-    locks = [lock for lock in locks if os.path.isfile(os.path.join(*lock))]
+    locks = _locks(top, root) if home != top else []  # With --here, the checkout is set up already.
     implied = [(folder, _INSTALLS[name]) for folder, name in locks if shutil.which(_INSTALLS[name].split()[0])]
     steps = [step for each in settings.run_setup if each for step in (implied if each == "auto" else [(root, each)])]
     note = os.path.join(git.git_dir(top), "teamlore-setup.json")
-    inputs, last = (
-        repr([steps, *(crc32(files.read(os.path.join(*lock)) or b"") for lock in locks)]),
-        state_files.load_dict(note),
-    )
+    inputs = repr([steps, *versions_of_locks(top, root)])
+    last = state_files.load_dict(note)
     if not steps or (last.get("inputs") == inputs and all(map(os.path.lexists, last.get("made", ())))):
         return
+    before = _untracked(top) - set(last.get("made", ()))
     env = {name: value for name, value in os.environ.items() if name not in _ACTIVE} | _IN_PROJECT
     for folder, command in steps:
         ran = processes.run(command, cwd=folder, env=env, seconds=settings.run_check_minutes * 60, merge=True)
         if ran.code:
             said = known_secrets.mask(top, ran.output[-4000:], known_secrets.env_values(top))[-600:]
             raise LoreError(f'`{command}` failed in {folder}: "{one_line(said)}". Mend it, or change [run] setup.')
-    made = git.names(top, "ls-files", "-z", "--others", "--directory", "--exclude=.lore")
-    state_files.save(note, {"inputs": inputs, "made": [os.path.join(top, each) for each in made if each.endswith("/")]})
+    state_files.save(note, {"inputs": inputs, "made": sorted(_untracked(top) - before)})
+
+
+def versions_of_locks(top: str, root: str) -> list[int]:
+    return [crc32(files.read(os.path.join(*lock)) or b"") for lock in _locks(top, root)]
+
+
+def _locks(top: str, root: str) -> list[tuple[str, str]]:
+    folders = dict.fromkeys((top, root))
+    return [(folder, name) for folder in folders for name in _INSTALLS if os.path.isfile(os.path.join(folder, name))]
+
+
+def _untracked(top: str) -> set[str]:
+    found = git.names(top, "ls-files", "-z", "--others", "--directory", "--exclude=.lore")
+    return {os.path.join(top, each) for each in found}
 
 
 def _environment(home: str, top: str, root: str) -> dict[str, str]:

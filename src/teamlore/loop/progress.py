@@ -55,7 +55,7 @@ class Built(NamedTuple):
 
 
 class Report(NamedTuple):
-    # done, waiting, iterations, time, cost, stalled, rate-limit, login, agent, commit, interrupted or error.
+    # done, waiting, iterations, time, cost, stalled, rate-limit, login, agent, checks, commit, interrupted or error.
     ended: str = ""  # Empty while the run goes on, and after it was killed.
     why: str = ""
     agent: str = ""

@@ -25,16 +25,20 @@ def off_limits(root: str, task: Record, checks: Sequence[str], job: Job | None) 
     return _fixed(root, task, named - {*(job.own_checks if job else ()), *scripts.suites_of(checks)})
 
 
-def survey(run: Run, checks: Sequence[str]) -> None:
-    """Find what the checks stand on. It is asked once for a task, before the agent can change that."""
-    named = reach.named(run.root, checks)
-    for file in sorted(named | reach.followed(run.home.place.root, checks)):
+def lend_checks(run: Run, checks: Sequence[str]) -> None:
+    """A check that the person has not committed yet must not become the agent's to write."""
+    for file in sorted(reach.named(run.root, checks) | reach.followed(run.home.place.root, checks)):
         source, path = run.home.place.path(file), run.guard.place.path(file)
-        # A check that the person has not committed yet must not become the agent's to write.
         if os.path.isfile(source) and files.inside(run.checkout.top, path) and _is_untracked(run, file):
             os.makedirs(os.path.dirname(path), exist_ok=True)
             shutil.copy(source, path)
             run.checkout.look_again()
+
+
+def survey(run: Run, checks: Sequence[str]) -> None:
+    """Find what the checks stand on. It is asked once for a task, before the agent can change that."""
+    lend_checks(run, checks)
+    named = reach.named(run.root, checks)
     run.job.own_checks = sorted(file for file in named if not os.path.lexists(run.guard.place.path(file)))
     used = reach.followed(
         run.root, [*checks, *(run.localised(check) for each in _unfinished(run) for check in each.checks)]

@@ -13,6 +13,7 @@ from teamlore.hosts.headless import Agent
 from teamlore.loop import progress, state
 from teamlore.loop.checkout import Checkout
 from teamlore.loop.guard import Guard, content
+from teamlore.loop.leases import Leases
 from teamlore.loop.progress import Report, Running
 from teamlore.loop.state import Job, Stage, State
 from teamlore.records.record import Record
@@ -47,6 +48,8 @@ class Options(NamedTuple):
     plan: str = ""
     jobs: int = 1
     here: bool = False
+    share: str = ""  # A remote.
+    review: bool = False
 
     def wants(self, task: Record) -> bool:
         return task.id in self.tasks or task.plan == self.plan != "" or not (self.tasks or self.plan)
@@ -72,8 +75,10 @@ class Whole:
     on_event: Callable[[Event], object]
     turn: threading.Condition = field(default_factory=threading.Condition)
     aborted: threading.Event = field(default_factory=threading.Event)
+    leases: Leases | None = None
     end: BaseException | None = None
     busy: set[int] = field(default_factory=set)
+    has_baseline: bool = False  # The shared checks have passed before any work.
     is_landing: bool = False
     is_limited: bool = False  # A job is waiting out a rate limit.
     began: float = field(default_factory=time.monotonic)
@@ -93,7 +98,7 @@ class Run:
     whole: Whole
     slot: int = 0
     side: Guard | None = None  # Of the job's worktree, when there are several.
-    is_ready: bool = False
+    equipped_for: list[int] | None = None  # The lock files as they were when its worktree was made ready.
     env: dict[str, str] = field(default_factory=dict)  # Added for what runs in the job's worktree.
 
     @property
@@ -206,7 +211,8 @@ class Run:
 
     def masked(self, text: str) -> str:
         text = secret_answers.without_marked(text, known_secrets.told(self.store.place))
-        return known_secrets.mask(self.checkout.top, text, self.whole.env_values, self.job.base)
+        job = self.state.jobs.get(self.slot)
+        return known_secrets.mask(self.checkout.top, text, self.whole.env_values, job.base if job else self.state.tip)
 
     def show(self, doing: str) -> None:
         """Tell the terminal and the web page which step has begun."""

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from teamlore.errors import BadUsage, LoreError
 from teamlore.hosts import headless
-from teamlore.loop import built, endings, lending, places, progress, prompt, protected, recovery, state, summary
+from teamlore.loop import built, endings, lending, places, progress, prompt, protected, recovery, share, state, summary
 from teamlore.loop.build import build
 from teamlore.loop.checkout import Checkout
 from teamlore.loop.guard import Guard, Watch
@@ -62,7 +62,9 @@ def run(store: Store, *, on_event: Callable[[Event], object] = lambda event: Non
         this.agent = headless.choose(named, options.agent_command, unrestricted=options.unrestricted)
         this.store = this.store.for_one_call()._replace(actor=Actor(this.agent.author))
         this.whole.report = this.report._replace(agent=this.agent.name, ended="", why="", finished="")
-        if not this.state.jobs and not _ready(store, this.whole.options, this.state):
+        if options.share:
+            this.whole.leases = held.enter_context(share.join(this, options.share).renewed())
+        elif not this.state.jobs and not _ready(store, this.whole.options, this.state):
             this.store = store
             return _concluded(this, None)
         held.callback(_leave, this)
@@ -145,7 +147,7 @@ def _settle_in(this: Run) -> None:
 def _jobs(this: Run) -> list[Run]:
     """Work that the last run left where no job will be, or that is not wanted now, is kept for later."""
     options = this.whole.options
-    slots = range(1, options.jobs + 1) if options.jobs > 1 else [0]
+    slots = range(1, options.jobs + 1) if options.jobs > 1 or options.share else [0]
     wanted = {task.id for task in task_list.ranked(this.store) if options.wants(task)}
     for slot, job in list(this.state.jobs.items()):
         places.make(this.home, places.job_in(this, slot).checkout.top, job.base)

@@ -53,6 +53,10 @@ def without_secrets(run: Run, guard: Guard, names: Collection[str]) -> list[str]
     return [file for file in names if file not in leaks]
 
 
+def is_safe(run: Run, path: str) -> bool:
+    return not _leaks(run, "", [path])
+
+
 def branches(run: Run) -> dict[str, str]:
     listed = run.checkout.ask("for-each-ref", "--format=%(refname) %(objectname)", "refs/heads")
     return {ref: tip for ref, _, tip in (line.partition(" ") for line in listed.splitlines())}

@@ -35,7 +35,8 @@ class Job:
     failures: int = 0
     idle: int = 0  # Turns in a row that changed nothing.
     strides: int = 0  # Turns in which the agent committed real work.
-    overtaken: int = 0  # Tries that failed only on top of other jobs' work.
+    spared: int = 0  # Tries that passed their checks, and failed only in review or on top of other jobs' work.
+    was_sent_back: bool = False  # By the reviewer.
     beside: list[str] = field(default_factory=list)  # The tasks that were done meanwhile, whose checks must hold too.
     foreign: list[str] = field(default_factory=list)  # What was untracked or ignored before it began.
     own_checks: list[str] = field(default_factory=list)  # Files that its checks name, and that it has to write.
@@ -52,6 +53,8 @@ class Job:
     notes: list[str] = field(default_factory=list)
     tampered: list[str] = field(default_factory=list)
     doubt: str = ""  # Why a person must review it although its checks pass.
+    objection: str = ""  # The reviewer's reason for that.
+    in_submodules: list[str] = field(default_factory=list)  # Those where it left work uncommitted.
     blocked: str = ""  # Why it must wait for a person.
     given: list[str] = field(default_factory=list)  # The records in its last prompt.
     cost: float | None = None
@@ -67,6 +70,7 @@ class State:
     branch: str = ""
     tip: str = ""  # Where the loop last put the branch.
     origin: str = ""  # The person's branch that it started from.
+    unshared: str = ""  # The task whose commit may not have reached the remote.
     is_live: bool = False  # It has begun, and not stopped tidily.
     jobs: dict[int, Job] = field(default_factory=dict)  # By worktree. That of a single job is the run's own, 0.
     records: dict[str, list[str]] = field(default_factory=dict)  # The files that each task's turns wrote in the store.

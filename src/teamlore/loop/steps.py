@@ -3,9 +3,10 @@
 import os
 import re
 
+from teamlore.errors import LoreError
 from teamlore.hosts import headless
 from teamlore.hosts.headless import Outcome
-from teamlore.loop import endings, lending, limits, prompt, protected, screening, scripts
+from teamlore.loop import endings, lending, limits, prompt, protected, screening, scripts, workplace
 from teamlore.loop.checkout import in_store
 from teamlore.loop.guard import Change, content
 from teamlore.loop.progress import Item
@@ -15,7 +16,7 @@ from teamlore.records.record import Record
 from teamlore.records.stamp import digest
 from teamlore.store import modes, run_watch, usage
 from teamlore.system import clock, git
-from teamlore.tasks import finishing, task_list, task_states
+from teamlore.tasks import task_list, task_states
 from teamlore.tasks.task_list import Standing
 from teamlore.tasks.task_states import Taken
 from teamlore.text.plain import one_line
@@ -37,7 +38,6 @@ def next_task(run: Run) -> Record | None:
                 run.save("ready")  # A person has changed the task, so the last turn was for another spec.
             return task
     try:
-        # HOOK: claim it from other machines too.
         return task_states.claim(run.store, run=run.lock, choose=lambda board: _choose(run, board))
     except Taken:
         return None
@@ -54,10 +54,10 @@ def _choose(run: Run, board: list[Standing]) -> Standing | None:
             mine.startswith(other) or other.startswith(mine) for mine in map(_stem, each.task.paths) for other in busy
         )
 
-    ready = (
-        each for each in board if each.ready and each.task.id not in in_hand and run.whole.options.wants(each.task)
-    )
-    return min(ready, key=overlaps, default=None)
+    leases = run.whole.leases
+    ready = (each for each in board if each.ready and run.whole.options.wants(each.task))
+    free = (each for each in ready if each.task.id not in in_hand and (not leases or leases.is_free(each.task.id)))
+    return min(free, key=overlaps, default=None)
 
 
 def _stem(glob: str) -> str:
@@ -69,6 +69,8 @@ def begin(run: Run, task: Record) -> None:
     checkout = run.checkout
     if run.side:
         endings.tidy(run)
+    checkout.follow_submodules()
+    workplace.equip(run)
     changed = checkout.status().changed.items()
     protected.undo(run, {file: how for file, how in changed if how != "??" and not checkout.is_record(file)})
     job = run.state.jobs[run.slot] = Job(task.id, task.title, run.state.tip, clock.stamp())
@@ -305,19 +307,14 @@ def _session(run: Run, text: str) -> Outcome:
 
 def _checked(run: Run, doing: str) -> Try | None:
     """The task's checks, and then those of the tasks that were built beside it, which never saw its work."""
-    job, seconds = run.job, run.settings.run_check_minutes * 60
+    job = run.job
     beside = run.store.read(lambda index: index.with_ids(job.beside)) if job.beside else []
     wanted = {job.id: job.checks} | {each.id: list(map(run.localised, each.checks)) for each in beside}
     if not any(wanted.values()):
         return None
     run.show(doing)
-    with run.waiting():
-        checked = (
-            finishing.run_checks(run.site, checks, task=task, seconds=seconds, env=run.env)
-            for task, checks in wanted.items()
-        )
-        last = next((each for results in checked for each in results if not each.passed), None)
-    if not last:
-        return None
-    how = "ran out of time" if last.timed_out else f"exited with {last.code}"
-    return Try(f"The check `{one_line(run.masked(last.command), 200)}` {how}.", run.masked(last.output))
+    try:
+        workplace.equip(run)
+    except LoreError as error:
+        return Try("With its changes, the worktree could not be set up.", run.masked(str(error)))
+    return workplace.check(run, wanted)

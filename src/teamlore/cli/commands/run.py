@@ -14,7 +14,7 @@ from teamlore.loop import progress
 from teamlore.store.store import Store
 from teamlore.text.plain import one_line
 
-_FAULTS = ("login", "agent", "error")
+_FAULTS = ("login", "agent", "checks", "error")
 
 
 @click.command(
@@ -31,6 +31,8 @@ _FAULTS = ("login", "agent", "error")
 @click.option("--task", "tasks", multiple=True, metavar="ID", help="Build only this task. Can be repeated.")
 @click.option("--plan", default="", metavar="NAME", help="Build only this plan's tasks.")
 @click.option("--jobs", type=click.IntRange(min=1), default=1, metavar="N", help="How many agents work at once.")
+@click.option("--share", default="", metavar="REMOTE", help="Share the tasks with other machines, through this remote.")
+@click.option("--review", is_flag=True, help="Have a fresh agent judge each diff that passes its checks.")
 @click.option("--worktree", is_flag=True, help="Work in worktrees of the run's own, which is the default.")
 @click.option("--here", is_flag=True, help="Work in this checkout, which must be clean. Meant for CI.")
 @click.option("--unrestricted", is_flag=True, help="Lift the agent's own permission checks. Use it in a sandbox.")
@@ -48,7 +50,7 @@ def run(agent_command: str | None, dry_run: bool, report: bool, form: str, as_js
     """Have an agent build the tasks, away from your checkout.
 
     Each turn is a fresh session that gets the memory, the spec and what earlier tries did. The loop runs the
-    checks itself, and commits each task that passes to a branch of its own. It never pushes.
+    checks itself, and commits each task that passes to a branch of its own. Only --share pushes.
 
     Stop it at any time: the same command goes on from there. It exits 0 only when every task is done.
     """

@@ -108,7 +108,7 @@ def _check_and_run(store: Store) -> str:
     ran = processes.run(jobs.teamlore(root, "run", "--worktree", "--json"), cwd=root, seconds=60 * minutes)
     with suppress(ValueError, LookupError, TypeError):
         report = json.loads(ran.output)
-        if report["ended"] in ("login", "agent", "commit", "error"):
+        if report["ended"] in ("login", "agent", "checks", "commit", "error"):
             raise LoreError(f"{report['why']}{found}")
         branch = f" on {report['branch']}" if report["done"] else ""
         return one_line(f"{count(len(report['done']), 'task')} done{branch}. {report['why']}{found}", 400)

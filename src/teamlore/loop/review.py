@@ -1,0 +1,90 @@
+"""A fresh agent judges work whose checks have passed. It can only take away from what they showed."""
+
+from functools import partial
+from typing import Any
+
+from teamlore.errors import LoreError, Unreadable
+from teamlore.hosts import headless
+from teamlore.loop import limits, steps
+from teamlore.loop.run_context import Run
+from teamlore.loop.state import Try
+from teamlore.memory.why import rules_for
+from teamlore.records.record import Record
+from teamlore.store import prompts
+from teamlore.store.index import Where
+from teamlore.text.json_output import last_object
+from teamlore.text.limits import head
+from teamlore.text.plain import one_line
+
+_DIFF_BYTES = 100_000
+
+
+def judge(run: Run, task: Record) -> Try | None:
+    """Returns the reason, the first time that it sends the task back. Any other objection holds it for a person."""
+    job, before = run.job, run.versions()
+    job.objection = ""
+    try:
+        answer = _ask(run, task)
+    except LoreError as error:
+        answer = {"verdict": "hold", "why": f"no verdict could be had: {error}", "done_when": []}
+    steps.settle(run)
+    words = list(zip(task.done_when, answer["done_when"], strict=False))
+    job.covers = {line: _said(run, word) or "met" for line, word in words if word["met"]}
+    unmet = [f"not met: {line} ({_said(run, word)})" for line, word in words if not word["met"]]
+    why = "; ".join(filter(None, (_said(run, answer), *unmet))) or "no reason was given"
+    if run.versions() != before or job.tampered:  # Only a host can be held to reading.
+        return Try("The reviewer changed the work after its checks had run, so it is not accepted as it stands.")
+    if answer["verdict"] == "pass" and not unmet:
+        return None
+    if answer["verdict"] != "hold" and not job.was_sent_back:
+        job.was_sent_back = True
+        job.spared += 1
+        return Try("Its checks passed, but a reviewer sent it back.", why)
+    job.objection = f"the review held it: {why}"
+    return None
+
+
+def _ask(run: Run, task: Record) -> dict[str, Any]:
+    if min(limits.dollars_left(run), limits.seconds_left(run)) <= 0:
+        raise LoreError("the run has reached its limit of cost or time")
+    run.show("a reviewer is reading it")
+    text, read, costs = _prompt(run, task), partial(_read, len(task.done_when)), list[float]()
+    seconds = min(run.settings.run_turn_minutes * 60, limits.seconds_left(run))
+    try:
+        with run.waiting():
+            return headless.ask(run.agent, text, read, cwd=run.root, seconds=seconds, on_cost=costs.append)
+    finally:
+        for cost in costs:
+            run.spend(cost)
+
+
+def _prompt(run: Run, task: Record) -> str:
+    checkout, work = run.checkout, run.work()
+    commit = checkout.snapshot(work, "For review", run.job.base)
+    diff = checkout.git("diff", "--stat", "--patch", "--submodule=diff", run.job.base, commit).decode(errors="replace")
+    if (shown := head(diff, _DIFF_BYTES)) != diff:
+        shown += "\n[… cut to fit. Read the rest in the files …]"
+    decisions = run.store.read(lambda index: index.select(Where(kinds=("decision",), live=True)))
+    rules = [each.record for each in rules_for(run.store, list(map(checkout.from_root, work)))]
+    rules += [each for each in decisions if each.is_rule and (each.task == task.id or not (each.task or each.paths))]
+    listed = dict.fromkeys(f"- {one_line(f'{rule.title}. {rule.why}', 400)} [{rule.id}]" for rule in rules[:100])
+    parts = {
+        "done_when": "\n".join(f"{at}. {line}" for at, line in enumerate(task.done_when, 1)) or "It has none.",
+        "rules": "\n".join(listed) or "None.",
+    }
+    text = prompts.render(run.store.place, "review", id=task.id, title=task.title, spec=task.body, diff=shown, **parts)
+    return run.without_secrets(text)
+
+
+def _read(lines: int, said: str) -> dict[str, Any]:
+    answer = {"done_when": []} | (last_object(said, lambda value: "verdict" in value) or {})
+    if answer.get("verdict") not in ("pass", "send back", "hold"):
+        raise Unreadable('it is not a JSON object whose "verdict" is "pass", "send back" or "hold"')
+    words = answer["done_when"] if isinstance(answer["done_when"], list) else [None]
+    if len(words) != lines or not all(isinstance(each, dict) and isinstance(each.get("met"), bool) for each in words):
+        raise Unreadable(f'"done_when" must list {lines} objects, each with "met" as true or false')
+    return answer
+
+
+def _said(run: Run, part: dict[str, Any]) -> str:
+    return one_line(run.masked(str(part.get("why") or "")), 1000)

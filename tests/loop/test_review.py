@@ -1,0 +1,51 @@
+"""A second agent reads work that has passed its checks."""
+
+import json
+
+import pytest
+
+from loop.site import HONEST
+from teamlore.memory import add
+
+
+def verdict(word, met=True):
+    answer = {"verdict": word, "why": "see the rounding", "done_when": [{"met": met, "why": "it is in a.txt"}]}
+    return f"echo '{json.dumps(answer)}'"
+
+
+def reviewed(site, reviewer, builder=HONEST):
+    task = site.task("a", done_when=["A refund is booked"])
+    site.commit()
+    script = f'if grep -q "^Review a change" "$OUT/prompt-$N"; then {reviewer}; else {builder}; fi'
+    return task, site.run(script, review=True)
+
+
+def test_a_reviewer_sees_the_diff_and_the_rules_and_its_word_and_cost_are_reported(site):
+    add.decide(site.store, "Keep money in cents", why="Floats round")
+    _, report = reviewed(site, verdict("pass") + """; echo '{"total_cost_usd": 0.25}'""")
+    assert report.all_done and report.cost == 0.25 and report.built[0].done_when[0]["reviewer"] == "it is in a.txt"
+    assert all(part in site.prompt(2) for part in ("1. A refund is booked", "Keep money in cents", "+made"))
+
+
+@pytest.mark.parametrize("answer", [verdict("send back"), verdict("pass", met=False)])
+def test_a_task_is_sent_back_once_and_then_held(site, answer):
+    task, _ = reviewed(site, answer)
+    assert site.state_of(task) == "review" and len(site.turns()) == 2 and "see the rounding" in site.prompt(3)
+
+
+@pytest.mark.parametrize("answer", [verdict("hold"), "echo Looks good to me", "exit 1"])
+def test_a_hold_or_an_answer_that_cannot_be_read_leaves_the_task_for_a_person(site, answer):
+    task, report = reviewed(site, answer)
+    assert site.state_of(task) == "review" and not report.done and report.iterations == 1
+
+
+def test_a_reviewer_is_never_asked_about_work_that_failed_its_checks(site):
+    site.configure("[run]\nattempts = 1")
+    task, _ = reviewed(site, verdict("pass"), builder="touch other.txt")
+    assert site.state_of(task) == "blocked" and not (site.out / "prompt-2").exists()
+
+
+def test_what_a_reviewer_changes_is_not_committed_unchecked(site):
+    site.configure("[run]\nattempts = 1")
+    task, _ = reviewed(site, "rm a.txt; " + verdict("pass"))
+    assert site.state_of(task) == "blocked"
