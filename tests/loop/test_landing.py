@@ -189,3 +189,30 @@ def test_notify_hears_of_a_task_that_needs_a_person_and_of_the_end(site):
     assert json.loads((site.out / "report").read_text())["ended"] == "waiting"
     assert not (site.path / "pwned").exists()
     assert "[run] notify exited with 3" in report.notices[-1] and progress.last_report(site.store) == report
+
+
+def test_work_that_was_squashed_in_does_not_land_again_and_an_edit_in_the_runs_worktree_is_not_lost(site):
+    site.task("a")
+    site.commit("Plan")
+    site.git("merge", "-q", "--squash", site.run().branch)
+    site.git("commit", "-qm", "Squashed")
+    site.built.write("late.txt", "mine\n")
+    with pytest.raises(LoreError, match=r"late\.txt changed after the run"):
+        landing.land(site.store)
+    (site.built.path / "late.txt").unlink()
+
+    landing.land(site.store)
+
+    assert site.git("log", "-2", "--format=%s").split() == ["Squashed", "Plan"] and is_tidy(site)
+
+
+def test_tasks_stay_done_when_git_ignores_the_store(site):
+    site.git("rm", "-rq", "--cached", ".lore")
+    site.write(".gitignore", ".lore/\n")
+    site.commit("Keep the store private")
+    task = site.task("a")
+    site.run()
+
+    landing.land(site.store)
+
+    assert "status: done" in (site.path / task.file).read_text() and site.status() == "" and is_tidy(site)

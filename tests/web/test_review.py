@@ -21,11 +21,16 @@ def test_each_diff_is_shown_and_land_honours_the_choices(page, url, repo, person
     expect(keep.locator("ins")).to_have_text(["<script>alert(1)</script>", "++ plus"])
     expect(keep.get_by_text("not checked")).to_be_visible()
 
-    for card, button, state in ((keep, "Drop", "To drop"), (keep, "Keep", "To keep"), (drop, "Drop", "To drop")):
+    for card, button, state in ((keep, "Drop", "To drop"), (drop, "Keep", "To keep")):
         card.get_by_role("button", name=button).click()
         expect(card.get_by_text(state)).to_be_visible()
-    back.get_by_label("What should the next agent do").fill("Escape the markup")
-    back.get_by_role("button", name="Send back").click()
+    for card, keys, state in ((keep, "ka", "To keep"), (drop, "jr", "To drop")):
+        page.wait_for_load_state()
+        page.keyboard.type(keys)
+        expect(card.get_by_text(state)).to_be_visible()
+    page.wait_for_load_state()
+    page.keyboard.type("jsEscape the markup")
+    page.keyboard.press("Control+Enter")
     expect(back.get_by_text("To send back")).to_be_visible()
 
     result = landing.land(person)

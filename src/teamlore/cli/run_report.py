@@ -35,8 +35,10 @@ def show(report: Report, *, with_why: bool = True) -> None:
     if with_why:
         again = " `teamlore run` goes on from here." if any(each.detail == "ready" for each in report.left) else ""
         click.echo(paint(report.why + again, "green" if report.all_done else "yellow"))
-    if report.built:
-        say(_how_to_land(report, str))
+    if report.built and report.landed:
+        say(f"It has landed on {report.landed}.")
+    elif report.built:
+        say("Read the diffs with `teamlore ui`. Then `teamlore land` brings them in, less any that you `--drop`.")
 
 
 def markdown(report: Report) -> str:
@@ -53,8 +55,7 @@ def markdown(report: Report) -> str:
     if len(body) > _LONGEST_MARKDOWN:
         body = body[:_LONGEST_MARKDOWN].rpartition("\n")[0] + "\n\nThe rest is in `teamlore run --report --json`."
     opening = f"## teamlore built {count(len(report.built), 'task')}\n\nThe run: {prose(one_line(report.why, 600))}"
-    ending = [_totals(report, code), *([_how_to_land(report, code)] if report.built else [])]
-    return "\n\n".join([f"{opening}\n{body}".strip(), *ending])
+    return "\n\n".join([f"{opening}\n{body}".strip(), _totals(report, code)])
 
 
 def _sections(report: Report) -> dict[str, tuple[Item, ...]]:
@@ -76,7 +77,8 @@ def _facts(built: Built, text: Callable[[str], str], command: Callable[[str], st
     yield f"Diff: {count(built.files, 'file')}, +{built.added} -{built.removed}. Cost: {_dollars(built.cost)}."
     if built.doubt:
         yield f"Waits for review: {text(built.doubt)}"
-    yield f"Passed: {', '.join(map(command, built.checks))}" if built.checks else "It has no check."
+    if built.checks:
+        yield f"Passed: {', '.join(map(command, built.checks))}"
     for each in built.done_when:
         covers = [f"check {command(each['check'])}"] if each["check"] else []
         covers += [f"reviewer: {text(each['reviewer'])}"] if each["reviewer"] else []
@@ -86,21 +88,13 @@ def _facts(built: Built, text: Callable[[str], str], command: Callable[[str], st
 
 
 def _item(item: Item) -> str:
-    detail = f": {prose(one_line(item.detail, 500))}" if item.detail else ""
+    detail = f" ({prose(one_line(item.detail, 500))})" if item.detail else ""
     return f"- {code(item.id or 'file')} {prose(one_line(item.title, 200))}{detail}"
 
 
 def _totals(report: Report, name: Callable[[str], str]) -> str:
     since, turns = report.started[:16].replace("T", " "), count(report.iterations, "iteration")
     return f"Cost: {_dollars(report.cost)}. {turns} since {since} UTC, on the branch {name(report.branch)}."
-
-
-def _how_to_land(report: Report, name: Callable[[str], str]) -> str:
-    if report.landed:
-        return f"It has landed on {name(report.landed)}."
-    return (
-        "Read the diffs with `teamlore ui`. Then `teamlore land` brings them in, less any task named with `--drop ID`."
-    )
 
 
 def _dollars(cost: float | None) -> str:

@@ -10,7 +10,7 @@ from teamlore.errors import LoreError, Unreadable
 from teamlore.inbox import items, verdicts
 from teamlore.loop import built, places, prepare, progress, runs, state
 from teamlore.loop.checkout import Checkout, listed
-from teamlore.loop.run_context import few, localised
+from teamlore.loop.run_context import few, is_litter, localised
 from teamlore.memory import inputs
 from teamlore.records import file as record_format
 from teamlore.records.stamp import digest
@@ -57,6 +57,7 @@ def land(store: Store, drop: Sequence[str] = ()) -> Landing:
             home.drop_stale_locks(landing.branch, before=os.path.getmtime(os.path.join(folder, _JOURNAL)) + 10)
         if not landing or not home.holds(home.tip(), landing.commit) or waiting.keys() - landing.commits.keys():
             _require_branch(home, state.load(folder).branch)
+            _require_no_edits(store, folder)
             landing = _rehearse(store, home, waiting, built.left_out(store, waiting, drop))
             landing = _move_on(home, landing, folder, resumed=bool(journal))
         _clean_up(store, home, landing, folder)
@@ -71,6 +72,29 @@ def _require_branch(home: Checkout, runs_branch: str) -> None:
         raise LoreError("Switch to the branch that is to get the work, and run the command again.")
 
 
+def _worktrees(store: Store, folder: str) -> list[Checkout]:
+    """A run with --here has none, and those that exist are another run's."""
+    tops = places.worktrees(store) if folder == places.folder(store) else []
+    return [Checkout(top, places.store_in(store, top).place.root, {}) for top in tops]
+
+
+def _changed(worktree: Checkout) -> list[str]:
+    """Records count even if git ignores the store."""
+    is_whole = git.top_level(worktree.top) == worktree.top and os.path.isfile(worktree.own("index"))
+    return [*worktree.status().changed, *map(worktree.from_top, worktree.records())] if is_whole else []
+
+
+def _require_no_edits(store: Store, folder: str) -> None:
+    """A person may have touched the work up where it lies, and that folder is about to go."""
+    ended, busy = os.path.getmtime(os.path.join(folder, progress.REPORT)), state.load(folder).jobs
+    for worktree in _worktrees(store, folder):
+        if any(places.top_of(store, slot) == worktree.top for slot in busy):
+            continue  # All that it holds is put aside on a branch.
+        work = (os.path.join(worktree.top, f) for f in _changed(worktree) if not _kind(f) and not is_litter(f))
+        if edits := [path for path in work if os.path.isfile(path) and os.path.getmtime(path) > ended]:
+            raise LoreError(f"Nothing was changed: {few(edits)} changed after the run. Commit or undo that first.")
+
+
 def _rehearse(store: Store, home: Checkout, waiting: dict[str, str], dropped: list[str]) -> Landing:
     """Put the kept commits on top of the current branch in a worktree of their own, and run the checks there."""
     kept = {commit: task for commit, task in waiting.items() if task not in dropped}
@@ -83,13 +107,14 @@ def _rehearse(store: Store, home: Checkout, waiting: dict[str, str], dropped: li
         home.git(*_NO_HOOKS, "worktree", "add", "-q", "-ff", "--detach", top, home.tip() or f"{next(iter(kept))}^")
         scratch = Checkout(top, places.store_in(store, top).place.root, home.identity)
         for commit, task in kept.items():
-            _pick(scratch, commit, task)
+            _pick(scratch, commit, task, state.load(built.folder(store)).branch)
         return landing._replace(commit=scratch.tip(), checks=_check(store, home, top, tasks))
     finally:
         _remove_worktree(home, top)
 
 
-def _pick(scratch: Checkout, commit: str, task: str) -> None:
+def _pick(scratch: Checkout, commit: str, task: str, branch: str) -> None:
+    before = scratch.tip()
     try:
         scratch.git(*_NO_HOOKS, "cherry-pick", "--ff", "--keep-redundant-commits", "--cleanup=verbatim", commit)
     except LoreError:
@@ -98,13 +123,15 @@ def _pick(scratch: Checkout, commit: str, task: str) -> None:
         if work := [file for file in clashes if not _kind(file)]:
             raise LoreError(
                 f"Nothing was changed: {task or commit[:7]} conflicts in {few(work)}, with your branch or for want of "
-                f"a dropped task. Merge the run's branch yourself{task and f', or add --drop {task}'}."
+                f"a dropped task. Merge {branch} yourself{task and f', or add --drop {task}'}."
             ) from None
         for file in clashes:
             ours, theirs = (git.run(scratch.top, "cat-file", "blob", f":{side}:{file}") for side in (2, 3))
             winner = commit if ours and _gives_way(file, ours, theirs) else "HEAD"
             scratch.git("restore", "-SW", f"--source={winner}", "--ignore-unmerged", "--", f":(literal){file}")
         scratch.git(*_NO_HOOKS, "commit", "-q", "--allow-empty", "--cleanup=verbatim", "-C", commit)
+    if not scratch.ask("diff-tree", before, "HEAD") and scratch.ask("diff-tree", f"{commit}^", commit):
+        scratch.git("reset", "-q", before)  # The person has it already, by a squash or a cherry-pick.
 
 
 def _check(store: Store, home: Checkout, top: str, tasks: list[str]) -> list[str]:
@@ -161,11 +188,11 @@ def _clean_up(store: Store, home: Checkout, landing: Landing, folder: str) -> No
     runs.recover(store, folder, put_aside=True)
     for file in landing.yours:
         _offer(store, home, file, git.run(home.top, "cat-file", "--filters", f"{landing.commit}:{file}"))
-    for top in places.worktrees(store):
-        for file in git.names(top, "ls-files", "-z", "--modified", "--others", "--exclude-standard"):
-            if _kind(file):
-                _offer(store, home, file, files.read(os.path.join(top, file)), git.run(top, "show", f"HEAD:{file}"))
-        _remove_worktree(home, top)
+    for worktree in _worktrees(store, folder):
+        for file in filter(_kind, _changed(worktree)):
+            base = git.run(worktree.top, "cat-file", "--filters", f"HEAD:{file}")
+            _offer(store, home, file, files.read(os.path.join(worktree.top, file)), base)
+        _remove_worktree(home, worktree.top)
     home.look_again()
     chosen = built.choices(store)
     last = {task: chosen.get(commit, built.Choice()) for commit, task in landing.commits.items()}
@@ -177,8 +204,20 @@ def _clean_up(store: Store, home: Checkout, landing: Landing, folder: str) -> No
         elif last[task.id].verdict == "keep" and task.status == "review":
             verdicts.accept(store, task.id)
     task_views.write_progress(store)
-    state.write(folder, progress.REPORT, progress.load(folder, progress.REPORT) | {"landed": landing.branch})
+    if (report := progress.report_in(folder)) and not report.landed:
+        state.write(folder, progress.REPORT, _as_landed(report, landing).to_json())
     home.ask("branch", "-D", *map(home.tried, landing.landed), state.load(folder).branch)
+
+
+def _as_landed(report: progress.Report, landing: Landing) -> progress.Report:
+    out = [progress.Item(each.id, each.title, "dropped") for each in report.built if each.id in landing.dropped]
+    return report._replace(
+        landed=landing.branch,
+        built=tuple(each for each in report.built if each.id not in landing.dropped),
+        done=tuple(each for each in report.done if each.id not in landing.dropped),
+        needs_you=tuple(each for each in report.needs_you if each.id not in landing.dropped),
+        left=(*report.left, *out),
+    )
 
 
 def _offer(store: Store, home: Checkout, file: str, data: bytes | None, base: bytes | None = None) -> None:

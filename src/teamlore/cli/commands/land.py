@@ -35,5 +35,5 @@ def land(drop: tuple[str, ...], as_json: bool) -> None:
     if done.landed:
         checked = f"{count(len(done.checks), 'check')} passed on it" if done.checks else "There was no check to run"
         say(f"{done.branch} is at {done.commit[:7]}. {checked}.")
-    else:
+    elif not done.dropped:
         hint("There was no work to land.")
