@@ -8,6 +8,7 @@ import subprocess
 import pytest
 from support import TEAMLORE
 
+from loop.site import Site
 from teamlore import Lore
 from teamlore.errors import LoreError
 from teamlore.loop import built, landing, progress
@@ -216,3 +217,26 @@ def test_tasks_stay_done_when_git_ignores_the_store(site):
     landing.land(site.store)
 
     assert "status: done" in (site.path / task.file).read_text() and site.status() == "" and is_tidy(site)
+
+
+def test_the_report_gives_the_reviewers_word_on_each_line(site):
+    site.task("a", done_when=["It books", "It rounds"])
+    words = [{"met": True, "why": "see book()"}, {"met": False, "why": "it truncates"}]
+    answer = json.dumps({"verdict": "hold", "done_when": words})
+    site.run(f"touch a.txt; echo '{answer}'", review=True)
+
+    text = cli(site, "run", "--report").stdout
+    assert "It books (reviewer: see book())" in text and "It rounds (reviewer: NOT MET. it truncates)" in text
+
+
+def test_what_other_machines_built_is_reported_and_lands(site, tmp_path):
+    task = site.task("a")
+    site.commit()
+    site.git("clone", "-q", "--bare", ".", remote := str(tmp_path / "remote"))
+    site.git("clone", "-q", remote, str(tmp_path / "other"))
+    Site(tmp_path / "other").run(share="origin")
+
+    [facts] = site.run(share=remote).built
+
+    assert (facts.id, facts.added, facts.checks, facts.cost) == (task.id, 1, ["test -f a.txt"], None)
+    assert landing.land(site.store).landed == [task.id] and (site.path / "a.txt").exists() and is_tidy(site)

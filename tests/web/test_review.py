@@ -15,7 +15,6 @@ def test_each_diff_is_shown_and_land_honours_the_choices(page, url, repo, person
     tasks = [task_list.add(person, title, checks=["true"], done_when=["It reads well"]) for title in ("A", "B", "C")]
     runs.run(person, agent_command="""printf '<script>alert(1)</script>\\n++ plus\\n' > "$TEAMLORE_TASK.html" """)
     page.goto(url)
-    page.get_by_role("link", name="Priorities").click()
     page.get_by_role("link", name="Review the work").click()
     keep, drop, back = (page.locator(f"#task-{task.id}") for task in tasks)
     expect(keep.locator("ins")).to_have_text(["<script>alert(1)</script>", "++ plus"])

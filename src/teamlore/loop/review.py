@@ -29,7 +29,7 @@ def judge(run: Run, task: Record) -> Try | None:
         answer = {"verdict": "hold", "why": f"no verdict could be had: {error}", "done_when": []}
     steps.settle(run)
     words = list(zip(task.done_when, answer["done_when"], strict=False))
-    job.covers = {line: _said(run, word) or "met" for line, word in words if word["met"]}
+    job.covers = {line: _on_line(run, word) for line, word in words}
     unmet = [f"not met: {line} ({_said(run, word)})" for line, word in words if not word["met"]]
     why = "; ".join(filter(None, (_said(run, answer), *unmet))) or "no reason was given"
     if run.versions() != before or job.tampered:  # Only a host can be held to reading.
@@ -84,6 +84,10 @@ def _read(lines: int, said: str) -> dict[str, Any]:
     if len(words) != lines or not all(isinstance(each, dict) and isinstance(each.get("met"), bool) for each in words):
         raise Unreadable(f'"done_when" must list {lines} objects, each with "met" as true or false')
     return answer
+
+
+def _on_line(run: Run, word: dict[str, Any]) -> str:
+    return (_said(run, word) or "met") if word["met"] else f"NOT MET. {_said(run, word)}".strip()
 
 
 def _said(run: Run, part: dict[str, Any]) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 
 from teamlore.errors import LoreError
@@ -9,6 +10,7 @@ from teamlore.inbox import verdicts
 from teamlore.loop import built
 from teamlore.loop.progress import Built, Item, Report
 from teamlore.loop.run_context import Run, Stop
+from teamlore.loop.state import Job
 from teamlore.records.record import Record
 from teamlore.store.index import Index, Where
 from teamlore.system import clock, processes
@@ -20,8 +22,22 @@ _NOTIFY_SECONDS = 60
 
 
 def add_built(run: Run, task: Record, commit: str, paths: set[str], doubt: str) -> None:
+    facts = _facts(run, run.job, task, commit, paths)._replace(doubt=doubt)
+    run.save_report(run.report._replace(built=(*(each for each in run.report.built if each.id != task.id), facts)))
+
+
+def _shared_work(run: Run) -> Iterator[Built]:
+    """Of another machine's task, only what its commit shows is known."""
+    ours, waiting = {each.commit: each for each in run.report.built}, built.commits(run.home)
+    tasks = {each.id: each for each in run.store.read(lambda index: index.with_ids(waiting.values()))}
+    for commit, task in ((commit, tasks[name]) for commit, name in waiting.items() if name in tasks):
+        paths = set(run.checkout.names("show", "--format=", "--name-only", "--relative", commit))
+        job = Job(task.id, task.title, base="", checks=list(task.checks))
+        yield ours.get(commit) or _facts(run, job, task, commit, paths)
+
+
+def _facts(run: Run, job: Job, task: Record, commit: str, paths: set[str]) -> Built:
     """The rules that applied are those that the agent was given, and those on the files that it changed."""
-    job = run.job
     sizes = [line.split("\t") for line in built.diff(run.store, commit, "--numstat").split("\n") if line]
     added, removed = (sum(int(size[side]) for size in sizes if size[side].isdecimal()) for side in (0, 1))
 
@@ -36,8 +52,7 @@ def add_built(run: Run, task: Record, commit: str, paths: set[str], doubt: str) 
 
     rules = {each.id: {"id": each.id, "title": each.title} for each in run.store.read(applied) if each.is_rule}
     proof = (list(map(run.masked, job.checks)), list(map(cover, task.done_when)), list(rules.values()))
-    facts = Built(task.id, task.title, commit, len(sizes), added, removed, *proof, job.cost, doubt)
-    run.save_report(run.report._replace(built=(*(each for each in run.report.built if each.id != task.id), facts)))
+    return Built(task.id, task.title, commit, len(sizes), added, removed, *proof, job.cost, "")
 
 
 def notify(run: Run, event: str, message: str) -> None:
@@ -79,6 +94,7 @@ def conclude(run: Run, stop: Stop | None) -> Report:
             needs_you=tuple(needs_you),
             learned=tuple(learned.values()),
             left=tuple(left),
+            built=tuple(_shared_work(run)) if run.whole.options.share else run.report.built,
         )
     )
     counts = f"{len(run.report.done)} done, {len(blocked)} blocked, {len(needs_you)} for you"

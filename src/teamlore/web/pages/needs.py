@@ -6,6 +6,7 @@ from starlette.responses import Response
 
 from teamlore.errors import BadUsage
 from teamlore.inbox import items, verdicts
+from teamlore.loop import progress
 from teamlore.memory import said_again
 from teamlore.store.store import Store
 from teamlore.ties import build
@@ -18,7 +19,8 @@ def page(visit: Visit) -> Response:
         build.current(store)
         needs = items.needs(store, visit.get("need"), page=visit.number)
         cards = [card(visit, store, item) for item in needs.items]
-        return {"needs": needs, "cards": cards, "repeated": said_again.lead(store.place)}
+        report = progress.last_report(store)
+        return {"needs": needs, "cards": cards, "repeated": said_again.lead(store.place), "report": report}
 
     return visit.page("needs.html", look)
 
