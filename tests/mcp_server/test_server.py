@@ -4,29 +4,62 @@ import os
 import re
 
 import pytest
-from mcp import ClientSession, StdioServerParameters
-from mcp.client.stdio import stdio_client
+from mcp import Client, StdioServerParameters, types
 from support import TEAMLORE, Server, posix_only, write_notes
 
+META = "io.modelcontextprotocol/"
 
-def test_the_official_sdk_client_can_use_every_tool(repo):
+
+@pytest.mark.parametrize(("mode", "version"), [("legacy", "2025-11-25"), ("auto", "2026-07-28")])
+def test_the_official_sdk_client_can_use_every_tool_in_the_folder_that_it_names(repo, home, mode, version):
+    async def roots(_):
+        return types.ListRootsResult(roots=[types.Root(uri=repo.path.as_uri())])
+
     async def talk():
-        server = StdioServerParameters(command=TEAMLORE, args=["mcp"], cwd=repo.path, env=dict(os.environ))
-        async with stdio_client(server) as streams, ClientSession(*streams) as session:
+        server = StdioServerParameters(command=TEAMLORE, args=["mcp"], cwd=home, env=dict(os.environ))
+        async with Client(server, mode=mode, list_roots_callback=roots) as client:
 
             async def call(tool, **arguments):
-                return (await session.call_tool(tool, arguments)).content[0].text
+                return (await client.call_tool(tool, arguments)).content[0].text
 
-            await session.initialize()
-            assert {"brief", "search", "read", "remember"} <= {tool.name for tool in (await session.list_tools()).tools}
-            saved = re.search(r"\[(\w+)\]", await call("remember", text="Stripe sends webhooks twice", type="gotcha"))[
-                1
-            ]
+            assert client.protocol_version == version
+            assert {"brief", "search", "read", "remember"} <= {tool.name for tool in (await client.list_tools()).tools}
+            reply = await call("remember", text="Stripe sends webhooks twice", type="gotcha")
+            saved = re.search(r"\[(\w+)\]", reply)[1]
             assert saved in await call("search", query="webhook")
             assert saved in await call("brief", topic="stripe webhooks")
             assert "Stripe sends webhooks twice" in await call("read", id=saved)
 
     asyncio.run(talk())
+
+
+def test_the_server_claims_only_versions_that_it_speaks(repo):
+    with Server(repo.path) as server:
+        for asked, agreed in (("2024-11-05", "2024-11-05"), ("2026-07-28", "2025-11-25"), (["x"], "2025-11-25")):
+            assert server.request("initialize", protocolVersion=asked)["result"]["protocolVersion"] == agreed
+        meta = {f"{META}protocolVersion": "2099-01-01", f"{META}clientCapabilities": {}}
+        error = server.request("tools/list", _meta=meta)["error"]
+        assert (error["code"], error["data"]["supported"][0]) == (-32022, "2026-07-28")
+        assert server.request("tools/list", _meta={f"{META}protocolVersion": "2026-07-28"})["error"]["code"] == -32602
+
+
+def test_a_call_that_waits_blocks_no_other_and_writes_nothing_once_cancelled(repo, lore, store):
+    with Server(repo.path) as server:
+        with store.place.lock():
+            server.send(id="slow", method="tools/call", params={"name": "remember", "arguments": {"text": "Never"}})
+            assert "No record" in server.call("search", query="anything")
+            server.send(method="notifications/cancelled", params={"requestId": "slow"})
+            assert server.request("ping")["result"] == {}
+        server.call("remember", text="Afterwards")
+    assert [record.title for record in lore.list()] == ["Afterwards"]
+
+
+def test_the_task_tool_starts_no_check(repo, lore):
+    checked, unchecked = lore.task_add("Build", checks="echo x > ran"), lore.task_add("Paint")
+    with Server(repo.path) as server:
+        assert "In your shell" in server.call("task", action="done", id=checked.id, fails=True)
+        assert "waits for a person" in server.call("task", action="done", id=unchecked.id)
+    assert lore.show(checked.id).status == "todo" and not (repo.path / "ran").exists()
 
 
 def test_the_schemas_are_small_plain_and_annotated(repo):
@@ -51,7 +84,7 @@ def test_only_protocol_reaches_stdout_whatever_git_does(repo, tmp_path):
         for raw, code in ((b"{not json", -32700), (b"\xff\xfe", -32700), (b"7", -32600)):
             server.send(raw)
             assert server.receive()["error"]["code"] == code
-        assert server.request("server/discover")["error"]["code"] == -32601
+        assert server.request("resources/list")["error"]["code"] == -32601
         assert server.request("tools/call", name="accept")["error"]["code"] == -32602
         server.send(method="notifications/cancelled")
         for request in (0, "a"):

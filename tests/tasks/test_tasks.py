@@ -251,9 +251,9 @@ def test_an_agent_works_through_the_task_tool(repo, lore):
         assert "waits" not in server.call("task", action="list")
         assert "Nobody works on it" in server.call("task", action="add", text="Another", checks=["exit 0"])
         assert "It exists" in server.call("task", action="claim")
-        assert "made.txt" in server.call("task", action="done", id=task.id, fails=True)
         repo.write("made.txt", "")
-        assert "is done" in server.call("task", action="done", id=task.id, text="It is there")
+        assert f"teamlore task done {task.id}" in server.call("task", action="done", id=task.id, fails=True)
+        repo.lore("task", "done", task.id, "--outcome", "It is there", env={"CLAUDECODE": "1"})
         assert server.call("task", action="next") == "No task is ready."
     assert lore.show(task.id).outcome == "It is there"
 

@@ -72,5 +72,10 @@ def _store(folders: Sequence[str], actor: Actor) -> Store:
 
 
 def _path(uri: str) -> str:
-    path = unquote(urlsplit(uri).path) if uri.startswith("file:") else uri
+    if not uri.startswith("file:"):
+        return uri
+    parts = urlsplit(uri)
+    path = unquote(parts.path)
+    if os.name == "nt" and parts.netloc not in ("", "localhost"):
+        return f"//{parts.netloc}{path}"
     return path[1:] if re.match(r"/[A-Za-z]:", path) else path

@@ -95,7 +95,7 @@ TOOLS = [
     ),
     _tool(
         "task",
-        "The ranked work list. Claim a task before you start it. `done` runs its checks. "
+        "The ranked work list. Claim a task before you start it. `done` runs no checks. "
         "A task that you add waits for a person.",
         _ADDS,
         "action",

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from teamlore.errors import BadUsage, LoreError
+from teamlore.errors import BadUsage
 from teamlore.memory import brief
 from teamlore.recall.wording import CLOSING, OPENING, flat, in_full, quoted, quoting
 from teamlore.records.record import Record
@@ -13,7 +13,6 @@ from teamlore.text.plain import count
 
 _LISTED = 40
 _SPEC_CHARACTERS = 4000
-_OUTPUT_CHARACTERS = 3000
 _BRIEF_TOKENS = 700
 
 
@@ -42,10 +41,8 @@ def task(store: Store, action: str, id: str = "", text: str = "", **spec: Any) -
         return f"Task [{task_actions.block(store, name, text or spec.get('why', '')).id}] waits for a person."
     if action == "outcome":
         return f"The outcome of [{task_actions.record_outcome(store, name, text).id}] is saved."
-    result = task_actions.done(store, name, text)
-    if result.failed:
-        raise LoreError(f"{result.verdict}\n{quoting(result.failed.output[-_OUTPUT_CHARACTERS:])}")
-    return result.verdict
+    # This server runs outside the host's sandbox and permissions, so it starts none of the repository's commands.
+    return task_actions.done(store, name, text, may_run=False).verdict
 
 
 def _listed(store: Store) -> str:

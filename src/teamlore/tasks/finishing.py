@@ -48,7 +48,11 @@ class Done(NamedTuple):
             return f"{named} is not done: `{one_line(failed.command, 200)}` {how}."
         if self.task.status == "review":
             return f"{named} has no check to prove it, so it waits for a person: teamlore accept {self.task.id}"
-        return f"{named} is done." if not self.task.is_live else f"The checks of {named} pass. The loop finishes it."
+        if not self.task.is_live:
+            return f"{named} is done."
+        if self.checked:
+            return f"The checks of {named} pass. The loop finishes it."
+        return f"When you stop, the loop runs the checks of {named}, and finishes it if they pass."
 
     def to_json(self) -> dict[str, Any]:
         return self.task.to_json(body=True) | {"checked": [each.to_json() for each in self.checked]}
@@ -76,7 +80,7 @@ def run_checks(
     return checked
 
 
-def done(store: Store, name: str, outcome: str = "") -> Done:
+def done(store: Store, name: str, outcome: str = "", *, may_run: bool = True) -> Done:
     """If a check fails, nothing changes. With no check, a person's word finishes a task and an agent's does not."""
     task = task_list.named(store, name)
     if not task.is_live:
@@ -85,7 +89,7 @@ def done(store: Store, name: str, outcome: str = "") -> Done:
     commands = (*task.checks, *store.settings.run_checks)
     _require_approved(store, task)
     task_states.require_unclaimed(store, task)
-    checked = run_checks(store, commands, task=task.id)
+    checked = run_checks(store, commands, task=task.id) if may_run else []
     if not all(each.passed for each in checked):
         return Done(task, checked)
     held = claims.of(store.place, [task.id]).get(task.id)
@@ -95,6 +99,11 @@ def done(store: Store, name: str, outcome: str = "") -> Done:
                 f"A loop is working on {task.id}, and finishes it when its checks pass. Stop the loop first."
             )
         return Done(task_states.record_outcome(store, task.id, outcome) if outcome.strip() else task, checked)
+    if commands and not may_run:
+        raise LoreError(
+            f"{task.id} is not done: it has checks, and this tool runs no commands. In your shell, run: "
+            f'teamlore task done {task.id} --outcome "WHAT CAME OF IT"'
+        )
     if store.actor.agent and not commands:
         return Done(task_states.to_review(store, task.id, "it has no check to prove it", outcome), checked)
     return Done(task_states.finish(store, task.id, outcome), checked)
