@@ -163,7 +163,7 @@ def _warn_of_unknown_settings(folder: str) -> None:
 
     # A command that needs the store or its settings says for itself what is wrong with them.
     with suppress(LoreError, OSError):
-        for problem in config.unknown_keys(config.load(place.find(folder), keep=False)):
+        for problem in config.unknown_keys(config.load(place.find(folder, may_change=False), keep=False)):
             warn(str(problem))
 
 

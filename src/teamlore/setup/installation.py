@@ -13,7 +13,7 @@ from teamlore.recall.pack import Brief
 from teamlore.records.actor import Actor
 from teamlore.setup import diagnosis, wiring
 from teamlore.setup.wiring import Change
-from teamlore.store import config, files, place
+from teamlore.store import config, files, place, sparse
 from teamlore.store.effort import Effort
 from teamlore.store.place import FOLDERS, Place
 from teamlore.store.store import Store
@@ -68,7 +68,11 @@ def init(
     effort: Effort | None = None,
 ) -> Report:
     """The store goes at the top of the git repository, unless one is found on the way up or `here` is given."""
-    at = place.find_or_choose(folder, here=here)
+    at = place.find_or_choose(folder, here=here, may_change=not dry_run)
+    if top := git.top_level(at.root):
+        # Settings that are left out would be written afresh, over the team's.
+        folders = (os.path.relpath(at.path(f".{name}"), top) for name in (*hosts.NAMES, "agents", "github"))
+        sparse.bring_in(top, [folder.replace(os.sep, "/") for folder in folders], may_change=not dry_run)
     chosen = tuple(dict.fromkeys(wiring.default_agents(at) if agents is None else agents))
     for name in chosen:
         hosts.host(name)
@@ -91,7 +95,7 @@ def init(
 
 def uninstall(folder: str, *, dry_run: bool = False) -> Removal:
     """Remove the wiring. The records stay."""
-    at = place.find_or_choose(folder)
+    at = place.find_or_choose(folder, may_change=not dry_run)
     # Someone may delete the store first. The lock still needs a folder for a moment.
     borrowed = not dry_run and not os.path.isdir(at.lore)
     if borrowed:

@@ -66,32 +66,49 @@ class Place(NamedTuple):
             run_watch.note(self.root, file, data)
 
 
-def find(start: str) -> Place:
-    """The nearest folder with `.lore`, at or above `start`, looking no higher than the git repository."""
+def find(start: str, *, may_change: bool = True) -> Place:
+    """The nearest folder with `.lore`, at or above `start`, looking no higher than the git repository.
+
+    A store that a sparse checkout leaves out is added to it. Without `may_change`, that is an error.
+    """
     if not os.path.isdir(start):
         raise NoStore(f"There is no folder {start}.")
-    folder = os.path.realpath(start)
-    while not os.path.isdir(os.path.join(folder, ".lore")):
-        parent = os.path.dirname(folder)
-        if parent == folder or os.path.lexists(os.path.join(folder, ".git")):
-            raise NoStore(f"No teamlore store at or above {os.path.abspath(start)}. Run `teamlore init` first.")
-        folder = parent
-    return checked(Place(folder))
+    folders = _upwards(os.path.realpath(start))
+    found = _nearest(folders)
+    if not (found and os.path.exists(os.path.join(found, ".lore", "config.toml"))):
+        from teamlore.store import sparse
+
+        top = folders[-1]
+        stores = [os.path.relpath(os.path.join(each, ".lore"), top).replace(os.sep, "/") for each in folders]
+        if sparse.bring_in(top, stores, may_change=may_change):
+            found = _nearest(folders)
+    if not found:
+        raise NoStore(f"No teamlore store at or above {os.path.abspath(start)}. Run `teamlore init` first.")
+    return checked(Place(found))
 
 
-def find_or_choose(folder: str, *, here: bool = False) -> Place:
+def _upwards(folder: str) -> list[str]:
+    parent = os.path.dirname(folder)
+    is_last = parent == folder or os.path.lexists(os.path.join(folder, ".git"))
+    return [folder] if is_last else [folder, *_upwards(parent)]
+
+
+def _nearest(folders: list[str]) -> str | None:
+    return next((folder for folder in folders if os.path.isdir(os.path.join(folder, ".lore"))), None)
+
+
+def find_or_choose(folder: str, *, here: bool = False, may_change: bool = True) -> Place:
     """The store at or above `folder`, or else where a new one goes: the top of the git repository."""
     from teamlore.system import git
 
     if not os.path.isdir(folder):
         raise LoreError(f"There is no folder {folder}.")
     start = os.path.realpath(folder)
-    if here:
-        return checked(Place(start))
     try:
-        return find(start)
+        found = find(start, may_change=may_change)
     except NoStore:
-        return checked(Place(git.top_level(start) or start))
+        found = Place(git.top_level(start) or start)
+    return checked(Place(start) if here else found)
 
 
 def checked(place: Place) -> Place:
