@@ -5,10 +5,15 @@ import re
 import shutil
 import subprocess
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
 from support import IN_CI, MACHINE, Server, context
+
+from teamlore.errors import LoreError
+from teamlore.recall import models
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 RULE = "Photos are shrunk on demand at the CDN"
@@ -19,7 +24,7 @@ PROMPT = "Generate smaller thumbnails for gallery pictures through the content d
 def model():
     pytest.importorskip("onnxruntime", reason="the semantic extra is not installed")
     files = ("onnx/model_quantized.onnx", "tokenizer.json")
-    script = f"from huggingface_hub import hf_hub_download as get; print([get({MODEL!r}, f) for f in {files}][-1])"
+    script = f"from teamlore.recall.models import _download as get; print([get({MODEL!r}, f) for f in {files}][-1])"
     done = subprocess.run([sys.executable, "-c", script], env=MACHINE, capture_output=True, text=True)
     if done.returncode:
         (pytest.fail if IN_CI else pytest.skip)(f"{MODEL} cannot be downloaded: {done.stderr[-200:]}")
@@ -79,3 +84,39 @@ def test_without_a_usable_model_keywords_work_and_doctor_says_so(repo, lore, mod
     assert "cannot be loaded" in repo.lore("doctor").stdout
     for name, said in ((tmp_path, "tokenizer.json"), ("./nowhere", "no folder")):
         assert said in repo.lore("semantic", name, code=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("status", "code", "said"),
+    [
+        (404, "RepoNotFound", "no such model"),
+        (404, "RevisionNotFound", "no revision 751bff"),
+        (404, "EntryNotFound", "has no tokenizer.json"),
+        (403, "GatedRepo", "gated"),
+        (403, "", "status 403"),
+    ],
+)
+def test_a_failed_download_of_the_pinned_revision_names_its_cause(store, tmp_path, monkeypatch, status, code, said):
+    constants = pytest.importorskip("huggingface_hub.constants")
+    asked = []
+
+    class Hub(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            asked.append(self.path)
+            self.send_response(status)
+            self.send_header("X-Error-Code", code)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Hub) as hub:
+        threading.Thread(target=hub.serve_forever, args=(0.01,), daemon=True).start()
+        address = f"http://127.0.0.1:{hub.server_port}"
+        monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
+        monkeypatch.setattr(constants, "ENDPOINT", address)
+        monkeypatch.setattr(
+            constants, "HUGGINGFACE_CO_URL_TEMPLATE", address + "/{repo_id}/resolve/{revision}/{filename}"
+        )
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+        with pytest.raises(LoreError, match=said):
+            models.fetch(store.place, MODEL)
+        hub.shutdown()
+    assert re.fullmatch(rf"/{MODEL}/resolve/[0-9a-f]{{40}}/tokenizer.json", asked[0])
