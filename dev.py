@@ -5,6 +5,7 @@ python3 dev.py quick    run the tests that need no client, browser or install an
 python3 dev.py test     run all the tests; further arguments go to pytest
 python3 dev.py lint     run ruff, mypy, import-linter and teamlore's own check-up
 python3 dev.py bench    run the speed benchmarks
+python3 dev.py windows  run the Windows tests on Windows Python under Wine; further arguments go to pytest
 """
 
 import hashlib
@@ -22,7 +23,7 @@ CLIENTS = PROJECT / ".clients"
 
 
 def main(task: str = "", *args: str) -> None:
-    if task not in ("demo", "quick", "test", "lint", "bench"):
+    if task not in ("demo", "quick", "test", "lint", "bench", "windows"):
         sys.exit(__doc__)
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(f"teamlore needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
@@ -48,6 +49,8 @@ def main(task: str = "", *args: str) -> None:
         run(BIN / "mypy")
         run(BIN / "lint-imports")
         run(BIN / "teamlore", "check")
+    elif task == "windows":
+        run(BIN / "python", "tests/windows/wine.py", *args)
     else:
         run(BIN / "python", "benchmarks/speed.py", *args)
 

@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import subprocess
-import sys
+import sysconfig
 from pathlib import Path
 
 import preloaded
@@ -15,7 +15,7 @@ from teamlore.hooks import asking
 
 PROJECT = Path(__file__).resolve().parent.parent
 SHARED = PROJECT.parent / "shared"
-BIN = Path(sys.executable).parent
+BIN = Path(sysconfig.get_path("scripts"))
 TEAMLORE = shutil.which("teamlore", path=BIN)
 CLIENTS = Path(os.environ.get("TEAMLORE_TEST_CLIENTS", PROJECT / ".clients")) / "node_modules" / ".bin"
 IN_CI = bool(os.environ.get("TEAMLORE_TEST_REQUIRE_CLIENTS"))

@@ -3,22 +3,38 @@
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import TypeVar
 
 from teamlore.errors import LoreError
 from teamlore.store import modes
-from teamlore.system import changes
+from teamlore.system import cancelling, changes
+
+T = TypeVar("T")
 
 LOCK_SECONDS = 30.0
+_HELD_SECONDS = 2.0
 _BINARY = getattr(os, "O_BINARY", 0)
 _NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
+
+
+def patiently(step: Callable[[], T]) -> T:
+    """Windows refuses to replace or remove a file while anyone reads it, and to open one that is being replaced."""
+    deadline = time.monotonic() + _HELD_SECONDS
+    while True:
+        try:
+            return step()
+        except PermissionError as error:
+            if os.name != "nt" or time.monotonic() > deadline or os.path.isdir(error.filename or ""):
+                raise
+            time.sleep(0.005)
 
 
 def read(path: str, limit: int = -1) -> bytes | None:
     """The file's bytes, or None when there is no such file."""
     try:
-        with open(path, "rb") as file:
+        with patiently(lambda: open(path, "rb")) as file:
             return file.read(limit)
     except (FileNotFoundError, NotADirectoryError):
         return None
@@ -40,7 +56,7 @@ def replace(path: str, data: bytes | None, *, expect: bytes | None, scratch: str
     changes.note()
     try:
         if data is None:
-            os.remove(path)
+            patiently(lambda: os.remove(path))
         else:
             modes.make_folder(os.path.dirname(path))
             same_disk = os.stat(scratch).st_dev == os.stat(os.path.dirname(path)).st_dev
@@ -54,7 +70,7 @@ def discard(path: str) -> None:
     """Remove a file, whatever it holds, if it is still there. The caller holds the lock."""
     changes.note()
     with suppress(FileNotFoundError):
-        os.remove(path)
+        patiently(lambda: os.remove(path))
 
 
 def move(path: str, target: str) -> None:
@@ -62,7 +78,7 @@ def move(path: str, target: str) -> None:
     changes.note()
     try:
         modes.make_folder(os.path.dirname(target))
-        os.replace(path, target)
+        patiently(lambda: os.replace(path, target))
     except OSError as error:
         raise LoreError(f"Could not move {path} to {target}: {error.strerror}. The file is as it was.") from error
     _sync_folder(os.path.dirname(target))
@@ -88,6 +104,8 @@ def locked(path: str, seconds: float = LOCK_SECONDS) -> Iterator[None]:
             if time.monotonic() > deadline:
                 raise LoreError(f"Another teamlore process has held {path} for {seconds:g} s. Try again.")
             time.sleep(0.005)
+            cancelling.heed()
+        cancelling.heed()
         changes.note()  # What is checked under a lock must have been read under it.
         yield
     finally:
@@ -132,11 +150,27 @@ def _swap_in(path: str, data: bytes, scratch: str, *, durable: bool) -> None:
             file.flush()
             if durable:
                 os.fsync(file.fileno())
-        os.replace(temporary, path)
+        _rename_over(temporary, path, data)
     except BaseException:
         with suppress(OSError):
             os.remove(temporary)
         raise
+
+
+def _rename_over(temporary: str, path: str, data: bytes) -> None:
+    try:
+        patiently(lambda: os.replace(temporary, path))
+    except PermissionError:
+        if os.name != "nt" or not os.path.isfile(path) or os.path.islink(path):
+            raise
+        # A reader that never lets go, such as a viewer, forbids a rename but allows a write. If we die half way, the
+        # whole text is still in `temporary`.
+        with open(path, "r+b") as file:
+            file.write(data)
+            file.truncate()
+            os.fsync(file.fileno())
+        with suppress(OSError):
+            os.remove(temporary)
 
 
 def _sync_folder(folder: str) -> None:

@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 from zlib import crc32
 
+from teamlore.store.files import patiently
 from teamlore.tuples import NamedTuple
 
 NOT_PLAIN = "a record must be a plain file, not a link"
@@ -121,7 +122,7 @@ def read(path: str, limit: int | None) -> tuple[bytes | None, str, bool]:
             return None, NOT_PLAIN, settled
         if limit is not None and status.st_size > limit:
             return None, f"the file is over the limit of {limit // 1024:,} KiB; split it", settled
-        with open(path, "rb", buffering=0) as file:
+        with patiently(lambda: open(path, "rb", buffering=0)) as file:
             return file.read(), "", settled
     except (FileNotFoundError, NotADirectoryError):
         return None, MISNAMED if "?" in path else "", True

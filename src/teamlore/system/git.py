@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from teamlore.system import programs
 from teamlore.tuples import NamedTuple
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ _FIXED_SETTINGS = (
 _NO_DRIVERS = ("--no-ext-diff", "--no-textconv")
 _FIXED_OPTIONS = {"diff": _NO_DRIVERS, "log": (*_NO_DRIVERS, "--no-notes"), "show": (*_NO_DRIVERS, "--no-notes")}
 # These run the user's hooks, signing program or credential helper, which must find the user's own settings and locale.
-_AS_THE_USER = ("commit", "merge", "switch", "worktree", "fetch", "push", "ls-remote")
+_AS_THE_USER = ("commit", "merge", "switch", "worktree", "fetch", "push", "ls-remote", "sparse-checkout")
 
 
 class Done(NamedTuple):
@@ -120,7 +121,8 @@ def call(
     if index:
         variables["GIT_INDEX_FILE"] = index
     try:
-        done = subprocess.run(command, cwd=folder, env=variables, input=feed, capture_output=True, timeout=seconds)
+        started = programs.startable(command, variables)
+        done = subprocess.run(started, cwd=folder, env=variables, input=feed, capture_output=True, timeout=seconds)
     except OSError as error:
         return Done(-1, b"", f"git could not be started ({error.strerror})")
     except subprocess.TimeoutExpired:

@@ -2,7 +2,6 @@
 
 import os
 import queue
-import shutil
 import subprocess
 import tempfile
 import threading
@@ -13,7 +12,7 @@ from contextvars import ContextVar
 from typing import IO, NamedTuple
 
 from teamlore.errors import LoreError
-from teamlore.system import changes, process_guard
+from teamlore.system import changes, process_guard, programs
 from teamlore.text.plain import one_line
 
 KEPT_BYTES = 1 << 20  # Of a stream's start, and as much again of its end.
@@ -99,6 +98,7 @@ def capture(
 ) -> Finished:
     """Run a program that we trust to leave nothing behind, and keep its exact bytes. `TimeoutError` if it is late."""
     shell = isinstance(command, str)
+    command = command if shell else programs.startable(command, env)
     try:
         return subprocess.run(command, shell=shell, cwd=cwd, env=env, input=stdin, capture_output=True, timeout=seconds)
     except subprocess.TimeoutExpired:
@@ -123,9 +123,6 @@ def _start(
     stack: ExitStack, command: str | Sequence[str], cwd: str, env: Mapping[str, str], stdin: bytes, merge: bool
 ) -> process_guard.Child:
     name = command if isinstance(command, str) else command[0]
-    if not isinstance(command, str) and not os.path.dirname(name):
-        # Windows itself finds no `.cmd` file, which is what npm installs.
-        command = [shutil.which(name, path=env.get("PATH")) or name, *command[1:]]
     try:
         # A file, unlike a pipe, blocks nobody when the command does not read it.
         with tempfile.TemporaryFile() as source:
@@ -133,6 +130,7 @@ def _start(
             source.seek(0)
             pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT if merge else subprocess.PIPE}
             shell = isinstance(command, str)
+            command = command if shell else programs.startable(command, env)
             return stack.enter_context(
                 process_guard.started(command, env, shell=shell, cwd=cwd, bufsize=0, stdin=source, **pipes)
             )

@@ -17,7 +17,7 @@ from teamlore.store.store import Store
 
 TICK_MINUTES = 15
 _TIME = re.compile(r"([01]?[0-9]|2[0-3]):([0-5][0-9])")
-_SYSTEM = ("/usr/bin", "/bin")
+_SYSTEM = (os.path.expandvars(r"%SYSTEMROOT%\System32"),) if os.name == "nt" else ("/usr/bin", "/bin")
 _PASSED = ("TZ", "PYTHONPATH")
 
 

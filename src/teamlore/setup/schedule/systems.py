@@ -18,6 +18,11 @@ from teamlore.text.plain import one_line
 
 # How each cron says that a user has no table yet.
 _NO_TABLE = re.compile(rb"\A\s*\Z|no crontab|no such file", re.I)
+_LAUNCHER = """\
+import os, subprocess, sys
+environment = {{**os.environ, **{environment!a}}}
+sys.exit(subprocess.call({command!a}, env=environment, creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0)))
+"""
 
 
 class System(Protocol):
@@ -94,9 +99,19 @@ class _Windows:
     name = "windows"
 
     def text(self, root: str, job: Job) -> str:
-        command = processes.windows_command_line(job.command)
-        task = ["schtasks", "/Create", "/TN", _label(root), "/SC", "MINUTE", "/MO", str(TICK_MINUTES), "/TR", command]
-        return processes.windows_command_line(task)
+        # Python's windowless twin, or a console would open at every tick.
+        python = os.path.join(os.path.dirname(sys.executable), "pythonw.exe")
+        command = processes.windows_command_line([python, "-I", self._launcher(job)])
+        when = ("/SC", "MINUTE", "/MO", str(TICK_MINUTES))
+        return processes.windows_command_line(["schtasks", "/Create", "/F", "/TN", _label(root), *when, "/TR", command])
+
+    def _launcher(self, job: Job) -> str:
+        """A task takes no environment, and 261 characters. Named by its text, a new file alters no task that exists."""
+        script = _LAUNCHER.format(command=list(job.command), environment=dict(job.environment))
+        path = os.path.join(private.home(), f"job-{derived_id(script)}.py")
+        modes.make_folder(private.home())
+        files.replace(path, script.encode(), expect=files.read(path), scratch=private.home())
+        return path
 
     def entries(self) -> list[Entry]:
         raise self._by_hand()
