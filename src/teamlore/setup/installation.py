@@ -71,8 +71,8 @@ def init(
     at = place.find_or_choose(folder, here=here, may_change=not dry_run)
     if top := git.top_level(at.root):
         # Settings that are left out would be written afresh, over the team's.
-        folders = (os.path.relpath(at.path(f".{name}"), top) for name in (*hosts.NAMES, "agents", "github"))
-        sparse.bring_in(top, [folder.replace(os.sep, "/") for folder in folders], may_change=not dry_run)
+        wiring_folders = (os.path.relpath(at.path(f".{name}"), top) for name in (*hosts.NAMES, "agents", "github"))
+        sparse.bring_in(top, [folder.replace(os.sep, "/") for folder in wiring_folders], may_change=not dry_run)
     chosen = tuple(dict.fromkeys(wiring.default_agents(at) if agents is None else agents))
     for name in chosen:
         hosts.host(name)

@@ -1,12 +1,12 @@
 """Which agent to run."""
 
-import shutil
 from typing import NamedTuple
 
 from teamlore import hosts
 from teamlore.errors import BadUsage, LoreError
 from teamlore.hosts.driver import Driver, drivers
 from teamlore.hosts.headless import command as any_command
+from teamlore.system import programs
 
 NAMES = tuple(drivers())
 
@@ -33,12 +33,12 @@ def choose(name: str = "", command: str = "", *, unrestricted: bool = False) -> 
         return Agent("command", "The agent command", "agent", command, unrestricted)
     for each in [_known(name)] if name else NAMES:
         driver, host = drivers()[each], hosts.host(each)
-        if program := shutil.which(driver.PROGRAM):
+        if program := programs.find(driver.PROGRAM):
             return Agent(each, host.TITLE, host.AUTHOR, program, unrestricted)
         if name:
             raise LoreError(f"{host.TITLE} is not installed: `{driver.PROGRAM}` is not on the PATH. {driver.INSTALL}")
-    programs = ", ".join(driver.PROGRAM for driver in drivers().values())
-    raise LoreError(f"No agent is on the PATH (looked for {programs}). Install one, or give --agent-command.")
+    wanted = ", ".join(driver.PROGRAM for driver in drivers().values())
+    raise LoreError(f"No agent is on the PATH (looked for {wanted}). Install one, or give --agent-command.")
 
 
 def _known(name: str) -> str:
