@@ -77,7 +77,7 @@ def _prompt(run: Run, task: Record) -> str:
 
 
 def _read(lines: int, said: str) -> dict[str, Any]:
-    answer = {"done_when": []} | (last_object(said, lambda value: "verdict" in value) or {})
+    answer: dict[str, Any] = {"done_when": []} | (last_object(said, lambda value: "verdict" in value) or {})
     if answer.get("verdict") not in ("pass", "send back", "hold"):
         raise Unreadable('it is not a JSON object whose "verdict" is "pass", "send back" or "hold"')
     words = answer["done_when"] if isinstance(answer["done_when"], list) else [None]
