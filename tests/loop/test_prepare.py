@@ -15,72 +15,72 @@ from teamlore.records.settings import Settings
 
 
 @pytest.fixture
-def home(tmp_path):
-    return Repo.create(tmp_path / "home")
+def mine(tmp_path):
+    return Repo.create(tmp_path / "mine")
 
 
-def ready(home, **settings):
-    top = home.path.parent / "work"
+def ready(mine, **settings):
+    top = mine.path.parent / "work"
     if not top.exists():
-        home.commit()
-        home.git("worktree", "add", "-q", "--detach", str(top))
-    return top, os.environ | prepare.make_ready(str(home.path), str(top), str(top), Settings(**settings))
+        mine.commit()
+        mine.git("worktree", "add", "-q", "--detach", str(top))
+    return top, os.environ | prepare.make_ready(str(mine.path), str(top), str(top), Settings(**settings))
 
 
-def test_env_files_and_the_ignored_files_that_are_named_are_copied(home):
-    home.write(".gitignore", ".env*\n*.db\nnode_modules\n")
-    home.write(".worktreeinclude", "data/\r\n")
-    home.write("api/main.py", "")
-    home.write("data/schema.sql", "")
+def test_env_files_and_the_ignored_files_that_are_named_are_copied(mine):
+    mine.write(".gitignore", ".env*\n*.db\nnode_modules\n")
+    mine.write(".worktreeinclude", "data/\r\n")
+    mine.write("api/main.py", "")
+    mine.write("data/schema.sql", "")
     for file in (".env", "api/.env.local", "data/seed.db", "other.db", "node_modules/x/.env"):
-        home.write(file, "a")
-    ready(home)
-    home.write("data/draft.txt", "a")
-    home.write(".env", "b")
-    top, _ = ready(home)
+        mine.write(file, "a")
+    ready(mine)
+    mine.write("data/draft.txt", "a")
+    mine.write(".env", "b")
+    top, _ = ready(mine)
     found = {str(path.relative_to(top)) for path in top.rglob("*") if path.is_file()} - set(
-        home.git("ls-files").split()
+        mine.git("ls-files").split()
     )
     assert found == {".git", ".env", "api/.env.local", "data/seed.db"} and (top / ".env").read_text() == "b"
 
 
-def test_the_lock_files_install_runs_once_and_never_in_the_persons_environment(home, tmp_path, monkeypatch):
+def test_the_lock_files_install_runs_once_and_never_in_the_persons_environment(mine, tmp_path, monkeypatch):
     tool, log = tmp_path / "bin" / "npm", tmp_path / "log"
     tool.parent.mkdir()
     tool.write_text(f'#!/bin/sh\nmkdir -p node_modules; echo "$*$VIRTUAL_ENV" >> {log}\n')
     tool.chmod(0o755)
     monkeypatch.setenv("PATH", f"{tool.parent}:{os.environ['PATH']}")
     monkeypatch.setenv("VIRTUAL_ENV", "/theirs")
-    home.write("package-lock.json", "{}")
-    ready(home, run_setup=())
+    mine.write("package-lock.json", "{}")
+    ready(mine, run_setup=())
     assert not log.exists()
-    top, _ = ready(home)
-    ready(home)
+    top, _ = ready(mine)
+    ready(mine)
     assert log.read_text() == "ci\n"
     (top / "node_modules").rmdir()
-    ready(home)
+    ready(mine)
     (top / "package-lock.json").write_text("[]")
-    ready(home)
+    ready(mine)
     assert log.read_text() == "ci\n" * 3
 
 
-def test_a_setup_that_fails_says_why_and_is_tried_again(home):
-    home.write("a", "")
+def test_a_setup_that_fails_says_why_and_is_tried_again(mine):
+    mine.write("a", "")
     for _ in range(2):
         with pytest.raises(LoreError, match=r"no compiler.*\[run\] setup"):
-            ready(home, run_setup=("echo no compiler; false",))
+            ready(mine, run_setup=("echo no compiler; false",))
 
 
 @pytest.mark.parametrize("way", ["path", "mapping"])
-def test_an_active_editable_install_gives_the_worktrees_code(home, monkeypatch, way):
-    home.write(".gitignore", ".venv\n")
-    home.write("src/shop/__init__.py", "")
-    venv.create(base := home.path / ".venv", symlinks=True)
+def test_an_active_editable_install_gives_the_worktrees_code(mine, monkeypatch, way):
+    mine.write(".gitignore", ".venv\n")
+    mine.write("src/shop/__init__.py", "")
+    venv.create(base := mine.path / ".venv", symlinks=True)
     packages = base / os.path.relpath(sysconfig.get_path("purelib"), sys.prefix)
-    (packages / "__editable___shop_finder.py").write_text(f"MAPPING = {{'shop': '{home.path}/src/shop'}}")
-    (packages / "shop.pth").write_text(f"{home.path}/src" if way == "path" else "import __editable___shop_finder")
+    (packages / "__editable___shop_finder.py").write_text(f"MAPPING = {{'shop': '{mine.path}/src/shop'}}")
+    (packages / "shop.pth").write_text(f"{mine.path}/src" if way == "path" else "import __editable___shop_finder")
     monkeypatch.setenv("PATH", f"{base}/bin:{os.environ['PATH']}")
-    top, env = ready(home)
+    top, env = ready(mine)
     said = subprocess.check_output(["python", "-c", "import shop; print(shop.__file__)"], env=env, cwd=top, text=True)
     assert said.strip() == f"{top}/src/shop/__init__.py"
 
