@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from teamlore.errors import LoreError
@@ -17,7 +18,7 @@ from teamlore.store import claims
 from teamlore.store.index import Where
 from teamlore.store.store import Store
 from teamlore.system import git
-from teamlore.tasks import task_states, task_views
+from teamlore.tasks import task_states
 from teamlore.tasks.task_views import TRAILER
 from teamlore.text.plain import count, one_line
 
@@ -83,8 +84,8 @@ def close(run: Run) -> None:
     """Mark the task, and add that to its commit. This can be done twice."""
     job, main = run.job, run.whole.main
     checkout = main.checkout
-    # Each commit would set off a search for new ADRs, and the one after the amendment is enough.
-    store = run.store._replace(effort=run.store.effort._replace(discover=False))
+    # Each commit would set off a search for new ADRs, and the one before the next task is enough.
+    store = run.store._replace(effort=run.store.effort._replace(discover=False, masked=True))
     touched = git.names(run.checkout.top, "diff-tree", "-r", "-z", "--name-only", job.base, "HEAD")
     if run.side:
         checkout.return_to(run.state.branch, run.checkout.tip())
@@ -101,13 +102,16 @@ def close(run: Run) -> None:
             task_states.to_review(store, job.id, doubt, outcome)
         else:
             task_states.finish(store, job.id, outcome)
-    checkout.look_again()
-    if records := screening.without_secrets(run, main, _records_of(run, store, task)):
-        checkout.amend(records)
+    records = _records_of(run, store, task)
+    with run.no_record_changes():
+        checkout.look_again()
+        changed = [file for file in checkout.status().changed if checkout.from_root(file) in records]
+        if safe := screening.without_secrets(run, main, changed):
+            checkout.amend(safe)
     remarks = [*job.remarks, *(f"wrote its own check, {file}" for file in job.own_checks if file in work)]
     remarks += [f"took {job.failures + 1} tries"] if job.failures else []
     item = Item(job.id, job.title, "; ".join(remarks), checkout.tip())
-    summary.add_built(run, task, item.commit, work, doubt)
+    summary.add_built(replace(run, store=store), task, item.commit, work, doubt)
     if doubt:
         summary.notify(run, "needs-you", f"{job.title} ({job.id}) waits for your review: {doubt}")
     else:
@@ -128,13 +132,11 @@ def _doubt(job: Job, task: Record, work: set[str]) -> str:
     return "; ".join(filter(None, (doubt, job.objection, inner or "")))
 
 
-def _records_of(run: Run, store: Store, task: Record) -> list[str]:
-    """The task's own uncommitted records. Another's would make it hard to drop this one alone."""
-    checkout = run.whole.main.checkout
+def _records_of(run: Run, store: Store, task: Record) -> set[str]:
+    """The task's own records. Another's would make it hard to drop this one alone."""
     own = {task.file, *run.state.records.get(task.id, [])}
     found = store.read(lambda index: [*index.select(Where(tasks=(task.id,))), *index.notes_with("of", task.id)])
-    own |= {each.file for each in found} - set(lending.unchanged(run))
-    return [file for file in checkout.status().changed if checkout.from_root(file) in own]
+    return own | ({each.file for each in found} - set(lending.unchanged(run)))
 
 
 def remember(run: Run, failure: Try) -> None:
@@ -236,7 +238,6 @@ def leave(run: Run) -> None:
     if run.side:
         run.side.end()
         tidy(run)
-    task_views.write_progress(run.home, task_views.status(run.store))
 
 
 def tidy(run: Run) -> None:

@@ -5,7 +5,7 @@ import re
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -19,6 +19,7 @@ from teamlore.loop.state import Job, Stage, State
 from teamlore.records.record import Record
 from teamlore.records.settings import Settings
 from teamlore.store import known_secrets, state_files
+from teamlore.store.last_look import LastLook
 from teamlore.store.store import Store
 from teamlore.system import clock
 from teamlore.text import env_files, secret_answers
@@ -179,11 +180,17 @@ class Run:
     def save(self, stage: Stage | None = None) -> None:
         if stage:
             self.job.stage = stage
-        state.save(self.folder, self.state)
+        with self.no_record_changes():
+            state.save(self.folder, self.state)
 
     def save_report(self, report: Report) -> None:
         self.whole.report = report
-        state.write(self.folder, progress.REPORT, report.to_json())
+        with self.no_record_changes():
+            state.write(self.folder, progress.REPORT, report.to_json())
+
+    def no_record_changes(self) -> AbstractContextManager[None]:
+        """Spare the store another look at its files, which is most of what a task costs us."""
+        return (self.store.last_look or LastLook()).despite()
 
     def spend(self, dollars: float | None) -> None:
         if dollars is not None:

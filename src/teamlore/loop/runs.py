@@ -22,7 +22,7 @@ from teamlore.records.settings import Settings
 from teamlore.store import config, files, modes, private
 from teamlore.store.store import Store
 from teamlore.system import clock
-from teamlore.tasks import plans, task_list
+from teamlore.tasks import plans, task_list, task_views
 from teamlore.text.limits import tokens
 
 _LOCK_SECONDS = 0.5  # Whoever looks to see if a run is alive holds its lock for a moment.
@@ -159,6 +159,7 @@ def _jobs(this: Run) -> list[Run]:
 def _leave(this: Run) -> None:
     """Let go of the branch, so that the person can check it out or delete it."""
     with suppress(LoreError):
+        task_views.write_progress(this.home, task_views.status(this.store))
         lending.give_back(this)
         if not this.whole.options.here and not this.state.is_live:
             this.checkout.git("update-ref", "--no-deref", "HEAD", "HEAD")

@@ -16,7 +16,7 @@ from teamlore.records.record import Record
 from teamlore.records.stamp import digest
 from teamlore.store import modes, run_watch, usage
 from teamlore.system import clock, git
-from teamlore.tasks import task_list, task_states
+from teamlore.tasks import task_list, task_states, task_views
 from teamlore.tasks.task_list import Standing
 from teamlore.tasks.task_states import Taken
 from teamlore.text.plain import one_line
@@ -41,6 +41,8 @@ def next_task(run: Run) -> Record | None:
         return task_states.claim(run.store, run=run.lock, choose=lambda board: _choose(run, board))
     except Taken:
         return None
+    finally:
+        task_views.write_progress(run.home, task_views.status(run.store))
 
 
 def _choose(run: Run, board: list[Standing]) -> Standing | None:

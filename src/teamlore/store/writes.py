@@ -186,7 +186,8 @@ def _new_secret(store: Store, text: str, before: str) -> str:
             return secret.what
     root, is_agent = store.place.root, bool(store.actor.agent)
     # To find every env file takes git, which is too slow for a hook, or for each record of a person's import.
-    search = known_secrets.env_values if is_agent and not store.effort.deadline else known_secrets.env_values_beside
+    is_thorough = is_agent and not (store.effort.deadline or store.effort.masked)
+    search = known_secrets.env_values if is_thorough else known_secrets.env_values_beside
     if names := known_secrets.leaked(root, text, (each for each in search(root) if each.text not in before)):
         return f"the value of {names[0]}, from an env file"
     told = known_secrets.told(store.place)
