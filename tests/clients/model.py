@@ -3,6 +3,7 @@
 import itertools
 import json
 import threading
+from collections.abc import Callable
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
@@ -63,6 +64,12 @@ class Refuse(NamedTuple):
     headers: tuple = ()
 
 
+class Choose(NamedTuple):
+    """The step that `pick` returns for the request's body, for when several sessions share the script."""
+
+    pick: Callable
+
+
 class Model(NamedTuple):
     url: str
     requests: list  # The bodies of the agent's own requests, without side requests such as titles.
@@ -95,6 +102,7 @@ def scripted(client, steps):
                 requests.append(body)
                 step = waiting.pop(0) if waiting else step
                 step = step() if callable(step) else step
+                step = step.pick(body) if isinstance(step, Choose) else step
             else:
                 toolless.append(body)
             if isinstance(step, Refuse):

@@ -5,13 +5,14 @@ import os
 import queue
 import subprocess
 import sys
+import threading
 import time
 
 import pytest
 from support import TEAMLORE, posix_only
 
 from clients import claude, codex, gemini, opencode
-from clients.model import Call, Read, Replace, Say, Write, text_in
+from clients.model import Call, Choose, Read, Replace, Say, Write, text_in
 from clients.runner import SECONDS
 from clients.team import connect, each
 from clients.unattended import on_the_path
@@ -82,9 +83,9 @@ def write(name):
     return Write(f"{name}.py", STORIES[name][1])
 
 
-def commits(repo):
+def commits(repo, report):
     """What each commit of the run changed, outside the store."""
-    ids = repo.git("rev-list", "--reverse", "main..HEAD").split()
+    ids = repo.git("rev-list", "--reverse", f"main..{report['branch']}").split()
     return [repo.git("show", "--format=", "--name-only", each, "--", ":!.lore", ":!prd.json").split() for each in ids]
 
 
@@ -146,8 +147,9 @@ def test_five_stories_become_a_program_through_a_failure_and_a_kill(client, bare
         report = bare.json(*command[1:])
 
     assert report["all_done"]
-    assert commits(bare) == [[f"{name}.py"] for name in STORIES]
+    assert commits(bare, report) == [[f"{name}.py"] for name in STORIES]
     assert bare.status() == ""
+    bare.lore("land")
     program = "import tally; print(*tally.tally('To be or not to be'), sep=', ')"
     assert subprocess.check_output([sys.executable, "-c", program], cwd=bare.path) == b"2 be, 2 to, 1 not, 1 or\n"
 
@@ -162,7 +164,23 @@ def test_one_task_goes_from_prompt_to_commit(client, bare, monkeypatch):
     plan(bare, client, ["words"])
     steps = [write("words"), Call("remember", {"kind": "note", "text": LESSON}), Say("Done.")]
     with on_the_path(client, steps, monkeypatch) as model:
-        assert bare.json("run", "--agent", client.NAME)["all_done"]
-    assert "words.py has a function words" in text_in(model.requests[0])
-    assert (commits(bare), bare.status()) == ([["words.py"]], "")
-    assert LESSON in bare.git("show", "HEAD", "--", ".lore/notes")
+        report = bare.json("run", "--agent", client.NAME)
+    assert report["all_done"] and "words.py has a function words" in text_in(model.requests[0])
+    assert (commits(bare, report), bare.status()) == ([["words.py"]], "")
+    assert LESSON in bare.git("show", report["branch"], "--", ".lore/notes")
+
+
+@each(claude)
+def test_two_jobs_build_two_stories_at_once(client, bare, monkeypatch):
+    def answer(request):
+        if any(map(is_reply, parts(request))):
+            return Say("Done.")
+        both_have_begun.wait(SECONDS)
+        return write("words" if "python check.py words" in text_in(request) else "counts")
+
+    plan(bare, client, ["words", "counts"])
+    both_have_begun = threading.Barrier(2)
+    with on_the_path(client, [Choose(answer)] * 4, monkeypatch):
+        report = bare.json("run", "--agent", client.NAME, "--jobs", "2")
+    assert report["all_done"] and report["iterations"] == 2 and not report["notices"]
+    assert (sorted(commits(bare, report)), bare.status()) == ([["counts.py"], ["words.py"]], "")
