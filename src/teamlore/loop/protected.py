@@ -62,7 +62,8 @@ def watch(run: Run, task: Record) -> None:
     ids = {plans.spec_id(each.plan) for each in unfinished if each.plan}
     specs = store.read(lambda index: index.with_ids(ids)) if ids else []
     origins = {str(spec.extra.get("origin", "")) for spec in specs} - {"", *task.paths}
-    run.guard.begin(Watch(job.id, sorted(named), run.settings.run_protect, job.own_checks, sorted(origins)))
+    with run.no_record_changes():
+        run.guard.begin(Watch(job.id, sorted(named), run.settings.run_protect, job.own_checks, sorted(origins)))
 
 
 def may_change(run: Run, file: str) -> bool:

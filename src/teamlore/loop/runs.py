@@ -197,7 +197,8 @@ def _open(home: Store, folder: str, options: Options, persons: Checkout, on_even
     """A run that was cut off is carried on, and so is its report."""
     top = persons.top if options.here else places.top_of(home)
     nobody, saved, report = headless.Agent("command", "", "agent", ""), state.load(folder), progress.report_in(folder)
-    store = places.store_in(home, top)._replace(actor=Actor(nobody.author))
+    effort = home.effort._replace(apart_from=f"{places.top_of(home)}-")
+    store = places.store_in(home, top)._replace(actor=Actor(nobody.author), effort=effort)
     if not report or report.landed or report.ended not in ("", "interrupted"):
         waiting = built.commits(home) if report and report.built else {}
         earlier = tuple(each for each in report.built if each.commit in waiting) if report else ()

@@ -8,6 +8,7 @@ from teamlore.loop.guard import Guard
 from teamlore.loop.run_context import Run, few
 from teamlore.loop.state import Try
 from teamlore.store import files, known_secrets
+from teamlore.store.index import Index
 from teamlore.text import env_files, secrets
 from teamlore.text.plain import one_line
 
@@ -105,6 +106,8 @@ def _secret_in(run: Run, text: str) -> str:
 
 def _forbidden(run: Run) -> list[str]:
     """An agent can write a waiver as easily as the line, so work that carries one waits for a person."""
+    if not run.store.read(Index.has_bans):
+        return []
     work = run.work()
     new = [run.checkout.from_root(file) for file, how in work.items() if how == "??"]
     found = changed_lines.breaches(run.site, run.job.id, run.job.base, new)

@@ -94,8 +94,9 @@ def take_turn(run: Run, task: Record) -> Outcome:
     job, before = run.job, run.versions()
     task = lending.adopt(run, run.store)
     if run.side:  # The agent may report on its task, and must not do that in another's worktree.
-        lending.write(run.side.place, task.file, content(run.store.place.path(task.file)))
-        run.checkout.look_again()
+        with run.no_record_changes():
+            lending.write(run.side.place, task.file, content(run.store.place.path(task.file)))
+            run.checkout.look_again()
     job.spec, job.checks = digest(task), checks_of(run, task)
     fixed = [*protected.off_limits(run.root, task, job.checks, job), *run.settings.run_protect]
     tries = run.state.tries.get(job.id, [])

@@ -15,5 +15,6 @@ class Effort(NamedTuple):
     embed_seconds: float = float("inf")  # How long to spend on text that has no vector yet.
     progress: Callable[[Sequence[Any], str], Iterable[Any]] | None = None  # Wraps a long loop, given a label.
     archive: bool = False  # Index the archive too, in a cache of its own.
+    apart_from: str = ""  # Worktrees whose path starts so are not read. A run collects its jobs' records itself.
     masked: bool = False  # The caller has taken the values of env files out of all that it writes.
     counted: bool = True  # Whether what is read counts as used. A preview does not.

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from teamlore.store import local_verdicts, scan, worktrees
 from teamlore.store.cache import meta
+from teamlore.store.effort import Effort
 from teamlore.store.place import ARCHIVE, FOLDERS, Place
 from teamlore.system import clock, git
 from teamlore.tuples import NamedTuple
@@ -30,9 +31,11 @@ class Site(NamedTuple):
         return f"{self.source}\t{self.where}\t{self.origin}\t{self.kind}"
 
 
-def survey(place: Place, private_folder: str | None, urls: Sequence[str], *, thorough: bool) -> list[Site]:
+def survey(place: Place, private_folder: str | None, urls: Sequence[str], effort: Effort) -> list[Site]:
     """A hook is not `thorough`: it looks only at what can bind or answer."""
-    others = worktrees.others(place, private_folder)
+    thorough, others = effort.discover, worktrees.others(place, private_folder)
+    if effort.apart_from:
+        others = [each for each in others if not each.root.startswith(effort.apart_from)]
     sites = [site for each in others for site in _in_worktree(each, thorough)]
     if top := git.top_level(place.root):
         sites += _in_git(top, thorough)

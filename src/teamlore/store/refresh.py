@@ -36,7 +36,7 @@ def refresh(db: sqlite3.Connection, place: Place, settings: Settings, effort: Ef
     if not effort.traceless:
         worktrees.update_copies(place, private_folder)
     areas = _stale_areas(db, place, private_folder, effort)
-    sites = elsewhere.survey(place, private_folder, settings.links_urls, thorough=effort.discover)
+    sites = elsewhere.survey(place, private_folder, settings.links_urls, effort)
     looks = effort.discover or not meta(db, "discovered") or _has_committed_an_adr(db, place)
     found = _rediscovered(db, place, settings) if looks else None
     if not areas and not found and not _changed_existing(db, place, effort) and not any(elsewhere.changes(db, sites)):
@@ -50,7 +50,7 @@ def refresh(db: sqlite3.Connection, place: Place, settings: Settings, effort: Ef
     if db.execute("PRAGMA data_version").fetchone() != version:
         # Another process has indexed meanwhile, perhaps files newer than our listing.
         areas = _stale_areas(db, place, private_folder, effort)
-        sites = elsewhere.survey(place, private_folder, settings.links_urls, thorough=effort.discover)
+        sites = elsewhere.survey(place, private_folder, settings.links_urls, effort)
     # A changed overlay marks its ADR or rule as changed, so overlays go first.
     overlays = _changed_own(db, _OVERLAYS, areas[_OVERLAYS]) if _OVERLAYS in areas else []
     _, unsettled = indexer.apply(db, place, overlays, effort._replace(deadline=None), None)
