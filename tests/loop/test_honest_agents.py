@@ -121,7 +121,7 @@ def test_ticks_in_the_plans_file_are_undone_so_that_no_import_believes_them(site
     plan = (
         """{"userStories": [{"id": "1", "title": "a", "passes": false}, {"id": "2", "title": "b", "passes": false}]}"""
     )
-    site.configure('[run]\nchecks = ["test -f a.txt"]')
+    site.configure('[run]\nchecks = ["test -f prd.json"]')
     site.write("prd.json", plan)
     site.commit()
     site.lore("import", "prd.json")

@@ -114,5 +114,5 @@ def test_a_terminal_has_one_live_line_for_each_job(monkeypatch):
     with RunLines(terminal) as lines:
         for event in (("task", "Refunds", 1), ("task", "Icons", 2), ("step", "checking", 1), ("agent", "edit a", 2)):
             lines.show(Event(*event))
-        assert terminal.getvalue().rpartition("\x1b[2F\x1b[J")[2] == "job 1  Refunds: checking\njob 2  Icons: edit a\n"
+        assert terminal.getvalue().rpartition("\x1b[2F\x1b[J")[2] == "job 1 Refunds: checking\njob 2 Icons: edit a\n"
     assert terminal.getvalue().endswith("\x1b[2F\x1b[J")

@@ -109,7 +109,7 @@ def test_a_copy_of_another_ignored_file_of_secrets_is_not_committed(site, name, 
     site.write(".git/info/exclude", name)
     site.write(f"config/{name}", text % "Zebra-41-kettle")
     site.task("a")
-    report = site.run(f"{HONEST}; cp config/{name} config/test.txt")
+    report = site.run(f"{HONEST}; cp '{site.path}/config/{name}' test.txt")
     assert not report.all_done and "Zebra-41-kettle" not in shared(site, report)
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from teamlore.system import programs
@@ -62,13 +63,13 @@ def git_dir(top: str) -> str:
     dot_git = os.path.join(top, ".git")
     if os.path.isdir(dot_git):
         return dot_git
-    return os.path.realpath(os.path.join(top, line(dot_git).removeprefix("gitdir:").strip()))
+    return _real(os.path.join(top, line(dot_git).removeprefix("gitdir:").strip()))
 
 
 def common_dir(top: str) -> str:
     """The git folder that all worktrees of a clone share."""
     own = git_dir(top)
-    return os.path.realpath(os.path.join(own, line(os.path.join(own, "commondir"))))
+    return _real(os.path.join(own, line(os.path.join(own, "commondir"))))
 
 
 def checkouts(top: str) -> dict[str, str]:
@@ -80,12 +81,12 @@ def checkouts(top: str) -> dict[str, str]:
         return {}
     found = {common: os.path.dirname(common)}
     for own in (os.path.join(common, "worktrees", name) for name in names):
-        found[own] = os.path.dirname(os.path.realpath(os.path.join(own, line(os.path.join(own, "gitdir")))))
+        found[own] = os.path.dirname(_real(os.path.join(own, line(os.path.join(own, "gitdir")))))
     # The way back must lead here too: a copy of a clone still names the worktrees of the original.
     return {
         own: folder
         for own, folder in found.items()
-        if os.path.exists(os.path.join(folder, ".git")) and os.path.realpath(git_dir(folder)) == own
+        if os.path.exists(os.path.join(folder, ".git")) and _real(git_dir(folder)) == own
     }
 
 
@@ -194,6 +195,16 @@ def person(folder: str) -> str:
         *map(os.environ.get, ("GIT_AUTHOR_EMAIL", "USER", "USERNAME")),
     )
     return next(filter(None, found), "unknown")
+
+
+def _real(path: str) -> str:
+    """Every read of the store resolves the same few folders of git's, many times over."""
+    return _resolved(path) if os.path.isabs(path) else os.path.realpath(path)
+
+
+@lru_cache(maxsize=512)
+def _resolved(path: str) -> str:
+    return os.path.realpath(path)
 
 
 def line(path: str) -> str:
