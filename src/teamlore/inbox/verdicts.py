@@ -7,7 +7,7 @@ from teamlore.memory import find, inputs, signing
 from teamlore.memory.unchanged import require_as_shown
 from teamlore.records import file as record_format
 from teamlore.records.record import Record
-from teamlore.store import writes
+from teamlore.store import dead_ends, writes
 from teamlore.store.index import Index
 from teamlore.store.store import Store
 from teamlore.system import clock, git
@@ -71,7 +71,7 @@ def reject(store: Store, name: str, *, as_shown: Record | None = None) -> Record
 
 
 def _accept_task(store: Store, as_shown: Record) -> Record:
-    """A new or changed spec is approved, finished work is approved, and a blocked task is tried again."""
+    """A spec or finished work is approved, a blocked task is tried again, and a dead end is let go."""
     with task_states.locks(store):
         require_as_shown(store, as_shown)
         _, task = writes.reread(store, as_shown)
@@ -80,6 +80,10 @@ def _accept_task(store: Store, as_shown: Record) -> Record:
             state = task_states.imported_state(task)
             task = writes.update(store, task, lambda text, now: signing.signed(store, text, now))
             return task_states.set_state(store, task, state, by="import") if state else task
+        if task.status == "todo" and (ends := store.read(lambda index: dead_ends.find(index.db, store.place))):
+            after = [name for name in task.after if name not in ends.get(task.id, ())]
+            if len(after) < len(task.after):
+                return writes.update(store, task, lambda text, _: record_format.change(text, {"after": after or None}))
         following = {"review": "done", "blocked": "todo", "dismissed": "todo"}.get(task.status)
         if following == "todo" and not task.accepted:
             return writes.update(

@@ -5,7 +5,7 @@ import sqlite3
 
 from teamlore.records.record import ELSEWHERE, RETIRED, json_path
 from teamlore.records.succession import CYCLIC, FORKED, RIVAL, resolve
-from teamlore.store import config, scan
+from teamlore.store import config, dead_ends, scan
 from teamlore.store.index import Index, Where
 from teamlore.store.place import ARCHIVE, FOLDERS, Place
 
@@ -22,6 +22,7 @@ def derive(db: sqlite3.Connection, place: Place) -> None:
     _supersessions(db, place)
     _rival_answers(db)
     _tasks(db)
+    _stranded_tasks(db, place)
     for (repeated,) in db.execute("SELECT id FROM records GROUP BY id HAVING count(*) > 1").fetchall():
         files = [file for (file,) in db.execute("SELECT file FROM records WHERE id = ? ORDER BY 1", (repeated,))]
         message = f"the id {repeated} is used by {' and '.join(files)}; remove the `id` line from all but one"
@@ -38,6 +39,16 @@ def _tasks(db: sqlite3.Connection) -> None:
                 "UPDATE records SET status = ?, derived = 1 WHERE id = ? AND +kind = 'task' AND +status = 'todo'",
                 ((status, task) for task in ids),
             )
+
+
+def _stranded_tasks(db: sqlite3.Connection, place: Place) -> None:
+    for task, ends in dead_ends.find(db, place).items():
+        reason = f"waits for {', and '.join(ends.values())}; accept it to go on without that, or reject it"
+        db.execute(
+            """UPDATE records SET attention = ?, derived = 1
+            WHERE id = ? AND +status = 'todo' AND source = 'store' AND attention = '' """,
+            (reason, task),
+        )
 
 
 def _rival_answers(db: sqlite3.Connection) -> None:

@@ -4,7 +4,6 @@ import re
 import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
-from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
 from teamlore.text.limits import size
@@ -15,7 +14,12 @@ _STATES = {
     "done": "done|completed?|closed|finished|pass(?:ed|es|ing)?|implemented|shipped|merged|resolved|verified|true|yes",
     "dismissed": "skip(?:ped)?|cancell?ed|dropped|won.?t.?(?:do|fix)|obsolete|tombstone|deleted|abandoned|superseded",
     "blocked": "blocked|deferred|on.?hold|paused|postponed|future|out.of.scope",
+    "review": "(?:in.|needs.|awaiting.)?review",
+    "todo": "to.?do|open|pending|new|ready|planned|backlog|draft|not.started|in.?progress|doing|started|active|wip"
+    "|hooked|incomplete|fail(?:ed|ing)|false|no",
 }
+# "Done on 2026-03-02" would do, but not "done except for the tests", "complete?" or "completed 50%".
+_WHOLLY_DONE = rf"(?:(?:{_STATES['done']}|on|in|at|pr|and|\d\w*)\b[^\w?%]*)+"
 _URGENCY = ("critical|urgent|blocker|highest", "high|must", "medium|normal|should", "low|could|nice")
 
 
@@ -28,10 +32,21 @@ class Story(NamedTuple):
     checks: tuple[str, ...] = ()
     after: tuple[str, ...] = ()  # Keys.
     paths: tuple[str, ...] = ()
-    state: str = "todo"  # todo, done, dismissed or blocked
+    state: str = "todo"  # todo, done, dismissed, blocked or review
     priority: float | None = None
     issue: str = ""
     created: str = ""
+    parents: tuple[str, ...] = ()  # The stories or groups that it is part of.
+    follows: tuple[str, ...] = ()  # What comes just before it, by the format's rule and not by the file's own words.
+    reason: str = ""  # Why it is blocked or in review, where its status alone does not say.
+    unknown: str = ""  # A mark or status that means nothing to us, in words.
+
+
+class Remark(NamedTuple):
+    """An item or a link that could not be kept as it was written."""
+
+    item: str
+    text: str
 
 
 class Plan(NamedTuple):
@@ -40,6 +55,8 @@ class Plan(NamedTuple):
     spec: str
     stories: list[Story]  # In the file's order.
     document: Any = None  # A prd.json as it was read, for writing it back.
+    groups: Sequence[Story] = ()  # Items that only hold others, such as phases.
+    remarks: Sequence[Remark] = ()
 
 
 def slug(text: str) -> str:
@@ -49,8 +66,20 @@ def slug(text: str) -> str:
 
 
 def state_of(word: str) -> str:
-    word = re.sub(r"^[\W_]+", "", word.lower().replace("✅", "done "))
-    return next((state for state, words in _STATES.items() if re.match(rf"(?:{words})\b", word)), "todo")
+    return _known_state(word) or "todo"
+
+
+def with_status(story: Story, word: str) -> Story:
+    """A status that we do not know is open work."""
+    state = _known_state(word)
+    unknown = f"the status `{one_line(word, _SLUG)}`" if word and not state else ""
+    return story._replace(state=state or "todo", unknown=unknown)
+
+
+def _known_state(word: str) -> str:
+    word = re.sub(r"^[\W_]+", "", re.sub(r"[✅✔✓]|\[x\]", " done ", word.lower().replace("_", " ")))
+    state = next((state for state, words in _STATES.items() if re.match(rf"(?:{words})\b", word)), "")
+    return "" if state == "done" and not re.fullmatch(_WHOLLY_DONE, word) else state
 
 
 def priority_of(value: object) -> float | None:
@@ -95,38 +124,3 @@ def unused(name: str, taken: set[str]) -> str:
 def in_order(stories: Sequence[Story]) -> list[Story]:
     """By priority, and then as in the file. Where only some have a priority, the others come after them."""
     return sorted(stories, key=lambda story: sys.float_info.max if story.priority is None else story.priority)
-
-
-def linked(stories: Sequence[Story]) -> tuple[list[Story], list[str]]:
-    """The stories with each dependency spelled as its story's key, and what is wrong with the others."""
-    keys = {story.title.lower(): story.key for story in stories}
-    keys |= {_loosely(story.key): story.key for story in stories} | {story.key: story.key for story in stories}
-    found, faults = [], []
-    for story in stories:
-        meant = {name: keys.get(name) or keys.get(_loosely(name)) or keys.get(name.lower()) for name in story.after}
-        unknown = [one_line(name, _KEY_BYTES) for name, key in meant.items() if not key]
-        if unknown and story.state not in ("done", "dismissed"):
-            faults.append(f"{story.key} depends on {', '.join(unknown)}, which the plan does not have")
-        found.append(story._replace(after=tuple(dict.fromkeys(filter(None, meant.values())))))
-    return found, faults
-
-
-def circles(stories: Sequence[Story]) -> list[str]:
-    """Each ring of unfinished stories that wait for one another, in words."""
-    waits = {story.key: story.after for story in stories if story.state not in ("done", "dismissed")}
-    rings = []
-    while True:
-        try:
-            TopologicalSorter(waits).prepare()
-        except CycleError as error:
-            ring = error.args[1][::-1]
-            rings.append(f"{' waits for '.join(ring)}, so none of them can start")
-            waits = {key: after for key, after in waits.items() if key not in ring}
-        else:
-            return rings
-
-
-def _loosely(key: str) -> str:
-    """The same for US-001, us1 and #US-1; and for "Task 3" and 3."""
-    plain = re.sub(r"^(?:user story|story|task)\s+", "", key.lower())
-    return re.sub(r"(?<!\d)0+(?=\d)|(?<!\d)[\W_]+|\W+$", "", plain)

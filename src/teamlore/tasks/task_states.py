@@ -114,7 +114,7 @@ def require_unclaimed(store: Store, task: Record) -> None:
 def imported_state(task: Record) -> str:
     """What accepting a proposal makes it, where its plan's file says that it is not still to do."""
     state = plans.imported(task).get("state", "") if task.status == "proposed" else ""
-    return state if state in (*FINISHED, "blocked") else ""
+    return state if state in (*FINISHED, "blocked", "review") else ""
 
 
 def set_state(store: Store, task: Record, status: str, why: str = "", outcome: str = "", *, by: str = "") -> Record:

@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from teamlore.conversations import past
 from teamlore.errors import BadUsage, LoreError, Unreadable
@@ -15,7 +15,7 @@ from teamlore.records.record import Record
 from teamlore.store.files import inside
 from teamlore.store.store import Store
 from teamlore.tasks import task_views
-from teamlore.tasks.story import slug
+from teamlore.tasks.story import Remark, slug
 from teamlore.text.plain import count, decode
 from teamlore.transfer import record_transfer
 from teamlore.transfer.memories import detect, memory_import
@@ -37,6 +37,17 @@ class _Files(NamedTuple):
     plans: list[Incoming]
 
 
+class Reading(NamedTuple):
+    """What came of one file."""
+
+    file: str
+    items: int
+    remarks: Sequence[Remark] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {"file": self.file, "read": self.items, "not_kept": [each._asdict() for each in self.remarks]}
+
+
 def import_files(
     store: Store,
     files: Sequence[str],
@@ -46,6 +57,7 @@ def import_files(
     trust_checks: bool = False,
     dry_run: bool = False,
     warn: Warn = lambda _: None,
+    on_read: Callable[[Reading], None] = lambda _: None,
 ) -> list[Record]:
     """`files` may name folders. `warn` is told of each secret that is masked, and each file that is left out.
 
@@ -58,7 +70,10 @@ def import_files(
     spoken, exported, sources, planned = _sorted(store, files, plan, warn)
     if host_memory:
         sources += _of_hosts(store, warn)
-    given = [line for name, data in exported.items() for line in record_transfer.read_lines(store, name, data)]
+    lines = {name: record_transfer.read_lines(store, name, data) for name, data in exported.items()}
+    given = [line for each in lines.values() for line in each]
+    readings = [Reading(name, len(each)) for name, each in lines.items()]
+    readings += [Reading(each.name, len(each.entries)) for each in sources]
     # A file that is refused stops the import before any other is saved.
     if len(spoken) > 1 or given or sources or planned:
         for path in spoken:
@@ -72,6 +87,10 @@ def import_files(
             records = [task for each in staged for task in each.tasks] + [each.record for each in ready]
         else:
             records = plan_import.save(store, staged) + record_transfer.save(store, ready)
+    for each, made in zip(planned, staged, strict=True):
+        readings.append(Reading(each.file, len(each.plan.stories) + len(each.plan.groups), made.remarks))
+    for reading in readings:
+        on_read(reading)
     if planned and not dry_run:
         task_views.write_progress(store)
     sessions = (past.import_file(store, path, dry_run=dry_run) for path in spoken)

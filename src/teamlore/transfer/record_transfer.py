@@ -196,11 +196,21 @@ def _prepared(store: Store, record: Record, blank: Record) -> tuple[Record, byte
     # A person who imports a decision says it in their own name, as with `decide`.
     record = record._replace(status=record.status or ("accepted" if record.kind == "decision" else unsigned))
     if record.status in ("accepted", "answered") and not record.accepted:
-        as_saved, _ = writes.prepare(store, record)
-        # It was settled on its own date, and only arrives today.
-        settled = min(as_saved.created or blank.created, blank.created)
-        record = record._replace(accepted=signing.stamp_for(as_saved, blank.author)._replace(at=settled))
+        return _signed(store, record, blank)
     return writes.prepare(store, record)
+
+
+def _signed(store: Store, record: Record, blank: Record) -> tuple[Record, bytes]:
+    """The stamp covers the record as it reads back, which nearly always is as it was given."""
+
+    def stamped(like: Record) -> tuple[Record, bytes]:
+        # It was settled on its own date, and only arrives today.
+        settled = min(like.created or blank.created, blank.created)
+        stamp = signing.stamp_for(like, blank.author)._replace(at=settled)
+        return writes.prepare(store, record._replace(accepted=stamp))
+
+    saved, data = stamped(record)
+    return stamped(saved) if saved.edited or saved.status != record.status else (saved, data)
 
 
 def _task(store: Store, task: Record, person: str) -> Record:

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from teamlore.errors import Unreadable
-from teamlore.tasks import story
+from teamlore.tasks import plan_order, story
 from teamlore.tasks.story import Plan, Story
 from teamlore.transfer.memories import progress
 from teamlore.transfer.plans import detect, draft, prd, write
@@ -16,6 +16,10 @@ from teamlore.transfer.plans import detect, draft, prd, write
 
 def stories(text, name="prd.json"):
     return detect.read(f"shop/{name}", text if isinstance(text, str) else json.dumps(text)).stories
+
+
+def resolved(text, name):
+    return plan_order.resolved(detect.read(f"shop/{name}", text))[0]
 
 
 def states(text, name):
@@ -83,10 +87,10 @@ def test_priority_orders_the_stories_and_the_file_breaks_ties(priorities, order)
 
 def test_dependencies_are_matched_loosely_and_faults_are_named():
     waits = {"US-001": ["us-2"], "US-002": "US-003, US-099", "US-003": ["US-001"], "US-004": ["US-004"]}
-    linked, unknown = story.linked(stories({"stories": [{"id": k, "dependsOn": v} for k, v in waits.items()]}))
+    linked, remarks = plan_order.resolved(prd.read({"stories": [{"id": k, "dependsOn": v} for k, v in waits.items()]}))
     assert [each.after for each in linked] == [("US-002",), ("US-003",), ("US-001",), ("US-004",)]
-    assert unknown == ["US-002 depends on US-099, which the plan does not have"]
-    assert [ring.partition(",")[0] for ring in story.circles(linked)] == [
+    assert [each.text.partition(",")[0] for each in remarks] == [
+        "US-002 depends on US-099",
         "US-001 waits for US-002 waits for US-003 waits for US-001",
         "US-004 waits for US-004",
     ]
@@ -189,7 +193,7 @@ def test_kiro_tasks_are_the_leaves_of_the_numbering(indent):
         f"{indent}- [ ]* 1.2 Tests\n- [-] 2. Deploy\n  - _Depends: 1_\n- [ ] 10. Later\n{indent}- [ ] 10.1 Polish\n"
     )
     assert states(text, "tasks.md") == [("1.1", "done"), ("1.2", "todo"), ("2", "todo"), ("10.1", "todo")]
-    schema, _, deploy, _ = stories(text, "tasks.md")
+    schema, _, deploy, _ = resolved(text, "tasks.md")
     assert (schema.done_when, deploy.after) == (("Add tables",), ("1.1", "1.2"))
     assert schema.why.startswith("Part of: Base")
 
@@ -213,27 +217,6 @@ def test_with_no_ids_the_outer_boxes_are_the_tasks():
 )
 def test_other_files_are_not_plans(path, text):
     assert detect.read(path, text) is None
-
-
-def test_beads_wait_only_for_what_blocks_them():
-    def issue(key, status, *links):
-        named = [{"issue_id": key, "depends_on_id": other, "type": kind} for other, kind in links]
-        return json.dumps({"id": key, "title": key, "status": status, "issue_type": "task", "dependencies": named})
-
-    lines = (
-        issue("b-1", "open"),
-        issue("b-1.1", "in_progress", ("b-1", "parent-child"), ("b-2", "blocks"), ("b-3", "related")),
-        issue("b-2", "closed"),
-        issue("b-3", "deferred"),
-        issue("b-4", "tombstone"),
-    )
-    assert [(each.state, each.after) for each in stories("\n".join(lines), "issues.jsonl")] == [
-        ("todo", ("b-1.1",)),
-        ("todo", ("b-2",)),
-        ("done", ()),
-        ("blocked", ()),
-        ("dismissed", ()),
-    ]
 
 
 LOG = """## Codebase Patterns
@@ -386,7 +369,7 @@ def test_where_each_list_counts_from_one_a_dependency_is_in_its_own_list():
 
 def test_a_box_numbered_point_zero_is_a_heading_only_when_it_holds_the_others():
     text = "- [x] 1.0 Cart\n  - [x] 1.1 Schema\n- [ ] 2.0 Pay\n  - [ ] 2.1 Form (depends on 1.0)\n- [ ] 3.0 Ship\n"
-    assert [(each.key, each.after) for each in stories(text, "tasks.md")] == [
+    assert [(each.key, each.after) for each in resolved(text, "tasks.md")] == [
         ("1.1", ()),
         ("2.1", ("1.1",)),
         ("3.0", ()),

@@ -4,7 +4,7 @@ import click
 
 from teamlore import hosts
 from teamlore.cli.common import dry_run_option, examples, json_option, open_store
-from teamlore.cli.output import hint, print_row, print_rows, print_some, say, warn
+from teamlore.cli.output import hint, print_json, print_row, print_rows, print_some, say, warn
 from teamlore.conversations import past as conversations
 from teamlore.records import kinds
 from teamlore.records.record import Record
@@ -61,6 +61,7 @@ def export(private: bool, form: str, plan: str, as_json: bool) -> None:
 @click.option("--host-memory", is_flag=True, help=f"What {hosts.names_with('memory')} remembers of this repository.")
 @click.option("--plan", metavar="NAME", default="", help="Read the file as this plan, new or known.")
 @click.option("--trust-checks", is_flag=True, help="Take the check commands in a plan. They will be run in your shell.")
+@click.option("--report", is_flag=True, help="Print as JSON the records, and what each file held that was not kept.")
 @dry_run_option
 @json_option
 def import_files(
@@ -69,6 +70,7 @@ def import_files(
     host_memory: bool,
     plan: str,
     trust_checks: bool,
+    report: bool,
     dry_run: bool,
     as_json: bool,
 ) -> None:
@@ -86,9 +88,16 @@ def import_files(
     """
     if not (files or sessions or host_memory):
         raise click.UsageError("Name a file or folder to import, or give --host-memory or --sessions.")
-    store = open_store()
+    store, readings = open_store(), list[importing.Reading]()
     records = importing.import_files(
-        store, files, host_memory=host_memory, plan=plan, trust_checks=trust_checks, dry_run=dry_run, warn=warn
+        store,
+        files,
+        host_memory=host_memory,
+        plan=plan,
+        trust_checks=trust_checks,
+        dry_run=dry_run,
+        warn=warn,
+        on_read=readings.append,
     )
     _warn_of_unknown_keys(records)
     if sessions:
@@ -96,13 +105,25 @@ def import_files(
         records += past.records
         for problem in past.problems:
             warn(str(problem))
+    if report:
+        print_json({"records": [each.to_json() for each in records], "files": [each.to_json() for each in readings]})
+        return
     if as_json or not records:
         print_rows(records, as_json, "Nothing new to import.")
-        return
-    print_some(records, _LISTED, print_row, "and {:,} more")
-    say(f"{'Would import' if dry_run else 'Imported'} {count(len(records), 'record')}.")
-    if not dry_run:
-        _print_plans(records)
+    else:
+        print_some(records, _LISTED, print_row, "and {:,} more")
+        say(f"{'Would import' if dry_run else 'Imported'} {count(len(records), 'record')}.")
+        _print_plans([] if dry_run else records)
+    if readings and not as_json:
+        _print_readings(readings)
+
+
+def _print_readings(readings: list[importing.Reading]) -> None:
+    where = readings[0].file if len(readings) == 1 else count(len(readings), "file")
+    say(f"Read {count(sum(each.items for each in readings), 'item')} from {where}.")
+    for each in readings:
+        if names := ", ".join(dict.fromkeys(remark.item for remark in each.remarks)):
+            say(f"See the warnings about these in {each.file}: {names}")
 
 
 def _warn_of_unknown_keys(records: list[Record]) -> None:

@@ -3,11 +3,12 @@
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from teamlore.tasks.story import Story, paragraphs, state_of
+from teamlore.tasks.story import Story, keyed, paragraphs, state_of
 from teamlore.text.markdown import BULLET, Line
-from teamlore.transfer.plans import markdown
+from teamlore.transfer.plans import markdown, stages
 from teamlore.transfer.plans.markdown import KEY
 
 _TAGS = r"(?:(?:\[(?:P\d?|US-?\d+\w?)\]|\(P\))\s*)*"
@@ -34,9 +35,14 @@ class Item(NamedTuple):
         """The letters that its key starts with, `1` for a number, and nothing for no key."""
         return self.key and (re.split(r"[\W\d_]", self.key)[0] or "1")
 
+    @property
+    def parallel_in(self) -> str:
+        """The section within which it may run beside its neighbours, if it is marked `[P]`."""
+        return f"# {self.heading}" if "[P]" in self.words else ""
+
 
 def boxes(lines: Sequence[Line]) -> list[Item]:
-    """The boxes that are tasks. Where tasks have ids, a box without one is a criterion or part of a review."""
+    """The boxes that are tasks. Among spec-kit's ids, a box without one is a criterion or part of a review."""
     found = list(_items(lines))
     outer = [item for item in found if not item.nested]
     if any(re.match(r"(?:T|TASK)[-_]?\d{3}", item.key) for item in found):
@@ -45,48 +51,56 @@ def boxes(lines: Sequence[Line]) -> list[Item]:
     for families in (letters - {"FR", "NFR", "REQ", "SC", "US"} if letters & {"T", "TASK"} else (), ("1",), letters):
         named = [item for item in found if item.family in families]
         if named and 2 * len(named) >= len(_unreviewed(outer)):
-            return named
+            # OpenSpec counts every box, and people add tasks without numbering them.
+            plain = [item for item in outer if not item.key and not re.search(_REVIEW, item.heading)]
+            return sorted(named + plain) if families == ("1",) else named
     return [item._replace(key="", title=item.words) for item in _unreviewed(outer)]
 
 
-def read(lines: Sequence[Line], items: Sequence[Item]) -> tuple[list[Story], list[Line]]:
-    """The stories, and the lines that belong to none. `1` or `1.0` is only a heading where there is a `1.1`."""
-    stories, groups, taken, marks = [], dict[str, Story](), set[int](), _legend(lines)
-    parents = {item.key.rpartition(".")[0] for item in items if not item.key.endswith(".0")} - {""}
+def read(lines: Sequence[Line], items: Sequence[Item]) -> tuple[list[Story], list[Line], list[Story]]:
+    """The stories, the lines that belong to none, and the groups: `1` or `1.0`, where there is a `1.1`."""
+    stories, headings, groups = [], [], dict[str, Story]()
+    taken, marks = set[int](), _legend(lines)
+    stems = {item.key.rpartition(".")[0] for item in items if not item.key.endswith(".0")} - {""}
     # Kiro stars what is optional. One that the work has already gone past was left on purpose.
+    optional = {item.key for item in items if re.match(r"[^\]]*\]\*", lines[item.start].text)}
     reached = max((item.start for item in items if markdown.is_ticked(item.mark)), default=0)
-    for item, following in zip(items, [*(each.start for each in items[1:]), len(lines)], strict=False):
-        end = min(item.end, following)
-        story = _story(item, lines[item.start + 1 : end], marks)
+    ends = [min(item.end, following.start) for item, following in pairwise(items)] + [item.end for item in items[-1:]]
+    read = keyed(_story(item, lines[item.start + 1 : end], marks) for item, end in zip(items, ends, strict=True))
+    for item, end, story in zip(items, ends, read, strict=True):
         group = groups.get(item.key.rpartition(".")[0])
         is_passed = item.start < reached or (group and group.state == "done")
-        if is_passed and story.state == "todo" and re.match(r"[^\]]*\]\*", lines[item.start].text):
+        if is_passed and story.state == "todo" and item.key in optional:
             story = story._replace(priority=math.inf)
-        if group:
-            story = story._replace(after=story.after + group.after)
-        holds_more = item.key.endswith(".0") and following < item.end
-        if (stem := item.key.removesuffix(".0") if holds_more else item.key) in parents:
-            groups[stem] = groups[item.key] = story
-        else:
-            stories.append(story._replace(why=paragraphs(_part_of(group, item), story.why)))
-            taken.update(range(item.start, end))
-    return _after_leaves(stories, groups), [line for at, line in enumerate(lines) if at not in taken]
+        story = story._replace(parents=(group.key,) if group else ())
+        if (stem := item.key.removesuffix(".0") if end < item.end else item.key) in stems:
+            groups[stem] = story
+            if not _is_all_that_is_left(item, stem, items):
+                headings.append(story)
+                continue
+        stories.append(story._replace(why=paragraphs(_part_of(group, item), story.why)))
+        taken.update(range(item.start, end))
+    rest = [line for at, line in enumerate(lines) if at not in taken]
+    if not groups and _is_spec_kit(items):
+        return stages.of_spec_kit(stories, [item.parallel_in for item in items]), rest, []
+    return stages.of_kiro(stories, lines, optional), rest, headings
+
+
+def _is_all_that_is_left(group: Item, stem: str, items: Sequence[Item]) -> bool:
+    """An open box over ticked ones must be a task, or the plan would read as finished."""
+    inside = (item for item in items if item.key.startswith(f"{stem}.") and item != group)
+    return not markdown.is_ticked(group.mark) and all(markdown.is_ticked(item.mark) for item in inside)
+
+
+def _is_spec_kit(items: Sequence[Item]) -> bool:
+    has_order = any(item.parallel_in or re.match(r"(?i)\W*phase\b", item.heading) for item in items)
+    return has_order and all(re.match(r"T\d{3}", item.key) for item in items)
 
 
 def _part_of(group: Story | None, item: Item) -> str:
     if group:
         return f"Part of: {group.title}"
     return f"Part of: {item.heading}" if item.heading else ""
-
-
-def _after_leaves(stories: list[Story], groups: Mapping[str, Story]) -> list[Story]:
-    """A story that waits for a group waits for each story in it."""
-
-    def leaves(key: str) -> list[str]:
-        stem = key.removesuffix(".0")
-        return [each.key for each in stories if each.key.startswith(f"{stem}.")] if key in groups else [key]
-
-    return [each._replace(after=tuple(leaf for key in each.after for leaf in leaves(key))) for each in stories]
 
 
 def _legend(lines: Sequence[Line]) -> dict[str, str]:
@@ -149,14 +163,21 @@ def _story(item: Item, lines: Sequence[Line], marks: Mapping[str, str]) -> Story
     ):
         title, lines = f"{title} {markdown.bare(lines[0].text)}", lines[1:]
     after = re.search(_INLINE_AFTER, title)
+    is_known = markdown.is_ticked(item.mark) or item.mark in ("", *marks)
+    is_done = markdown.is_ticked(item.mark) and all(
+        markdown.is_ticked(box[0]) for box in map(markdown.box, lines) if box
+    )
     story = Story(
         key=item.key,
         title=title,
-        state="done" if markdown.is_ticked(item.mark) else marks.get(item.mark, "todo"),
+        state="done" if is_done else marks.get(item.mark, "todo"),
+        unknown="" if is_known else f"the mark `[{item.mark}]`",
         after=markdown.dependencies(after[1]) if after else (),
         paths=tuple(dict.fromkeys(re.findall(_PATH, title))),
     )
     story = markdown.described(story, lines)
+    if story.state == "done" and not is_done:  # The box decides, whatever a `Status:` line under it says.
+        story = story._replace(state="todo")
     if story.done_when:
         return story
     # With nothing called a criterion, a flat list of steps says what must be done.

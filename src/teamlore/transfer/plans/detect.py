@@ -2,13 +2,15 @@
 
 import json
 import re
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from teamlore.errors import Unreadable
-from teamlore.tasks.story import Plan, Story, keyed
+from teamlore.tasks.story import Plan, Remark, Story, keyed
 from teamlore.text import jsonc
 from teamlore.text.markdown import Line
+from teamlore.text.plain import one_line
 from teamlore.transfer import json_lines
 from teamlore.transfer.memories import detect as memories
 from teamlore.transfer.memories import progress
@@ -19,6 +21,12 @@ _TASKS = r"(?i)(?<![a-z])(?:tasks|task.?list|plan|backlog)(?![a-z])"
 # What comes along when an answer or a terminal is pasted: a sentence, a fence, the file's own path.
 _PASTED = r"\s*(?!/[/*])[^\s{\[].*\n(?:.*\n){0,4}?(?=[{\[])"
 _COMMON_NAMES = r"(?i)(?<![a-z])(?:prd|tasks?|implementation|plan|list|product requirements document|md|json)(?![a-z])"
+
+
+class _Found(NamedTuple):
+    stories: list[Story]
+    rest: list[Line]  # The lines that belong to no story.
+    groups: Sequence[Story] = ()
 
 
 def read(path: str, text: str, *, sure: bool = False) -> Plan | None:
@@ -71,18 +79,28 @@ def _from_markdown(name: str, text: str, sure: bool) -> Plan | None:
     title = next((markdown.bare(line.heading[1]) for line in lines if line.heading[0] == 1), "")
     is_prd = bool(re.search(_PRD, name) or re.match(_PRD, title) or title.lower().startswith("feature specification"))
     is_list = sure or bool(re.search(_TASKS, name) or re.match(r"(?i)tasks\b|implementation plan", title))
-    stories, rest = _headed_or_boxed(lines, is_prd=is_prd, is_list=is_list)
+    stories, rest, groups = _headed_or_boxed(lines, is_prd=is_prd, is_list=is_list)
     if not stories and (is_prd or is_list):
-        stories, rest = _without_boxes(lines, sure=sure, is_tasks=bool(re.match(r"(?i)tasks[.-]", name)))
+        stories, rest, groups = _without_boxes(lines, sure=sure, is_tasks=bool(re.match(r"(?i)tasks[.-]", name)))
     if not stories and not (sure or re.match(r"(?i)(?:prd|tasks)[.-]", name)):
         return None
     spec = markdown.joined(
         [line for line in rest if not (line.heading[0] == 1 and markdown.bare(line.heading[1]) == title)]
     )
-    return Plan("", title, spec, keyed(stories))
+    return Plan("", title, spec, keyed(stories), groups=groups, remarks=list(_passed_over(lines, rest, groups)))
 
 
-def _headed_or_boxed(lines: list[Line], *, is_prd: bool, is_list: bool) -> tuple[list[Story], list[Line]]:
+def _passed_over(lines: list[Line], rest: list[Line], groups: Sequence[Story]) -> Iterator[Remark]:
+    """Each open box that is no part of a task. One in a code block counts, since a stray fence can swallow tasks."""
+    loose, keys = {line.number for line in rest}, {group.key for group in groups}
+    headings = {lines[item.start].number for item in checklist.boxes(lines) if item.key in keys}
+    for line in (each for each in lines if each.is_code or each.number in loose):
+        if line.number not in headings and markdown.is_open_box(line.text):
+            place = f"line {line.number}"
+            yield Remark(place, f"{place} is an open box that is not read as a task: {one_line(line.text, 80)}")
+
+
+def _headed_or_boxed(lines: list[Line], *, is_prd: bool, is_list: bool) -> _Found:
     """Boxes are the criteria of the story above them, unless they are tasks themselves."""
     stories, rest = headings.read(lines, sure=is_prd or is_list)
     items = checklist.boxes(lines)
@@ -91,20 +109,20 @@ def _headed_or_boxed(lines: list[Line], *, is_prd: bool, is_list: bool) -> tuple
     under_stories = any(story.key.startswith("US") for story in stories) and "T" not in families
     are_tasks = is_list or (is_prd and "US" in families)
     if (has_ids and not under_stories) or (are_tasks and not stories):
-        return checklist.read(lines, items)
-    return stories, rest
+        return _Found(*checklist.read(lines, items))
+    return _Found(stories, rest)
 
 
-def _without_boxes(lines: list[Line], *, sure: bool, is_tasks: bool) -> tuple[list[Story], list[Line]]:
+def _without_boxes(lines: list[Line], *, sure: bool, is_tasks: bool) -> _Found:
     """A PRD has numbered sections and lists too, so those are tasks only in a file that is said to hold tasks."""
     if (found := unboxed.table(lines))[0]:
-        return found
+        return _Found(*found)
     boxed = unboxed.boxed(lines)
     items = checklist.boxes(boxed)
     named = [item for item in items if item.family in ("US", "T", "TASK")]
     if not named and (sure or is_tasks) and (found := headings.numbered(lines))[0]:
-        return found
+        return _Found(*found)
     is_list = sure or (is_tasks and unboxed.is_only_a_list(lines))
-    stories, rest = checklist.read(boxed, named or (items if is_list else []))
+    stories, rest, groups = checklist.read(boxed, named or (items if is_list else []))
     left = {line.number for line in rest}
-    return stories, [line for line in lines if line.number in left]
+    return _Found(stories, [line for line in lines if line.number in left], groups)

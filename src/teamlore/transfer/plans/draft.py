@@ -1,7 +1,7 @@
 """Read and check the plan that an agent has drafted."""
 
 from teamlore.errors import Unreadable
-from teamlore.tasks import story
+from teamlore.tasks import plan_order
 from teamlore.tasks.story import Plan
 from teamlore.text.json_output import last_object
 from teamlore.transfer.plans import fields, prd
@@ -16,8 +16,9 @@ def read(answer: str) -> Plan:
         raise Unreadable('it holds no complete JSON object with "tasks"')
     plan = prd.read(document)
     given = [fields.text(row, fields.ID) or name for name, row in prd.rows(document)]
-    stories, faults = story.linked([each._replace(state="todo") for each in plan.stories])
-    faults += story.circles(stories)
+    opened = [each._replace(state="todo", unknown="") for each in plan.stories]
+    stories, remarks = plan_order.resolved(plan._replace(stories=opened))
+    faults = [each.text.removesuffix("; that is ignored") for each in remarks]
     faults += [f"the id {key} is used twice" for key in dict.fromkeys(given) if key and given.count(key) > 1]
     faults += [f"{each.key} has no title" for each in stories if each.title == each.key]
     if not 0 < len(stories) <= MOST_TASKS:
@@ -26,4 +27,4 @@ def read(answer: str) -> Plan:
         faults.append('it has no "specification"')
     if faults:
         raise Unreadable("; ".join(faults))
-    return plan._replace(stories=stories, document=None)
+    return plan._replace(stories=opened, document=None)

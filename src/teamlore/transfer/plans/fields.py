@@ -19,6 +19,7 @@ CHECKS = (
     "verificationcommands", "validationcommand", "validationcommands", "qualitygates", "qualitychecks",
 )  # fmt: skip
 PATHS = ("files", "file", "paths", "testfiles", "filestomodify", "filestocreate", "targetfiles", "affectedfiles")
+PARENT = ("parent", "parentid")
 PASSES = ("passes", "passed", "pass", "done", "completed", "complete")
 STATUS = ("status", "state")
 ISSUE = ("issue", "issueurl", "githubissue", "externalref", "ticket")

@@ -83,11 +83,13 @@ def _story(match: re.Match[str], lines: Sequence[Line]) -> Story:
     title = match["title"]
     priority = re.search(_PRIORITY, title)
     boxes = [markdown.is_ticked(box[0]) for box in map(markdown.box, lines) if box]
-    is_done = bool(re.search(DONE, f"{match['lead']} {title}")) or (bool(boxes) and all(boxes))
     story = Story(
         key=match["key"],
         title=re.sub(f"{DONE}|{_PRIORITY}", "", title).strip(),
-        state="done" if is_done else "todo",
+        state="done" if re.search(DONE, f"{match['lead']} {title}") else "todo",
         priority=priority_of(priority[1] or priority[2]) if priority else None,
     )
-    return markdown.described(story, lines)
+    story = markdown.described(story, lines)
+    # Its boxes speak only where its status does not.
+    is_ticked = boxes and all(boxes) and story.state == "todo" and not any(map(markdown.is_status, lines))
+    return story._replace(state="done") if is_ticked else story

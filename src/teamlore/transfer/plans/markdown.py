@@ -4,26 +4,44 @@ import re
 import textwrap
 from collections.abc import Sequence
 
-from teamlore.tasks.story import Story, priority_of, state_of
+from teamlore.tasks.story import Story, priority_of, with_status
 from teamlore.text.markdown import BULLET, Line
 from teamlore.text.plain import one_line
 from teamlore.transfer.memories.outline import body_lines
 
 KEY = r"(?:[A-Za-z]{1,12}[-_]){0,3}[A-Za-z]{0,4}\d+[a-z]?(?:[.-]\d+[a-z]?)*"
 DONE = r" ?(?:✅|✔️?|\[[xX]\]|[(\[](?i:done|completed?)[)\]]|[—–-] (?:DONE|COMPLETED?)$)"
-_BOX = re.compile(rf"\s*(?:{BULLET})\[(.?)\](?!\()\*?\s*(\S.*)")
+_BOX = re.compile(rf"\s*(?:{BULLET}|[-*])\[([^\[\]]{{0,12}})\](?!\()\*?\s*(\S.*)")
+_RANGE = rf"\s*({KEY})(?:\s*(?:[–—-]|\.\.+|to|through)\s*({KEY}))?"
 _LABEL = re.compile(rf"\s*(?:{BULLET}|(#+\s+))?[*_]*([A-Za-z][A-Za-z' -]{{1,40}}?)[*_]*\s*(?:([:：])[*_]*\s*(.*)|$)")
 _CRITERIA = (
     r"(?:acceptance|success)(?: criteria| scenarios| tests?)?|criteria|done when|definition of done|ac|.*verif\w+"
 )
 _AFTER = r"depends(?: on)?|dependenc(?:y|ies)|blocked by"
+_STATUS = ("status", "passes")
 _CHECKS = r"checks?|(?:test|verify|verification|validation) commands?"
 
 
 def box(line: Line) -> tuple[str, str] | None:
-    """A checkbox's mark and words."""
-    found = None if line.is_code else _BOX.match(line.text)
-    return (found[1], found[2]) if found and found[1] in " xX-~/!>✓✔✅" else None
+    """A checkbox's mark and words. Letters in brackets are a tag or a reference, unless a task's id follows them."""
+    return None if line.is_code else _box(line.text)
+
+
+def _box(text: str) -> tuple[str, str] | None:
+    if not (found := _BOX.match(text)):
+        return None
+    mark = found[1].strip().removesuffix("\ufe0f")
+    is_sign = len(mark) <= 2 and not re.search(r"[^\WxX]", mark)
+    return (mark, found[2]) if is_sign or re.match(r"\**(?:T\d{3}|\d+\.\d*)\W", found[2]) else None
+
+
+def is_open_box(text: str) -> bool:
+    return bool((found := _box(text)) and not is_ticked(found[0]))
+
+
+def is_status(line: Line) -> bool:
+    name, value, _ = _label(line)
+    return name in _STATUS and bool(value)
 
 
 def lines_of(text: str) -> list[Line]:
@@ -56,7 +74,8 @@ def joined(lines: Sequence[Line]) -> str:
 def dependencies(text: str) -> tuple[str, ...]:
     """The keys in "T001, T002 (the schema)". Prose such as "None; needs Python 3.12" names none."""
     text = re.sub(r"\([^()]*\)|\b(?:user stor(?:y|ies)|stor(?:y|ies)|tasks?|and)\b|[`*\[\]#]", " ", text, flags=re.I)
-    return tuple(found[1] for part in re.split(r"[,;&+]|\s{2,}", text) if (found := re.match(rf"\s*({KEY})", part)))
+    named = (re.match(_RANGE, part) for part in re.split(r"[,;&+]|\s{2,}", text))
+    return tuple("..".join(filter(None, found.groups())) for found in named if found)
 
 
 def described(story: Story, lines: Sequence[Line]) -> Story:
@@ -109,9 +128,8 @@ def _with_field(story: Story, name: str, value: str) -> Story | None:
         return story._replace(after=story.after + keys)
     if name == "priority":
         return story._replace(priority=priority_of(value))
-    if name in ("status", "passes"):
-        state = "done" if re.match(r"\[[xX]\]", value) else state_of(value)
-        return story._replace(state=state if story.state == "todo" else story.state)
+    if name in _STATUS:
+        return with_status(story, value.removeprefix("[ ]").strip()) if story.state == "todo" else story
     if name in ("file", "files") and re.fullmatch(r"(?:`[^`\s]+`[,\s]*)+", value):
         return story._replace(paths=tuple(dict.fromkeys((*story.paths, *re.findall(r"`([^`]+)`", value)))))
     if re.fullmatch(_CHECKS, name) and re.fullmatch(r"(?:`[^`]+`[,\s]*)+", value):

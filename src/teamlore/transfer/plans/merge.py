@@ -83,6 +83,7 @@ def from_story(store: Store, blank: Record, name: str, story: Story, ids: Mappin
     task = task._replace(id=ids[story.key], created=story.created or task.created)
     task, _ = writes.prepare(store, task)
     marks = {"text": _fingerprint(task), "state": story.state, "checks": " ".join(map(_short, task.checks))}
+    marks["why"] = story.reason
     return _with(task._replace(extra={"rank": place, **task.extra}), imported=_filled(marks))
 
 
@@ -117,6 +118,7 @@ def _updated(store: Store, old: Record, fresh: Record, *, reworded: bool, with_c
     before = was.get("state", "todo")
     status = _status(old, before, now["state"]) if now["state"] != before or adopted else old.status
     task, marks, remark = _with(old, key=fresh.key, rank=fresh.rank), {**was, "state": now["state"]}, ""
+    marks["why"] = now.get("why", "")
     if adopted or (reworded and not {old.status, status} <= set(FINISHED)):
         task, marks["text"] = _reworded(task, fresh), now["text"]
         if was and _fingerprint(old) not in (was.get("text"), now["text"]):
@@ -171,7 +173,7 @@ def _status(old: Record, before: str, state: str) -> str:
 def _moved(task: Record, status: str) -> Record:
     if status == task.status:
         return task
-    why = "" if status in ("todo", "done") else "the imported plan says so"
+    why = "" if status in ("todo", "done") else plans.imported(task).get("why", "the imported plan says so")
     return _with(task._replace(status=status), moved=_filled({"by": "import", "at": clock.stamp(), "why": why}))
 
 

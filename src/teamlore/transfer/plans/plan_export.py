@@ -9,7 +9,7 @@ from teamlore.records import body as markdown
 from teamlore.records.record import Record
 from teamlore.records.stamp import normalise
 from teamlore.store.store import Store
-from teamlore.tasks import plans, story
+from teamlore.tasks import plan_order, plans
 from teamlore.tasks.plans import Held
 from teamlore.tasks.story import Plan, Story
 from teamlore.transfer.plans import prd, write
@@ -26,7 +26,7 @@ def export_prd(store: Store, name: str = "") -> Any:
         title, text = (plan.spec.title, plan.spec.body) if plan.spec else ("", "")
         document = write.blank(Plan(plan.name or "tasks", title, "" if text == title else text, []))
     try:
-        before = {each.key: each for each in story.linked(prd.read(document).stories)[0]}
+        before = {each.key: each for each in plan_order.resolved(prd.read(document))[0]}
     except Unreadable as error:
         raise LoreError(f"The copy of {plan.name} in .lore/plans is damaged: {error}. Import it again.") from None
     # A story that its file has dropped stays dropped, and one that was renumbered has left its key to another.
@@ -71,7 +71,7 @@ def _story(task: Record, keys: Mapping[str, str], before: Story | None) -> Story
         done_when=task.done_when,
         checks=task.checks,
         after=tuple(keys[each] for each in task.after if each in keys),
-        state=before.state if before and task.status == "proposed" else state,
+        state=before.state if before and task.status in ("proposed", before.state) else state,
     )
 
 

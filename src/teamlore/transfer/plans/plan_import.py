@@ -12,9 +12,9 @@ from teamlore.records.record import FINISHED, Record
 from teamlore.store import writes
 from teamlore.store.store import Store
 from teamlore.system import git
-from teamlore.tasks import plans, rank_keys, story
+from teamlore.tasks import plan_order, plans, rank_keys, story
 from teamlore.tasks.plans import Held
-from teamlore.tasks.story import Plan, Story
+from teamlore.tasks.story import Plan, Remark, Story
 from teamlore.text import secrets
 from teamlore.text.ids import derived_id
 from teamlore.text.limits import RECORD_BYTES, head
@@ -22,7 +22,6 @@ from teamlore.text.plain import count, one_line, visible
 from teamlore.transfer.memories.memory_import import Warn
 from teamlore.transfer.plans import merge, plan_export
 
-_NAMED = 5
 _IMPORT = "import"
 
 
@@ -42,6 +41,7 @@ class Staged(NamedTuple):
     held: Held  # As it will be.
     changes: list[Change]
     document: Any
+    remarks: Sequence[Remark] = ()
 
     @property
     def tasks(self) -> list[Record]:
@@ -60,11 +60,14 @@ def stage(store: Store, incoming: Sequence[Incoming], *, with_checks: bool, warn
                 f"{each.file} is a second version of the plan {name}. Import one at a time, the latest last."
             )
         if not with_checks and _is_own_export(store, known, name, plan):
-            staged.append(Staged(known.get(name, Held(name, None, [])), [], None))
+            staged.append(Staged(known.get(name, Held(name, None, [])), [], None, _resolved(plan, None)[1]))
             continue
         made = _staged(store, each._replace(plan=plan, name=name), known, with_checks, warn)
         staged.append(made if store.actor.agent else made._replace(changes=list(map(_as_any_clone, made.changes))))
         known[name] = staged[-1].held
+    for each, made in zip(incoming, staged, strict=True):
+        for remark in made.remarks:
+            warn(f"{each.file}: {remark.text.removesuffix('.')}.")
     inputs.tell_of_unmet(store, (glob for each in staged for task in each.tasks for glob in task.paths))
     return staged
 
@@ -101,13 +104,13 @@ def write(store: Store, changes: Sequence[Change]) -> list[Record]:
 
 def _staged(store: Store, given: Incoming, known: Mapping[str, Held], with_checks: bool, warn: Warn) -> Staged:
     before, loose = (known.get(name, Held(name, None, [])) for name in (given.name, ""))
-    stories, unknown = story.linked(story.in_order(given.plan.stories))
+    stories, remarks = _resolved(given.plan, before)
     ids = merge.ids_of(given.name, stories, before.tasks, loose.tasks)
     old, order = {task.id: task for task in (*before.tasks, *loose.tasks)}, [ids[each.key] for each in stories]
     may_change = not store.actor.agent or before.is_proposed
     ranks = merge.ranks_of(order, before if may_change else Held("", None, []), _last_rank(known))
     blank = _blank(store, "task", "proposed")
-    changes, remarks = [], [f"{fault}; that is ignored" for fault in unknown] + story.circles(stories)
+    changes = []
     for each in stories:
         taken = each if with_checks else each._replace(checks=())
         try:
@@ -117,9 +120,8 @@ def _staged(store: Store, given: Incoming, known: Mapping[str, Held], with_check
                 changes.append(_change(store, old.get(fresh.id), task))
         except LoreError as error:
             raise LoreError(f"{given.file}: story {each.key}: {error} Nothing was imported.") from None
-        remarks.append(remark)
-    for remark in filter(None, (*remarks, _dropped(before, set(order)))):
-        warn(f"{given.file}: {remark.removesuffix('.')}.")
+        remarks += [Remark(each.key, remark)] if remark else []
+    remarks += _dropped(before, set(order))
     now = {task.id: task for task in (*before.tasks, *(change.new for change in changes)) if task.plan}
     _show_untaken(given, stories, {key: now.get(each) for key, each in ids.items()}, warn)
     spec = _spec(store, given, before, order) if may_change else None
@@ -127,7 +129,17 @@ def _staged(store: Store, given: Incoming, known: Mapping[str, Held], with_check
     if spec:
         changes.append(Change(before.spec, spec))
     after = Held(given.name, spec or before.spec, list(now.values()))
-    return Staged(after, changes, given.plan.document if may_change else None)
+    return Staged(after, changes, given.plan.document if may_change else None, remarks)
+
+
+def _resolved(plan: Plan, before: Held | None) -> tuple[list[Story], list[Remark]]:
+    stories, remarks = plan_order.resolved(plan, {task.key for task in before.tasks} if before else ())
+    dismissed = {each.key for each in stories if each.state == "dismissed"}
+    for each in stories:
+        ends = ", ".join(key for key in each.after if key in dismissed) if each.state == "todo" else ""
+        if reason := each.reason or (ends and f"it depends on {ends}, which is dismissed"):
+            remarks.append(Remark(each.key, f"{each.key} waits in the inbox, since {reason}"))
+    return stories, remarks
 
 
 def _last_rank(known: Mapping[str, Held]) -> str:
@@ -169,10 +181,9 @@ def _as_any_clone(change: Change) -> Change:
     return Change(old, new if old else new._replace(author=_IMPORT))
 
 
-def _dropped(before: Held, ids: set[str]) -> str:
+def _dropped(before: Held, ids: set[str]) -> list[Remark]:
     left = [task.key for task in before.tasks if task.is_live and task.id not in ids and plans.imported(task)]
-    listed = ", ".join(left[:_NAMED]) + " and more" * (len(left) > _NAMED)
-    return listed and f"it no longer has {listed}, which `teamlore task dismiss` would drop here too"
+    return [Remark(key, f"it no longer has {key}, which `teamlore task dismiss` would drop here too") for key in left]
 
 
 def _blank(store: Store, kind: str, status: str) -> Record:
@@ -238,6 +249,6 @@ def masked(value: Any, key: str = "") -> Any:
         return secrets.mask(f"{key}: {plain}").removeprefix(f"{key}: ")
     if isinstance(value, dict):
         return {name: masked(each, name) for name, each in value.items()}
-    if isinstance(value, Plan | Story):
+    if isinstance(value, Plan | Story | Remark):
         return type(value)(*map(masked, value))
     return type(value)(map(masked, value)) if isinstance(value, list | tuple) else value

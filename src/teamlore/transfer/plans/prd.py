@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 from teamlore.errors import Unreadable
-from teamlore.tasks.story import Plan, Story, keyed, paragraphs, priority_of, section, state_of
+from teamlore.tasks.story import Plan, Remark, Story, keyed, paragraphs, priority_of, section, state_of, with_status
 from teamlore.text.plain import one_line
-from teamlore.transfer.plans import fields
+from teamlore.transfer.plans import fields, task_master
 from teamlore.transfer.plans.fields import first, items, scalar, spelled, text
 
 Row = dict[str, Any]
@@ -40,7 +39,7 @@ def recognises(document: Any, *, sure: bool = False) -> bool:
 def read(document: Any) -> Plan:
     top = document if isinstance(document, dict) else {}
     gates = _commands(top)
-    stories = [story(row, name) for name, row in rows(document)]
+    stories, groups, remarks = _items(document)
     project = text(top, fields.PROJECT) or next(
         (
             text(each, fields.PROJECT)
@@ -59,8 +58,10 @@ def read(document: Any) -> Plan:
         name=project if branch.lower() in ("", *_TRUNKS) else branch,
         title=project,
         spec=paragraphs(*(scalar(top[key]) for key in leads), _details(others, used)),
-        stories=[each._replace(checks=tuple(dict.fromkeys(each.checks + gates))) for each in _apart(document, stories)],
+        stories=[each._replace(checks=tuple(dict.fromkeys(each.checks + gates))) for each in stories],
         document=document,
+        groups=groups,
+        remarks=remarks,
     )
 
 
@@ -96,7 +97,7 @@ def story(row: Row, name: str = "") -> Story:
     used |= {*spelled(row, fields.AFTER + fields.CHECKS + fields.PASSES + fields.STATUS)}
     used |= {*spelled(row, fields.PATHS)} if all(re.fullmatch(r"\S+", path) for path in paths) else set()
     commands = (command for each in (*criteria, row) if isinstance(each, dict) for command in _commands(each))
-    return Story(
+    found = Story(
         key=text(row, fields.ID) or name,
         title=text(row, fields.TITLE),
         why=text(row, fields.WHY),
@@ -105,10 +106,11 @@ def story(row: Row, name: str = "") -> Story:
         checks=tuple(dict.fromkeys(commands)),
         after=tuple(name for each in _all(row, fields.AFTER) for name in _dependencies(each)),
         paths=tuple(dict.fromkeys(path for path in paths if re.fullmatch(r"\S+", path))),
-        state=_state(row),
         priority=priority_of(scalar(first(row, ("priority",)))),
         issue=text(row, fields.ISSUE),
+        parents=tuple(_dependencies(first(row, fields.PARENT))),
     )
+    return _with_state(found, row)
 
 
 def criterion(value: Any) -> str:
@@ -118,26 +120,77 @@ def criterion(value: Any) -> str:
     return one_line(re.sub(r"^(?:[-*] +)?(?:\[[ xX]\] +)?", "", scalar(value)))
 
 
-def _apart(document: Any, stories: list[Story]) -> Iterator[Story]:
-    """With keys of their own. Where each list counts from 1 again, a dependency means the story in its own list."""
-    pairs = zip(stories, keyed(stories), strict=True)
+def _items(document: Any) -> tuple[list[Story], list[Story], list[Remark]]:
+    """The stories, the phases or epics around them, and what is neither.
+
+    Where each list counts from 1 again, a dependency means the story in its own list.
+    """
+    named = list(rows(document))
+    plain = [story(row, name) for name, row in named]
+    unique, stories, outline = keyed(plain), list[Story](), _Outline(document)
     for held in lists(document):
-        own = list(islice(pairs, len(held)))
-        keys = {before.key: now.key for before, now in reversed(own)}
-        yield from (each._replace(after=tuple(keys.get(key, key) for key in each.after)) for _, each in own)
+        span = slice(len(stories), len(stories) + len(held))
+        own, own_rows = plain[span], [row for _, row in named[span]]
+        own = list(task_master.amended(own, own_rows)) if task_master.recognises(own_rows) else own
+        keys = {before.key: now.key for before, now in reversed(list(zip(own, unique[span], strict=True)))}
+        blocks = [(each.key, name) for each, row in zip(own, own_rows, strict=True) for name in _blocked_by(row)]
+        for each, now in zip(own, unique[span], strict=True):
+            blocking = (key for key, blocked in blocks if blocked == each.key)
+            after = tuple(keys.get(key, key) for key in (*each.after, *blocking))
+            parents = (*(keys.get(key, key) for key in each.parents), *outline.parents[id(held)])
+            stories.append(each._replace(key=now.key, title=now.title, why=now.why, after=after, parents=parents))
+    return stories, outline.groups(), outline.remarks
 
 
-def _state(row: Row) -> str:
+def _blocked_by(row: Row) -> list[str]:
+    return [name for each in items(row.get("blocks")) for name in _dependencies(each)]
+
+
+class _Outline:
+    """What a document has around its lists of stories."""
+
+    def __init__(self, document: Any) -> None:
+        self._held = {id(each) for each in lists(document)}
+        self._groups: list[Story] = []
+        self.parents: dict[int, tuple[str, ...]] = {}  # By a list's identity.
+        self.remarks: list[Remark] = []
+        self._walk(document, ())
+
+    def groups(self) -> list[Story]:
+        """A phase that depends on 1 means phase 1, and not story 1."""
+        keys = {each.title: each.key for each in self._groups}
+        return [each._replace(after=tuple(keys.get(key, key) for key in each.after)) for each in self._groups]
+
+    def _walk(self, node: Any, parents: tuple[str, ...]) -> None:
+        if id(node) in self._held:
+            self.parents[id(node)] = parents
+            return
+        for key, value in node.items() if isinstance(node, dict) else (("", each) for each in node):
+            if _holds(value, self._held):
+                is_group = not key and isinstance(value, dict)
+                self._walk(value, (self._add_group(value, parents),) if is_group else parents)
+            elif fields.plain(key) in fields.STORIES[:-1] and _has_rows(value):
+                self.remarks.append(Remark(key, f"`{key}` is a second list, which is kept only as text"))
+            elif not key and isinstance(value, dict) and (name := text(value, fields.ID + fields.TITLE)):
+                self.remarks.append(Remark(name, f"{name} holds no stories, unlike its neighbours, and is left out"))
+
+    def _add_group(self, row: Row, parents: tuple[str, ...]) -> str:
+        group = story({key: value for key, value in row.items() if not _holds(value, self._held)})
+        key = f"group {len(self._groups) + 1}"
+        self._groups.append(group._replace(key=key, title=group.key or group.title or key, parents=parents, unknown=""))
+        return key
+
+
+def _with_state(story: Story, row: Row) -> Story:
     """`passes` decides whether a story is done, as it does for the loops that write these files."""
     flags = [row[key] for key in spelled(row, fields.PASSES) if isinstance(row[key], bool | int | str)]
-    status = state_of(text(row, fields.STATUS))
     if flags and (state_of(str(flags[0])) == "done" or flags[0] in (1, "1")):
-        return "done"
-    if first(row, ("skipped",)) is True:
-        return "dismissed"
-    if first(row, ("blocked",)) is True:
-        return "blocked"
-    return "todo" if flags and status == "done" else status
+        return story._replace(state="done")
+    for flag, state in (("skipped", "dismissed"), ("blocked", "blocked")):
+        if first(row, (flag,)) is True:
+            return story._replace(state=state)
+    story = with_status(story, text(row, fields.STATUS) or next((each for each in flags if isinstance(each, str)), ""))
+    return story._replace(state="todo") if flags and story.state in ("done", "review") else story
 
 
 def _criteria(value: Any) -> list[Any]:

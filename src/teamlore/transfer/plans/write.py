@@ -4,11 +4,12 @@ import copy
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from teamlore.tasks import plan_order
 from teamlore.tasks.story import Plan, Story, in_order, paragraphs, state_of
 from teamlore.transfer.plans import fields, prd
 from teamlore.transfer.plans.prd import Row
 
-_STATUS = {"done": "done", "todo": "open", "dismissed": "skipped", "blocked": "blocked"}
+_STATUS = {"done": "done", "todo": "open", "dismissed": "skipped", "blocked": "blocked", "review": "review"}
 _REFERENCE = {"id": "", "title": "", "description": "", "acceptanceCriteria": [], "priority": 0, "passes": False}
 
 
@@ -28,8 +29,9 @@ def updated(document: Any, stories: Sequence[Story], reworded: Mapping[str, Sequ
     `reworded` names, by key, the fields of a story that are to be written too.
     """
     document = copy.deepcopy(document)
-    before = prd.read(document).stories
-    rows = {story.key: row for story, (_, row) in zip(before, prd.rows(document), strict=True)}
+    plan = prd.read(document)
+    before = plan_order.resolved(plan)[0]
+    rows = {story.key: row for story, (_, row) in zip(plan.stories, prd.rows(document), strict=True)}
     was, model = {story.key: story for story in before}, {k: v for row in rows.values() for k, v in row.items()}
     words = {state_of(word): word for row in reversed(rows.values()) if (word := fields.text(row, fields.STATUS))}
     if words.get("todo", "").lower().replace("_", " ").replace("-", " ") in ("in progress", "doing", "active"):
