@@ -196,6 +196,12 @@ def test_a_status_that_is_not_plainly_done_is_open_and_named(desk, status):
     assert desk.warnings == [f"prd.json: A has the status `{status}`, which is not known, so it is open."]
 
 
+def test_where_numbered_tasks_are_marked_parallel_the_others_go_in_order(desk):
+    boxes = ("[ ] 1. Cart", "[ ]* 1.1 A", "[ ] 1.2 (P) B", "[ ] 1.3 (P) C", "[ ] 1.4 D", "[ ] 2. Pay (P)")
+    desk.take("".join(f"- {box}\n" for box in boxes), "tasks.md")
+    assert ready(desk) == {"1.1", "1.2", "1.3"}
+
+
 def test_a_range_of_dependencies_is_each_task_in_it(desk):
     *parts, last = desk.take("- [ ] T1 A\n- [ ] T2 B\n- [ ] T3 C\n- [ ] T4 D (depends on T1-T3)\n", "tasks.md")
     assert last.after == tuple(each.id for each in parts)

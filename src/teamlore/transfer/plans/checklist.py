@@ -37,8 +37,8 @@ class Item(NamedTuple):
 
     @property
     def parallel_in(self) -> str:
-        """The section within which it may run beside its neighbours, if it is marked `[P]`."""
-        return f"# {self.heading}" if "[P]" in self.words else ""
+        """The section within which it may run beside its neighbours, if it is marked `[P]` or `(P)`."""
+        return f"{self.heading} {self.key.rpartition('.')[0]}" if re.search(r"\[P\]|\(P\)", self.words) else ""
 
 
 def boxes(lines: Sequence[Line]) -> list[Item]:
@@ -81,9 +81,10 @@ def read(lines: Sequence[Line], items: Sequence[Item]) -> tuple[list[Story], lis
         stories.append(story._replace(why=paragraphs(_part_of(group, item), story.why)))
         taken.update(range(item.start, end))
     rest = [line for at, line in enumerate(lines) if at not in taken]
-    if not groups and _is_spec_kit(items):
-        return stages.of_spec_kit(stories, [item.parallel_in for item in items]), rest, []
-    return stages.of_kiro(stories, lines, optional), rest, headings
+    if _is_a_sequence(items):
+        sections = {story.key: item.parallel_in for item, story in zip(items, read, strict=True)}
+        return stages.in_sequence(stories, [sections[each.key] for each in stories], optional), rest, headings
+    return stages.in_waves(stories, lines, optional), rest, headings
 
 
 def _is_all_that_is_left(group: Item, stem: str, items: Sequence[Item]) -> bool:
@@ -92,9 +93,10 @@ def _is_all_that_is_left(group: Item, stem: str, items: Sequence[Item]) -> bool:
     return not markdown.is_ticked(group.mark) and all(markdown.is_ticked(item.mark) for item in inside)
 
 
-def _is_spec_kit(items: Sequence[Item]) -> bool:
-    has_order = any(item.parallel_in or re.match(r"(?i)\W*phase\b", item.heading) for item in items)
-    return has_order and all(re.match(r"T\d{3}", item.key) for item in items)
+def _is_a_sequence(items: Sequence[Item]) -> bool:
+    """Where some tasks are marked as parallel, the others are not. spec-kit's phases say so even with no mark."""
+    in_phases = (re.match(r"T\d{3}", item.key) and re.match(r"(?i)\W*phase\b", item.heading) for item in items)
+    return any(in_phases) or any(item.parallel_in for item in items)
 
 
 def _part_of(group: Story | None, item: Item) -> str:

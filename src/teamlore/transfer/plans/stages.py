@@ -1,4 +1,4 @@
-"""The order that a checklist lays down: spec-kit's phases and `[P]`, and Kiro's waves."""
+"""The order that a checklist lays down: spec-kit's `[P]`, cc-sdd's `(P)` and Kiro's waves."""
 
 import json
 import re
@@ -10,22 +10,22 @@ from teamlore.text.markdown import Line
 from teamlore.transfer.plans import fields
 
 
-def of_spec_kit(stories: Sequence[Story], parallel: Sequence[str]) -> list[Story]:
-    """Each task follows those above it, but neighbours marked `[P]` run together unless they share a file.
+def in_sequence(stories: Sequence[Story], parallel: Sequence[str], optional: Collection[str]) -> list[Story]:
+    """Each task follows those above it, but neighbours marked as parallel run together unless they share a file.
 
     `parallel` has, for each story, a name for the section that it may run in parallel in, or nothing.
     """
     found, earlier, stage = [], list[Story](), list[Story]()
     for story, section, last in zip(stories, parallel, ["", *parallel], strict=False):
         if not section or section != last:
-            earlier, stage = stage, []
+            earlier, stage = stage or earlier, []
         sharing = [each for each in stage if set(each.paths) & set(story.paths)]
         found.append(story._replace(follows=tuple(each.key for each in (*earlier, *sharing))))
-        stage.append(story)
+        stage += [] if story.key in optional else [story]
     return found
 
 
-def of_kiro(stories: Sequence[Story], lines: Sequence[Line], optional: Collection[str]) -> list[Story]:
+def in_waves(stories: Sequence[Story], lines: Sequence[Line], optional: Collection[str]) -> list[Story]:
     """A wave follows the one before, and a task in no wave follows those above it. None waits for an optional one."""
     needed = [each.key for each in stories if each.key not in optional]
     follows, earlier = dict[str, tuple[str, ...]](), tuple[str, ...]()
