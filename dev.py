@@ -28,6 +28,7 @@ def main(task: str = "", *args: str) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(f"teamlore needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
     install(tools=task != "demo")
+    os.environ["PYTHONUTF8"] = "1"  # For the tests' own files on Windows. The commands that they start do not get it.
     if task == "demo":
         run(BIN / "teamlore", "demo")
     elif task == "quick":

@@ -19,6 +19,9 @@ from teamlore.upkeep.stats import stats
 
 @pytest.fixture
 def zone(monkeypatch):
+    if not hasattr(time, "tzset"):
+        pytest.skip("Windows does not take its time zone from TZ")
+
     def choose(name):
         monkeypatch.setenv("TZ", name)
         time.tzset()

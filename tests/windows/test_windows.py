@@ -64,11 +64,12 @@ def test_a_write_gets_past_a_reader(repo, lore):
 def test_a_console_shows_any_script(repo, lore, tmp_path):
     lore.note("Größe Привет")
     script = """
-import ctypes, msvcrt, subprocess, sys
-with open("CONOUT$", "r+b", buffering=0) as console:
-    subprocess.run([sys.argv[1], "list"], stdout=console, stderr=console, check=True)
-    screen, handle = ctypes.create_unicode_buffer(1001), ctypes.c_void_p(msvcrt.get_osfhandle(console.fileno()))
-    ctypes.windll.kernel32.ReadConsoleOutputCharacterW(handle, screen, 1000, 0, ctypes.byref(ctypes.c_ulong()))
+import _winapi, ctypes, msvcrt, os, subprocess, sys
+handle = _winapi.CreateFile("CONOUT$", _winapi.GENERIC_READ | _winapi.GENERIC_WRITE, 3, 0, _winapi.OPEN_EXISTING, 0, 0)
+console = msvcrt.open_osfhandle(handle, os.O_RDWR)
+subprocess.run([sys.argv[1], "list"], stdout=console, stderr=console, check=True)
+screen, count = ctypes.create_unicode_buffer(1001), ctypes.c_ulong()
+ctypes.windll.kernel32.ReadConsoleOutputCharacterW(ctypes.c_void_p(handle), screen, 1000, 0, ctypes.byref(count))
 open(sys.argv[2], "wb").write(screen.value.encode())
 """
     command = [sys.executable, "-c", script, TEAMLORE, tmp_path / "screen"]

@@ -81,4 +81,14 @@ if __name__ == "__main__":
     if not (CONDA / "Git" / "git.exe").exists():
         set_up()
     with tempfile.TemporaryDirectory() as scratch:
-        wine(PYTHON, "-c", RUN_TESTS, in_wine(scratch), "-q", "-p", "no:cacheprovider", *(sys.argv[1:] or TESTS))
+        wine(
+            PYTHON,
+            "-Xutf8",
+            "-c",
+            RUN_TESTS,
+            in_wine(scratch),
+            "-q",
+            "-p",
+            "no:cacheprovider",
+            *(sys.argv[1:] or TESTS),
+        )

@@ -134,7 +134,9 @@ def _try_lock(descriptor: int) -> bool:
             import fcntl
 
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
+    except OSError as error:
+        if error.errno and not isinstance(error, BlockingIOError | PermissionError):  # Wine gives no reason.
+            raise
         return False
     return True
 
