@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import subprocess
 import sys
 import time
@@ -70,13 +69,16 @@ console = msvcrt.open_osfhandle(handle, os.O_RDWR)
 subprocess.run([sys.argv[1], "list"], stdout=console, stderr=console, check=True)
 screen, count = ctypes.create_unicode_buffer(1001), ctypes.c_ulong()
 ctypes.windll.kernel32.ReadConsoleOutputCharacterW(ctypes.c_void_p(handle), screen, 1000, 0, ctypes.byref(count))
+mode = ctypes.c_ulong()
+ctypes.windll.kernel32.GetConsoleMode(ctypes.c_void_p(handle), ctypes.byref(mode))
+assert mode.value & 4, "the console would print our colours as escape sequences"
 open(sys.argv[2], "wb").write(screen.value.encode())
 """
     command = [sys.executable, "-c", script, TEAMLORE, tmp_path / "screen"]
     done = subprocess.run(command, cwd=repo.path, capture_output=True, creationflags=subprocess.CREATE_NO_WINDOW)
     assert done.returncode == 0, done.stderr
     screen = (tmp_path / "screen").read_text("utf-8")
-    assert "Größe Привет" in screen and not re.search(r"\[\d+m", screen)
+    assert "Größe Привет" in screen
 
 
 def test_a_batch_file_gets_its_words_and_the_checkout_supplies_no_program(bare, tmp_path, monkeypatch):

@@ -1,6 +1,5 @@
 """The command group, and the one place where errors become exit codes."""
 
-import io
 import os
 import sys
 from contextlib import suppress
@@ -10,6 +9,7 @@ import click
 
 from teamlore.cli.output import warn
 from teamlore.errors import BadUsage, LoreError
+from teamlore.system import console
 from teamlore.version import __version__
 
 # Each command's module is imported only when it is needed.
@@ -168,9 +168,7 @@ def _warn_of_unknown_settings(folder: str) -> None:
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
+    console.prepare()
     try:
         _require_text(sys.argv[1:])
         # Windows leaves globs to the program, but ours are scopes and must stay as typed.

@@ -159,6 +159,8 @@ def _prepared(args: Sequence[str], env: Mapping[str, str] | None) -> tuple[list[
         at += 2 if args[at] == "-c" else 1
     subcommand = args[at]
     command = ["git", "-c", "i18n.commitEncoding=UTF-8"]
+    if os.name == "nt":  # A worktree in the private folder soon passes 260 characters.
+        command += ["-c", "core.longpaths=true"]
     if subcommand not in _AS_THE_USER:
         command += ["--no-optional-locks", *(word for setting in _FIXED_SETTINGS for word in ("-c", setting))]
         variables["LC_ALL"] = "C"
