@@ -9,6 +9,12 @@ ONLY = ("check", "--select", "stale-reference")
 BROKEN = "See [the plan](docs/plan.md).\n"
 
 
+def delete_the_plan(repo):
+    repo.write("docs/plan.md", "A plan.")
+    repo.commit()
+    (repo.path / "docs/plan.md").unlink()
+
+
 def everything_in(*folders):
     return {path: path.stat().st_mtime_ns for folder in folders for path in folder.rglob("*") if path.is_file()}
 
@@ -16,11 +22,12 @@ def everything_in(*folders):
 def test_it_needs_no_store_and_writes_nothing(bare, home):
     bare.write("AGENTS.md", BROKEN)
     bare.write("src/app.py", "")
+    delete_the_plan(bare)
     before = everything_in(bare.path, home)
     out = bare.lore("check", code=1, cwd="src").stdout
     assert "AGENTS.md:1: error[stale-reference] The link to `docs/plan.md` is broken" in out
     assert "| See [the plan](docs/plan.md)." in out and "fix: " in out
-    assert out.endswith("Found 1 error in 1 file.\n")
+    assert out.endswith("Tokens loaded at the start: Codex about 8.\nFound 1 error in 1 file.\n")
     assert everything_in(bare.path, home) == before
     assert not (bare.path / ".lore").exists()
 
@@ -31,11 +38,11 @@ def test_without_a_store_it_reads_the_same_files_as_with_one(bare, home):
     bare.write("docs/adr/0001-queues.md", f"# 1. Use queues\n\n## Status\n\nAccepted\n\n## Decision\n\n{BROKEN}")
     bare.commit()
     before = everything_in(bare.path, home)
-    without = bare.json(*ONLY, code=1)
+    without = bare.json(*ONLY)
     assert everything_in(bare.path, home) == before
     assert [each["file"] for each in without] == [".claude/rules/api.md", "docs/adr/0001-queues.md"]
     bare.lore("init", "--agents", "none")
-    assert bare.json(*ONLY, code=1) == without
+    assert bare.json(*ONLY) == without
 
 
 def test_a_hosts_memory_is_read_only_when_asked_for(bare, home):
@@ -52,7 +59,7 @@ def test_it_works_outside_git(tmp_path):
     folder = Repo(tmp_path)
     folder.write("AGENTS.md", f"{BROKEN}See [the guide](docs/guide.md).")
     folder.write("docs/guide.md", "")
-    assert [each["line"] for each in folder.json(*ONLY, code=1)] == [1]
+    assert [each["line"] for each in folder.json(*ONLY)] == [1]
 
 
 def test_a_sound_repository_passes(repo):
@@ -86,7 +93,7 @@ def test_a_comment_silences_its_line_the_next_or_the_file(bare):
     ]
     bare.write("AGENTS.md", "\n".join(lines))
     bare.write("web/AGENTS.md", f"{BROKEN}\n<!-- teamlore:ignore-file stale-reference -->")
-    assert [(each["file"], each["line"]) for each in bare.json(*ONLY, code=1)] == [("AGENTS.md", n) for n in (2, 5, 6)]
+    assert [(each["file"], each["line"]) for each in bare.json(*ONLY)] == [("AGENTS.md", n) for n in (2, 5, 6)]
 
 
 def test_the_settings_silence_a_code_or_leave_files_out(repo):
@@ -94,7 +101,7 @@ def test_the_settings_silence_a_code_or_leave_files_out(repo):
         repo.write(f"{folder}/AGENTS.md", BROKEN)
     settings = '[check]\nignore = ["stale-reference:api/**"]\nexclude = ["docs/"]\n[existing]\nexclude = ["ops/"]'
     repo.write(".lore/config.toml", settings)
-    assert [each["file"] for each in repo.json(*ONLY, code=1)] == ["web/AGENTS.md"]
+    assert [each["file"] for each in repo.json(*ONLY)] == ["web/AGENTS.md"]
     repo.write(".lore/config.toml", '[check]\nignore = ["stale-reference"]')
     assert repo.json(*ONLY) == []
 
@@ -117,12 +124,13 @@ def test_a_secret_on_a_reported_line_is_masked(bare):
 def test_annotations_start_at_the_top_of_the_repository(bare):
     bare.write("shop/.lore/config.toml", "format = 1\n")
     bare.write("shop/AGENTS.md", BROKEN)
-    out = bare.lore(*ONLY, "--format", "github", cwd="shop", code=1).stdout
-    assert out.startswith("::error file=shop/AGENTS.md,line=1,")
+    out = bare.lore(*ONLY, "--format", "github", cwd="shop").stdout
+    assert out.startswith("::warning file=shop/AGENTS.md,line=1,")
 
 
 def test_the_pre_commit_hooks_run(repo):
     repo.write("AGENTS.md", BROKEN)
+    delete_the_plan(repo)
     codes = {}
     for hook in yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text()):
         assert hook["always_run"] and not hook["pass_filenames"]

@@ -49,7 +49,7 @@ def test_sarif_fits_its_schema(bare):
     validator = jsonschema.Draft7Validator(json.loads(SCHEMA.read_text("utf-8-sig")))
     empty = json.loads(bare.lore("check", "--format", "sarif").stdout)
     bare.write("AGENTS.md", "See [the plan](docs/plan.md).")
-    real = json.loads(bare.lore("check", "--format", "sarif", code=1).stdout)
+    real = json.loads(bare.lore("check", "--format", "sarif").stdout)
     assert real["runs"][0]["results"]
     for log in (empty, real, report_formats.sarif(SAMPLES, {})):
         validator.validate(log)

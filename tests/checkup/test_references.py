@@ -7,8 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import posix_only
 
+from teamlore.checkup import passages
 from teamlore.checkup.check import check
-from teamlore.checkup.references import manifests, wording
+from teamlore.checkup.references import manifests
 from teamlore.checkup.references.mentions import mentions
 from teamlore.checkup.silence import silenced_in
 from teamlore.text.markdown import lines
@@ -43,9 +44,7 @@ STALE = {
     "When creating a route, follow `docs/routes.md`.": "docs/routes.md",
     "Run `scripts/backup.sh`.": "scripts/backup.sh",
     "- `billing.py` - invoices": "billing.py",
-    "## In `src/`\n- `store.py` - saving": "store.py",
-    "| Billing | `invoices.md` |": "invoices.md",
-    "Models are `src/api/*.go`.": "src/api/*.go",
+    "| Topic | Page |\n|-|-|\n| Billing | `invoices.md` |": "invoices.md",
     "Run `docker compose -f x --config compose.test.yml up`.": "compose.test.yml",
     "See [the plan](docs/plan.md#top).": "docs/plan.md",
     "See [`server.py`](mdc:server.py).": "server.py",
@@ -53,36 +52,24 @@ STALE = {
     "![](docs/flow.png)": "docs/flow.png",
     "Follow @docs/style.md": "@docs/style.md",
     "Run `npm run lint`.": "npm run lint",
-    "Run npm run test:e2e first.": "npm run test:e2e",
     "Run `pnpm typecheck`.": "pnpm typecheck",
     "Run `CI=1 yarn test:e2e --ci`.": "yarn test:e2e",
     "Run `timeout 60 npm run gone`.": "npm run gone",
     "Run `sudo -u ci nice -n 5 make docs-html`.": "make docs-html",
     "Run `bash -c 'npm run gone' 2>&1`.": "npm run gone",
-    "Run `(cd apps/web && dotenv -e .env -- npm run build)`.": "npm run build",
     "Run `uv run --with rich python scripts/migrate.py`.": "scripts/migrate.py",
     "Run `python -m pytest src/api/test_orders.py`.": "src/api/test_orders.py",
     "Run `bun run dev`.": "bun run dev",
-    "Run `pnpm --filter @shop/web build`.": "pnpm --filter @shop/web build",
-    "Run `pnpm check-types`.": "pnpm check-types",
-    "Run `yarn storybook`.": "yarn storybook",
-    "Run `pnpm turbo run build docs --filter web`.": "pnpm turbo run build docs",
     "Build it:\n\n    just test\n    just proto\n": "just proto",
-    "Run `just db rollback`.": "just db rollback",
-    "Run `just db::seed`.": "just db::seed",
     "```sh\nuv pip install -r requirements-dev.txt\n```": "requirements-dev.txt",
     "```sh\ndocker compose -f docker-compose.yml up\n```": "docker-compose.yml",
-    "```sh\ndocker build -f Dockerfile .\n```": "Dockerfile",
     "```sh\ncd apps/web && npm run serve\nnpm run lint\n```": "npm run lint",
     "- `src/api/schemas.py`: optional fields are declared here": "src/api/schemas.py",
-    "See `src/api/{orders,refunds}.py`.": "src/api/refunds.py",
-    "```sh\ncd apps/web\nnpm run build\n```": "npm run build",
-    "Run `make -j4 test docs-html`.": "make -j4 test docs-html",
+    "Run `make -j4 test docs-html`.": "make docs-html",
     "Run `just port`.": "just port",
     "```console\n$ python scripts/migrate.py --all\n```": "scripts/migrate.py",
     "```\nshop/\n├── src/\n│   ├── api/\n│   └── jobs/\n│       └── nightly.py\n└── docs/\n```": "src/jobs/",
     "```\nsrc/\n  api/\n    orders.py\n    refunds.py  # money back\n```": "src/api/refunds.py",
-    '```mermaid\ngraph TD\n  A["refunds.py - money back"]\n```': "refunds.py",
 }
 
 FINE = [
@@ -91,7 +78,6 @@ FINE = [
     "See [one](docs/set%20up.md), [two](docs/guide), [three](#top), [four](https://example.com/a.md).",
     "Open an [issue](../../issues), or the [site](/pricing).",
     "Output lands in `bundle/app.js`, `dist/index.js` and `src/api/schema.gen.ts`.",
-    "- `state.md` - what the agent keeps",
     "Your own settings are `src/settings.py`, `~/.config/shop/a.toml` and `/etc/shop/a.conf`.",
     "Name it after the route, e.g. `src/api/refunds.py`.",
     "Use `src/api/<name>.py`, `src/api/my_feature.py` or `path/to/file.py`.",
@@ -122,6 +108,8 @@ FINE = [
     "```sh\nmkdir src/jobs\ncat > src/jobs/a.py <<EOF\nmake mischief\nEOF\npython src/jobs/a.py\n```",
     "```sh\ngit clone https://example.com/other\ncd other\n\nmake everything\n./scripts/go.sh\n```",
     "```\nplugin/\n├── manifest.json\n└── hooks/\n    └── run.py\n```",
+    '- Example: [db.mdc](mdc:.cursor/rules/db.mdc)\n\n<img src="/images/sample.png">',
+    "Use `Bun.sql` for Postgres.\n\n- **xterm.js** - the terminal",
     "<!--\n`src/api/refunds.py`\n-->",
 ]
 
@@ -142,20 +130,24 @@ def named(findings):
 
 
 def test_each_kind_of_stale_reference_is_found(shop):
-    for text, name in STALE.items():
+    found = {}
+    for text in STALE:
         shop.write("AGENTS.md", text)
-        assert named(stale(shop)) == [name], text
+        found[text] = named(stale(shop))
+    assert {text: names for text, names in found.items() if names != [STALE[text]]} == {}
 
 
 def test_what_only_looks_stale_is_left_alone(shop):
+    found = {}
     for text in FINE:
         shop.write("AGENTS.md", text)
-        assert named(stale(shop)) == [], text
+        found[text] = named(stale(shop))
+    assert {text: names for text, names in found.items() if names} == {}
 
 
-def test_a_fact_is_an_error_and_a_guess_is_a_warning(shop):
-    shop.write("AGENTS.md", "---\r\ntitle: x\r\n---\r\nSee `src/api/gone.py`.\r\n\r\n- `gone.py` - old\r\n")
-    assert [(each.line, each.severity) for each in stale(shop)] == [(4, "error"), (6, "warning")]
+def test_without_proof_it_is_a_warning(shop):
+    shop.write("AGENTS.md", "---\r\ntitle: x\r\n---\r\nSee `src/api/gone.py`\r\nand [it](a.md).\r\n\r\n`make docs-html`")
+    assert [(each.line, each.severity) for each in stale(shop)] == [(4, "warning"), (5, "warning"), (7, "warning")]
 
 
 def test_a_nested_guide_reads_paths_from_its_own_folder(shop):
@@ -175,12 +167,10 @@ def test_a_makefile_that_cannot_be_read_in_full_may_define_anything(shop):
     assert stale(shop) == []
 
 
-def test_a_near_miss_and_a_namesake_are_suggested_but_not_applied(shop):
-    shop.write("AGENTS.md", "Run `npm run test:units`.\nSee `src/orders.py`.")
-    script, path = stale(shop)
-    assert "npm run test:unit`" in script.fix
-    assert "src/api/orders.py" in path.fix
-    assert script.replacement is path.replacement is None
+def test_a_file_that_only_shares_the_name_is_not_suggested(shop):
+    shop.write("AGENTS.md", "See `src/orders.py`.")
+    [finding] = stale(shop)
+    assert "src/api" not in finding.fix and finding.replacement is None
 
 
 def test_renames_are_followed_and_the_line_is_mended(shop):
@@ -209,43 +199,55 @@ def test_a_doubtful_name_is_reported_once_git_has_seen_it_go(shop):
     assert [each.message for each in stale(shop)] == ["`limits.json` was deleted"]
 
 
-def test_what_git_saw_go_is_an_error_unless_the_text_says_that_it_went(shop):
+def test_what_git_saw_go_is_an_error_unless_the_line_may_know_of_it(shop):
     gone = {
         "See `.eslintrc.json`.": ".eslintrc.json",
-        "See `tailwind.config.js`.": "apps/web/tailwind.config.js",
         "Read CONTRIBUTING.md first.": "CONTRIBUTING.md",
         "Run `bash hack/gen.sh`.": "hack/gen.sh",
         "Follow the pattern, e.g. `src/api/email.py`.": "src/api/email.py",
         "Charts are `deploy/helm/*.yaml`.": "deploy/helm/values.yaml",
+        "Write your plan to `PLAN.md`.": "PLAN.md",
+        "See `tailwind.config.js`.": "apps/web/tailwind.config.js",
+        "Read `TODO.md` if it exists.": "TODO.md",
     }
-    for name in (*gone.values(), "src/store/codec.rs", "apps/web/config.json"):
+    for name in gone.values():
         shop.write(name, name)
-    shop.commit()
-    shop.git("rm", "-q", *gone.values(), "src/store/codec.rs", "apps/web/config.json")
-    shop.commit()
     shop.write("AGENTS.md", "\n\n".join(gone))
-    assert [each.severity for each in stale(shop)] == ["error"] * len(gone)
-    shop.write("AGENTS.md", "Upstream has `hack/gen.sh`.\n\nSee `config.json`.")
-    assert [each.severity for each in stale(shop)] == ["warning"] * 2
-    shop.write("AGENTS.md", "We removed `.eslintrc.json`.\n\nPrefer `codec.rs` over `codec/mod.rs`.")
-    assert stale(shop) == []
+    shop.commit()
+    shop.git("rm", "-q", *gone.values())
+    shop.commit()
+    assert [each.severity for each in stale(shop)] == ["error"] * 5 + ["warning"] * 2
+    shop.write("AGENTS.md", "We removed `.eslintrc.json`.\n\n`hack/gen.sh` gibt es nicht mehr.")
+    assert [(each.line, each.severity) for each in stale(shop)] == [(3, "warning")]
 
 
-def test_make_has_nothing_to_run_once_its_makefile_is_gone_or_replaced(bare):
-    bare.write("AGENTS.md", "Run `make release`.")
-    assert stale(bare) == []
-    bare.write("justfile", "release:\n")
-    assert [each.severity for each in stale(bare)] == ["warning"]
-    bare.write("Makefile", "release:\n")
-    bare.write("docs/Makefile", "%:\n")
-    bare.commit()
-    assert stale(bare) == []
-    bare.git("rm", "-q", "Makefile")
-    assert [(each.severity, each.message) for each in stale(bare)] == [
-        ("error", "`make release` cannot run: Makefile is gone")
+def test_a_script_that_git_saw_go_is_an_error(shop):
+    shop.write("package.json", json.dumps({"scripts": {"storybook": "sb", "dev": "x"}}, indent=1))
+    shop.write("AGENTS.md", "- `yarn storybook`\n- `make lint`\n- `just t`\n- `npm run dev`\n- `npm run never`")
+    shop.commit()
+    shop.write("package.json", json.dumps({"scripts": {"dev": "y"}}, indent=1))
+    shop.git("rm", "-q", "Makefile")
+    shop.commit()
+    shop.write("justfile", "test:\n")
+    assert [(each.severity, each.message) for each in stale(shop)] == [
+        ("error", "`yarn storybook` is no longer defined"),
+        ("error", "`make lint` is no longer defined"),
+        ("error", "`just t` is no longer defined"),
+        ("warning", "`npm run never` is not defined"),
     ]
-    bare.write("CMakeLists.txt", "")
-    assert stale(bare) == []
+
+
+def test_a_missing_import_is_an_error_only_where_a_host_looks_for_it(shop):
+    shop.write("AGENTS.md", "Follow @docs/style.md")
+    assert [each.severity for each in stale(shop)] == ["warning"]
+    shop.write("CLAUDE.md", "@AGENTS.md\n@.agent/state.md\n@~/mine.md")
+    assert [(each.file, each.severity) for each in stale(shop)] == [("AGENTS.md", "error")]
+
+
+def test_a_page_about_a_host_is_no_instruction_file(shop):
+    for page in ("docs/providers/gemini.md", "docs/agents.md"):
+        shop.write(page, "See `src/api/gone.py`.")
+    assert check(str(shop.path)) == []
 
 
 def test_live_records_are_checked_and_an_adr_only_for_its_links(repo):
@@ -256,7 +258,7 @@ def test_live_records_are_checked_and_an_adr_only_for_its_links(repo):
     repo.write("docs/adr/0001-use-queues.md", adr)
     found = stale(repo)
     assert list(zip(named(found), (each.severity for each in found), strict=True)) == [
-        ("src/retry.py", "error"),
+        ("src/retry.py", "warning"),
         ("0000-why.md", "warning"),
     ]
 
@@ -284,9 +286,9 @@ def test_lines_and_mentions_keep_their_true_numbers(text):
     rows = text.split("\n")
     for line in lines(text):
         assert line.text == rows[line.number - 1] or "<!--" in text
-    for mention in mentions(lines(text)):
+    for mention in (each for passage in passages.read(text) for each in mentions(passage)):
         assert mention.name and 1 <= mention.line <= len(rows)
-        assert wording.excuse(mention) in ("", "weak", "doubt", "absent")
+        assert mention.wording in ("", "sample", "elsewhere", "absent")
     assert all(0 <= line <= len(rows) + 1 for line, _ in silenced_in(text))
 
 

@@ -62,7 +62,7 @@ FIRES = [
     ("contradiction", {"AGENTS.md": "Max line length is 100.\n", "CLAUDE.md": "Max line length is 80.\n"},
      "CLAUDE.md:1"),
     ("duplicate", guide(LONG_RULE) | {"api/AGENTS.md": "# API\n" + LONG_RULE}, "api/AGENTS.md:2"),
-    ("too-long", guide("- Rule\n" * 201), "AGENTS.md:201"),
+    ("too-long", {"CLAUDE.md": "@a.md\n" + filler(15), "a.md": filler(25)}, "a.md:1"),
     ("cut-off", guide(filler(30)) | {"a/AGENTS.md": filler(5), "a/b/AGENTS.md": "More.\n"}, "a/AGENTS.md:3"),
     ("cut-off", guide(("字" * 99 + "\n") * 120), "AGENTS.md:110"),
     ("never-loaded", {"agents.md": "Be brief.\n"}, "agents.md:1"),
@@ -74,6 +74,11 @@ FIRES = [
     ("never-loaded", {"CLAUDE.md": "Be kind.\n", ".codex/config.toml": ""}, "CLAUDE.md:1"),
     ("never-loaded", {".cursor/rules/a.mdc": SCOPED.format("")}, ".cursor/rules/a.mdc:1"),
     ("never-loaded", {".claude/skills/a/SKILL.md": "# Deploy\nRun it.\n"}, ".claude/skills/a/SKILL.md:1"),
+    ("never-loaded", {"GEMINI.md": "\nRead @docs/style.md, then start.\n", "docs/style.md": ""}, "GEMINI.md:2"),
+    ("never-loaded", {"CLAUDE.md": "Be brief (@style.md)\n", "style.md": ""}, "CLAUDE.md:1"),
+    ("never-loaded", {"CLAUDE.md": "@docs/a.md\n", "docs/a.md": "@docs/b.md\n", "docs/b.md": ""}, "docs/a.md:1"),
+    ("never-loaded", {"CLAUDE.md": "@a1.md"} | {f"a{n}.md": f"@a{n + 1}.md" for n in range(1, 6)}, "a4.md:1"),
+    ("secret", guide("DB_PASSWORD=q7Lm2Zx9Rw\n"), "AGENTS.md:1"),
     ("secret", guide(f"# Keys\nUse {TOKEN}\n"), "AGENTS.md:2"),
     ("secret", guide(f"Use {TOKEN}xXx\n"), "AGENTS.md:1"),
     ("invisible-character", guide("Be kind.\nBe brief.\U000e0041\U000e0042\n"), "AGENTS.md:2"),
@@ -97,7 +102,10 @@ QUIET = [
     ("contradiction", {"AGENTS.md": "Never use globals.\n", "CLAUDE.md": "Do not:\n- Use globals\n"}),
     ("contradiction", {"AGENTS.md": "Use tabs in Go.\n", "CLAUDE.md": "Use spaces in Python.\n"}),
     ("duplicate", {"api/AGENTS.md": LONG_RULE, "web/AGENTS.md": LONG_RULE}),
-    ("too-long", guide("- Rule\n" * 200)),
+    ("too-long", {"CLAUDE.md": "- Rule\n" * 500 + f"<!--\n{filler(40)}-->\n`@a.md`", "a.md": filler(40)}),
+    ("secret", guide('apiKey: process.env.SHOP_API_KEY!,\npassword="proxy-pass"\n')),
+    ("never-loaded", {"CLAUDE.md": "Read @docs/style.md, then start.\n", "docs/style.md": ""}),
+    ("never-loaded", {"GEMINI.md": "@a.md\nSee @a.md, and `@b.md`.\n", "a.md": "", "b.md": ""}),
     ("cut-off", guide("Be brief.\n") | {"a/AGENTS.md": filler(20), "b/AGENTS.md": filler(20)}),
     ("cut-off", guide(filler(40)) | {"AGENTS.override.md": "Be brief.\n"}),
     ("never-loaded", {"AGENTS.md": "Be brief.\n", "CLAUDE.md": "@AGENTS.md\n", "docs/agents.md": "About agents.\n"}),
@@ -229,14 +237,6 @@ def test_an_order_may_open_with_another_verb_or_be_a_superseded_title(repo, lore
     assert found(repo, "overruled-line") == []
     repo.write("AGENTS.md", "- Cache sessions in Redis.\n- Store money as floats.\n")
     assert places(repo, "overruled-line") == ["AGENTS.md:1", "AGENTS.md:2"]
-
-
-def test_a_choice_that_has_been_recorded_is_only_to_be_deleted(repo, lore):
-    repo.write("AGENTS.md", "We chose Postgres over MySQL because of row-level security.\n")
-    lore.decide("Keep sessions in Postgres", why="One store")
-    assert "teamlore decide" in found(repo, "wrong-home")[0].fix
-    decision = lore.decide("Use Postgres", why="Row-level security", ruled_out=["MySQL: it has none"])
-    assert found(repo, "wrong-home")[0].fix == f"{decision.file} already records it. Delete the line."
 
 
 def test_a_record_repeats_or_contradicts_another_memory(repo, lore):

@@ -12,5 +12,5 @@ def test_most_stale_references_are_found_and_few_findings_are_false():
     scores = benchmark["scores_in"](SHARED / "stale")
     for group in ("all", "without the largest"):
         found, stale, true, findings = benchmark["rates"](scores[name] for name in benchmark["groups"](scores)[group])
-        assert found / stale >= 0.85, group
+        assert found / stale >= (0.9 if group == "all" else 0.85), group
         assert true / findings >= 0.9, group

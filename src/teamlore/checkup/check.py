@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from teamlore.checkup import change, run_rules
+from teamlore.checkup import change, loads, run_rules
 from teamlore.checkup.codes import CODES
 from teamlore.checkup.survey import open_store, survey
 from teamlore.errors import BadUsage
@@ -21,6 +21,11 @@ def check(
     if diff is None:
         return run_rules.run(survey(folder, host_memory=host_memory), select)
     return change.findings(open_store(folder), diff, select)
+
+
+def tokens_at_start(folder: str) -> dict[str, int]:
+    """For each host in use, about how many tokens of the repository's files it loads before any work."""
+    return {host: sum(sizes.values()) for host, sizes in loads.at_start(open_store(folder).place.root)}
 
 
 def summaries() -> dict[str, str]:

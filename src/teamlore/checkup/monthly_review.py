@@ -35,13 +35,6 @@ SECTIONS = {
     "private": "Private notes worth sharing",
 }
 _MONTH_DAYS = 31
-_MANIFESTS = {
-    "package.json": manifests.package,
-    "Makefile": manifests.makefile,
-    "makefile": manifests.makefile,
-    "justfile": manifests.justfile,
-    "Justfile": manifests.justfile,
-}
 
 
 class Item(NamedTuple):
@@ -223,7 +216,7 @@ def _passages(survey: Survey) -> Iterator[Item]:
 def _scripts(survey: Survey, folder: str) -> set[str]:
     """The names of the scripts and targets that are defined in a folder, or at the root."""
     names: set[str] = set()
-    for place, (file, read) in product({folder, ""}, _MANIFESTS.items()):
+    for place, (file, read) in product({folder, ""}, manifests.READERS.items()):
         names |= read(survey.read(posixpath.join(place, file)) or "").scripts
     return names
 

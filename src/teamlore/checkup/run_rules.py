@@ -12,9 +12,8 @@ from teamlore.text.secrets import mask
 
 def run(survey: Survey, select: Collection[str] = ()) -> list[Finding]:
     """With `select`, only those codes."""
-    texts = {document.file: document.text for document in survey.documents}
     findings = (finding for rule in rules_for(select) for finding in rule(survey))
-    return wanted(findings, survey.settings, lambda file: texts.get(file) or survey.read(file), select)
+    return wanted(findings, survey.settings, lambda file: survey.texts.get(file) or survey.read(file), select)
 
 
 def wanted(

@@ -1,7 +1,8 @@
 """Everything that a check looks at, read once."""
 
 import os
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -9,6 +10,8 @@ from functools import cached_property, partial
 from itertools import takewhile
 from typing import NamedTuple
 
+from teamlore.checkup import passages
+from teamlore.checkup.passages import Passage
 from teamlore.checkup.storeless import guides_alone
 from teamlore.errors import LoreError, Unreadable
 from teamlore.hosts.environment import actor_in
@@ -24,7 +27,6 @@ from teamlore.store.index import Where
 from teamlore.store.store import Store
 from teamlore.system import clock, git
 from teamlore.text import globs
-from teamlore.text.markdown import Line, lines
 from teamlore.text.plain import decode
 
 _LARGEST_FILE = 16 * 1024 * 1024
@@ -40,14 +42,20 @@ class Document:
     record: Record | None = None  # In a decision log, its first entry.
 
     @cached_property
-    def lines(self) -> list[Line]:
-        """The lines outside front matter and HTML comments, fenced ones too."""
-        return lines(self.text)
+    def rows(self) -> list[str]:
+        return self.text.split("\n")
 
     @cached_property
+    def passages(self) -> list[Passage]:
+        return passages.read(self.text)
+
+    @property
+    def prose(self) -> list[Passage]:
+        return [passage for passage in self.passages if passage.kind != "code"]
+
+    @property
     def prose_lines(self) -> list[tuple[int, str]]:
-        """The number and text of each line outside front matter, fences and HTML comments."""
-        return [(line.number, line.text) for line in self.lines if not line.is_code]
+        return [line for passage in self.prose for line in passage.lines]
 
 
 class Survey(NamedTuple):
@@ -60,11 +68,12 @@ class Survey(NamedTuple):
     settings: Settings
     today: date
     has_store: bool
+    texts: Mapping[str, str]  # Of each document.
     deleted: frozenset[str] = frozenset()  # Tracked files that are no longer on disk.
 
     def read(self, file: str) -> str | None:
         """The text of a file in the repository. None when it is missing, is not text, or leads outside."""
-        return _text_within(self.root, file, "replace")
+        return text_within(self.root, file, "replace")
 
 
 def open_store(folder: str) -> Store:
@@ -85,7 +94,7 @@ def survey(folder: str, *, host_memory: bool = False) -> Survey:
     settings = store.settings if has_store else Settings()
     files, folders, deleted = _listing(root)
     problems: list[Problem] = []
-    indexed = None if has_store else guides_alone(root, files | folders, partial(_text_within, root))
+    indexed = None if has_store else guides_alone(root, files | folders, partial(text_within, root))
     if indexed is None:
         indexed, problems = store.read(lambda index: (index.select(Where()), index.problems()))
     # A check-up must give the same findings on every machine, so nothing held elsewhere takes part.
@@ -98,14 +107,15 @@ def survey(folder: str, *, host_memory: bool = False) -> Survey:
         documents += _host_memory(root, problems)
     return Survey(
         root=root,
-        documents=tuple(each for each in documents if not is_excluded(each.file, settings)),
+        documents=tuple(each for each in documents if _is_checked(each.file, settings)),
         records=tuple(records),
-        problems=tuple(each for each in problems if not is_excluded(each.file, settings)),
+        problems=tuple(each for each in problems if _is_checked(each.file, settings)),
         files=files | folders,
         folders=folders,
         settings=settings,
         today=clock.now().date(),
         has_store=has_store,
+        texts={each.file: each.text for each in documents},
         deleted=deleted,
     )
 
@@ -128,6 +138,13 @@ def is_excluded(file: str, settings: Settings) -> bool:
     return bool(settings.check_exclude) and globs.matches(settings.check_exclude, file)
 
 
+def _is_checked(file: str, settings: Settings) -> bool:
+    # Hosts spell these names in capitals. Below the top, `agents.md` or `gemini.md` is a page about them.
+    is_a_page = re.search(r"/(?i:agents|claude|gemini)\.md$(?<![A-Z]{6}\.md)", file) and folder_of(file)
+    is_a_sample = re.search(r"(?:^|/)_*(?:fixtures?|testdata|test-data|snapshots)_*/", file) and not os.path.isabs(file)
+    return not (is_a_page or is_a_sample or is_excluded(file, settings))
+
+
 def _documents(
     root: str, files: Iterable[str], records: list[Record], problems: list[Problem], settings: Settings
 ) -> Iterator[Document]:
@@ -139,7 +156,7 @@ def _documents(
     # Where one file has two names, as when CLAUDE.md links to AGENTS.md, the real one is reported.
     real = {file: os.path.realpath(os.path.join(root, file)) for file in wanted}
     for file in sorted(wanted, key=lambda file: (real[file] != os.path.normpath(os.path.join(root, file)), file)):
-        text = _text(file) if os.path.isabs(file) else _text_within(root, file)
+        text = _text(file) if os.path.isabs(file) else text_within(root, file)
         if text is not None and real[file] not in listed:
             listed.add(real[file])
             own = file.startswith(".lore/") or os.path.isabs(file)
@@ -157,7 +174,7 @@ def _host_memory(root: str, problems: list[Problem]) -> Iterator[Document]:
             problems.append(Problem(path, error.line, error.reason))
 
 
-def _text_within(root: str, file: str, errors: str = "strict") -> str | None:
+def text_within(root: str, file: str, errors: str = "strict") -> str | None:
     path = os.path.join(root, file)
     return _text(path, errors) if os.path.isfile(path) and inside(root, path) else None
 

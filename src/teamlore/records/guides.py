@@ -80,8 +80,8 @@ def _listed_globs(header: dict[str, list[str]]) -> list[str]:
 
 def imports(text: str) -> list[str]:
     """The files that `@path` pulls in. Code, e-mail addresses, packages and mentions are not imports."""
-    prose = re.sub(r"(?<!`)(`++)[^`\n]++\1", " ", "\n".join(_prose(text)))
-    words = (word.rstrip(".,;:!?") for word in re.findall(r"(?<![^\s(*])@((?:\\ |[^\s()*<>\"'#])+)", prose))
+    outside = re.sub(r"(?<!`)(`++)[^`\n]++\1", " ", "\n".join(prose(text)))
+    words = (word.rstrip(".,;:!?") for word in re.findall(r"(?<![^\s(*])@((?:\\ |[^\s()*<>\"'#])+)", outside))
     return list(dict.fromkeys(word.replace("\\ ", " ") for word in words if _is_path(word)))
 
 
@@ -94,7 +94,7 @@ def _is_path(word: str) -> bool:
     return "@" not in word and bool(re.search(rf"(?i)\.(?:{ending})$", word))
 
 
-def _prose(text: str) -> list[str]:
+def prose(text: str) -> list[str]:
     """The lines outside code fences and comments. Hooks follow imports, and must not wait for the parser to load."""
     lines = []
     fence = ""
@@ -167,7 +167,7 @@ def _folder(file: str) -> str:
 
 
 def _heading(body: str) -> str:
-    lines = [line.strip() for line in _prose(body) if line.strip()][:20]
+    lines = [line.strip() for line in prose(body) if line.strip()][:20]
     for at, line in enumerate(lines):
         title = line[2:].rstrip("# ") if line.startswith("# ") else lines[at - 1] if at == 1 else ""
         # "# CLAUDE.md" says less than the file's path does.
@@ -187,7 +187,7 @@ def _says_nothing(body: str) -> bool:
     """True for no text, or text that only sends the reader to another file."""
     if len(body) > 600 or "```" in body:
         return False
-    lines = [line for line in _prose(body) if not re.match(r"# |\s*$", line)]
+    lines = [line for line in prose(body) if not re.match(r"# |\s*$", line)]
     if not lines:
         return not _heading(body)
     text = " ".join(lines).lower().replace("claude.ai/code", "")

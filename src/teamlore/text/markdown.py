@@ -9,10 +9,12 @@ from teamlore.text import front_matter
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.rules_block import StateBlock
+    from markdown_it.token import Token
 
 BULLET = r"(?:[-*+•]|\d{1,3}[.)])(?:\s++|$)"
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(\S.*)")
 _SPAN_OR_COMMENT = re.compile(r"(?<!`)(`++)[^`]++\1|<!--")
+_LONGEST_BLOCK = 10_000
 
 
 class Line(NamedTuple):
@@ -82,8 +84,28 @@ def block_parser() -> "MarkdownIt":
     return MarkdownIt("commonmark").enable("table").disable(["inline", "reference"])
 
 
+def blocks(text: str) -> list["Token"]:
+    """The parser's tokens for what stands below the front matter. Their lines are the file's, counted from 0."""
+    head = front_matter.of(text)
+    body = "\n" * head.count("\n") + text[len(head) :]
+    return _outliner(tables=True).parse(body.replace("\r", " ") + "\n")
+
+
+def spans(text: str) -> list["Token"]:
+    """The words, code spans, links and tags in a block's text. Very long text is data, and has none."""
+    return _inliner().parseInline(text)[0].children or [] if len(text) <= _LONGEST_BLOCK else []
+
+
 @cache
-def _outliner() -> "MarkdownIt":
+def _inliner() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    # `__init__.py` and `src/*/a*.py` are names.
+    return MarkdownIt("commonmark").disable("emphasis")
+
+
+@cache
+def _outliner(*, tables: bool = False) -> "MarkdownIt":
     """Agents read these files raw, so a fence counts however far it is indented, and also between tags."""
     from markdown_it.rules_block import html_block
 
@@ -91,7 +113,7 @@ def _outliner() -> "MarkdownIt":
         start = state.bMarks[line] + state.tShift[line]
         return state.src.startswith("<!--", start) and html_block(state, line, end, silent)
 
-    parser = block_parser().disable(["code", "table", "lheading"])
+    parser = block_parser().disable(["code", "lheading", *([] if tables else ["table"])])
     parser.block.ruler.at("html_block", comment, {"alt": ["paragraph", "blockquote"]})
     return parser
 

@@ -135,7 +135,7 @@ _PLACEHOLDER = (
     r"|^(?:pass|password|passwd|pwd|secret|token|postgres|root|guest|admin|test|true|false|example)\W?$"
 )
 _CODE = (
-    r"[(\[]|^[A-Za-z_]+(?:\.[A-Za-z_]\w{0,24})+\.?$"
+    r"[(\[]|^[A-Za-z_]+(?:\??\.[A-Za-z_]\w{0,24})+[.!]?$"
     r"|^[A-Z][A-Z0-9]*_[A-Z0-9_]+\.?$|^(?:~|\.{0,2})/[\w./-]+$|://|^[a-z]+(?:[-_:/][a-z]+)+\d{0,2}\.?$|^\$"
 )
 

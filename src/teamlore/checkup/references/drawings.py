@@ -5,15 +5,14 @@ from collections.abc import Sequence
 
 from teamlore.checkup.references import names
 from teamlore.checkup.references.mention import Mention
-from teamlore.text.markdown import Line
 
 _ROW = re.compile(r"((?:[\s│┃|]|[├└┣┗+`\\][─━-]*+|[─━-]++(?=\s))*+)(?:[📁📂📄]\s*)?(\S*)(.*)")
 _BRANCH = re.compile(r"[├└┣┗]|[|+`]--")
 
 
-def read(lines: Sequence[Line]) -> list[Mention]:
+def read(lines: Sequence[tuple[int, str]]) -> list[Mention]:
     """Each entry, named by its whole path from the top of the drawing. Nothing, if this is no drawing."""
-    rows = [(line, row) for line in lines if (row := _ROW.match(line.text)) and row[2] and row[2][0] != "#"]
+    rows = [(line, row) for line, text in lines if (row := _ROW.match(text)) and row[2] and row[2][0] != "#"]
     branched = any(_BRANCH.search(row[1]) for _, row in rows)
     if not _is_a_drawing([row[2] for _, row in rows], branched):
         return []
@@ -27,8 +26,8 @@ def read(lines: Sequence[Line]) -> list[Mention]:
         path = (parents[-1][1].rstrip("/") + "/" if parents else "") + (name if name.strip("./") else ".")
         parents.append((depth, path))
         is_name = _is_a_path(name) or not re.match(r" \w", row[3])
-        if is_name and name.strip("./") and re.fullmatch(r"[\w.@+/\[\]()-]+", name):
-            entries.append(Mention("entry", path, line.number, after=row[3], subject=True, drawing=line.opened))
+        if is_name and name.strip("./") and re.fullmatch(r"[\w.@+/()-]+", path):
+            entries.append(Mention("entry", path.removeprefix("./").lstrip("/"), line, after=row[3], subject=True))
     return entries
 
 

@@ -1,91 +1,114 @@
-"""What git knows of paths that are not there: which it ignores, which it has seen go, and where they went."""
+"""What git knows of things that are not there: which it ignores, which it has seen go, and where they went."""
 
+import io
 import os
+import re
 from collections import Counter
 from collections.abc import Collection
 from functools import cache, cached_property
 
-from teamlore.checkup.references.tree import Tree
-from teamlore.checkup.survey import upwards
+from teamlore.checkup.references.manifests import READERS
+from teamlore.checkup.references.tree import Paths
+from teamlore.checkup.survey import Survey, upwards
 from teamlore.system import git
 
 _COMMITS = 1000  # How far back to look, which bounds the time in an old repository.
 _MOST_COMPARED = 40  # Commits in which to look for renames. Each costs a call to git.
 _MOST_MOVES = 5
-_UNCOMMITTED = "HEAD"
+UNCOMMITTED = "HEAD"
 
 
 def ignored(root: str, paths: Collection[str]) -> set[str]:
     """Those that git would ignore, as a file or as a folder."""
     asked = b"".join(b"./%b%b\0" % (os.fsencode(path), end) for path in paths for end in (b"", b"/"))
-    done = git.call(root, "check-ignore", "--no-index", "-z", "--stdin", feed=asked, seconds=60)
-    return {os.fsdecode(name)[2:].rstrip("/") for name in done.output.split(b"\0") if name}
+    output = git.call(root, "check-ignore", "--no-index", "-z", "--stdin", feed=asked).output if paths else b""
+    return {os.fsdecode(name)[2:].rstrip("/") for name in output.split(b"\0") if name}
 
 
 class History:
-    def __init__(self, tree: Tree) -> None:
-        self._tree = tree
+    """A removal is known by the last commit that still had the thing."""
+
+    def __init__(self, survey: Survey) -> None:
+        self._survey, self._root = survey, survey.root
         self._renames = cache(self._read_renames)
 
-    def had(self, path: str) -> bool:
-        return path in self._removals
-
-    def only_one_ending_in(self, tail: str, folder: str) -> str | None:
-        """The one path under `folder` that has gone and whose last names are these."""
-        start = f"{folder}/" if folder else ""
-        namesakes = self._by_name.get(tail.rpartition("/")[2], ())
-        found = [path for path in namesakes if path.startswith(start) and f"/{path}".endswith(f"/{tail}")]
-        return found[0] if len(found) == 1 and found[0] not in self._tree.files else None
-
-    def moved_to(self, path: str) -> str | None:
-        """Where a file or a folder is now, through any number of renames."""
-        for _ in range(_MOST_MOVES):
-            if path not in self._removals:
-                return None
-            renames = self._renames(self._removals[path])
-            path = renames.get(path) or _folder_rename(path, renames)
-            if path in self._tree.files:
-                return path
-        return None
-
     @cached_property
-    def _removals(self) -> dict[str, str]:
-        """For each file that was removed, and each folder above it, the last commit that did so."""
-        root, options = self._tree.root, ("--relative", "--no-renames", "--diff-filter=D", "--name-only", "-z")
-        oldest = git.run(root, "rev-list", "--first-parent", f"--skip={_COMMITS}", "-n1", "HEAD", "--")
-        if oldest is None:
-            return {}
-        span = ("HEAD", *(f"^{each}" for each in oldest.decode().split()))
-        log = ("-c", "log.showRoot=false", "log", "--first-parent", "-m", "--format=/%H")
-        staged = git.names(root, "diff-index", "--cached", *options, "HEAD", "--")
-        removals, commit = dict[str, str](), _UNCOMMITTED
-        for entry in (*self._tree.deleted, *staged, *git.names(root, *log, *options, *span, "--")):
-            if entry[0] == "/":
-                commit = entry[1:]
+    def removals(self) -> dict[str, str]:
+        """For each file that was removed, and each folder above it."""
+        options = ("--relative", "--no-renames", "--diff-filter=D", "--name-only", "-z")
+        staged = git.names(self._root, "diff-index", "--cached", *options, "HEAD", "--")
+        removals, commit = dict[str, str](), UNCOMMITTED
+        for entry in (*self._survey.deleted, *staged, *self._log(*options).split("\0")):
+            if entry.startswith("/"):
+                commit = f"{entry[1:]}^"
             else:
                 for path in upwards(entry.removeprefix("\n"))[:-1]:
                     removals.setdefault(path, commit)
         return removals
 
     @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        index: dict[str, list[str]] = {}
-        for path in self._removals:
-            index.setdefault(path.rpartition("/")[2], []).append(path)
-        return index
+    def removed(self) -> Paths:
+        return Paths(self.removals)
 
     @cached_property
-    def _similarity(self) -> str:
-        # To compare contents, a partial clone would fetch them.
-        partial = git.run(self._tree.root, "config", "--get-regexp", r"^remote\..*\.promisor$")
-        return "-M100%" if partial else "-M"
+    def script_removals(self) -> dict[tuple[object, str], str]:
+        """For each reader of manifests and each name whose definition was deleted."""
+        if self._is_partial:
+            return {}
+        options, files = ("-p", "-U0", "--no-renames"), [f":(glob)**/{name}" for name in READERS]
+        patches = os.fsdecode(git.run(self._root, "diff", *options, "HEAD", "--", *files) or b"")
+        removals, commit, reader = dict[tuple[object, str], str](), UNCOMMITTED, None
+        for line in (patches + self._log(*options, files=files)).split("\n"):
+            if line.startswith("/"):
+                commit = f"{line[1:]}^"
+            elif line.startswith("--- "):
+                reader = READERS.get(line.strip().rpartition("/")[2])
+            elif line.startswith("-"):
+                # A dependency's line looks like a script's, but for its version.
+                in_json = re.findall(r'"([^"]+)"\s*:\s*"(?![~^>=*\d]|\w+:|latest")', line)
+                for name in reader(line[1:]).scripts if reader and reader is not READERS["package.json"] else in_json:
+                    removals.setdefault((reader, name), commit)
+        return removals
 
-    def _read_renames(self, commit: str) -> dict[str, str]:
+    def texts(self, wanted: Collection[tuple[str, str]]) -> dict[tuple[str, str], str]:
+        """Files as commits have them, by commit and file. One that a commit lacks is left out."""
+        if self._is_partial or not wanted:
+            return dict.fromkeys(wanted, "")
+        asked = os.fsencode("".join(f"{commit}:./{file}\n" for commit, file in wanted))
+        answers, found = io.BytesIO(git.run(self._root, "cat-file", "--batch", feed=asked) or b""), {}
+        for key in wanted:
+            if size := re.fullmatch(rb"\w+ \w+ (\d+)\n", answers.readline()):
+                found[key] = answers.read(int(size[1]) + 1).decode("utf-8", "replace")
+        return found
+
+    def moved_to(self, path: str) -> str | None:
+        """Where a file or a folder is now, through any number of renames."""
+        for _ in range(_MOST_MOVES):
+            if path not in self.removals:
+                return None
+            renames = self._renames(self.removals[path])
+            path = renames.get(path) or _folder_rename(path, renames)
+            if path in self._survey.files:
+                return path
+        return None
+
+    def _log(self, *options: str, files: Collection[str] = ()) -> str:
+        oldest = git.run(self._root, "rev-list", "--first-parent", f"--skip={_COMMITS}", "-n1", "HEAD", "--") or b""
+        span = ("HEAD", *(f"^{each}" for each in oldest.decode().split()))
+        log = ("-c", "log.showRoot=false", "log", "--first-parent", "-m", "--format=/%H")
+        return os.fsdecode(git.run(self._root, *log, *options, *span, "--", *files) or b"")
+
+    @cached_property
+    def _is_partial(self) -> bool:
+        # To read old contents, a partial clone would fetch them.
+        return bool(git.run(self._root, "config", "--get-regexp", r"^remote\..*\.promisor$"))
+
+    def _read_renames(self, last: str) -> dict[str, str]:
         if self._renames.cache_info().currsize >= _MOST_COMPARED:
             return {}
-        command, *sides = ("diff-index", "HEAD") if commit == _UNCOMMITTED else ("diff-tree", f"{commit}^", commit)
-        options = ("-r", "--relative", self._similarity, "--diff-filter=R", "--name-status", "-z")
-        entries = git.names(self._tree.root, command, *options, *sides, "--")
+        command, *sides = ("diff-index", "HEAD") if last == UNCOMMITTED else ("diff-tree", last, last.rstrip("^"))
+        options = ("-r", "--relative", "-M100%" if self._is_partial else "-M", "--diff-filter=R", "--name-status", "-z")
+        entries = git.names(self._root, command, *options, *sides, "--")
         return dict(zip(entries[1::3], entries[2::3], strict=True))
 
 

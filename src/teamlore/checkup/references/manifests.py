@@ -12,9 +12,7 @@ _ASSIGNMENT = re.compile(r"(?m)^ *+(?:export +)?([\w.-]++) *+[:?+]{0,2}= *+(.*)"
 class Manifest(NamedTuple):
     scripts: frozenset[str] = frozenset()  # In a makefile, `%` stands for any text.
     includes: tuple[str, ...] = ()  # Other files whose scripts count. `*` stands for any text.
-    name: str = ""
-    dependencies: frozenset[str] = frozenset()
-    modules: tuple[tuple[str, str], ...] = ()  # In a justfile: each one's name, and its path if one is given.
+    programs: frozenset[str] = frozenset()  # What its dependencies may bring, going by their names.
 
     def defines(self, script: str) -> bool:
         patterns = (each.split("%") for each in self.scripts if "%" in each)
@@ -35,7 +33,8 @@ def package(text: str) -> Manifest:
     def keys(*tables: str) -> frozenset[str]:
         return frozenset(key for table in tables if isinstance(data.get(table), dict) for key in data[table])
 
-    return Manifest(keys("scripts"), (), str(data.get("name", "")), keys("dependencies", "devDependencies", "bin"))
+    programs = (part for name in keys("dependencies", "devDependencies", "bin") for part in re.split("[@/]", name))
+    return Manifest(keys("scripts"), (), frozenset(programs))
 
 
 def makefile(text: str) -> Manifest:
@@ -69,5 +68,8 @@ def justfile(text: str) -> Manifest:
     recipes = re.findall(r"(?m)^@?([A-Za-z_][\w-]*+)(?:[^\n:\"']|\"[^\"\n]*+\"|'[^'\n]*+')*+:(?!=)", text)
     others = re.findall(r"(?m)^(?:alias|mod\??) +([\w-]+)", text)
     imports = re.findall(r"(?m)^import\?? +['\"]([^'\"\n]+)", text)
-    modules = re.findall(r"(?m)^mod\?? +([\w-]+)(?: +['\"]([^'\"\n]+))?", text)
-    return Manifest(frozenset((*recipes, *others)), tuple(imports), modules=tuple(modules))
+    return Manifest(frozenset((*recipes, *others)), tuple(imports))
+
+
+READERS = {"package.json": package, "Makefile": makefile, "GNUmakefile": makefile, "makefile": makefile}
+READERS |= dict.fromkeys(("justfile", "Justfile", ".justfile"), justfile)

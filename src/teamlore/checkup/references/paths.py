@@ -1,127 +1,132 @@
-"""Which of the paths, links and imports in a document lead nowhere."""
+"""Which of the paths and links in a document lead nowhere, and what git knows of each."""
 
 import posixpath
 import re
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
 
 from teamlore.checkup.references import names
-from teamlore.checkup.references.belief import judged
-from teamlore.checkup.references.layouts import missing_entries
-from teamlore.checkup.references.mention import Mention, Missing
-from teamlore.checkup.references.tree import join
-from teamlore.checkup.references.viewpoint import Viewpoint
+from teamlore.checkup.references.history import History
+from teamlore.checkup.references.mention import Mention
+from teamlore.checkup.references.tree import Tree, join
+from teamlore.checkup.survey import Document, folder_of, upwards
 
-# A file of the same name in one of these is a leftover or a sample, not the one that was meant.
-_ASIDE = re.compile(r"(?:^|/)[._]?(?:archived?|archives|attic|deprecated|legacy|old|backups?)/")
 _MOST_NAMESAKES = 50
 
 
-def missing_paths(view: Viewpoint, mentions: Sequence[Mention]) -> list[Missing]:
-    written = [each for each in mentions if each.form in ("code", "word", "argument")]
-    describes_home = bool(view.home) and any(_is_at_home(view, each) for each in written)
-    absent = [each for each in written if not _exists(view, each, describes_home)]
-    found = [missing for each in absent if (missing := judged(view, each))]
-    if _is_about_another_project(view, written, absent):
-        found = [each._replace(belief="possible") for each in found]
-    found += filter(None, (_broken(view, each) for each in mentions if each.form in ("link", "import")))
-    for _, entries in groupby((each for each in mentions if each.form == "entry"), lambda each: each.drawing):
-        found += missing_entries(view, list(entries))
-    return found
+class Missing(NamedTuple):
+    mention: Mention
+    places: tuple[str, ...] = ()  # Where it would be.
+    was: str = ""  # The path that git saw go.
+    commit: str = ""  # The last that had it, if it is surely the one that was meant.
 
 
-def _is_at_home(view: Viewpoint, mention: Mention) -> bool:
-    name = posixpath.normpath(mention.name)
-    return name.lower() not in names.CONVENTIONS and name[0] != "." and join(view.home, name) in view.tree.files
+class Viewpoint:
+    """The repository as one document sees it."""
+
+    def __init__(self, tree: Tree, past: History, document: Document) -> None:
+        self.tree, self.past, self.document = tree, past, document
+        own = "" if posixpath.isabs(document.file) or ":" in document.file else posixpath.dirname(document.file)
+        self.home = folder_of(f"{own}/")
+        self.bases = list(dict.fromkeys([own, *upwards(self.home)]))
+
+    def missing(self, mentions: list[Mention]) -> Iterator[Missing]:
+        """`mentions` are those of one passage."""
+        if mentions and mentions[0].form == "entry":
+            mentions = self._drawn(mentions)
+        for mention in mentions:
+            readings = [join(base, mention.name) for base in self._bases_of(mention)]
+            # It leads out of the repository only if it does so from the document itself.
+            places = (readings[0], *(each for each in readings[1:] if not each.startswith("..")))
+            if any(map(self.tree.has, places)) or self._is_elsewhere(mention, places):
+                continue
+            if was := next((place for place in places if place in self.past.removals), ""):
+                travels = self.document.type == "skill" and "/" not in mention.name
+                yield Missing(mention, places, was, "" if travels else self.past.removals[was])
+            elif not names.is_made_up(mention.name) and not names.is_made(mention.name):
+                yield from self._unproved(mention, places)
+
+    def _bases_of(self, mention: Mention) -> list[str]:
+        if self._is_listed_here(mention):
+            return [self.home, ""]
+        # A drawing starts wherever its top folder is.
+        tops = self.tree.ending_in(mention.name.partition("/")[0]) if mention.form == "entry" else []
+        return [*self.bases, *(posixpath.dirname(top) for top in tops[:_MOST_NAMESAKES])]
+
+    def _unproved(self, mention: Mention, places: tuple[str, ...]) -> Iterator[Missing]:
+        name, end = _tail(mention), names.ending(mention.name)
+        if name.lower() in names.CONVENTIONS and mention.form not in ("link", "import") and "/" not in mention.name:
+            return
+        is_plain = mention.form != "word" or mention.subject
+        gone = [each for each in self.past.removed.ending_in(name) if each.startswith(self.home)]
+        if gone and self.document.type != "skill" and is_plain and ("/" in name or (end and end not in names.DATA)):
+            yield Missing(mention, (*places, gone[0]), gone[0] if len(gone) == 1 else "")
+        elif (end or mention.name.endswith(("/", "file"))) and self._looks_like_ours(mention, name, end):
+            yield Missing(mention, places)
+
+    def _looks_like_ours(self, mention: Mention, name: str, end: str) -> bool:
+        """Whether a path that git never saw was meant as one in this repository."""
+        if mention.form in ("link", "import"):
+            return not mention.name.startswith("/") and (self.document.type != "skill" or mention.form == "link")
+        if self.document.type == "skill":  # Skills travel between repositories, and answer only for their own files.
+            return "/" in name and join(self.bases[0], name.partition("/")[0]) in self.tree.folders
+        # Settings and data are often the reader's own, unless a command gives one a particular name.
+        is_particular = mention.form == "argument" and bool(re.search(r"\w[.-]\w", name.removesuffix(f".{end}")))
+        is_state = (end in names.DATA or (name[0] == "." and not end)) and not is_particular
+        if mention.form == "entry" or self._is_anchored(name):
+            return not is_state or mention.subject
+        # Where git has a history to tell, a name that it never saw and that starts nowhere is most often no path.
+        is_named = mention.subject or mention.form == "argument" or (mention.form == "code" and end in names.SOURCE)
+        is_product = mention.form == "word" and end == "js"
+        is_of_a_kind = is_particular or (end in self.tree.endings if end else mention.subject)
+        return not self.past.removals and is_named and is_of_a_kind and not is_state and not is_product
+
+    def _is_listed_here(self, mention: Mention) -> bool:
+        """A guide that lists its own folder's files does not mean a namesake in another. Tests may live apart."""
+        return mention.subject and not re.search("/.|test|spec", mention.name) and self._lists_its_folder
+
+    @cached_property
+    def _lists_its_folder(self) -> bool:
+        named = set(re.findall(r"`(\w[\w.-]*)[\w./-]*`", self.document.text))
+        here = (name for name in named if join(self.home, name) in self.tree.files)
+        return self.document.type == "instructions" and any(name.lower() not in names.CONVENTIONS for name in here)
+
+    def _is_anchored(self, name: str) -> bool:
+        return "/" in name and any(join(base, name.partition("/")[0]) in self.tree.folders for base in self.bases)
+
+    def _is_elsewhere(self, mention: Mention, places: tuple[str, ...]) -> bool:
+        """Documents leave off a path's first folders or its ending, and name what is copied from a template."""
+        name = _tail(mention)
+        stem, end = posixpath.splitext(name)
+        spellings = [f"{name}.example", f"{stem}.example{end}", f"{name}.dist"]
+        if end in ("", ".js", ".html"):
+            spellings += [f"{stem}.{each}" for each in ("md", "ts", "tsx", "js", "py", "rs")]
+        if any(map(self.tree.ending_in, spellings)):
+            return True
+        found = self.tree.ending_in(name)[:_MOST_NAMESAKES]
+        found = [each for each in found if not re.search(r"(?:^|/)[._]?(?:archived?|legacy|old)/", each[: -len(name)])]
+        if not found or mention.form == "link" or (mention.form == "import" and self.document.type == "instructions"):
+            return False
+        if "/" not in name:
+            inside = (each for each in self.tree.ending_in(name) if not self.home or each.startswith(f"{self.home}/"))
+            return not self._is_listed_here(mention) or any(inside)
+        if mention.form == "entry" or not (self._is_anchored(name) or any(each in self.past.removals for each in places)):
+            return True
+        # It could start here, so it does, unless the document speaks of the place that has it.
+        holders = (each[: -len(name)].rstrip("/").rpartition("/")[2] for each in found)
+        return any(holder.lower() in self.document.text.lower() for holder in holders)
+
+    def _drawn(self, entries: list[Mention]) -> list[Mention]:
+        """The entries whose folder is there. A drawing of which little is here shows a plan, or some other place."""
+        top = entries[0].name.partition("/")[0]
+        if not self.tree.ending_in(top) and top not in self.past.removals:  # It stands for the repository.
+            entries = [each._replace(name=each.name.removeprefix(f"{top}/")) for each in entries[1:]]
+        folders = {each.name: posixpath.dirname(_tail(each)) for each in entries}
+        reached = [each for each in entries if not folders[each.name] or self.tree.ending_in(folders[each.name])]
+        there = sum(bool(self.tree.ending_in(_tail(each))) for each in reached)
+        return [each for each in reached if each.name] if there >= max(2, len(reached) * 0.4) else []
 
 
-def _is_about_another_project(view: Viewpoint, written: list[Mention], absent: list[Mention]) -> bool:
-    """A borrowed rule or a template names many paths, and hardly any of them is here."""
-    if view.document.type in ("instructions", "record") and not view.home:
-        return False
-    named = {each.name for each in written if "/" in each.name and names.ending(each.name)}
-    gone = named & {each.name for each in absent if view.anchor(each) < 2}
-    return len(named) >= 4 and len(gone) > len(named) * 0.9
-
-
-def _broken(view: Viewpoint, mention: Mention) -> Missing | None:
-    tree, name = view.tree, mention.name
-    places = tuple(view.readings(name, [""] if name[0] == "/" else [view.own, *view.bases]))
-    # A documentation site leaves endings off, or changes them.
-    spellings = (each for place in places for each in (place, f"{place.removesuffix('.html')}.md", f"{place}.mdx"))
-    if name[0] == "~" or any(map(tree.has, spellings)) or re.search(r"[*{<$]", name):
-        return None
-    rooted = any(tree.deepest(place) for place in (join(view.home, name), join("", name)))
-    if (name[0] == "/" and not rooted) or re.match(r"[\w-]+(?:\.[\w-]+)*\.(?:com|org|io|dev|net)(?:/|$)", name):
-        return None
-    if mention.form == "import":
-        if view.document.type not in ("instructions", "rule", "skill"):
-            return None
-        if view.document.type != "instructions" and tree.ending_in(name):
-            return None
-        # `@scope/package.js` looks the same.
-        if not rooted and name[0] != "." and names.ending(name) not in names.PROSE and "/" in name:
-            return Missing(mention, places, "possible")
-    is_file = names.ending(name) or re.search(r"(?:file|LICENSE|README)$", name)
-    if names.is_made_up(name) or not (is_file or rooted or name[0] == "." or name[-1] == "/"):
-        return Missing(mention, places, "possible")
-    return Missing(mention, places, "sure")
-
-
-def _exists(view: Viewpoint, mention: Mention, describes_home: bool) -> bool:
-    tree, path = view.tree, mention.name
-    if _has_changed_shape(view, mention):
-        return False
-    spellings = {path, join(mention.folder, path), join(mention.maybe_in or mention.folder, path)}
-    places = [place for name in spellings for place in view.readings(name, view.bases)]
-    if any(tree.has(place) or _has_template(view, place) for place in places):
-        return True
-    tail = re.sub(r"^(?:\.{0,2}/)+", "", posixpath.normpath(path))
-    found = tree.ending_in(tail)
-    if not found and (symbol := re.fullmatch(r"(.*/.*\w)\.(?:[A-Z]\w+|\w+_\w+|m?js)", tail)):
-        found = tree.ending_in(symbol[1])  # `pkg/log.Logger`, or TypeScript imported as `.js`
-    if not _ASIDE.search(view.document.file):
-        found = [each for each in found if not _ASIDE.search(each[: -len(tail)])]
-    if not found or names.is_pattern(tail):
-        return bool(found)
-    if "/" not in tail:
-        return not describes_home or _is_within_reach(view, mention, found)
-    # Its first folder is here, so it starts here, unless the document speaks of the place that has it.
-    if view.anchor(mention) and names.ending(tail) and not mention.folder:
-        holders = (each[: -len(tail)].rstrip("/").rpartition("/")[2] for each in found)
-        return any(holder.lower() in view.document.text.lower() for holder in holders)
-    return True
-
-
-def _has_changed_shape(view: Viewpoint, mention: Mention) -> bool:
-    """In the folder under discussion, a listed module has become a package or has another ending."""
-    name, files = mention.name, view.tree.files
-    if not mention.subject or "/" in name or names.ending(name) not in names.SOURCE:
-        return False
-    nearby, stem = view.folders_nearby(mention), name.rpartition(".")[0]
-    if any(join(folder, name) in files for folder in (view.home, "", *nearby)):
-        return False
-    shapes = ("/__init__.py", "/mod.rs", "/index.ts", "/index.js", ".ts", ".tsx", ".json")
-    return any(join(folder, stem + shape) in files for folder in nearby for shape in shapes)
-
-
-def _has_template(view: Viewpoint, place: str) -> bool:
-    """Each person makes their own `config.yml` from `config.example.yml`."""
-    stem, end = posixpath.splitext(place)
-    marks = (".example", ".sample", ".template", ".dist", ".in")
-    return any(each in view.tree.files for mark in marks for each in (place + mark, stem + mark + end))
-
-
-def _is_within_reach(view: Viewpoint, mention: Mention, found: list[str]) -> bool:
-    """A guide that lists its own folder's files does not mean a namesake on the far side of the repository."""
-    if not mention.subject or view.document.type != "instructions":
-        return True
-    name = mention.name.strip("/")
-    nearby = view.folders_nearby(mention)
-    if any(each.startswith(f"{folder}/") for each in found for folder in (view.home, *nearby)):
-        return True
-    if nearby:
-        return False
-    # A test has its subject's name, and lives apart from it.
-    spelled_out = any(each in view.document.text for each in found[:_MOST_NAMESAKES])
-    return spelled_out or bool(re.search(r"test|spec", name)) or (len(found) == 1 and names.ending(name) != "md")
+def _tail(mention: Mention) -> str:
+    return re.sub(r"^(?:\.{0,2}/)+", "", posixpath.normpath(mention.name))

@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from teamlore.checkup.rules.orders import FAMILY, is_literal, orders, plain
-from teamlore.checkup.rules.prose import passages, quote, title_line
+from teamlore.checkup.rules.prose import quote, title_line
 from teamlore.checkup.survey import Survey, folder_of, upwards
 from teamlore.records.finding import Finding
 from teamlore.records.record import Record
@@ -44,7 +44,7 @@ def _in_guides(survey: Survey) -> Iterator[_Statement]:
             scope = "" if document.type == "host-memory" else folder_of(document.file)
             if document.type == "rule" and document.record and document.record.paths:
                 scope += "/\0" + ascii(document.record.paths).replace("/", " ")
-            for passage in passages(document):
+            for passage in document.prose:
                 if not passage.level and not passage.text.startswith("|"):
                     yield _Statement(document.file, passage.line, passage.text, scope, is_literal(passage))
 

@@ -10,9 +10,11 @@ from teamlore.records.finding import Finding
 from teamlore.records.succession import FORKED
 from teamlore.text import secrets
 
-# These are known by what stands beside them. The rest have a shape that only a credential has.
-# Documentation shows made-up credentials. A long random one holds a short word by chance, so it needs a longer sign.
-_MADE_UP = {True: r"(?i)example|sample|dummy|fake|your|xxx|123456|abc123", False: r"(?i)example|x{8}|your[_-]"}
+# Documentation is full of made-up credentials, so one that is known only by the name beside it must look generated.
+_GENERATED = r"(?=.*\d)(?=.*[A-Za-z])(?!.*(?i:pass|secret|token|key|test|dev|demo|sample|dummy|fake|your|123|xxx)).{8}"
+_MADE_UP = r"(?i)example|x{8}|your[_-]|12345678|abcdefgh"
+# Some of these are meant to be published.
+_MAY_BE_PUBLIC = ("a JSON web token", "a Google API key")
 # Joiners, direction marks and emoji selectors are left out: ordinary writing needs them.
 _HIDDEN = (
     "[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\u180e\u200b\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff\U000e0000-\U000e007f]"
@@ -28,8 +30,10 @@ def leaked_secrets(survey: Survey) -> Iterator[Finding]:
         text, reported = document.text, set()
         for secret in secrets.find(text):
             line = line_at(text, secret.start)
-            likely = secret.what in secrets.BY_NAME
-            if line not in reported and not re.search(_MADE_UP[likely], text[secret.start : secret.end]):
+            value = text[secret.start : secret.end]
+            is_real = secret.what not in secrets.BY_NAME or re.match(_GENERATED, value)
+            likely = secret.what in (*secrets.BY_NAME, *_MAY_BE_PUBLIC)
+            if is_real and line not in reported and not re.search(_MADE_UP, value):
                 reported.add(line)
                 yield Finding(
                     "secret", "warning" if likely else "error", document.file, line,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import timedelta
 
-from teamlore.checkup.rules.prose import line_with, own, passages, quote, title_line
+from teamlore.checkup.rules.prose import line_with, own, quote, title_line
 from teamlore.checkup.survey import Survey
 from teamlore.records.finding import Finding
 
@@ -33,7 +33,7 @@ def unread_guesses(survey: Survey) -> Iterator[Finding]:
                 f"Run `teamlore accept {record.id}` or `teamlore reject {record.id}`.",
             )  # fmt: skip
     for document in survey.documents:
-        for passage in passages(document) if document.type == "host-memory" else ():
+        for passage in document.prose if document.type == "host-memory" else ():
             if hedge := re.search(_HEDGE, passage.text):
                 yield Finding(
                     "unread-guess", "warning", document.file, passage.line,

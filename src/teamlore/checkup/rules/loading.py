@@ -1,12 +1,12 @@
 """Guides that a host in use never loads."""
 
-import os
 import posixpath
 import re
 from collections.abc import Iterator
 
 from teamlore import hosts
-from teamlore.checkup.rules.prose import passages, quote
+from teamlore.checkup.rules.imports import reached
+from teamlore.checkup.rules.prose import quote
 from teamlore.checkup.survey import Document, Survey, folder_of, upwards
 from teamlore.hosts.protocol import Host
 from teamlore.records import guides
@@ -16,7 +16,6 @@ from teamlore.text import marked_block
 _MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod")
 _MOSTLY = 0.7
 _OPENING_LINES = 20
-_IMPORT_DEPTH = 5
 
 
 def wrong_case(survey: Survey) -> Iterator[Finding]:
@@ -33,7 +32,7 @@ def wrong_case(survey: Survey) -> Iterator[Finding]:
             meant = bool(re.search(r"(?:^|/)\.\w+/skills/[^/]+$", folder))
         else:
             package = any(f"{folder}/{each}" in survey.files for each in _MANIFESTS) and "doc" not in folder
-            meant = folder in map(posixpath.dirname, _own_files()) or package
+            meant = not folder or f"{folder}/{right}" in _own_files() or package
         if meant:
             yield Finding(
                 "never-loaded", "warning" if folder and right != "SKILL.md" else "error", file, 1,
@@ -103,7 +102,7 @@ def _passed_over(survey: Survey, agents: Document, host: Host) -> Iterator[Findi
     if beside and host.INSTRUCTION_SETTINGS and all(_is_only_ours(survey.read(file) or "") for file in beside):
         return
     if beside:
-        yield from _hidden_by(survey, agents, beside, host.TITLE)
+        yield from _hidden_by(survey, agents, beside, host)
     elif _looks_elsewhere(survey, folder, host):
         yield Finding(
             "never-loaded", "warning", agents.file, 1,
@@ -124,21 +123,23 @@ def _looks_elsewhere(survey: Survey, folder: str, host: Host) -> bool:
     above = [file for file in above if file in survey.files]
     # Under docs/, an AGENTS.md without a package beside it is as often a page about agents.
     page = folder.startswith("docs/")
-    return bool(above) and not page and _real(survey, f"{folder}/AGENTS.md") not in _loaded(survey, above)
+    return bool(above) and not page and not reached(survey, host, [f"{folder}/AGENTS.md"]) <= reached(survey, host, above)
 
 
-def _hidden_by(survey: Survey, agents: Document, own: list[str], host: str) -> Iterator[Finding]:
-    loaded = _loaded(survey, own)
-    if _real(survey, agents.file) in loaded:
+def _hidden_by(survey: Survey, agents: Document, own: list[str], host: Host) -> Iterator[Finding]:
+    loaded = reached(survey, host, own)
+    # An import that fails has a finding of its own.
+    if agents.file in loaded or any(each.endswith("AGENTS.md") for each in guides.imports(survey.read(own[0]) or "")):
         return
-    wanted = [passage.text for passage in passages(agents) if not passage.level]
-    given = {passage.text for text in loaded.values() for passage in passages(Document("", text, ""))}
+    wanted = [passage.text for passage in agents.prose if not passage.level]
+    given = {passage.text for file in loaded for passage in Document(file, survey.read(file) or "", "").prose}
     if sum(text in given for text in wanted) >= _MOSTLY * len(wanted):
         return
     file, text = own[0], survey.read(own[0]) or ""
     bridge = "@" + posixpath.relpath(f"/{agents.file}", posixpath.dirname(f"/{file}"))
     fix = f"Import it with the line `{bridge}`."
-    mention = next((each for each in Document(file, text, "").prose_lines if _mentions(each[1])), None)
+    lines = (line for passage in Document(file, text, "").prose if not passage.level for line in passage.lines)
+    mention = next((line for line in lines if "AGENTS.md" in line[1]), None)
     # A file with rules of its own may send the agent there for one subject, on purpose.
     if mention and mention[0] > _OPENING_LINES and re.search(r"AGENTS\.md\W* for ", mention[1]):
         return
@@ -146,18 +147,14 @@ def _hidden_by(survey: Survey, agents: Document, own: list[str], host: str) -> I
         only_points = guides.read_guide(file, marked_block.remove(text)) is None
         yield Finding(
             "never-loaded", "warning", file, mention[0],
-            f"{host} does not load a file that is only linked or named, so it starts without {agents.file}.",
+            f"{host.TITLE} does not load a file that is only linked or named, so it starts without {agents.file}.",
             quote(mention[1]), fix, bridge if only_points else None,
         )  # fmt: skip
     elif posixpath.basename(file) not in agents.text:
         yield Finding(
             "never-loaded", "warning", file, 1,
-            f"{host} reads this file in place of {agents.file}, and never sees what that says.", agents.file, fix,
+            f"{host.TITLE} reads this file in place of {agents.file}, and never sees what that says.", agents.file, fix,
         )  # fmt: skip
-
-
-def _mentions(line: str) -> bool:
-    return "AGENTS.md" in line and not line.startswith("#")
 
 
 def _only_a_pointer(agents: Document, host: Host) -> Iterator[Finding]:
@@ -170,21 +167,3 @@ def _only_a_pointer(agents: Document, host: Host) -> Iterator[Finding]:
                 f"Move the text to {posixpath.join(folder_of(agents.file), 'AGENTS.md')}, and import that instead.",
             )  # fmt: skip
             return
-
-
-def _loaded(survey: Survey, files: list[str]) -> dict[str, str]:
-    """The text of these files and of all that they import, by real path."""
-    texts: dict[str, str] = {}
-    for _ in range(_IMPORT_DEPTH + 1):
-        fresh = {file: survey.read(file) or "" for file in files if _real(survey, file) not in texts}
-        texts |= {_real(survey, file): text for file, text in fresh.items()}
-        files = [
-            posixpath.normpath(posixpath.join(posixpath.dirname(file), name))
-            for file, text in fresh.items()
-            for name in (guides.imports(text) if "@" in text else ())
-        ]
-    return texts
-
-
-def _real(survey: Survey, file: str) -> str:
-    return os.path.realpath(os.path.join(survey.root, file))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from teamlore.checkup.rules.orders import FAMILY, is_literal, orders, plain, terms
-from teamlore.checkup.rules.prose import passages, quote, standing
+from teamlore.checkup.rules.prose import quote, standing
 from teamlore.checkup.survey import Survey
 from teamlore.records.finding import Finding
 from teamlore.records.record import Record
@@ -40,7 +40,7 @@ def overruled_lines(survey: Survey) -> Iterator[Finding]:
         filed.setdefault(min(sorted(loser.own), key=counts.__getitem__), []).append(loser)
     titles = {terms(loser.name): loser for loser in losers if loser.verb == "superseded"}
     for document in standing(survey) if filed else ():
-        for passage in filter(is_literal, passages(document)):
+        for passage in filter(is_literal, document.prose):
             named = (
                 loser
                 for said in _ordered(passage.text)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from teamlore.checkup.home import DATE, sure_sign
-from teamlore.checkup.rules.orders import terms
-from teamlore.checkup.rules.prose import Passage, own, passages, quote, standing, title_line
+from teamlore.checkup.passages import Passage
+from teamlore.checkup.rules.prose import own, quote, standing, title_line
 from teamlore.checkup.survey import Survey
 from teamlore.records.finding import Finding
 
@@ -16,17 +16,13 @@ _PLANS = (
 _HISTORY = r"recent (?:changes|updates|work)|what's new|latest (?:changes|updates)"
 # These also head advice on how to keep such a log, so the section must hold a dated entry.
 _DATED = r"change ?log|(?:version|release) history|(?:current |project )?status|progress|next steps"
-_OF_CHOOSING = (
-    "i team have was chose chosen decided picked went opted settled rejected switched moved from over instead rather"
-    " than because since due but it is and"
-)
 _FIRST_LINES = 3
 _TO_THE_TASK = "Move it to the task or the issue tracker, or delete it if the job has shipped."
 
 
 def misplaced_in_rules(survey: Survey) -> Iterator[Finding]:
     for document in standing(survey):
-        found, inside = passages(document), 0
+        found, inside = document.prose, 0
         for at, passage in enumerate(found):
             # A section is reported once, at its heading.
             if inside and not 0 < passage.level <= inside:
@@ -51,21 +47,8 @@ def misplaced_in_rules(survey: Survey) -> Iterator[Finding]:
                 yield Finding(
                     "wrong-home", "warning", document.file, passage.line,
                     "This tells why a choice was made, which an agent needs only when the subject comes up.",
-                    quote(passage.text), _fix_for_a_choice(survey, passage.text),
+                    quote(passage.text), "Unless a decision has it, run `teamlore decide`. Then keep only its rule.",
                 )  # fmt: skip
-
-
-def _fix_for_a_choice(survey: Survey, text: str) -> str:
-    said = set(terms(text)) - set(terms(_OF_CHOOSING))
-    for record in survey.records:
-        if record.kind != "decision" or record.status not in ("accepted", "proposed"):
-            continue
-        # Whoever records a line rewords it a little, and moves its reason out of the title.
-        shared = said.intersection(terms(f"{record.title} {record.body}")) if said & set(terms(record.title)) else ()
-        if len(shared) > max(1, len(said) * 0.6):
-            when = "" if record.status == "accepted" else " once that is accepted"
-            return f"{record.file} already records it. Delete the line{when}."
-    return "Record it with `teamlore decide`, then delete the line or keep only its rule."
 
 
 def misplaced_records(survey: Survey) -> Iterator[Finding]:

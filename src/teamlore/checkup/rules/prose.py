@@ -1,25 +1,13 @@
-"""What the rules share: guides as paragraphs and list items, and the lines that a finding points to."""
+"""What the rules share: the guides and records to look at, and the lines that a finding points to."""
 
-import re
 from collections.abc import Iterator
-from functools import lru_cache
-from typing import NamedTuple
 
 from teamlore.checkup.survey import Document, Survey
 from teamlore.records.record import Record
-from teamlore.text import marked_block, secrets
+from teamlore.text import secrets
 from teamlore.text.plain import one_line, visible
 
 _EVIDENCE_BYTES = 200
-_START = re.compile(r"\s*(?:>\s*)*(?:(#{1,6})\s+|([-*+]\s+|\d+[.)]\s+)|(?=(\||\*\*)))?")
-
-
-class Passage(NamedTuple):
-    line: int
-    text: str  # Unwrapped, without its bullet or hashes.
-    level: int  # Of a heading. Otherwise 0.
-    heading: str  # The nearest one above.
-    lead: str  # For a list item, the line that introduces its list, if that ends in a colon.
 
 
 def standing(survey: Survey) -> list[Document]:
@@ -30,35 +18,6 @@ def standing(survey: Survey) -> list[Document]:
 def own(survey: Survey, kind: str) -> Iterator[Record]:
     """The live records of one kind in the store."""
     return (record for record in survey.records if record.kind == kind and record.is_live and record.is_ours)
-
-
-def passages(document: Document) -> list[Passage]:
-    """Paragraphs, list items, table rows and headings, without the block that `init` writes."""
-    # Several rules ask. A document cannot be a cache key, but its text can.
-    return _passages(document.text)
-
-
-@lru_cache(maxsize=4096)
-def _passages(whole: str) -> list[Passage]:
-    ours = set(marked_block.content(whole)) if "teamlore:" in whole else set()
-    found: list[tuple[int, list[str], int, str, str]] = []
-    heading, lead, lead_indent, last = "", "", -1, -1
-    for number, line in Document("", whole, "").prose_lines:
-        start = _START.match(line)
-        if not start or line in ours or not (text := line[start.end() :].strip()):
-            continue
-        level, indent = len(start[1] or ""), len(line) - len(line.lstrip()) if start[2] else -1
-        if start.lastindex is None and number == last + 1:
-            found[-1][1].append(text)
-        else:
-            lead = lead if indent > lead_indent else ""
-            found.append((number, [text], level, heading, lead))
-        if level:
-            heading = text
-        elif text.rstrip("*_").endswith(":") and not lead:
-            lead, lead_indent = text, indent
-        last = -1 if level else number
-    return [Passage(number, " ".join(parts), level, above, lead) for number, parts, level, above, lead in found]
 
 
 def named(survey: Survey, *names: str) -> list[str]:
@@ -74,7 +33,7 @@ def quote(text: str) -> str:
 
 def corrected(document: Document, number: int, old: str, new: str) -> str | None:
     """A line with `old` changed to `new`. Rules see lines without their comments, and a fix must keep those."""
-    line = document.text.split("\n")[number - 1]
+    line = document.rows[number - 1]
     return line.replace(old, new, 1) if old in line else None
 
 
@@ -84,8 +43,7 @@ def line_at(text: str, position: int) -> int:
 
 def line_with(survey: Survey, file: str, *needles: str) -> int:
     """The line that holds the first of `needles` to be found, or else line 1."""
-    # A private record lies outside the repository, where the survey reads nothing more.
-    text = survey.read(file) or next((each.text for each in survey.documents if each.file == file), "")
+    text = survey.texts.get(file, "")
     return next((line_at(text, text.find(needle)) for needle in needles if needle in text), 1)
 
 

@@ -5,26 +5,30 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from teamlore import hosts
+from teamlore.checkup import loads
 from teamlore.checkup.rules.prose import named, quote, standing
-from teamlore.checkup.survey import Survey, upwards
+from teamlore.checkup.survey import Survey, folder_of, upwards
 from teamlore.hosts.protocol import Host
 from teamlore.records.finding import Finding
 from teamlore.store.discover import is_the_teams
 from teamlore.store.files import inside
 
-_MOST_LINES = 200
+_MOST_TOKENS = 10_000  # About where hosts themselves start to warn.
 
 
 def too_long(survey: Survey) -> Iterator[Finding]:
-    for document in standing(survey):
-        length = document.text.rstrip().count("\n") + 1
-        if length > _MOST_LINES and not (document.record and "manual" in document.record.extra):
-            yield Finding(
-                "too-long", "warning", document.file, _MOST_LINES + 1,
-                f"The file has {length:,} lines. Beyond {_MOST_LINES}, each rule competes with too many others.",
-                f"{length:,} lines",
-                "Delete what the code already says, and move the rest to nested files, skills or decisions.",
-            )  # fmt: skip
+    reported: set[str] = set()
+    for folder in sorted({folder_of(document.file) for document in standing(survey)}):
+        for host, sizes in loads.at_start(survey.root, folder):
+            largest = sorted(sizes, key=sizes.__getitem__, reverse=True)
+            if (total := sum(sizes.values())) > _MOST_TOKENS and reported.isdisjoint(sizes):
+                reported.update(sizes)
+                yield Finding(
+                    "too-long", "warning", largest[0], 1,
+                    f"{host} loads about {total:,} tokens before any work{f' in {folder}/' if folder else ''}.",
+                    ", ".join(f"{file}: {sizes[file]:,}" for file in largest[:5]),
+                    "Delete what the code already says, and move the rest to nested files, skills or decisions.",
+                )  # fmt: skip
 
 
 def cut_off(survey: Survey) -> Iterator[Finding]:

@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from teamlore.checkup.rules.prose import corrected, named, quote, standing
-from teamlore.checkup.survey import Document, Survey, folder_of, upwards
+from teamlore.checkup.survey import Document, Survey
 from teamlore.records.finding import Finding
 
 _NUMBER = r"(\d+(?:\.\d+){0,2})"
@@ -58,24 +58,19 @@ class _Fact(NamedTuple):
     file: str
 
 
-_InFolder = dict[str, list[_Fact]]
-_BelowFolder = dict[str, dict[object, list[_Fact]]]
-
-
 def wrong_versions(survey: Survey) -> Iterator[Finding]:
-    facts = cache(lambda tool: _facts(survey, tool))
+    facts = cache(lambda tool: list(_dependencies(survey, tool) if tool in _PACKAGES else _settings(survey, tool)))
     for document in standing(survey):
-        folder = folder_of(document.file)
         for number, line in document.prose_lines:
             for claim in _claims(line):
-                if fact := _contradicting(claim, folder, *facts(claim[1].lower())):
-                    yield _finding(document, number, claim, fact)
+                # It may speak of any part of the repository, so it is wrong only if every fact is against it.
+                known = facts(claim[1].lower())
+                if known and not any(_bears_out(fact, claim) for fact in known):
+                    yield _finding(document, number, claim, min(known, key=lambda fact: fact.file.count("/")))
 
 
 def _claims(line: str) -> Iterator[re.Match[str]]:
     """Each tool for which the line states one release."""
-    if not re.search(r" [*`(v>=≥]*\d", line):
-        return
     claims = list(re.finditer(_CLAIM, line))
     if not claims or re.search(_ELSEWHEN, line):
         return
@@ -84,14 +79,6 @@ def _claims(line: str) -> Iterator[re.Match[str]]:
         # "Go 2 levels up" and "Python 3" name no release.
         if tools.count(tool) == 1 and (tool not in ("go", "rust", "python", "ruby") or "." in claim[3]):
             yield claim
-
-
-def _contradicting(claim: re.Match[str], folder: str, at: _InFolder, within: _BelowFolder) -> _Fact | None:
-    """A claim is wrong only if the nearest facts, and all of those further down, are against it."""
-    nearest = [at[each] for each in upwards(folder) if each in at][:1]
-    groups = (*nearest, *within.get(folder, {}).values())
-    against = [_against(_parts(claim[3]), bool(claim[2] or claim[4]), group) for group in groups]
-    return against[0] if against and all(against) else None
 
 
 def _finding(document: Document, number: int, claim: re.Match[str], fact: _Fact) -> Finding:
@@ -105,30 +92,11 @@ def _finding(document: Document, number: int, claim: re.Match[str], fact: _Fact)
     )  # fmt: skip
 
 
-def _against(stated: tuple[int, ...], least: bool, facts: list[_Fact]) -> _Fact | None:
-    """The fact that contradicts a stated version, unless another bears it out."""
-    wrong = None
-    for fact in facts:
-        ours, theirs = stated[: len(fact.version)], fact.version[: len(stated)]
-        if ours == theirs:
-            return None
-        # Either side may give only the least that works, and then a higher version on the other side agrees.
-        agrees = ours > theirs if fact.least else (least and ours < theirs)
-        if not agrees:
-            wrong = wrong or fact
-    return wrong
-
-
-def _facts(survey: Survey, tool: str) -> tuple[_InFolder, _BelowFolder]:
-    """The facts in each folder, and the distinct sets of facts at or below each folder."""
-    at: _InFolder = {}
-    for fact in _dependencies(survey, _PACKAGES[tool]) if tool in _PACKAGES else _settings(survey, tool):
-        at.setdefault(fact.file.rpartition("/")[0], []).append(fact)
-    within: _BelowFolder = {}
-    for folder, facts in at.items():
-        for each in upwards(folder):
-            within.setdefault(each, {}).setdefault(tuple(fact[:2] for fact in facts), facts)
-    return at, within
+def _bears_out(fact: _Fact, claim: re.Match[str]) -> bool:
+    stated = _parts(claim[3])
+    ours, theirs = stated[: len(fact.version)], fact.version[: len(stated)]
+    # Either side may give only the least that works, and then a higher version on the other side agrees.
+    return ours == theirs or (ours > theirs if fact.least else bool(claim[2] or claim[4]) and ours < theirs)
 
 
 def _settings(survey: Survey, tool: str) -> Iterator[_Fact]:
@@ -138,7 +106,8 @@ def _settings(survey: Survey, tool: str) -> Iterator[_Fact]:
                 yield _Fact(_parts(number), least, file)
 
 
-def _dependencies(survey: Survey, package: str) -> Iterator[_Fact]:
+def _dependencies(survey: Survey, tool: str) -> Iterator[_Fact]:
+    package = _PACKAGES[tool]
     for file in named(survey, "package.json"):
         text = survey.read(file) or ""
         try:

@@ -60,6 +60,8 @@ def check(
     else:
         for finding in findings:
             _print(finding)
+        if diff is None and not codes and (loaded := checking.tokens_at_start(folder())):
+            say("Tokens loaded at the start: " + ", ".join(f"{host} about {loaded[host]:,}" for host in loaded) + ".")
         say(formats.summary(findings))
     failing = ("error", "warning") if strict else ("error",)
     sys.exit(1 if any(finding.severity in failing for finding in findings) else 0)
