@@ -146,7 +146,9 @@ def test_what_only_looks_stale_is_left_alone(shop):
 
 
 def test_without_proof_it_is_a_warning(shop):
-    shop.write("AGENTS.md", "---\r\ntitle: x\r\n---\r\nSee `src/api/gone.py`\r\nand [it](a.md).\r\n\r\n`make docs-html`")
+    shop.write(
+        "AGENTS.md", "---\r\ntitle: x\r\n---\r\nSee `src/api/gone.py`\r\nand [it](a.md).\r\n\r\n`make docs-html`"
+    )
     assert [(each.line, each.severity) for each in stale(shop)] == [(4, "warning"), (5, "warning"), (7, "warning")]
 
 

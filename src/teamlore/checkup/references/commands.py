@@ -38,7 +38,7 @@ def read(lines: Iterable[tuple[int, str]]) -> Iterator[Mention]:
 def _needed(program: str, words: list[str]) -> Iterator[str]:
     if "/" in program:
         yield program
-    elif re.fullmatch(_READERS, program):
+    elif re.fullmatch(_READERS, program) or words[:1] == ["pip"]:
         # What follows the first of them is its own business, and what follows an option may be written.
         given = (word for before, word in pairwise(["", *words]) if before[:1] != "-" or before in ("-r", "-la"))
         yield next((word for word in given if "/" in word or names.ending(word)), "")

@@ -16,8 +16,12 @@ _ABSENT_AFTER = (
     r"|(?:if|when) (?:\w+ ){0,2}(?:exists?|present|available|needed|missing)|create (?:it|one|if))\b"
     r"|\((?:optional|new|future|todo)|^\W*(?:exists?\b|optional\b(?! \w+ (?:are|is)\b))|删除|移除|廃止|削除"
 )
-_PAST_HEADING = r"change ?log|\bhistory\b|recent (?:changes|updates)|ruled out|rejected|alternatives|^\W*v?\d+[.-]\d+[.-]\d"
-_PLAN_HEADING = r"\b(?:planned|proposed|future|roadmap|todo|new files|outputs?|generated|target|suggested|recommended)\b"
+_PAST_HEADING = (
+    r"change ?log|\bhistory\b|recent (?:changes|updates)|ruled out|rejected|alternatives|^\W*v?\d+[.-]\d+[.-]\d"
+)
+_PLAN_HEADING = (
+    r"\b(?:planned|proposed|future|roadmap|todo|new files|outputs?|generated|target|suggested|recommended)\b"
+)
 _SAMPLE_HEADING = r"\b(?:examples?|samples?|naming|adding|creating)\b|示例"
 _ELSEWHERE = (
     r"\b(?:create[sd]?|writ(?:e|es|ten)|generat\w+|outputs?|produc(?:e|es|ed)|emits?|sav(?:e|es|ed)|stored|stores"
@@ -53,7 +57,9 @@ class Mention(NamedTuple):
         if re.search(_ABSENT_AFTER, after) or re.search(_PAST_HEADING, heading):
             return "absent"
         # "Create each handler in `api/`" takes the folder for granted, and a link or a script is there to be used.
-        is_used = self.form in ("link", "import", "script", "argument") or (self.name[-1] == "/" and before.endswith(" in "))
+        is_used = self.form in ("link", "import", "script", "argument") or (
+            self.name[-1] == "/" and before.endswith(" in ")
+        )
         is_made = re.search(r"\b(?:generated|created|written|branch)\b", after) or re.search(_PLAN_HEADING, heading)
         if not is_used and (is_made or re.search(_ELSEWHERE, f"{lead} {before}")):
             return "elsewhere"

@@ -27,7 +27,7 @@ CONVENTIONS = _words(
     "__init__.py agents.md changelog.md claude.md conftest.py gemini.md index.js index.ts layout.tsx lib.rs memory.md "
     "mod.rs page.tsx readme.md route.ts setup.py skill.md"
 )
-_BARE_FILE = re.compile(r"\.[a-z][\w.-]{2,}|[A-Z][a-z]+file(?:\.[a-z]+)?")
+_BARE_FILE = re.compile(r"\.[a-z][\w-]{2,}(?:\.\w+)?|[A-Z][a-z]+file(?:\.[a-z]+)?")
 _MADE_UP = re.compile(
     r"(?i:(?<![a-z])(?:foo|bar|baz|xyz|abc|xxx+|yyy+|nnn+|mm-dd|path/to|specific|example)(?![a-z])"
     r"|(?<![a-z])(?:my|your|some|new[_-]?(?!s))|[_/-]name(?![a-z])|(?:^|[/_])(?:file|filename|name|module|feature)\.)"

@@ -56,7 +56,8 @@ class Viewpoint:
 
     def _unproved(self, mention: Mention, places: tuple[str, ...]) -> Iterator[Missing]:
         name, end = _tail(mention), names.ending(mention.name)
-        if name.lower() in names.CONVENTIONS and mention.form not in ("link", "import") and "/" not in mention.name:
+        is_a_kind = name.lower() in names.CONVENTIONS or name.startswith(".")  # Such as `.test.ts`.
+        if is_a_kind and mention.form not in ("link", "import") and "/" not in mention.name:
             return
         is_plain = mention.form != "word" or mention.subject
         gone = [each for each in self.past.removed.ending_in(name) if each.startswith(self.home)]
@@ -111,7 +112,9 @@ class Viewpoint:
         if "/" not in name:
             inside = (each for each in self.tree.ending_in(name) if not self.home or each.startswith(f"{self.home}/"))
             return not self._is_listed_here(mention) or any(inside)
-        if mention.form == "entry" or not (self._is_anchored(name) or any(each in self.past.removals for each in places)):
+        if mention.form == "entry" or not (
+            self._is_anchored(name) or any(each in self.past.removals for each in places)
+        ):
             return True
         # It could start here, so it does, unless the document speaks of the place that has it.
         holders = (each[: -len(name)].rstrip("/").rpartition("/")[2] for each in found)

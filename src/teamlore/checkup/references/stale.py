@@ -32,7 +32,9 @@ def stale_references(survey: Survey) -> Iterator[Finding]:
     ]
     ignored = history.ignored(survey.root, {place for _, each in suspects for place in each.places})
     proved = [(document, each) for document, each in suspects if each.commit and not os.path.isabs(document.file)]
-    earlier = past.texts({(commit, document.file) for document, each in proved for commit in (each.commit, UNCOMMITTED)})
+    earlier = past.texts(
+        {(commit, document.file) for document, each in proved for commit in (each.commit, UNCOMMITTED)}
+    )
     imported = cache(lambda: set(imports.attempted(survey)))
     for document, missing in suspects:
         # Beside a guide that git ignores, everything is ignored, which says nothing about this path.

@@ -66,7 +66,9 @@ def _mend(survey: Survey, file: str, name: str, is_read: bool, loaded: set[str])
     if not target or not loaded.isdisjoint(loads.within(survey.root, [os.path.realpath(f"{survey.root}/{target}")])):
         return ""
     if target != beside:
-        return f"An import starts from its own file's folder: write `@{posixpath.relpath(f'/{target}', f'/{place()}')}`."
+        return (
+            f"An import starts from its own file's folder: write `@{posixpath.relpath(f'/{target}', f'/{place()}')}`."
+        )
     if is_read:
         return "It is too many imports deep. Import it from the first file."
     return "Put it on a line of its own, outside any tag. If it is so already, make it a .md file."

@@ -123,7 +123,9 @@ def _looks_elsewhere(survey: Survey, folder: str, host: Host) -> bool:
     above = [file for file in above if file in survey.files]
     # Under docs/, an AGENTS.md without a package beside it is as often a page about agents.
     page = folder.startswith("docs/")
-    return bool(above) and not page and not reached(survey, host, [f"{folder}/AGENTS.md"]) <= reached(survey, host, above)
+    return (
+        bool(above) and not page and not reached(survey, host, [f"{folder}/AGENTS.md"]) <= reached(survey, host, above)
+    )
 
 
 def _hidden_by(survey: Survey, agents: Document, own: list[str], host: Host) -> Iterator[Finding]:
