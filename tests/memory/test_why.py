@@ -29,10 +29,14 @@ def test_a_file_is_tied_by_each_way_of_citing_and_its_neighbours_more_weakly(rep
     repo.commit()
     record = next(each for each in lore.list() if each.title == "Round per line")
     cites = ["ADR-12", "ADR 0012", "adr_012", "ADR [0012](x)", "ADRs 0099/0012", TAX, TAX[9:], f"[{record.id}]"]
+    cites += ["ADR#12", "ADRs 3 and 12", "ADRs 3, 7, and 12", "ADR\u201312", "ADR No. 12", "ADR_12_LIMIT", "adr/0012"]
+    cites += [TAX[:-3], TAX[9:-3], "ADR-12-rounding.md"]
     for number, text in enumerate(cites):
         repo.write(f"é {number}/a.py", f"# See {text}.\n")
     repo.write("é 0/b.py", "# ADR-1\n")
-    repo.write("other/c.py", "# ADR-120, QUADR-12, 12, other/0012-round-per-line.md\n")
+    repo.write(
+        "other/c.py", "# ADR-120, QUADR-12, 12, other/0012-round-per-line.md, ADR 3 and 12 more, adr/0012-theirs\n"
+    )
     for number in range(1, len(cites)):
         assert titles(lore, f"é {number}/a.py") == ["Round per line"], cites[number]
     assert [each.because for each in lore.why("é 0/b.py")] == [
@@ -80,6 +84,27 @@ def test_paths_and_symbols_that_a_record_names_tie_it(repo, lore, store):
     ]
 
 
+def test_ordinary_words_and_common_identifiers_tie_nothing(repo, lore):
+    repo.write("a/a.py", "class GitHub:\n    def user_id(self): ...\n# The class TaxRate is elsewhere.\n")
+    repo.write("a/b.ts", "import {\n  type TaxRate,\n}\nexport function toJson() {}\n")
+    repo.write("b/c.ts", "export function toJson() {}\n")
+    repo.write("c/d.ts", "\ufeffexport default class TaxRate {}\r\n")
+    lore.note("On GitHub, the `user_id` of a `TaxRate` goes through `toJson`")
+    assert (titles(lore, "a"), titles(lore, "b"), len(titles(lore, "c"))) == ([], [], 1)
+    lore.note("`client.user_id` is slow")
+    assert titles(lore, "a") == ["`client.user_id` is slow"]
+
+
+def test_a_folder_has_what_its_files_have_and_a_path_is_found_from_anywhere(repo, lore):
+    adr(repo)
+    for file in ("src/top.py", "top.txt", "src/pay/tax/rates.py"):
+        repo.write(file, "# ADR-12\n" * ("top" in file))
+    lore.decide("Tax is exact", why="Cents.", paths=["src/pay/tax/*.py"])
+    assert titles(lore, "src/pay") == titles(lore, "rates.py") == ["Tax is exact"]
+    assert [each["file"] for each in repo.json("why", "top.txt", cwd="src/pay")] == [TAX]
+    assert "There is no file or folder src/no.py" in repo.lore("why", "no.py", "--json", cwd="src").stderr
+
+
 def test_a_named_folder_ties_its_files_unless_it_is_large(repo, lore):
     for number in range(60):
         repo.write(f"apps/web/part{number}/a.py", "")
@@ -119,7 +144,7 @@ def test_a_line_is_tied_by_its_commit_and_a_file_by_a_finished_task(repo, lore):
     assert titles(lore, "tax.py") == []
     lore.task_done(task.id)
     assert titles(lore, "tax.py") == titles(lore, "tax.py:1") == ["Add the rates"]
-    assert titles(lore, "tax.py:2") == ["Round per line", "Add the rates"]
+    assert titles(lore, "tax.py:2") == titles(lore, "tax.py:1-3") == ["Round per line", "Add the rates"]
     for bad, cause in (("tax.py:3", "has 2 lines"), ("no.py:1", "no file"), ("../x", "outside"), ("", "Name a")):
         with pytest.raises(LoreError, match=cause):
             lore.why(bad)

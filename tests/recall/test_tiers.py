@@ -72,7 +72,40 @@ def test_the_most_cited_rule_opens_a_brief_that_overflows(repo, lore, cited):
     import_rows(repo, [{"kind": "decision", "title": f"Newer rule {n}", "why": "So"} for n in range(40)])
     brief = lore.brief(budget=100)
     assert brief.omitted
-    assert brief.records[0].title == "The ledger is append-only"
+    assert brief.also[0].title == "The ledger is append-only"
+
+
+def test_a_files_own_adr_comes_before_those_that_its_whole_folder_cites(repo, lore, cited):
+    files = {f"docs/adr/001{n}-wide.md": adr(f"Convention {n}") for n in range(6)}
+    files |= {f"src/pay/part{n}.py": "# ADRs 10, 11, 12, 13, 14 and 15\n" for n in range(40)}
+    commit(repo, files)
+    for topic in (None, "speed this up"):
+        assert titles(lore.brief(topic, paths=["src/pay/post.py"]).records) == ["The ledger is append-only"]
+
+
+def test_a_bare_file_name_in_a_prompt_counts_if_one_file_has_it(repo, lore, cited):
+    assert titles(lore.brief("speed up `post.py:3`").records) == ["The ledger is append-only"]
+    commit(repo, {"src/web/post.py": "pass\n"})
+    assert lore.brief("speed up post.py").text == ""
+    assert titles(lore.brief("speed up pay/post.py").records) == ["The ledger is append-only"]
+
+
+def test_a_tasks_brief_gives_what_its_files_cite_and_only_names_other_rules(lore, cited):
+    assert (lore.brief().records, len(lore.brief().also)) == ([], 2)
+    for task in (lore.task_add("Speed it up", paths=["src/pay/**"]), lore.task_add("Speed up post.py")):
+        brief = lore.brief(task=task.id)
+        assert "The ledger is append-only" in titles(brief.records)
+        assert "Mail goes through an outbox" in titles(brief.also)
+
+
+def test_a_citation_of_a_superseded_adr_leads_to_its_successor(repo, lore, cited):
+    old = adr("The ledger is append-only", "Superseded by [ADR-4](0004-edits.md)")
+    commit(repo, {"docs/adr/0001-ledger.md": old, "docs/adr/0004-edits.md": adr("Entries can be corrected")})
+    brief = lore.brief(paths=["src/pay/post.py"])
+    assert titles(brief.records) == ["Entries can be corrected"]
+    assert "(supersedes ADR-1, which src/pay/post.py still cites)" in brief.text
+    new, old = lore.why("src/pay/post.py")
+    assert (new.title, new.because) == (brief.records[0].title, f"it supersedes {old.id} (src/pay/post.py cites ADR-1)")
 
 
 def test_titles_stay_within_the_budget(lore, cited):

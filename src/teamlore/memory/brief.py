@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from itertools import chain
+from itertools import chain, islice
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from teamlore.errors import BadUsage
 from teamlore.recall import select, tiers
-from teamlore.recall.pack import Brief, in_tiers, leading, noting_drift, pack, with_summary
-from teamlore.recall.wording import entry
+from teamlore.recall.pack import Brief, in_tiers, leading, pack, remarked, with_summary
+from teamlore.recall.wording import entry, flat
 from teamlore.records.fields import RuledOut
 from teamlore.records.record import DRAFT_DAYS, Record
 from teamlore.store import files
@@ -16,7 +17,7 @@ from teamlore.store.index import Index
 from teamlore.store.store import Store
 from teamlore.system import clock
 from teamlore.text.limits import QUERY_BYTES, head, size, tokens
-from teamlore.ties.saved import Ties
+from teamlore.ties.saved import Tie, Ties
 from teamlore.tuples import NamedTuple
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ _SHORTEST_ENTRY_TOKENS = 5
 _MOST_MENTIONED = 12
 _CORE_BYTES = 4000
 _KEPT = ("accepted", "active", "answered")
+_DRIFTED = "warning: most of its code is gone"
 
 
 class Known(NamedTuple):
@@ -37,6 +39,17 @@ class Known(NamedTuple):
     lacks_guide: Callable[[Record], bool] | None = None
     touched: Sequence[str] = ()  # The files that it has worked on lately.
     named: Collection[str] = ()  # The ids of the records that it has been told the titles of.
+
+
+class _Near(NamedTuple):
+    """What bears on some work, whether or not the agent has it already."""
+
+    on_topic: list[Record]
+    on_path: list[Record]
+    likely: list[Record]  # These are only named.
+    ruled_out: dict[str, RuledOut]  # By each rule's id, its option that the topic names.
+    more: int
+    remarks: dict[str, str]
 
 
 def brief(
@@ -81,18 +94,25 @@ def opening(
     handoffs = select.handoffs_for(index, branch, task, session, since)
     kept = [record for record in index.with_ids(loaded) if record.status in _KEPT or record.is_heard]
     in_view = select.task_in_view(index, task)
-    in_full = select.distinct([*(in_view if task else ()), *handoffs, *kept, *select.for_task(index, task, most)])
-    in_full = select.with_changes_of_mind(index, in_full)
-    ties = ties or Ties.saved(store.place)
+    ties, job = ties or Ties.saved(store.place), in_view if task else []
+    near = _near_task(store, index, ties, job[0]) if job else _Near([], [], [], {}, 0, {})
+    own = select.for_task(index, task, most)
+    in_full = select.with_changes_of_mind(index, [*job, *handoffs, *kept, *own, *near.on_topic, *near.on_path])
     records, more = select.for_session(index, task, most, ties.cited())
     records = select.with_changes_of_mind(index, records)
     more -= sum(record.kind == "note" and record not in records for record in in_full)
     by_title = select.distinct(
-        [*in_view, *records, *(index.select(select.proposals_of(session), most) if session else ())],
+        [
+            *in_view,
+            *filter(attrgetter("is_rule"), near.likely),
+            *records,
+            *(index.select(select.proposals_of(session), most) if session else ()),
+        ],
         [each.id for each in in_full],
     )
-    worded, drifted = chain(map(entry, in_full), (entry(each, title_only=True) for each in by_title)), ties.drifted()
-    entries = leading((noting_drift(each, drifted) for each in worded), budget)
+    worded = chain(map(entry, in_full), (entry(each, title_only=True) for each in by_title))
+    remarks = near.remarks or _remarks(ties, {})
+    entries = leading((remarked(each, remarks) for each in worded), budget)
     more = max(more, 0) + len(in_full) + len(by_title) - len(entries)
     made = pack(entries, budget, more=more, detail_first=min(len(in_full), 4))
     return with_summary(made, _core(store, index, made.records), budget)
@@ -122,36 +142,71 @@ def focused(
     budget = budget or (store.settings.budget_prompt if topic else store.settings.budget_edit)
     most, known = budget // _SHORTEST_ENTRY_TOKENS + 1, known or Known({})
     task = index.job(task)
-    named = [path for path in map(store.relative, paths) if path is not None]
-    subject = _topic(store, topic, named, task)._replace(touched=known.touched) if topic.strip() else None
-    touched = subject.paths if subject else named
-    on_topic, by_words = _bearing(store, index, subject) if subject else ([], None)
-    warnings = {rule.id: option for rule, option in on_topic if option and warning_key(rule, option) not in known.said}
-    scoped = index.scoped_to(touched)
-    on_path, more = select.for_paths(index, scoped, task, most) if touched else ([], 0)
-    guides = list(filter(known.lacks_guide, select.guides_for(index, scoped))) if named else []
-    sure = select.distinct([*(record for record, _ in on_topic), *on_path])
-    work = tiers.Work(touched, task, known.touched, by_words)
+    named = _relative(store, paths)
     with (ties or Ties.saved(store.place)).opened() as ties:
-        tied, likely = tiers.beside(index, ties, work, sure)
-        drifted = ties.drifted()
-    # What the person has said in a rule's place is given even where that rule is only named.
-    on_path += [*tied, *(each for each in select.with_changes_of_mind(index, likely) if each.is_heard)]
+        near = _near(store, index, ties, topic, tiers.Work(named, task, known.touched), most)
+    warnings = _unsaid(near, known)
 
     def fresh(records: Iterable[Record]) -> list[Record]:
         return [each for each in records if each.id in warnings or known.given.get(each.id) != each.version]
 
-    rules, notes = fresh(r for r in on_path if r.is_followed), fresh(r for r in on_path if not r.is_followed)
-    # The nearest instruction file is never pushed out by a long list of notes.
-    around = [*rules[:3], *notes[:2], *fresh(guides)[:1], *rules, *notes, *guides, *select.for_task(index, task, most)]
-    records = fresh(select.with_changes_of_mind(index, [*known.news, *(record for record, _ in on_topic), *around]))
-    entries = leading((noting_drift(entry(each, warning=warnings.get(each.id)), drifted) for each in records), budget)
-    also = [each for each in fresh(likely) if each.id not in known.named and each not in records]
-    more += len(records) - len(entries)
-    made = in_tiers(entries, also, budget, more=more, detail_first=1 + len(known.news), drifted=drifted)
+    guides = select.guides_for(index, index.scoped_to(named)) if named else []
+    around = _interleaved(fresh(near.on_path), fresh(filter(known.lacks_guide, guides)))
+    wanted = [*known.news, *near.on_topic, *around, *select.for_task(index, task, most)]
+    records = fresh(select.with_changes_of_mind(index, wanted))
+    entries = leading((remarked(entry(each, warning=warnings.get(each.id)), near.remarks) for each in records), budget)
+    also = [each for each in fresh(near.likely) if each.id not in known.named and each not in records]
+    more = near.more + len(records) - len(entries)
+    made = in_tiers(entries, also, budget, more=more, detail_first=1 + len(known.news), remarks=near.remarks)
     has = {*known.given, *(record.id for record in made.records)}
-    bearing = select.with_changes_of_mind(index, [*(record for record, _ in on_topic), *on_path])
+    bearing = select.with_changes_of_mind(index, [*near.on_topic, *near.on_path])
     return made._replace(on_subject=tuple(record for record in bearing if record.id in has))
+
+
+def _near(store: Store, index: Index, ties: Ties, topic: str, work: tiers.Work, most: int) -> _Near:
+    found: Found = []
+    if topic.strip():
+        subject = _topic(store, ties, topic, work.paths, work.task)._replace(touched=work.touched)
+        found, by_words = _bearing(store, index, subject)
+        work = work._replace(paths=subject.paths, by_words=by_words)
+    on_topic = [record for record, _ in found]
+    scoped, more = select.for_paths(index, index.scoped_to(work.paths), work.task, most) if work.paths else ([], 0)
+    tied = tiers.beside(index, ties, work, select.distinct([*on_topic, *scoped]))
+    # What the person has said in a rule's place is given even where that rule is only named.
+    heard = [each for each in select.with_changes_of_mind(index, tied.named) if each.is_heard]
+    ruled_out = {rule.id: option for rule, option in found if option}
+    return _Near(on_topic, [*scoped, *tied.full, *heard], tied.named, ruled_out, more, _remarks(ties, tied.handed_on))
+
+
+def _near_task(store: Store, index: Index, ties: Ties, task: Record) -> _Near:
+    """A task's words are its topic. Its files are its paths, and those that are tied to it."""
+    paths = [*(glob for glob in task.paths if not glob.startswith("!")), *(tie.path for tie in ties.of(task.id))]
+    return _near(store, index, ties, f"{task.title}\n{task.why}", tiers.Work(paths, task.id), tiers.MOST)
+
+
+def _unsaid(near: _Near, known: Known) -> dict[str, RuledOut]:
+    """The ruled-out options that the agent has not been warned of yet."""
+    named = ((rule, near.ruled_out[rule.id]) for rule in near.on_topic if rule.id in near.ruled_out)
+    return {rule.id: option for rule, option in named if warning_key(rule, option) not in known.said}
+
+
+def _interleaved(on_path: Sequence[Record], guides: Sequence[Record]) -> list[Record]:
+    """The nearest instruction file is never pushed out by a long list of notes."""
+    rules = [each for each in on_path if each.is_followed]
+    notes = [each for each in on_path if not each.is_followed]
+    return [*rules[:3], *notes[:2], *guides[:1], *rules, *notes, *guides]
+
+
+def _remarks(ties: Ties, handed_on: Mapping[str, Tie]) -> dict[str, str]:
+    succeeding = {
+        new: f"supersedes {flat(tie.detail, 60)}, which {flat(tie.path, 100)} still cites"
+        for new, tie in handed_on.items()
+    }
+    return dict.fromkeys(ties.drifted(), _DRIFTED) | succeeding
+
+
+def _relative(store: Store, paths: Sequence[str]) -> list[str]:
+    return [path for path in map(store.relative, paths) if path is not None]
 
 
 def explain(
@@ -160,8 +215,7 @@ def explain(
     """Why each record is in a brief, and why the likeliest others are not."""
     from teamlore.recall.topic import Reason, explain
 
-    named = [path for path in map(store.relative, paths) if path is not None]
-    subject = _topic(store, topic, named, task) if topic else None
+    subject = _topic(store, Ties.saved(store.place), topic, _relative(store, paths), task) if topic else None
     reasons = store.read(lambda index: explain(index, subject, made.records)) if subject else []
     judged = [reason.record for reason in reasons]
     cause = "it applies to the path or the task" if topic or paths else "it is given at every session's start"
@@ -179,7 +233,7 @@ def to_json(made: Brief, reasons: Sequence["Reason"] | None) -> dict[str, object
     return made.to_json() | {"explain": [each.to_json() for each in reasons]}
 
 
-def _topic(store: Store, text: str, paths: Sequence[str], task: str) -> "Topic":
+def _topic(store: Store, ties: Ties, text: str, paths: Sequence[str], task: str) -> "Topic":
     # A hook for a tool call ranks nothing, and so imports none of the ranking code.
     from teamlore.recall.query import parse
     from teamlore.recall.topic import Topic
@@ -189,7 +243,7 @@ def _topic(store: Store, text: str, paths: Sequence[str], task: str) -> "Topic":
         from teamlore.recall.semantic import meaning_for
 
         meaning = meaning_for(store)
-    return Topic(text, paths or _mentioned(store, text), task, (), settings.recall_gate, meaning)
+    return Topic(text, paths or _mentioned(store, ties, text), task, (), settings.recall_gate, meaning)
 
 
 def _bearing(store: Store, index: Index, topic: "Topic") -> tuple["Found", dict[int, float]]:
@@ -226,15 +280,25 @@ def _trimmed(prompt: str) -> str:
     return f"{head(prompt, half)}\n{head(prompt[-half:][::-1], half)[::-1]}"
 
 
-def _mentioned(store: Store, prompt: str) -> list[str]:
-    """The repository's files and folders that a prompt names."""
-    found = []
-    chunks = (chunk for chunk in prompt.split() if "/" in chunk and "://" not in chunk and len(chunk) < 400)
-    for chunk in list(dict.fromkeys(chunks))[: 4 * _MOST_MENTIONED]:
-        spelled = chunk.lstrip("@\"'`(<").rstrip("\"'`)>.,;:!?")
-        spelled = spelled[:2] + spelled[2:].partition(":")[0]  # Without a line number, but with a drive letter.
-        path = store.relative(spelled) if spelled.strip("/.") and "\0" not in spelled else None
-        ending = os.path.splitext(spelled)[1][1:]
-        if path and (os.path.exists(store.place.path(path)) or (ending.isalpha() and ending.islower())):
-            found.append(path)
-    return found[:_MOST_MENTIONED]
+def _mentioned(store: Store, ties: Ties, prompt: str) -> list[str]:
+    """The repository's files and folders that a prompt names, in full or by an end that only one file has."""
+    chunks = (chunk for chunk in prompt.split() if "://" not in chunk and "\0" not in chunk and len(chunk) < 400)
+    spellings = (each for each in dict.fromkeys(map(_spelling, chunks)) if "/" in each or _has_ending(each))
+    paths = {each: store.relative(each) for each in islice(spellings, 4 * _MOST_MENTIONED) if each.strip("/.")}
+    absent = [each for each, path in paths.items() if path and not os.path.exists(store.place.path(path))]
+    if absent:
+        # With a folder and an ending, it may be a file that is yet to be written.
+        paths |= {each: None for each in absent if "/" not in each or not _has_ending(each)}
+        paths |= ties.files_called(absent)
+    return list(filter(None, paths.values()))[:_MOST_MENTIONED]
+
+
+def _spelling(chunk: str) -> str:
+    """Without punctuation or a line number, but with a drive letter."""
+    spelled = chunk.lstrip("@\"'`(<").rstrip("\"'`)>.,;:!?")
+    return spelled[:2] + spelled[2:].partition(":")[0]
+
+
+def _has_ending(name: str) -> bool:
+    ending = os.path.splitext(name)[1][1:]
+    return ending.isalpha() and ending.islower()

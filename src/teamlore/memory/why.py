@@ -13,7 +13,21 @@ from teamlore.store.store import Store
 from teamlore.text.plain import count
 from teamlore.ties import build, history, marks
 from teamlore.ties.citations import Citations
-from teamlore.ties.saved import BLAME, CITES, COMMIT, FOLDER, HOWS, LIKELY, NAMED, SCOPE, SYMBOL, Tie, Ties
+from teamlore.ties.named import Tree
+from teamlore.ties.saved import (
+    BLAME,
+    CITES,
+    COMMIT,
+    FOLDER,
+    HOWS,
+    LIKELY,
+    NAMED,
+    SCOPE,
+    SYMBOL,
+    Tie,
+    Ties,
+    with_successors,
+)
 
 _WORDINGS = {
     BLAME: "the line's commit {detail}",
@@ -26,6 +40,8 @@ _WORDINGS = {
     FOLDER: "{path}, in the same folder, cites {detail}",
 }
 _MOST_WRITTEN = 3  # A commit that brings more records than this is about none of them.
+# As compilers, editors and links spell them: `:40`, `:40:7` with a column, `:1-3` and `#L1-L3`.
+_LINES = r"(.+?)(?::L?|#L)(\d{1,9})(?:[-,]L?(\d{1,9})|:\d+)?:?"
 
 
 class Tied(NamedTuple):
@@ -41,14 +57,14 @@ class Tied(NamedTuple):
 
 
 def why(store: Store, where: str) -> list[Tied]:
-    """`where` is a file, a folder or `FILE:LINE`. The best comes first."""
-    path, line = _place_named(store, where)
-    blamed = history.blame(store.place.root, path, line) if line else None
+    """`where` is a file, a folder, `FILE:LINE` or `FILE:FIRST-LAST`. The best comes first."""
+    path, lines = place_named(store, where)
+    blamed = history.blame(store.place.root, path, lines) if lines else []
     # Finished tasks are soon archived, and the cached ties leave the archive out.
     messages = history.messages(store.place.root, path)
 
     def look(index: Index, ties: Ties) -> list[Tied]:
-        found = [*(_of_line(store, index, path, blamed) if blamed else ()), *to_path(store, index, ties, path)]
+        found = [*(_of_lines(store, index, path, blamed) if blamed else ()), *to_path(store, index, ties, path)]
         ids = {word: commit for commit, text in messages for word in marks.in_text(text)}
         found += [Tie(each.id, COMMIT, path, ids[each.id]) for each in index.with_ids(ids) if each.kind == "task"]
         return [each for each in _by_record(index, found) if _is_behind(each)]
@@ -57,9 +73,15 @@ def why(store: Store, where: str) -> list[Tied]:
 
 
 def to_path(store: Store, index: Index, ties: Ties, path: str) -> list[Tie]:
-    """A file that does not exist has no neighbours, though a rule may be waiting for it."""
-    exists = os.path.lexists(store.place.path(path))
-    return [tie for tie in ties.to(index, [path]) if exists or tie.how == SCOPE]
+    """Only a file has neighbours. A folder has the rules of its files, and a rule may wait for a file to exist."""
+    found = ties.to(index, [path])
+    if not os.path.lexists(store.place.path(path)):
+        return [tie for tie in found if tie.how == SCOPE]
+    if not os.path.isdir(store.place.path(path)):
+        return found
+    inside = (file for file in history.listed(store.place.root) if file.startswith(f"{path}/"))
+    scoped = [Tie(each.id, SCOPE, f"files of {path}") for each in index.at_rows(index.scoped_to(inside)).values()]
+    return [*scoped, *(tie for tie in found if tie.how not in (FOLDER, SCOPE))]
 
 
 def rules_for(store: Store, files: Sequence[str]) -> list[Tied]:
@@ -91,14 +113,28 @@ def because(ties: Sequence[Tie]) -> str:
     reasons = []
     for first, *others in (each.values() for each in by_how.values()):
         more = f" (and {len(others)} more)" if others else ""
-        reasons.append(_WORDINGS[first.how].format(path=first.path, detail=first.detail) + more)
+        reason = _WORDINGS[first.how].format(path=first.path, detail=first.detail) + more
+        reasons.append(f"it supersedes {first.replaces} ({reason})" if first.replaces else reason)
     return "; ".join(reasons)
 
 
-def _place_named(store: Store, where: str) -> tuple[str, int]:
-    # Compilers and editors add a column too.
-    numbered = re.fullmatch(r"(.+?):(\d{1,9})(?::\d+)?", where)
-    spelled = numbered[1] if numbered else where
+def place_named(store: Store, where: str) -> tuple[str, range]:
+    """A path from the root, and the lines that were asked for, if any."""
+    numbered = re.fullmatch(_LINES, where)
+    path = _path_named(store, numbered[1] if numbered else where)
+    if not numbered:
+        return path, range(0)
+    first, last = sorted((int(numbered[2]), int(numbered[3] or numbered[2])))
+    if not os.path.isfile(store.place.path(path)):
+        raise BadUsage(f"There is no file {path}, so it has no line {first}.")
+    lines = len((store.place.read(path) or b"").splitlines())
+    if not 1 <= first <= lines:
+        raise BadUsage(f"{path} has {count(lines, 'line')}, so it has no line {first}.")
+    return path, range(first, min(last, lines) + 1)
+
+
+def _path_named(store: Store, spelled: str) -> str:
+    """What is not at the caller's folder is looked for at the root, and then by the end of its path."""
     if not spelled.strip() or "\0" in spelled:
         raise BadUsage("Name a file or a folder, as in src/tax.py or src/tax.py:40.")
     path = store.relative(spelled)
@@ -106,27 +142,25 @@ def _place_named(store: Store, where: str) -> tuple[str, int]:
         raise BadUsage(f"The path {spelled} is outside {store.place.root}.")
     if not path:
         raise BadUsage("That is the whole repository. Name a file or a folder in it, or run `teamlore list`.")
-    if not numbered:
-        return path, 0
-    if not os.path.isfile(store.place.path(path)):
-        raise BadUsage(f"There is no file {path}, so it has no line {numbered[2]}.")
-    lines = len((store.place.read(path) or b"").splitlines())
-    if not 1 <= int(numbered[2]) <= lines:
-        raise BadUsage(f"{path} has {count(lines, 'line')}, so it has no line {numbered[2]}.")
-    return path, int(numbered[2])
+    if os.path.lexists(store.place.path(path)):
+        return path
+    found = Tree(history.listed(store.place.root)).find(spelled.replace("\\", "/"))
+    if len(found) > 1:
+        raise BadUsage(f"{len(found)} files are called {spelled}, such as {found[0]} and {found[1]}. Name one.")
+    return found[0].rstrip("/") if found else path
 
 
-def _of_line(store: Store, index: Index, path: str, commit: history.Commit) -> list[Tie]:
-    """The records that the commit's message cites, and those that it brought."""
+def _of_lines(store: Store, index: Index, path: str, commits: Sequence[history.Commit]) -> list[Tie]:
+    """The records that the commits' messages cite, and those that they brought."""
     records = index.select(Where(kinds=build.KINDS))
-    citations = Citations(store.place, records)
-    cited = [
-        Tie(record_id, BLAME, path, f"{commit.id} cites {mark}")
-        for mark in marks.in_text(commit.message)
-        for record_id in citations.meant(path, mark)
-    ]
-    written = [Tie(each.id, BLAME, path, f"{commit.id} added it") for each in records if each.file in commit.added]
-    return cited + written if commit.has_parent and len(written) <= _MOST_WRITTEN else cited
+    citations, found = Citations(store.place, records), list[Tie]()
+    for commit in commits:
+        for mark in marks.in_text(commit.message):
+            found += [Tie(cited, BLAME, path, f"{commit.id} cites {mark}") for cited in citations.meant(path, mark)]
+        written = [Tie(each.id, BLAME, path, f"{commit.id} added it") for each in records if each.file in commit.added]
+        if commit.has_parent and len(written) <= _MOST_WRITTEN:
+            found += written
+    return with_successors(index, found)
 
 
 def _by_record(index: Index, ties: Iterable[Tie]) -> list[Tied]:

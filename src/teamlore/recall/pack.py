@@ -1,6 +1,6 @@
 """Fit entries into a budget, and say what was left out."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from teamlore.recall import wording
@@ -12,7 +12,6 @@ from teamlore.text.plain import one_line
 from teamlore.tuples import NamedTuple
 
 _TITLE = 100
-_DRIFTED = "(warning: most of its code is gone)"
 _ALSO = "May also bear on this (titles only; read one with `teamlore show ID`):"
 
 
@@ -24,12 +23,13 @@ class Brief(NamedTuple):
     warnings: tuple[tuple[Record, RuledOut], ...] = ()
     on_subject: tuple[Record, ...] = ()  # What bears on the topic, also if the agent had it already.
     also: tuple[Record, ...] = ()  # The second tier, which is only named.
+    titled: tuple[Record, ...] = ()  # Those of `records` of which the text has no more than the title.
 
     def to_json(self) -> dict[str, Any]:
         return {
             "text": self.text,
-            "records": [record.to_json() for record in self.records],
-            "also": [record.to_json() for record in self.also],
+            "records": [record.to_json() for record in self.records if record not in self.titled],
+            "also": [record.to_json() for record in (*self.titled, *self.also)],
             "omitted": self.omitted,
         }
 
@@ -63,7 +63,14 @@ def pack(entries: Sequence[Entry], budget: int, *, more: int = 0, detail_first: 
         omitted,
         tuple(entry.record for entry, level in given if level or entry.record.kind != "decision"),
         tuple((entry.record, entry.warning) for entry, _ in given if entry.warning),
+        titled=tuple(entry.record for entry, level in given if not level and _opens_with_title(entry)),
     )
+
+
+def _opens_with_title(entry: Entry) -> bool:
+    """Whether its shortest wording is a bare title, of a record that says more."""
+    is_one_line = "\n" not in entry.wordings[0]
+    return entry.record.kind in ("decision", "task", "guide") and is_one_line and bool(entry.record.body.strip())
 
 
 def leading(entries: Iterable[Entry], budget: int) -> list[Entry]:
@@ -76,11 +83,12 @@ def leading(entries: Iterable[Entry], budget: int) -> list[Entry]:
     return taken
 
 
-def noting_drift(entry: Entry, drifted: Container[str]) -> Entry:
-    if entry.record.id not in drifted:
+def remarked(entry: Entry, remarks: Mapping[str, str]) -> Entry:
+    """With the remark for its record, if there is one, beside the title."""
+    if not (remark := remarks.get(entry.record.id)):
         return entry
     lines = (wording.partition("\n") for wording in entry.wordings)
-    return entry._replace(wordings=tuple(f"{first} {_DRIFTED}{newline}{rest}" for first, newline, rest in lines))
+    return entry._replace(wordings=tuple(f"{first} ({remark}){newline}{rest}" for first, newline, rest in lines))
 
 
 def in_tiers(
@@ -90,13 +98,13 @@ def in_tiers(
     *,
     more: int,
     detail_first: int,
-    drifted: Container[str],
+    remarks: Mapping[str, str],
 ) -> Brief:
     """Titles take room from longer wordings and further guides, but never from a record or its reason."""
     alone = pack(entries, budget, more=more, detail_first=detail_first)
     briefly = [each._replace(wordings=each.wordings[: 1 if each.record.kind == "guide" else 2]) for each in entries]
     for number in range(len(named), 0, -1):
-        tail = "\n".join([_ALSO, *(_title(record, drifted) for record in named[:number]), ""])
+        tail = "\n".join([_ALSO, *(_title(record, remarks) for record in named[:number]), ""])
         for wordings in (entries, briefly):
             made = pack(wordings, max(budget - tokens(tail), 0), more=more, detail_first=detail_first)
             opening = made.text.removesuffix(CLOSING) if made.records else f"{OPENING}\n"
@@ -106,9 +114,9 @@ def in_tiers(
     return alone
 
 
-def _title(record: Record, drifted: Container[str]) -> str:
+def _title(record: Record, remarks: Mapping[str, str]) -> str:
     short = record._replace(title=one_line(record.title, _TITLE), paths=())
-    line = noting_drift(wording.entry(short, title_only=True), drifted).wordings[0]
+    line = remarked(wording.entry(short, title_only=True), remarks).wordings[0]
     return line + ("" if record.is_rule else " (proposed, not in force)")
 
 
@@ -153,7 +161,8 @@ def _fit(entries: Sequence[Entry], room: int, detail_first: int) -> list[int]:
         opened.add(entry.section)
         levels.append(0)
         if number < detail_first:
-            lengthen(number, 1 if number else 2)
+            # An ADR's longer reason would leave the records after it with none.
+            lengthen(number, 1 if number or entry.record.source == "adr" else 2)
     for most in (1, 2, 3):
         for number in range(len(levels)):
             lengthen(number, most)

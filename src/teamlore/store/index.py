@@ -187,8 +187,18 @@ class Index(NamedTuple):
 
     def heads_of(self, old: Record) -> list[Record]:
         """The live rules that have taken a superseded decision's place."""
-        rows = self.db.execute("SELECT heads FROM records WHERE id = ?", [old.id])
-        return self.with_ids(head for (heads,) in rows.fetchall() for head in heads.split())
+        return self.with_ids(self.successors([old.id]).get(old.id, ()))
+
+    def standing_for(self, ids: Collection[str]) -> list[tuple[str, int]]:
+        """Each id of a decision or note with its row or, once it is replaced, the rows of its live successors."""
+        query = f"SELECT id, row, heads FROM records WHERE id {_ANY_OF} AND +kind IN ('decision', 'note')"
+        found = self.db.execute(query, [json.dumps(list(ids))]).fetchall() if ids else []
+        return [(old, each) for old, row, heads in found for each in (self.rows_of(heads.split()) if heads else [row])]
+
+    def successors(self, ids: Collection[str]) -> dict[str, list[str]]:
+        """The ids of the live rules that have taken the place of each of these that is superseded."""
+        query = f"SELECT id, heads FROM records WHERE id {_ANY_OF} AND +heads != ''"
+        return {old: heads.split() for old, heads in self.db.execute(query, [json.dumps(list(ids))])} if ids else {}
 
     def replaced_by(self, new: str) -> list[str]:
         """The present ids of the records that this one supersedes."""

@@ -84,12 +84,12 @@ def _build(store: Store, records: Sequence[Record], now: Checkout, signature: st
     if seen is None:
         return Ties()
     seen = _follow_history(place.root, seen, now, records)
-    tree = Tree(file for file in _files(place.root) if now.uncommitted.get(file, True))
+    tree = Tree(file for file in history.listed(place.root) if now.uncommitted.get(file, True))
     code = link.gather(place, records, names, tree, seen.marks, seen.commits)
     seen = _trace(place.root, seen, {path for each in code for path in link.missing(each, tree)}, tree)
     removed = seen.removed | history.uncommitted_removals(place, now)
     settled = {each.record.id: link.settle(each, tree, removed) for each in code}
-    db = _database(settled, {"signature": signature, "seen": json.dumps(seen)})
+    db = _database(settled, {"signature": signature, "seen": json.dumps(seen), "files": "\n".join(tree.files)})
     if not store.effort.traceless:
         files.replace_disposable(place.local(FILE), db.serialize())
     if saved.kept("signature") != signature:
@@ -103,10 +103,6 @@ def _signature(index: Index) -> list[object]:
     tests, values = _TIED.sql()
     overlays = index.db.execute("SELECT group_concat(id || paths) FROM overlays WHERE paths != '[]'").fetchone()
     return [*index.db.execute(query + tests, values).fetchone(), *overlays]
-
-
-def _files(root: str) -> list[str]:
-    return history.names(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ".", ":!.lore")
 
 
 def _last_seen(saved: Ties) -> Seen | None:

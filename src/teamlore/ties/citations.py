@@ -19,26 +19,33 @@ class Citations:
     def __init__(self, place: Place, records: Sequence[Record]) -> None:
         self._ids = {record.id for record in records}
         self._by_name: dict[str, list[Record]] = defaultdict(list)
+        self._by_stem: dict[str, list[Record]] = defaultdict(list)
         self._by_number: dict[int, list[Record]] = defaultdict(list)
         self._homes: dict[str, str] = {}
         for record in records:
             is_entry = record.source == "adr" and record.id != derived_id(record.file)
             if not is_entry:
                 self._by_name[posixpath.basename(record.file_in_repository)].append(record)
+                if stem := re.search(f"{marks.STEM}$", names.stem(record.file)):
+                    self._by_stem[stem[2]].append(record)
             if record.source == "adr" and (number := _number(place, record, is_entry)) is not None:
                 self._by_number[number].append(record)
                 self._homes[record.id] = _home(record.file)
         self._has_one_home = len(set(self._homes.values())) == 1
 
     def may_cite(self, mark: str) -> bool:
-        return mark in self._ids or mark[:3].lower() == "adr" or mark.rpartition("/")[2] in self._by_name
+        name = mark.rpartition("/")[2]
+        return mark in self._ids or mark[:3].lower() == "adr" or name in self._by_name or name in self._by_stem
 
     def meant(self, file: str, mark: str) -> list[str]:
         """The ids of the records that `file` cites with this mark."""
         if mark in self._ids:
             return [mark]
-        if mark.endswith(names.ENDINGS):
+        # `ADR-12-rounding.md` still has its number where no file is called that.
+        if mark.endswith(names.ENDINGS) and ("/" in mark or mark in self._by_name):
             return self._named(file, mark)
+        if stem := re.fullmatch(marks.STEM, mark):
+            return self._nearest(file, self._by_stem.get(stem[2], []))
         return [found for number in marks.numbers_in(mark) for found in self._numbered(file, number)]
 
     def _named(self, file: str, mark: str) -> list[str]:

@@ -1,5 +1,6 @@
 """What git knows of the checkout: what has changed, what was removed or moved, and what each task's commits touched."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
@@ -33,6 +34,10 @@ class Commit(NamedTuple):
 def names(root: str, *args: str) -> list[str]:
     """Like `git.names`, in text that can be stored."""
     return (git.run(root, *args) or b"").decode("utf-8", "replace").split("\0")[:-1]
+
+
+def listed(root: str) -> list[str]:
+    return names(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ".", ":!.lore")
 
 
 def checkout(place: Place) -> Checkout:
@@ -111,12 +116,16 @@ def task_commits(root: str, commits: str, ids: Collection[str]) -> Iterator[tupl
                 yield from ((task, commit, entry.removeprefix("\n")) for task in tasks)
 
 
-def blame(root: str, file: str, line: int) -> Commit | None:
-    """The commit that last changed more than a line's white space. None for a line that is not committed."""
-    blamed = git.run(root, "blame", "--porcelain", "-w", "--ignore-revs-file=", f"-L{line},{line}", "--", file) or b""
-    commit = blamed.partition(b" ")[0].decode()
-    if not commit.strip("0"):
-        return None
+def blame(root: str, file: str, lines: range) -> list[Commit]:
+    """The commits that last changed more than the white space of these lines, the latest first."""
+    span = f"-L{lines[0]},{lines[-1]}"
+    blamed = git.run(root, "blame", "--incremental", "-w", "--ignore-revs-file=", span, "--", file) or b""
+    ids = dict.fromkeys(re.findall(rb"(?m)^([0-9a-f]{40,64}) ", blamed))
+    # A line that is not committed has an id of zeros.
+    return [_commit(root, each.decode()) for each in ids if each.strip(b"0")]
+
+
+def _commit(root: str, commit: str) -> Commit:
     short, parents, message, *_ = names(root, "log", "-1", "-z", "--format=%h%x00%p%x00%B", commit, "--")
     added = names(root, "show", "-z", "--format=", "--relative", "--name-only", "--diff-filter=A", commit, "--")
     return Commit(short, message, added, bool(parents))

@@ -11,6 +11,7 @@ from teamlore.text import globs
 from teamlore.ties import named, scopes
 from teamlore.ties.citations import Citations
 from teamlore.ties.history import Removal
+from teamlore.ties.marks import is_method
 from teamlore.ties.saved import CITES, COMMIT, LIKELY, NAMED, SYMBOL, Tie
 
 _PROSE = (*ENDINGS, ".mdc", ".txt")
@@ -36,21 +37,23 @@ def gather(
 ) -> list[Code]:
     ties: dict[str, list[Tie]] = defaultdict(list)
     adr_files = {record.file for record in records if record.source == "adr"}
-    citations, defined = Citations(place, records), defaultdict(list)
+    citations, defined = Citations(place, records), defaultdict[str, dict[str, bool]](dict)
     for file, found in marks.items():
         for mark in found if file not in adr_files else ():
             if citations.may_cite(mark):
                 for cited in citations.meant(file, mark):
                     ties[cited].append(Tie(cited, CITES, file, mark))
             elif " " in mark and not file.endswith(_PROSE):
-                defined[mark.rpartition(" ")[2]].append(file)
+                defined[mark.rpartition(" ")[2]][file] = is_method(mark)
     for task, commit, file in commits:
         ties[task].append(Tie(task, COMMIT, file, commit))
     is_met = scopes.finder(place.root, tree.files)
 
     def code_of(record: Record) -> Code:
-        paths = {path: tree.find(path) for path in names[record.id].paths}
-        symbols = {symbol: defined.get(symbol, []) for symbol in names[record.id].symbols}
+        said = names[record.id]
+        paths = {path: tree.find(path) for path in said.paths}
+        meant = (symbol for symbol in said.symbols if symbol in said.calls or not all(defined[symbol].values()))
+        symbols = {symbol: list(defined[symbol]) for symbol in meant}
         own = [*_pointed_at(record, NAMED, paths, tree), *_pointed_at(record, SYMBOL, symbols, tree)]
         scope = [glob for glob in record.paths if not glob.startswith("!")]
         return Code(

@@ -9,12 +9,19 @@ from teamlore.system import git
 from teamlore.text.ids import LENGTH
 
 _DEFINERS = "class|def|enum|fn|fun|func|function|interface|module|struct|trait|type|export const"
+_MODIFIERS = "abstract|async|data|default|export|final|internal|private|protected|pub|pub[(]crate[)]|public|static"
 # Each is written in what Perl's and POSIX's expressions have in common.
-NUMBERS = "(ADR|adr|Adr)s?[-_ :#[]{0,3}[0-9]{1,5}([/,] ?[0-9]{3,5})*"
+_NUMBER = "([-_ :#/.[]|\u2011|\u2013|\u00a0|[Nn]o){0,4}[0-9]{1,5}"
+_AND = "(,? (and|or|&)|[/,]) ?#?[0-9]{1,5}"
+# After one ADR, a short number is more likely to count something else.
+NUMBERS = f"(ADR|adr|Adr)([sS]{_NUMBER}({_AND})*|{_NUMBER}((/[0-9]{{1,5}})|(,| and| &) ?[0-9]{{3,5}})*)"
 _DOCUMENT = rf"[A-Za-z0-9_][A-Za-z0-9_./-]{{0,250}}\.({'|'.join(ending[1:] for ending in ENDINGS)})"
+STEM = "(adrs?/)?([0-9]{3}[0-9-]{0,7}[-_][A-Za-z][A-Za-z0-9_-]{1,200})"  # A numbered file's name, with no ending.
 _ID = f"[0-9a-hjkmnp-tv-z]{{{LENGTH}}}"
-_DEFINITION = f"({_DEFINERS}) [A-Za-z_][A-Za-z0-9_]*([a-z][A-Z]|[A-Za-z]_[A-Za-z])[A-Za-z0-9_]*"
-_ANY = "|".join((_DOCUMENT, NUMBERS, _DEFINITION, _ID))
+_CITATION = "|".join((_DOCUMENT, STEM, f"{NUMBERS}(_[A-Za-z0-9_]*)?", _ID))
+_NAME = "[A-Za-z_][A-Za-z0-9_]*([a-z][A-Z]|[A-Za-z]_[A-Za-z])[A-Za-z0-9_]*"
+# It opens its line, which a comment's words do not. A comma stays on the name, so a list of imports defines nothing.
+_DEFINITION = f"^(\ufeff)?[ \t]*(({_MODIFIERS}) )*({_DEFINERS}) {_NAME},?"
 _LONGEST_TEXT = 20_000
 _MOST_NAMED = 200  # More files than this would not fit on every system's command line.
 _NO_MATCH = 1
@@ -28,7 +35,7 @@ def read(root: str, files: Collection[str] | None, wanted: Collection[str]) -> d
     if files is not None and not files:
         return {}
     named = [f":(literal){file}" for file in files] if files and len(files) <= _MOST_NAMED else ["."]
-    output = _search(root, "-o", _ANY, named)
+    output = _search(root, "-o", _CITATION, named, f"{_DEFINITION}|")
     if output is None:
         return None
     found: dict[str, dict[str, None]] = {}
@@ -47,9 +54,9 @@ def holders(root: str, words: Collection[str]) -> set[str] | None:
     return None if output is None else set(output.decode("utf-8", "replace").split("\0")[:-1])
 
 
-def _search(root: str, option: str, pattern: str, paths: Collection[str]) -> bytes | None:
+def _search(root: str, option: str, pattern: str, paths: Collection[str], besides: str = "") -> bytes | None:
     # Perl's expressions are many times faster, but git can be built without them.
-    for dialect, whole_words in (("-P", rf"\b(?:{pattern})\b"), ("-Ew", pattern)):
+    for dialect, whole_words in (("-P", rf"{besides}\b(?:{pattern})\b"), ("-Ew", besides + pattern)):
         search = ("grep", "--untracked", "--no-recurse-submodules", "-Iz", option, dialect, "-e", whole_words)
         done = git.call(root, *search, "--", *paths, ":!.lore", seconds=120)
         if done.code in (0, _NO_MATCH):
@@ -58,11 +65,15 @@ def _search(root: str, option: str, pattern: str, paths: Collection[str]) -> byt
 
 
 def in_text(text: str) -> list[str]:
-    return [found[0] for found in re.finditer(rf"\b(?:{_ANY})\b", text[:_LONGEST_TEXT], re.ASCII)]
+    return [found[0] for found in re.finditer(rf"\b(?:{_CITATION})\b", text[:_LONGEST_TEXT], re.ASCII)]
 
 
 def numbers_in(mark: str) -> list[int]:
     """`ADR 0012/0013` cites two."""
-    if mark[:3].lower() != "adr" or not re.match(NUMBERS, mark):
-        return []
-    return [int(number) for number in re.findall(r"\d+", mark)]
+    found = re.match(NUMBERS, mark)
+    return [int(number) for number in re.findall(r"\d+", found[0])] if found else []
+
+
+def is_method(definition: str) -> bool:
+    """Whether it is a function inside something else."""
+    return definition[0] in " \t" and definition.split()[-2] in ("def", "fn", "fun", "func", "function")

@@ -8,25 +8,32 @@ from typing import NamedTuple
 
 from teamlore.records.record import Record
 
-_MOST_ALIKE = 3
 _LARGEST_FOLDER = 50
 _WORD = re.compile(r"[\w./@+$-]+")
 _COMPOUND = re.compile("[a-z][A-Z]|[A-Za-z]_[A-Za-z]")
+_CODE_SPAN = re.compile(r"`([^`\n]+)`")
+_PLAINLY_CODE = re.compile("^[a-z]{2,}[A-Z][a-z]|_")  # `GitHub`, `iPhone` and `macOS` are words.
+_CALLED = re.compile(r"\b(\w+)\(|\w(?:\.|::|#)(?=(\w+))")
 _FILE_NAME = re.compile(r"[\w.-]{1,200}\.[a-z]\w{0,5}")
 
 
 class Names(NamedTuple):
     paths: list[str]
     symbols: list[str]  # Only those of several words, as `round_tax` and `TaxRate` are. `Rate` could be anything.
+    calls: set[str]  # What it writes as `tax.user_id` or `user_id()`. Without that, a method's name is anyone's.
 
 
 def names_in(record: Record) -> Names:
-    words = {word.rstrip(".") for word in set(_WORD.findall(f"{record.title} {record.body}"))}
+    text = f"{record.title} {record.body}"
+    words = {word.rstrip(".") for word in set(_WORD.findall(text))}
     spelled = (word for word in words if "/" in word or ("." in word and _FILE_NAME.fullmatch(word)))
     paths = {re.sub(r"^(\.*/)+", "", word) for word in spelled if not word.startswith("//")}
     parts = {part for word in words if "/" not in word for part in word.split(".")}
-    symbols = (part for part in parts if part.isascii() and part.isidentifier() and _COMPOUND.search(part))
-    return Names(sorted(paths - {""}), sorted(symbols))
+    calls = {called or member for called, member in _CALLED.findall(text)}
+    quoted = set(re.findall(r"\w+", " ".join(_CODE_SPAN.findall(text))))
+    as_code = (part for part in parts if part in quoted or _PLAINLY_CODE.search(part))
+    symbols = (part for part in as_code if part.isascii() and part.isidentifier() and _COMPOUND.search(part))
+    return Names(sorted(paths - {""}), sorted(symbols), calls)
 
 
 class Tree:
@@ -51,8 +58,8 @@ class Tree:
         return sizes
 
     def is_narrow(self, found: Sequence[str]) -> bool:
-        """A name that many files answer to, or a large folder, points at no code in particular."""
-        return len(found) <= _MOST_ALIKE and all(self._folders[path] <= _LARGEST_FOLDER for path in found)
+        """A name that several files answer to, or a large folder, points at no code in particular."""
+        return len(found) == 1 and self._folders[found[0]] <= _LARGEST_FOLDER
 
     def has(self, path: str) -> bool:
         return path in self.files or path.endswith("/")

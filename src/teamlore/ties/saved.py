@@ -12,7 +12,7 @@ from teamlore.store.place import Place
 from teamlore.tuples import NamedTuple
 
 FILE = "ties.db"
-VERSION = 1
+VERSION = 2
 _MOST_GONE = 3
 # How a record is tied to a file, strongest first.
 HOWS = ("blame", "cites", "scope", "named", "symbol", "commit", "likely", "folder")
@@ -24,6 +24,7 @@ class Tie(NamedTuple):
     how: str
     path: str  # For FOLDER, the file nearby that cites it. A named folder ends in a slash.
     detail: str = ""  # The citation, the symbol or the commit.
+    replaces: str = ""  # The superseded record that the tie was to.
 
 
 class Ties(NamedTuple):
@@ -39,11 +40,20 @@ class Ties(NamedTuple):
     def to(self, index: Index, paths: Iterable[str]) -> list[Tie]:
         """Every tie to these files or folders, strongest first. A record may have several, and any status."""
         found = [tie for path in dict.fromkeys(paths) for tie in self._to(index, path.rstrip("/"))]
-        return sorted(dict.fromkeys(found), key=lambda tie: HOWS.index(tie.how))
+        return sorted(dict.fromkeys(with_successors(index, found)), key=lambda tie: HOWS.index(tie.how))
 
     def of(self, record_id: str) -> list[Tie]:
-        found = map(Tie._make, self._rows("SELECT id, how, path, detail FROM ties WHERE id = ?", record_id))
+        found = (Tie(*row) for row in self._rows("SELECT id, how, path, detail FROM ties WHERE id = ?", record_id))
         return sorted(found, key=lambda tie: (HOWS.index(tie.how), tie.path))
+
+    def files_called(self, names: Iterable[str]) -> dict[str, str]:
+        """The file that each name means, where only one file's path ends that way."""
+        listing, found = f"\n{self.kept('files')}\n", {}
+        for name in names:
+            before, end, after = listing.partition(f"/{name}\n")
+            if end and end not in after:
+                found[name] = before.rpartition("\n")[2] + end[:-1]
+        return found
 
     def cited(self) -> dict[str, int]:
         """How many files cite each record."""
@@ -59,7 +69,9 @@ class Ties(NamedTuple):
 
     def _to(self, index: Index, path: str) -> list[Tie]:
         path = path.encode("utf-8", "replace").decode()
-        folders = [path[: at + 1] for at, char in enumerate(f"{path}/") if char == "/"][:-1]
+        if "*" in path:  # A task's paths may be globs.
+            path = path.partition("*")[0].rpartition("/")[0]
+        folders = [path[: at + 1] for at, char in enumerate(path) if char == "/"]
         here = self._rows(
             f"""SELECT id, how, path, detail FROM ties WHERE path IN ({", ".join("?" * (len(folders) + 1))})
             OR path BETWEEN ? AND ?""",
@@ -67,11 +79,12 @@ class Ties(NamedTuple):
         )
         # The files at the top of a repository have nothing in common.
         query = "SELECT id, ?, path, detail FROM ties WHERE folder = ? AND folder != '' AND path != ? AND how = ?"
-        nearby = self._rows(query, FOLDER, path.rpartition("/")[0], path, CITES)
+        is_folder = any(tied.startswith(f"{path}/") for _, _, tied, _ in here)
+        nearby = [] if is_folder else self._rows(query, FOLDER, path.rpartition("/")[0], path, CITES)
         rows = json.dumps(list(index.scoped_to([path])))
         within = index.db.execute("SELECT id FROM records WHERE row IN (SELECT value FROM json_each(?))", [rows])
         scoped = [Tie(record_id, SCOPE, path) for (record_id,) in within]
-        return [*scoped, *map(Tie._make, (*here, *nearby))]
+        return [*scoped, *(Tie(*row) for row in (*here, *nearby))]
 
     @contextmanager
     def opened(self) -> Iterator["Ties"]:
@@ -89,6 +102,13 @@ class Ties(NamedTuple):
     def _rows(self, query: str, *values: str) -> list[Any]:
         with self.opened() as ties:
             return _answer(ties.unsaved, query, *values) if ties.unsaved else []
+
+
+def with_successors(index: Index, ties: Sequence[Tie]) -> list[Tie]:
+    """A tie to a superseded decision also leads to what has replaced it. A scope is not handed on."""
+    handed_on = [tie for tie in ties if tie.how != SCOPE]
+    heads = index.successors({tie.id for tie in handed_on})
+    return [*ties, *(tie._replace(id=new, replaces=tie.id) for tie in handed_on for new in heads.get(tie.id, ()))]
 
 
 def _answer(db: sqlite3.Connection, query: str, *values: str) -> list[Any]:

@@ -9,16 +9,19 @@ from teamlore.memory import why as behind
 from teamlore.text.plain import one_line
 
 
-@click.command(epilog=examples("teamlore why src/billing/tax.py", "teamlore why src/billing/tax.py:40"))
+@click.command(epilog=examples("teamlore why src/billing/tax.py", "teamlore why src/billing/tax.py:40-52"))
 @click.argument("where", metavar="PATH[:LINE]", type=click.Path(readable=False))
 @json_option
 def why(where: str, as_json: bool) -> None:
     """List the decisions, notes and finished tasks behind some code.
 
-    Each says how it is tied. For a line, the commit that git blames is read too. It needs no `init`.
+    Each says how it is tied. For lines, the commits that git blames are read too. It needs no `init`.
     """
     store = open_store(folder())
     found = behind.why(store, where)
+    path, _ = behind.place_named(store, where)
+    if not os.path.lexists(store.place.path(path)):
+        click.echo(f"There is no file or folder {one_line(path)}.", err=True)
     if as_json:
         print_json([each.to_json() for each in found])
         return
@@ -26,5 +29,4 @@ def why(where: str, as_json: bool) -> None:
         print_row(each.record)
         hint(f"{'':12}{one_line(each.because)}")
     if not found:
-        exists = os.path.lexists(store.place.path(store.relative(where.rstrip("0123456789:")) or ""))
-        hint(f"Nothing is tied to {one_line(where)}" + ("." if exists else ", and there is no such file."))
+        hint(f"Nothing is tied to {one_line(path)}.")

@@ -29,6 +29,9 @@ _TEMPLATE_WORDS = (
 _PLACEHOLDER = (
     r"(?i)[\[{<][^\]}>]*[\]}>]+$|(?:(?:short|specific|your|adr|decision) )*title(?: of .*| here| goes here)?$"
 )
+_NUMBERED_NAME = r"(?:[A-Za-z]{1,12}[-_ ]?)?(?:[A-Za-z]{1,12}[-_ ]){0,2}\d"
+_ADR_TITLE = r"(?i)\W*(?:(?:m?adr|agdr)\W{0,3}\d|adr:|architecture decision record\b)"
+_FILED = r"(?i)(?:^|/)(?:adrs?|decisions|decision-records)/(?:adr-)?\d{3,4}[-_][^\W\d][^/]*$"
 _PROMISES_LOG = (
     r"(?:\d\d? )?(?:(?:architecture|architectural|arch|design|technical|tech|key|project|product|engineering"
     r"|implementation) ?)*(?:decisions|adrs?|decisiones|decisoes|entscheidungen)"
@@ -200,29 +203,35 @@ def _is_record(file: str, heading: str, sections: Sequence[Section], blocks: Seq
         return bool(blocks)
     roles = {section.role for section in sections if section.blocks}
     status = stated_status(sections) not in ("", "unknown")
-    decision = "decision" in roles
-    reasons = len(roles & {"context", "why", "consequences"}) + bool(roles & set(OPTION_ROLES))
-    numbered = bool(re.match(r"(?:[A-Za-z]{1,12}[-_ ]?)?(?:[A-Za-z]{1,12}[-_ ]){0,2}\d", names.stem(file)))
-    adr_title = bool(re.match(r"(?i)\W*(?:(?:m?adr|agdr)\W{0,3}\d|adr:|architecture decision record\b)", heading))
-    if y_statement(blocks) and (numbered or names.is_adr_name(file) or names.in_adr_folder(file)):
+    numbered = bool(re.match(_NUMBERED_NAME, names.stem(file)))
+    placed = names.in_adr_folder(file) or names.is_adr_name(file)
+    if y_statement(blocks) and (numbered or placed):
         return True
     if standing == folders.STRAY:
-        return decision and "context" in roles and _stands_alone(heading, blocks, status, reasons)
-    # A title and a paragraph are enough where the number and the place both say "record".
-    filed = re.search(r"(?i)(?:^|/)(?:adrs?|decisions|decision-records)/(?:adr-)?\d{3,4}[-_][^\W\d][^/]*$", file)
-    if heading and blocks and (filed or (adr_title and numbered and names.is_adr_name(file))):
+        return "context" in roles and _stands_alone(heading, blocks, status, roles)
+    if blocks and _is_filed(file, heading, numbered):
         return True
-    if names.in_adr_folder(file) or names.is_adr_name(file) or adr_title:
-        if numbered or adr_title:
-            return status or decision or reasons + ("proposal" in roles) + ("date" in roles) >= 2
-        return (status and (decision or reasons > 0)) or (decision and reasons > 0)
-    return decision and _stands_alone(heading, blocks, status, reasons)
+    if re.match(_ADR_TITLE, heading) or (placed and numbered):
+        return status or "decision" in roles or _reasons(roles) + len(roles & {"proposal", "date"}) >= 2
+    if placed:
+        return status + ("decision" in roles) + bool(_reasons(roles)) >= 2
+    return _stands_alone(heading, blocks, status, roles)
 
 
-def _stands_alone(heading: str, blocks: Sequence[Block], status: bool, reasons: int) -> bool:
+def _is_filed(file: str, heading: str, numbered: bool) -> bool:
+    """A title and a paragraph are enough where the number and the place both say "record"."""
+    is_labelled = numbered and names.is_adr_name(file) and re.match(_ADR_TITLE, heading)
+    return bool(heading and (is_labelled or re.search(_FILED, file)))
+
+
+def _reasons(roles: set[str]) -> int:
+    return len(roles & {"context", "why", "consequences"}) + bool(roles & set(OPTION_ROLES))
+
+
+def _stands_alone(heading: str, blocks: Sequence[Block], status: bool, roles: set[str]) -> bool:
     # Specs and plans have a status, a context and a list of "Decisions" too.
     headings = {fold(block.text) for block in blocks if block.kind == "heading" and block.role == "decision"}
     single = bool(headings - {"decisions", "outcome", "resolution", "choice"})
     if re.match(r"(?i)\W*(?:rfc|spec|plan|prd|task|story|tutorial|lesson|chapter|step|meeting)\b", heading):
         return False
-    return single and status + reasons + ("decision outcome" in headings) >= 3 - status
+    return single and "decision" in roles and status + _reasons(roles) + ("decision outcome" in headings) >= 3 - status
