@@ -43,6 +43,8 @@ runs:
         elif ! git show-ref --quiet --verify "refs/remotes/origin/$branch"; then
           git fetch --quiet --no-tags origin "$refspec"
         fi
+        # The check names any linked store that could not be fetched, with the cause.
+        "$PYTHON" -P -m teamlore sync > /dev/null 2>&1 || true
         check() { "$PYTHON" -P -m teamlore check --diff "origin/$branch" --format "$1"; }
         status=0
         check markdown >> "$GITHUB_STEP_SUMMARY" || status=$?

@@ -154,7 +154,7 @@ def test_a_waiver_on_a_command_covers_its_own_line(repo, lore):
         (
             "git commit --no-verify",
             ["git commit -anm x", "env A=1 git --git-dir .git commit -n"],
-            ["git commit -mn", "git commit -am -n", "git commit -- -n", "git push -n"],
+            ["git commit -mn", "git commit -uno", "git commit -am -n", "git commit -- -n", "git push -n"],
         ),
         ("git branch -D", ["git branch --delete --force a", "git branch -df a"], ["git branch -d a"]),
         ("npm install -g", ["npm i --global a", "npm --prefix web add -g a"], ["npm i a", "npm ls -g"]),

@@ -63,6 +63,8 @@ def test_another_store_gets_the_rule_whole(repo, lore, tmp_path, way):
         ({"forbid": r"/(\w+\s*)+\.execute\(f/"}, "too slow"),
         ({"forbid_commands": r"/^rm (a|a)*$/"}, "too slow"),
         ({"forbid_code": "/a.b/"}, "no regular expression"),
+        ({"forbid_code": "# type: ignore"}, "skips comments"),
+        ({"forbid_dependencies": "requests>=2"}, "no version"),
         ({"forbid_edits": "a/../../b"}, "outside"),
     ],
 )
@@ -70,3 +72,25 @@ def test_a_ban_that_could_not_be_enforced_is_not_saved(lore, bans, cause):
     with pytest.raises(BadUsage, match=cause):
         lore.decide("Be strict", "Safety", **bans)
     assert lore.list() == []
+
+
+@pytest.mark.parametrize("slip", [("status:", "cues: [a, b\nstatus:"), ("forbid_code:", "forbid_cod:")])
+def test_a_linked_store_whose_bans_cannot_be_read_fails_the_check(repo, lore, tmp_path, slip):
+    file = repo.path / lore.decide("Be strict", "Safety", **ALL).file
+    file.write_text(file.read_text().replace(*slip))
+    repo.commit()
+    (folder := tmp_path / "other").mkdir()
+    Checkout(folder).git("init", "-q")
+    Lore.init(folder, agents=[])
+    (folder / ".lore/config.toml").write_text(f"[links]\nurls = ['{repo.path.as_posix()}']\n")
+
+    def unchecked():
+        return "".join(each.message for each in Lore.check(folder, diff="HEAD") if each.code == "unchecked-ban")
+
+    assert "this clone has no copy" in unchecked()
+    Lore.open(folder).sync()
+    assert f"{file.name} is damaged" in unchecked()
+    file.write_text(file.read_text().replace(*reversed(slip)))
+    repo.commit()
+    Lore.open(folder).sync()
+    assert unchecked() == ""

@@ -24,6 +24,10 @@ DEPENDENCIES = [
     ("six", "a.py", '"""\nimport six\n"""\nfrom .six import a\nfrom a import six\nimport_module("six.b")', [6]),
     ("six", "a.py", "raise A from b\nimport a, \\\n six\nif a: from six import *", [2, 4]),
     ("six", "bin/tool", "#!/usr/bin/env python3\nimport six", [2]),
+    ("six", "a.py", '# /// script\n# dependencies = [\n#   "a",\n#   "six<2",\n# ]\n# ///\n# "six"', [4]),
+    ("six", "Dockerfile", "FROM a\n# pip install six\nRUN a && pip install \\\n six\nRUN pip uninstall six", [3]),
+    ("a", ".github/workflows/ci.yml", "- name: npm i a\n- run: npm i a\n- run: |\n    npm i a", [2, 4]),
+    ("six", "a.sh", "cat <<EOF\npip install six\nEOF\necho pip install six\n  pip install six", [5]),
     ("six", "README.md", "import six", []),
     ("google-cloud-storage", "a.py", "from google.cloud import storage\nfrom google.cloud import pubsub", [1]),
     ("moment", "package.json", '{"scripts": {"moment": "x"},\n"devDependencies": {\n"m": "npm:moment@2"}}', [3]),
@@ -51,6 +55,8 @@ DEPENDENCIES = [
     ("junit:junit", "A.java", "import org.junit.Test;\nimport org.junit.jupiter.api.Test;", [1]),
 ]
 CODE = [
+    ("float", "a.py", "f(float=1,\n float = 2)\nx: float = 1\n{a: 1, float: 2}\nf(float == a)", [3, 4, 5]),
+    ("eval", "a.ts", "a = { eval: 1,\n eval: 2 }\nb = c ? eval : d", [3]),
     ("print", "a.py", "print (1) # print\n'print'\nprinter.print()\nf'{print(1):#x} print {{print}}'\npprint", [1, 4]),
     ("time.sleep", "a.py", "from time import sleep as z\nz(1)\nimport time as t\nt . sleep(1)\nq.sleep", [1, 2, 4]),
     ("time.sleep", "a.py", "from asyncio import sleep\nimport time\nsleep(1)\nuptime.sleep()", []),
@@ -88,6 +94,7 @@ def test_code_is_found_in_code_only(banned, path, text, lines):
     ("name", "installing", "harmless"),
     [
         ("requests", "python3.12 -m pip install -U 'Requests[socks]>=2'", "pip install -r requests -t requests"),
+        ("requests", "uv run --with a,requests b.py", "poetry install --with requests"),
         ("requests", "uv --directory a add --dev requests", "uv remove requests"),
         ("requests", "poetry add requests@^2", "poetry add --group requests requests-mock"),
         ("@a/b", "yarn workspace web add -D @a/b@1", "npm uninstall @a/b"),

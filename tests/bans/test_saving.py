@@ -4,6 +4,7 @@ import pytest
 from support import Server
 
 from teamlore.bans import preview
+from teamlore.errors import BadUsage
 
 
 @pytest.fixture
@@ -39,6 +40,43 @@ def test_an_edit_shows_the_matches_only_when_it_bears_on_them(project, lore):
     rule = lore.decide("Use httpx", "Async")
     assert "src/a.py:2" in project.lore("edit", rule.id, "--forbid-dependency", "requests").stdout
     assert "match" not in project.lore("edit", rule.id, "--why", "It is async").stdout
+    assert project.json("edit", rule.id, "--path", "src/**")["matches"]["count"] == 1
+    assert lore.edit(rule.id, paths=[])["matches"]["count"] == 2
+    assert "matches" not in lore.edit(rule.id, why="Async")
+
+
+def test_an_answer_that_becomes_a_rule_shows_its_matches(project, lore, agent):
+    question = agent.ask("Which HTTP client?")["question"]
+    assert lore.answer(question["id"], "httpx", rule=True, forbid_dependencies="requests")["matches"]["count"] == 2
+
+
+def test_the_end_of_a_turn_names_a_frozen_file(project, lore):
+    lore.decide("Frozen", "Generated", forbid_edits=["src/**"])
+    project.commit()
+    project.hook("UserPromptSubmit", prompt="Tidy up")
+    project.write("src/a.py", "")
+    assert '- src/a.py:1: "Frozen"' in project.hook("Stop")["reason"]
+
+
+def test_no_way_in_saves_a_successor_that_bans_its_own_choice(repo, lore, agent):
+    old = lore.decide("Use npm", "It ships with Node", forbid_commands="pnpm")
+    kept = {"supersedes": [old.id], "forbid_commands": ["pnpm"]}
+    question, plain = (
+        agent.ask("Which installer is quickest?", anyway=True)["question"],
+        lore.decide("Use pnpm", "Fast"),
+    )
+    for save in (
+        lambda: lore.decide("Switch to pnpm", "Fast", **kept),
+        lambda: agent.decide("Switch to pnpm", "Fast", **kept),
+        lambda: lore.answer(question["id"], "Use pnpm", rule=True, **kept),
+        lambda: lore.edit(plain.id, **kept),
+    ):
+        with pytest.raises(BadUsage, match="own choice"):
+            save()
+    typed = f"decide: Switch to pnpm because it is fast; supersedes: {old.id}; forbid command: pnpm"
+    assert "own choice" in repo.hook("UserPromptSubmit", prompt=typed)["systemMessage"]
+    assert lore.show(old.id).status == "accepted"
+    assert lore.decide("Never run pnpm", "Links", ruled_out="pnpm: links", **kept).status == "accepted"
 
 
 def test_an_agents_proposal_shows_its_matches(project):

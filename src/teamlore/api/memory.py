@@ -17,6 +17,7 @@ from teamlore.api.values import (
     result,
     texts,
 )
+from teamlore.bans import preview
 from teamlore.inbox import edit, items, saving, verdicts
 from teamlore.memory import brief, find, handoffs, questions, tuning, why, working
 from teamlore.records.kinds import BANS
@@ -78,7 +79,8 @@ class Memory:
 
     def answer(self, id: str, text: str, *, rule: bool = False, **decision: Any) -> Result:
         """With `rule`, it takes the keywords of `decide`, and returns the decision."""
-        return one_record(saving.answer(self._store, id, text, rule=rule, **parts(decision)).record)
+        saved = saving.answer(self._store, id, text, rule=rule, **parts(decision))
+        return result(saved.to_json()) if rule else one_record(saved.record)
 
     def handoff(
         self, summary: str, *, next: Texts = (), ruled_out: Options = (), task: str = "", done: bool = False
@@ -98,7 +100,8 @@ class Memory:
 
     def edit(self, id: str, **changes: Any) -> Result:
         """Change `title`, `text`, `type`, or any part that `decide` or `task_add` takes. Cues are added."""
-        return one_record(edit.edit(self._store, id, edit.Changes(**parts(changes))))
+        given = edit.Changes(**parts(changes))
+        return result(preview.with_matches(self._store, edit.edit(self._store, id, given), given))
 
     def mute(self, id: str, *, off: bool = False) -> Result:
         return one_record(tuning.mute(self._store, id, off=off))

@@ -24,7 +24,10 @@ def uses(banned: str, path: str, text: str) -> list[tuple[int, str]]:
 
     source = lexing.read(path, text)
     found = set(_written(_pattern(banned), source.uncommented, source.code))
-    if _is_global(banned, lexing.suffix(path, text)):
+    if _is_global(banned, suffix := lexing.suffix(path, text)):
+        # A keyword argument or an object's key. In Python, what stands before a colon is a value.
+        label = r"[(,]\s*(\w+)\s*=(?!=)" if suffix.startswith("py") else r"[({,]\s*(\w+)\??:(?!:)"
+        found -= {each.start(1) for each in re.finditer(label, source.code)}
         found = {at for at in found if not _is_namesake(source.code, at)}
     found.update(_imported(banned, path, text))
     lines, numbers = text.split("\n"), lexing.line_numbers(text, sorted(found))

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from teamlore.text.shell import Command, program
 from teamlore.tuples import NamedTuple
 
-# `f=force` says that -f is --force, and a colon that the option takes a value. Subcommands add to their program's.
+# `f=force` says that -f is --force, and a colon that the option takes a value. With `?`, only one that is joined to it.
+# Subcommands add to their program's.
 _USUAL = "f=force g=global r=recursive R=recursive v=volumes y=yes m=message:"
 _OPTIONS = {
     "git": "C: c: git-dir: work-tree: namespace: P=no-pager f=force m=message: q=quiet v=verbose",
-    "git commit": "n=no-verify a=all F=file: C=reuse-message: S=gpg-sign s=signoff author: date:",
+    "git commit": "n=no-verify a=all F=file: C=reuse-message: S=gpg-sign? u=untracked-files? s=signoff author: date:",
     "git push": "d=delete n=dry-run u=set-upstream o=push-option:",
     "git branch": "d=delete D=delete+force m=move M=move+force",
     "git tag": "d=delete a=annotate",
@@ -28,7 +29,7 @@ _OPTIONS = {
     "helm": "n=namespace: kube-context: f=values:",
     "gh": "R=repo:",
     "curl": "k=insecure X=request: o=output: H=header: d=data: L=location s=silent",
-    "sed": "i=in-place e=expression:",
+    "sed": "i=in-place? e=expression:",
 }
 _ONE_DASH = ("terraform", "tofu", "find", "go", "java")  # Their long options have one dash, so none is bundled.
 _SUBCOMMANDS = {
@@ -114,9 +115,9 @@ def _read_option(call: _Call, table: dict[str, str], word: str, rest: list[str])
         spelled = [(letter, word[at + 2 :].lstrip("=")) for at, letter in enumerate(word[1:].partition("=")[0])]
     for option, value in spelled:
         meaning = table.get(option, option)
-        long = meaning.removesuffix(":")
+        long = meaning.rstrip(":?")
         call.options.update(long.split("+"))
-        if meaning.endswith(":") or (value and word.startswith("--")):
+        if meaning.endswith(":") or (value and (word.startswith("--") or meaning.endswith("?"))):
             call.options.update(f"{long}={each}" for each in ([value] if value else [rest.pop()] if rest else []))
             return False
     return bool(spelled) and spelled[-1][0] not in table
@@ -127,5 +128,5 @@ def _table(options: str) -> dict[str, str]:
     table: dict[str, str] = {}
     for option in options.split():
         short, _, long = option.rpartition("=")
-        table |= {short: long, long.removesuffix(":"): long}
+        table |= {short: long, long.rstrip(":?"): long}
     return table

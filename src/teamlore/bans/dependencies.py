@@ -7,13 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from teamlore.bans.ecosystems import import_names
-from teamlore.text.shell import program
+from teamlore.text.shell import commands, program
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from teamlore.bans.ecosystems.shapes import Ecosystem, Entry, Installer, Reader
 
-_NAMING_FLAGS = ("-Dartifact", "-require", "--editable", "--with")
+_NAMING_FLAGS = ("-Dartifact", "-require", "--editable")
+_SCRIPTS = r"(?i)(?:^|/)(?:dockerfile(?:\.(?!md)[\w-]+)?|makefile|\.github/workflows/.+\.ya?ml|.+\.(?:sh|dockerfile))$"
 
 
 def may_name(name: str, text: str) -> bool:
@@ -41,6 +42,10 @@ def uses(name: str, path: str, text: str) -> list[tuple[int, str]]:
     ]
     if language := table.of_source(path, text):
         places += {each.at for each in table.imports(path, text) if language.provides(name, each)}
+    elif re.search(_SCRIPTS, path):
+        steps = re.finditer(r"(?m)^[ \t]*(?:RUN |(?:- )?run: |@)?((?:\\\n|.)+)", text)
+        starts = (step.start(1) for step in steps if any(installs(name, each.words) for each in commands(step[1])))
+        places += (at for at in starts if lexing.read(path, text).code[at] != '"')
     return [(line, name) for line in lexing.line_numbers(text, sorted(places))]
 
 
@@ -52,6 +57,9 @@ def installs(name: str, words: Sequence[str]) -> bool:
 
     if "-m" in words[1:-1] and _tool(words[0]) in ("python", "py", "pypy"):
         words = words[words.index("-m") + 1 :]
+    extras = re.findall(r" --with[ =](\S+)", " ".join(words)) if _tool(words[0]) in ("uv", "uvx") else ()
+    if extras and installs(name, ["pip", "install", *",".join(extras).split(",")]):
+        return True
     return any(
         ecosystem.is_same(name, ecosystem.package(argument))
         for ecosystem in table.ALL
@@ -96,8 +104,11 @@ def _reader(path: str) -> tuple[Ecosystem, Reader] | None:
 
 
 def _entries(path: str, text: str) -> list[tuple[Ecosystem, Entry]]:
+    from teamlore.bans.ecosystems import python
     from teamlore.bans.ecosystems.shapes import matches
 
+    if path.endswith(".py") and "# /// script" in text:
+        return [(python, entry) for entry in python.inline_requirements(text)]
     if not (found := _reader(path)):
         return []
     ecosystem, reader = found

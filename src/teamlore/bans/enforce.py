@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
 
-from teamlore.bans import changes, matching
+from teamlore.bans import changes
 from teamlore.bans.changes import Change
 from teamlore.hosts.events import Edit
 from teamlore.records.record import Problem, Record
@@ -15,7 +15,8 @@ from teamlore.store.place import FOLDERS
 from teamlore.store.store import Store
 from teamlore.system import timed_regex
 from teamlore.text import globs, shell
-from teamlore.text.ban_expressions import expression
+from teamlore.text.ban_expressions import expression, pattern
+from teamlore.text.ids import SHORTEST_PREFIX
 from teamlore.text.plain import one_line
 from teamlore.text.shell import Command
 from teamlore.tuples import NamedTuple
@@ -23,6 +24,7 @@ from teamlore.tuples import NamedTuple
 _PATTERN_SECONDS = 0.25
 _HOOK_SECONDS = 4.0
 _CONTEXT_LINES = 3
+_WAIVER = rf"(?i)lore:allow[ (:]+([\w.-]{{{SHORTEST_PREFIX},}})"
 
 Bans = list[tuple[int, str, list[str]]]  # A rule's row, a kind of ban, and its bans of that kind.
 _Uses = list[tuple[int, str, str]]  # The line, what was found, and what tells it from another breach.
@@ -104,13 +106,14 @@ class Judge:
         return found
 
     def command(self, text: str, workdir: str) -> Iterator[Breach]:
-        rules = [each for each in self._rules if each[1] not in ("forbid", "forbid_code")]
+        bare = "".join(char for char in text.lower() if char not in "\"'\\\n")
+        rules = [(row, kind, bans) for row, kind, bans in self._rules if _may_run(kind, bans, bare)]
         run = shell.commands(text, workdir) if rules else []
         for row, kind, bans in rules:
             for each, path in self._offending(row, kind, bans, run):
                 rule = self._rule(row)
                 if path or self._reaches(rule, each):
-                    waived = any(matching.waives(comment, rule.id) for comment in each.comments)
+                    waived = any(_waives(comment, rule.id) for comment in each.comments)
                     yield Breach(rule, "" if path else " ".join(each.words), path, waived)
 
     def _offending(self, row: int, kind: str, bans: list[str], run: list[Command]) -> list[tuple[Command, str]]:
@@ -139,7 +142,7 @@ class Judge:
 
         def places(text: str) -> list[Place]:
             found, lines = uses(row, ban, change.path, text), text.split("\n")
-            waived = {line: matching.waives(lines[line - 1], rule.id) for line in {line for line, _, _ in found}}
+            waived = {line: _waives(lines[line - 1], rule.id) for line in {line for line, _, _ in found}}
             return [Place(line, what, lines[line - 1], identity, waived[line]) for line, what, identity in found]
 
         after = places(change.after)
@@ -172,7 +175,7 @@ class Judge:
         rule = self._rule(row)
         # An edit needs a waiver of its own. Git's changes may come from a generator, whose waiver stays in the file.
         old = () if change.source else set(change.before.split("\n"))
-        waived = any(matching.waives(line, rule.id) and line not in old for line in change.after.split("\n"))
+        waived = any(_waives(line, rule.id) and line not in old for line in change.after.split("\n"))
         return [Breach(rule, "", paths[0], waived, change.line)]
 
     def _is_frozen(self, row: int, bans: list[str], path: str) -> bool:
@@ -218,15 +221,29 @@ class Judge:
 
     def _search(self, ban: str, text: str) -> list[tuple[int, str]]:
         if not expression(ban):
-            return [(found.start(), found[0].lower()) for found in re.finditer(matching.pattern(ban), text)]
+            return [(found.start(), found[0].lower()) for found in re.finditer(pattern(ban), text)]
         if self._deadline is not None and time.monotonic() > self._deadline:
             raise timed_regex.TooSlow
-        return timed_regex.find_all(matching.pattern(ban), text, _PATTERN_SECONDS + len(text) / 2e6)
+        return timed_regex.find_all(pattern(ban), text, _PATTERN_SECONDS + len(text) / 2e6)
 
     def _rule(self, row: int) -> Record:
         if row not in self._records:
             self._records |= self._index.at_rows([row])
         return self._records[row]
+
+
+def _may_run(kind: str, bans: list[str], bare: str) -> bool:
+    """A quick look at a command without its quoting, which spares most from being parsed."""
+    if kind != "forbid_commands":
+        return kind in ("forbid_dependencies", "forbid_edits")
+    # `docker-compose` is also spelled `docker compose`, and a ban that starts with an option fits any program.
+    firsts = (word for ban in bans for word in ban.replace("|", " ").split()[:1])
+    return any(map(expression, bans)) or any(shell.program(word).partition("-")[0] in bare for word in firsts)
+
+
+def _waives(line: str, rule: str) -> bool:
+    names = re.findall(_WAIVER, line) if "lore:allow" in line.lower() else ()
+    return any(rule.lower().startswith(name.lower()) for name in names)
 
 
 def _around_the_change(change: Change) -> tuple[int, Change]:

@@ -72,6 +72,12 @@ def lines(store: Store, rule: Record) -> list[str]:
     return list(found.lines()) if found else []
 
 
+def with_matches(store: Store, rule: Record, edited: Iterable[str] = BANS) -> dict[str, Any]:
+    """A record as JSON, after these parts of it were saved."""
+    found = preview(store, rule) if depends_on(edited) else None
+    return rule.to_json(body=True) | ({"matches": found.to_json()} if found else {})
+
+
 def preview(store: Store, rule: Record, *, is_brief: bool = True) -> Preview | None:
     """In brief, it is bounded in time. Nothing outside git, which alone knows the project's files from the rest."""
     if not applies(rule) or not git.top_level(store.place.root):

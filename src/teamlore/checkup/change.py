@@ -8,6 +8,7 @@ from teamlore.bans import base_rules
 from teamlore.bans.changed_lines import check_diff
 from teamlore.checkup import run_rules
 from teamlore.errors import BadUsage
+from teamlore.links.graph import unchecked_bans
 from teamlore.records.finding import Finding
 from teamlore.records.settings import Settings
 from teamlore.store.store import Store
@@ -23,7 +24,7 @@ def findings(store: Store, ref: str, select: Sequence[str]) -> list[Finding]:
         return run_rules.wanted(found, settings, lambda _: None, select)
 
     _require_history(store.place.root, ref)
-    found = wanted(check_diff(store, ref), store.settings)
+    found = wanted([*check_diff(store, ref), *unchecked_bans(store)], store.settings)
     reported = {(each.file, each.line, each.severity) for each in found if each.code == "forbidden-line"}
     by_base = wanted(*base_rules.forbidden(store, ref))
     return sorted(

@@ -35,7 +35,8 @@ def sends_back(exchange: Exchange) -> bool:
         return False
     lines = ["Lines were added that a rule forbids:"]
     for each in new[:_SHOWN]:
-        lines.append(f"- {flat(each.file, 200)}:{each.line} {quoted(each.evidence, 120)}: {flat(each.message, 300)}")
+        text = f" {quoted(each.evidence, 120)}" if each.evidence else ""
+        lines.append(f"- {flat(each.file, 200)}:{each.line}{text}: {flat(each.message, 300)}")
     if len(new) > _SHOWN:
         lines.append(f"- and {len(new) - _SHOWN} more: see `teamlore check --diff HEAD`")
     exchange.refuse(aside([*lines, "If you added them, change them now. If not, leave them and tell the person."]))

@@ -107,6 +107,8 @@ def _save(store: Store, record: Record, change: Callable[[str, Record], str]) ->
             raise error.at(current.file) from None
         if new.id != current.id:
             raise LoreError(f"Other records know this one as {current.id}, so its id cannot change.")
+        if (new.title, new.supersedes, new.bans) != (current.title, current.supersedes, current.bans):
+            ban_inputs.require_no_ban_on_choice(store, new)
         reworded = digest(new) != digest(current)
         if store.actor.agent:
             if _is_a_persons_word(current) or (new.status, new.accepted) != (

@@ -30,10 +30,8 @@ class Saved:
         return self._store.read(lambda index: said_again.by_record(self._store.place, index)).get(self.record.id)
 
     def to_json(self) -> dict[str, Any]:
-        data = self.record.to_json(body=True) | {"similar": [other.to_json() for other in self.similar]}
-        if matches := preview.preview(self._store, self.record):
-            data["matches"] = matches.to_json()
-        return data
+        others = [other.to_json() for other in self.similar]
+        return preview.with_matches(self._store, self.record) | {"similar": others}
 
 
 def decide(store: Store, choice: str, *, said: str = "", repeats: str = "", **parts: Any) -> Saved:

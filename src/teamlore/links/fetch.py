@@ -93,7 +93,8 @@ def contents(mirror: Mirror, commit: str, url: str, before: Snapshot | None) -> 
             warnings.append(f"{error.at(one_line(entry.path, 200))}. {fate}.")
     if len(warnings) > _SHOWN_WARNINGS:
         warnings[_SHOWN_WARNINGS:] = [f"{count(len(warnings) - _SHOWN_WARNINGS, 'more fault')} like these."]
-    return Snapshot(name, url, commit, texts, onward), [f"In {name}: {each}" for each in warnings]
+    damaged = tuple(entry.path for entry in wanted if _has_lost_bans(entry.path, data.get(entry)))
+    return Snapshot(name, url, commit, texts, onward, damaged), [f"In {name}: {each}" for each in warnings]
 
 
 def _update(mirror: Mirror, folder: str, url: str, force: bool) -> bool:
@@ -150,3 +151,15 @@ def _record_text(entry: Entry, data: bytes | None) -> str:
         return "" if record_format.read(text, entry.path, linked.kind_of(entry.path))[0].task else text
     except Unreadable as error:
         raise Unreadable(one_line(error.reason, 200), error.line) from None
+
+
+def _has_lost_bans(file: str, data: bytes | None) -> bool:
+    if linked.kind_of(file) != "decision" or (data is not None and b"forb" not in data.replace(b"\0", b"")):
+        return False
+    if data is None:
+        return True
+    try:
+        _, problems = record_format.read(decode(data).text, file, "decision")
+    except Unreadable:
+        return True
+    return any(each.message.startswith(record_format.BANS_LOST) for each in problems)

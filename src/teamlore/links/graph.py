@@ -1,19 +1,20 @@
 """Which stores this one links, directly or through another, and what is known of each without the network."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from teamlore.errors import Unreadable
 from teamlore.links import git_urls
 from teamlore.records import file as record_format
+from teamlore.records.finding import Finding
 from teamlore.records.record import Record
-from teamlore.store import linked, private, state_files
+from teamlore.store import config, linked, private, state_files
 from teamlore.store.linked import Snapshot
 from teamlore.store.store import Store
 from teamlore.system import git
-from teamlore.text.plain import count
+from teamlore.text.plain import count, one_line
 
 MOST_STORES = 32
 _STATE = "state.json"
@@ -73,6 +74,20 @@ def walk(store: Store, urls: Sequence[str], update: Callable[[str], bool] | None
             found.append(link._replace(state="updated") if changed and not link.problem else link)
             waiting += [(each, (*trail, url)) for each in onward]
     return found
+
+
+def unchecked_bans(store: Store) -> Iterator[Finding]:
+    """A fresh clone, as in CI, has no copy of a linked store, and must not pass for want of its bans."""
+    for link in walk(store, store.settings.links_urls):
+        if copy := kept(private.find(store.place), link.url):
+            causes = [f"its {one_line(file, 200)} is damaged" for file in copy.damaged]
+            fix = "Have its owners mend that file, then run `teamlore sync`."
+        else:
+            causes = [] if link.state == "skipped" else ["this clone has no copy of it"]
+            fix = link.problem or "Run `teamlore sync` first."
+        for cause in causes:
+            message = f"Bans of the linked store {link.name} were not checked: {cause}."
+            yield Finding("unchecked-ban", "error", config.FILE, 1, message, "", fix)
 
 
 def address(store: Store, url: str) -> str:

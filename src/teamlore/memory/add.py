@@ -17,12 +17,11 @@ from teamlore.text.plain import one_line
 
 
 @inputs.public
-def decide(store: Store, /, choice: str, *, why: str = "", supersedes: Sequence[str] = (), **parts: Any) -> Record:
+def decide(store: Store, /, choice: str, *, why: str = "", **parts: Any) -> Record:
     if not inputs.prose(why) and not parts.get("question"):
         raise BadUsage("A decision needs its reason, so that the next agent knows when it applies. Say why.")
     record = drafted(store, choice, why=why, **parts)
     with store.place.lock():
-        record = record.with_values(supersedes=_ids(store, supersedes))
         if store.actor.agent:
             return _proposed(store, record)
         if same := _held_already(store, record):
@@ -60,11 +59,13 @@ def drafted(
         task=inputs.task(store, task),
         cues=inputs.lines(cues),
     )
-    return record.with_values(
+    record = record.with_values(
         revisit_on=inputs.day(revisit_on),
         supersedes=_ids(store, supersedes),
         **{name: ban_inputs.tidied(store, name, given) for name, given in bans.items()},
     )
+    ban_inputs.require_no_ban_on_choice(store, record)
+    return record
 
 
 def propose(store: Store, record: Record) -> Record:

@@ -21,6 +21,7 @@ class Snapshot(NamedTuple):
     commit: str
     files: Mapping[str, str]  # Text by path in that repository, such as `.lore/decisions/use-bun-k3f9x2m7qa.md`.
     links: tuple[str, ...] = ()  # The stores that it links in turn.
+    damaged: tuple[str, ...] = ()  # The decisions there whose bans cannot be read.
 
 
 def folder(private_folder: str, url: str) -> str:
@@ -53,10 +54,10 @@ def read(path: str) -> Snapshot:
 
 def _snapshot(saved: dict[str, Any]) -> Snapshot | None:
     snapshot = Snapshot(**saved)
-    texts = (snapshot.name, snapshot.url, snapshot.commit, *snapshot.links, *snapshot.files.values())
+    texts = (snapshot.name, snapshot.url, snapshot.commit, *snapshot.links, *snapshot.damaged, *snapshot.files.values())
     if not all(isinstance(text, str) for text in texts):
         return None
-    return snapshot._replace(links=tuple(snapshot.links))
+    return snapshot._replace(links=tuple(snapshot.links), damaged=tuple(snapshot.damaged))
 
 
 def write(path: str, snapshot: Snapshot) -> None:

@@ -91,6 +91,12 @@ def _conda(text: str) -> Iterator[Entry]:
         yield from (Entry(package(each), start + at) for each, at in matches(r"""^[ \t]*- +["']?([^\s"']+)""", block))
 
 
+def inline_requirements(script: str) -> Iterator[Entry]:
+    """PEP 723."""
+    for block, start in matches(r"^# dependencies *=(.*(?:\n#(?! ///| \w+ *=| \[).*)*)", script):
+        yield from (Entry(package(each), start + at) for each, at in matches(r"""[\[,#]\s*["']([^"']+)""", block))
+
+
 MANIFESTS: dict[str, Reader] = {
     "pyproject.toml": _toml,
     "pixi.toml": _toml,

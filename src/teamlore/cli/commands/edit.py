@@ -20,6 +20,7 @@ from teamlore.cli.output import is_interactive, print_json, print_outcome, say
 from teamlore.errors import BadUsage, LoreError
 from teamlore.inbox import edit as editing
 from teamlore.memory.tuning import file_of
+from teamlore.records.kinds import BANS
 from teamlore.records.record import Record
 from teamlore.store.store import Store
 from teamlore.system import processes
@@ -51,8 +52,11 @@ def edit(name: str, as_json: bool, **options: Any) -> None:
     """
     store, changes = open_store(), given(options)
     record = editing.edit(store, name, editing.Changes(**changes)) if changes else in_editor(store, name)
-    print_outcome(record, as_json, "Saved", file_of(record))
-    if not as_json and (not changes or preview.depends_on(changes)):
+    if as_json:
+        print_json(preview.with_matches(store, record, changes or BANS))
+        return
+    print_outcome(record, False, "Saved", file_of(record))
+    if preview.depends_on(changes or BANS):
         for line in preview.lines(store, record):
             say(line)
 

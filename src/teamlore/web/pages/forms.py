@@ -6,7 +6,6 @@ from typing import Any
 from starlette.responses import Response
 
 from teamlore.bans import preview
-from teamlore.bans.inheriting import require_no_ban_on_choice
 from teamlore.errors import LoreError
 from teamlore.inbox import edit, saving
 from teamlore.memory import find
@@ -48,7 +47,6 @@ def decide(visit: Visit) -> Response:
         typed = _altered(visit, _inherited(as_shown))
         for each in as_shown:
             require_as_shown(visit.store, each)
-        require_no_ban_on_choice(given["title"], given, as_shown)
         record = saving.decide(
             visit.store, given.pop("title"), supersedes=visit.get("supersedes").split(), **given
         ).record
