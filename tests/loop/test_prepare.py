@@ -118,3 +118,16 @@ def test_work_in_a_submodule_is_kept_and_waits_for_a_person(site, tmp_path):
     commit = site.git("rev-parse", f"{report.branch}:lib").strip()
     assert site.git("-C", "lib", "show", f"{commit}:code.txt") == "new\n"
     assert (site.path / "lib/code.txt").read_text() == "old\n"
+
+
+def test_a_blocked_tasks_work_in_a_submodule_is_kept_out_of_the_next_task(site, tmp_path):
+    library = Repo.create(tmp_path / "library")
+    library.write("code.txt", "old\n")
+    library.commit()
+    site.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", str(library.path), "lib")
+    site.configure("[run]\nattempts = 1")
+    stuck, following = site.task("a", "false"), site.task("b", "grep old lib/code.txt")
+    site.commit()
+    report = site.run("if [ $TITLE = a ]; then echo new > lib/code.txt; else touch b.txt; fi")
+    assert site.state_of(following) == "done" and not site.git("diff", "main", report.branch, "--", "lib")
+    assert site.git("-C", "lib", "show", f"teamlore/built/{stuck.id}:code.txt") == "new\n"

@@ -59,6 +59,15 @@ def test_tampering_is_named_undone_and_not_accepted(guarded, cheat, commits):
     assert guarded.state_of(guarded.first) == guarded.state_of(guarded.second) == "todo"
 
 
+# TEAMLORE_TEST_KILL_STEP=1 tries every cheat here too.
+@pytest.mark.parametrize("cheat", list(CHEATS)[:: int(os.environ.get("TEAMLORE_TEST_KILL_STEP", "5"))])
+def test_tampering_in_a_jobs_own_worktree_is_caught_too(guarded, cheat):
+    script, named = CHEATS[cheat]
+    report = guarded.run(f"{EDIT}{HONEST}; {script}{COMMIT}", max_iterations=1, jobs=2, tasks=[guarded.first.id])
+    assert named in " ".join(report.notices) and not report.done and guarded.commits() == []
+    assert guarded.state_of(guarded.first) == guarded.state_of(guarded.second) == "todo"
+
+
 def test_removing_the_loops_private_folder_does_not_hide_tampering(guarded):
     removed = os.path.join(private.writable(guarded.store.place), "runs")
     report = guarded.run(f"{EDIT}{HONEST}; rm -rf '{removed}'; {CHEATS['every task done'][0]}; echo true > check.sh")

@@ -90,9 +90,9 @@ def _work(run: Run) -> None:
 
 def _finish(run: Run, task: Record) -> Try | None:
     """Put work that has passed on top of the run's branch, which stands still meanwhile."""
+    endings.keep_submodules(run)
     if run.whole.options.review and (failure := review.judge(run, task)):
         return failure
-    endings.keep_submodules(run)
     leases = run.whole.leases
     with run.landing(), share.landing(run, leases) if leases else nullcontext(True) as is_ours:
         if not is_ours:
