@@ -27,6 +27,7 @@ class Request(NamedTuple):
     env: Mapping[str, str]
     commands: Sequence[str] = ()  # Shell commands that the agent may run without asking.
     max_cost: float | None = None
+    checkout: str = ""  # The person's, when the session is in a worktree that was made from it.
 
     @property
     def only_answers(self) -> bool:

@@ -59,7 +59,8 @@ def run(store: Store, *, on_event: Callable[[Event], object] = lambda event: Non
         this.whole.options = _resolved(store, options)
         this.settings = settings._replace(run_max_iterations=options.max_iterations or settings.run_max_iterations)
         named = options.agent or ("" if options.agent_command else settings.run_agent)
-        this.agent = headless.choose(named, options.agent_command, unrestricted=options.unrestricted)
+        agent = headless.choose(named, options.agent_command, unrestricted=options.unrestricted)
+        this.agent = agent._replace(checkout=store.place.root)
         this.store = this.store.for_one_call()._replace(actor=Actor(this.agent.author))
         this.whole.report = this.report._replace(agent=this.agent.name, ended="", why="", finished="")
         if options.share:

@@ -4,10 +4,12 @@ import os
 from collections.abc import Iterator, Mapping
 
 from teamlore.hosts.driver import OWN_COMMANDS, Heard, Launch, Request, Trouble, action, plain_commands
+from teamlore.hosts.gemini import wiring
 from teamlore.hosts.payloads import Payload, table, text
 from teamlore.hosts.settings import MEMORY_TOOLS
 
 _NO_TOOLS = os.path.join(os.path.dirname(__file__), "no-tools.toml")
+_TRUSTED = {"GEMINI_CLI_TRUST_WORKSPACE": "true"}
 
 PROGRAM = "gemini"
 INSTALL = "Install it with `npm install -g @google/gemini-cli`."
@@ -19,17 +21,19 @@ RETRYING = r"^Attempt \d+ failed(?: with|:) (.*?)\.* Retrying"
 
 def launch(request: Request) -> Launch:
     arguments = ["--output-format", "stream-json", "--approval-mode"]
+    # It trusts by folder, and nobody can answer its prompt for each worktree of a run.
+    trust = _TRUSTED if request.checkout and wiring._is_trusted(request.checkout) else {}
     if request.only_answers:
         policy = ["--policy", _NO_TOOLS] if request.access == "none" else []
         # Headless, the default mode has no tool that edits or runs. The server named is one that nobody has.
-        return Launch([*arguments, "default", "--allowed-mcp-server-names", "none", *policy])
+        return Launch([*arguments, "default", "--allowed-mcp-server-names", "none", *policy], trust)
     if request.access == "unrestricted":
-        return Launch([*arguments, "yolo"], {"GEMINI_CLI_TRUST_WORKSPACE": "true"})
+        return Launch([*arguments, "yolo"], _TRUSTED)
     commands = [*OWN_COMMANDS, *plain_commands(request.commands)]
     allowed = [f"--allowed-tools=run_shell_command({command})" for command in commands]
     # The flag takes the place of the list that `init` wrote.
     allowed += [f"--allowed-tools=mcp_teamlore_{tool}" for tool in (*MEMORY_TOOLS, "task")]
-    return Launch([*arguments, "auto_edit", *allowed])
+    return Launch([*arguments, "auto_edit", *allowed], trust)
 
 
 def recognises(event: Payload) -> bool:

@@ -17,6 +17,7 @@ class Agent(NamedTuple):
     author: str  # As in a record's `author`.
     command: str  # A host's program, or the whole shell command.
     unrestricted: bool = False
+    checkout: str = ""  # As in `Request`.
 
     @property
     def driver(self) -> Driver:

@@ -101,7 +101,8 @@ def _session(
     on_start: Callable[[int], object] | None,
 ) -> Outcome:
     heard, is_command = Heard(), agent.name == "command"
-    launch, inside = agent.driver.launch(request), os.path.join(os.path.abspath(cwd), "")
+    launch = agent.driver.launch(request._replace(checkout=agent.checkout))
+    inside = os.path.join(os.path.abspath(cwd), "")
     started = False
     # A command may start a host too, whose transcript would pass off the conversations that we quote as newly typed.
     if not is_command or request.access == "none":
