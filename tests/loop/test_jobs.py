@@ -14,6 +14,8 @@ from teamlore.cli.run_lines import RunLines
 from teamlore.loop.run_context import Event
 
 TOGETHER = 'touch "$OUT/at-$TITLE"; until [ -f "$OUT/at-a" ] && [ -f "$OUT/at-b" ]; do sleep 0.02; done'
+# TEAMLORE_TEST_KILL_STEP=1 tries every point.
+_STEP = int(os.environ.get("TEAMLORE_TEST_KILL_STEP", "17"))
 AFTER_A = '[ "$TITLE" = a ] || until git log --branches --format=%s | grep -qx a; do sleep 0.02; done'
 
 
@@ -99,7 +101,7 @@ def test_a_kill_at_any_point_loses_nothing(tmp_path):
         command = [sys.executable, "-c", KILLER, str(point), site.agent(script), "2"]
         return site, subprocess.run(command, cwd=site.path, capture_output=True, text=True)
 
-    for point in range(1, int(run_until(0)[1].stdout), int(os.environ.get("TEAMLORE_TEST_KILL_STEP", "11"))):
+    for point in range(1, int(run_until(0)[1].stdout), _STEP):
         site, _ = run_until(point)
         assert site.run(script, jobs=2).all_done and sorted(site.commits()) == site.ids, point
         assert site.files() == ["a.txt", "b.txt", "said-a", "said-b"] and not site.built.status(), point

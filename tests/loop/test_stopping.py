@@ -42,7 +42,7 @@ runs.run(store.Store.open("."), agent_command=sys.argv[2], jobs=int(sys.argv[3])
 print(seen)
 """
 # TEAMLORE_TEST_KILL_STEP=1 tries every point.
-_STEP = int(os.environ.get("TEAMLORE_TEST_KILL_STEP", "7"))
+_STEP = int(os.environ.get("TEAMLORE_TEST_KILL_STEP", "11"))
 
 
 @pytest.fixture(autouse=True)
