@@ -205,6 +205,8 @@ def test_drift_takes_most_of_the_code_and_a_kept_rule_leaves_the_inbox(repo, lor
     assert lore.inbox() == []
     repo.git("rm", "-q", "b/b.py", "c/c.py")
     repo.commit()
+    for codes in (["drift", "empty-scope"], ["empty-scope"]):
+        assert [each.code for each in Lore.check(repo.path, select=codes)] == codes[:1]
     [waiting] = lore.inbox()
     assert waiting.attention.startswith("Most of its code is gone: a/")
     assert "teamlore reject" in repo.lore("inbox").stderr + repo.lore("inbox").stdout

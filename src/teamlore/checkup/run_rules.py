@@ -13,7 +13,9 @@ from teamlore.text.secrets import mask
 def run(survey: Survey, select: Collection[str] = ()) -> list[Finding]:
     """With `select`, only those codes."""
     findings = (finding for rule in rules_for(select) for finding in rule(survey))
-    return wanted(findings, survey.settings, lambda file: survey.texts.get(file) or survey.read(file), select)
+    found = wanted(findings, survey.settings, lambda file: survey.texts.get(file) or survey.read(file), select)
+    drifted = {each.file for each in found if each.code == "drift"}  # Which is why its paths match nothing.
+    return [each for each in found if each.code != "empty-scope" or each.file not in drifted]
 
 
 def wanted(
