@@ -21,6 +21,7 @@ from typing import NamedTuple
 
 import click
 import corpus
+import import_speed
 import install_size
 import markdown_it
 import semantic_speed
@@ -151,6 +152,14 @@ def index(bench: Bench) -> Iterator[Figure]:
     yield ratio(name, taken["ours"], taken["bare"], ("at most", 3))
 
 
+def importing(bench: Bench) -> Iterator[Figure]:
+    size = SMALL if bench.quick else LARGE
+    ours, bare = import_speed.against_bare(bench.folder("import"), size)
+    name = f"`import`, {size:,} records, against a bare write and fsync, wall time"
+    detail = f"one run; {ours.wall:.1f} s, with {ours.cpu:.1f} s of CPU, against {bare:.1f} s"
+    yield Figure(name, ours.wall / bare, "×", ("at most", 3), detail)
+
+
 def cold(bench: Bench) -> Iterator[Figure]:
     events = {"SessionStart": {"source": "startup"}, "UserPromptSubmit": {"prompt": corpus.PROMPTS["short prompt"]}}
     for size in bench.sizes(LARGE, HUGE):
@@ -222,7 +231,8 @@ def install(bench: Bench) -> Iterator[Figure]:
 
 
 MEASUREMENTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
-    each.__name__: each for each in (hook, tools, search, changed, mcp, index, cold, growth, semantic, peers, install)
+    each.__name__: each
+    for each in (hook, tools, search, changed, mcp, index, importing, cold, growth, semantic, peers, install)
 }
 
 
