@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import TypeVar
 
 from teamlore.errors import LoreError
@@ -17,6 +18,7 @@ LOCK_SECONDS = 30.0
 _HELD_SECONDS = 2.0
 _BINARY = getattr(os, "O_BINARY", 0)
 _NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
+_UNSYNCED: ContextVar[set[str] | None] = ContextVar("unsynced", default=None)
 
 
 def patiently(step: Callable[[], T]) -> T:
@@ -64,6 +66,18 @@ def replace(path: str, data: bytes | None, *, expect: bytes | None, scratch: str
     except OSError as error:
         raise LoreError(f"Could not write {path}: {error.strerror}. The file is as it was.") from error
     _sync_folder(os.path.dirname(path))
+
+
+@contextmanager
+def in_bulk() -> Iterator[None]:
+    """For many files whose order does not matter. Each is still synced, but its folder only once, at the end."""
+    token = _UNSYNCED.set(folders := set[str]())
+    try:
+        yield
+    finally:
+        _UNSYNCED.reset(token)
+        for folder in folders:
+            _sync_folder(folder)
 
 
 def discard(path: str) -> None:
@@ -176,6 +190,9 @@ def _rename_over(temporary: str, path: str, data: bytes) -> None:
 
 
 def _sync_folder(folder: str) -> None:
+    if (later := _UNSYNCED.get()) is not None:
+        later.add(folder)
+        return
     # Windows cannot open a folder, and some file systems cannot sync one.
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)

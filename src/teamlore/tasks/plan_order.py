@@ -112,7 +112,7 @@ def _linked(stories: Sequence[Story]) -> tuple[dict[str, Story], list[Remark]]:
 
 def _untangle(stated: Mapping[str, list[str]], implied: Mapping[str, list[str]], unfinished: set[str]) -> list[Remark]:
     """Take out of `implied` each link that closes a circle, and name the circles that the file itself states."""
-    rings = []
+    rings: list[Remark] = []
     while True:
         try:
             TopologicalSorter({key: (*stated[key], *implied[key]) for key in stated if key in unfinished}).prepare()

@@ -14,7 +14,7 @@ from teamlore.records.body import spec
 from teamlore.records.fields import BannedFiles
 from teamlore.records.record import ELSEWHERE, FINISHED, Record
 from teamlore.records.stamp import digest
-from teamlore.store import archive, writes
+from teamlore.store import archive, files, writes
 from teamlore.store.index import Where
 from teamlore.store.place import FOLDERS
 from teamlore.store.store import Store
@@ -101,12 +101,13 @@ def save(store: Store, ready: Sequence[Ready]) -> list[Record]:
     if not ready:
         return []
     put_away = {}
-    for record, data, document in (store.effort.progress or (lambda items, _: items))(ready, "Importing"):
-        if document is not None and (name := _plan_of(record)):
-            plans.keep_document(store, name, document)
-        writes.put(store, record, data, expect=None)
-        if record.archived:
-            put_away[record.id] = record._replace(file=archive.put_away(store, record._replace(archived=False)))
+    with files.in_bulk():
+        for record, data, document in (store.effort.progress or (lambda items, _: items))(ready, "Importing"):
+            if document is not None and (name := _plan_of(record)):
+                plans.keep_document(store, name, document)
+            writes.put(store, record, data, expect=None)
+            if record.archived:
+                put_away[record.id] = record._replace(file=archive.put_away(store, record._replace(archived=False)))
     live = iter(writes.indexed(store, [record for record, *_ in ready if not record.archived]))
     saved = [put_away[record.id] if record.archived else next(live) for record, *_ in ready]
     signing.mend_hints(store, tuple(old for record in saved for old in record.supersedes))

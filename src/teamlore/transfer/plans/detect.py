@@ -32,7 +32,7 @@ class _Found(NamedTuple):
 def read(path: str, text: str, *, sure: bool = False) -> Plan | None:
     """The plan in a file, or None for any other kind of file. `path` is its name and its folder's."""
     folder, _, name = path.rpartition("/")
-    if re.search(r"(?i)\.json\b", name) and (lead := re.match(_PASTED, text)):
+    if re.search(r"(?i)\.jsonl?\b", name) and (lead := re.match(_PASTED, text)):
         # Its lines stay, so that an error names the right one.
         text = "\n" * lead[0].count("\n") + re.sub(r"(?ms)^``` *$.*", "", text[lead.end() :])
     if memories.is_json(text) or (text.lstrip().startswith(("//", "/*")) and ".json" in name.lower()):
