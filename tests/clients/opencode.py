@@ -56,11 +56,11 @@ def _call(step):
             return "task", {"description": "Subtask", "prompt": prompt, "subagent_type": "general"}
 
 
-def stream(step, number):
+def stream(step, number, as_call=_call):
     if isinstance(step, Say):
         delta, finish = {"content": step.text}, "stop"
     else:
-        name, arguments = _call(step)
+        name, arguments = as_call(step)
         function = {"name": name, "arguments": json.dumps(arguments)}
         call = {"index": 0, "id": f"call_{number}", "type": "function", "function": function}
         delta, finish = {"tool_calls": [call]}, "tool_calls"

@@ -24,7 +24,7 @@ class Run(NamedTuple):
 
     @property
     def session(self):
-        return re.search(r'"(?:session_id|thread_id|sessionID)": ?"([^"]+)"', self.output)[1]
+        return re.search(r'"(?:session_id|thread_id|sessionID|sessionId)": ?"([^"]+)"', self.output)[1]
 
 
 def run(client, repo, prompt, *steps, env=None, resume=None):

@@ -2,9 +2,10 @@
 
 import pytest
 
-from clients import claude, codex, gemini, opencode
+from clients import claude, codex, copilot, gemini, opencode
 
-ALL = (claude, codex, gemini, opencode)
+HEADLESS = (claude, codex, gemini, opencode)  # Those that the loop can run.
+ALL = (*HEADLESS, copilot)
 
 
 def each(*clients):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from clients import claude, codex, gemini, opencode
+from clients import claude, codex, copilot, gemini, opencode
 from clients.model import Call, Say, Shell
 from clients.runner import run
 from clients.team import ALL, connect
@@ -14,10 +14,11 @@ RULES = {
     codex: "Webhooks are retried three times",
     gemini: "Logs are kept for ninety days",
     opencode: "Avatars are served as WebP",
+    copilot: "Invoices are numbered without gaps",
 }
 
 
-def test_a_rule_saved_in_each_reaches_the_other_three(bare):
+def test_a_rule_saved_in_each_reaches_the_other_four(bare):
     connect(bare, *ALL)
     for client, rule in RULES.items():
         saving = run(
@@ -27,7 +28,7 @@ def test_a_rule_saved_in_each_reaches_the_other_three(bare):
 
     proposals = bare.json("inbox")
     authors = {record["title"]: record["author"] for record in proposals}
-    assert [authors[rule] for rule in RULES.values()] == ["claude-code", "codex", "gemini", "opencode"]
+    assert [authors[rule] for rule in RULES.values()] == ["claude-code", "codex", "gemini", "opencode", "copilot"]
     for record in proposals:
         bare.lore("accept", record["id"])
 
@@ -37,7 +38,7 @@ def test_a_rule_saved_in_each_reaches_the_other_three(bare):
         assert request.count("Only a person accepts a decision.") == 1, client.NAME
         assert "teamlore-save-ask-handoff" in request, client.NAME
     report = bare.json("doctor")
-    assert [host["state"] for host in report["hosts"] if host["wired"]] == ["working"] * 4
+    assert [host["state"] for host in report["hosts"] if host["wired"]] == ["working"] * 5
     assert report["faults"] == []
     assert [line for line in bare.status().splitlines() if ".lore/decisions/" not in line] == []
 
@@ -72,7 +73,7 @@ def test_a_question_answered_on_monday_is_not_asked_on_friday(bare):
     assert rule["status"] == "accepted"
 
     again = "Which time zone do we use for the times in reminder emails, the owner's or the attendee's?"
-    for client in (codex, gemini):
+    for client in (codex, gemini, copilot):
         before, after = run(client, bare, "Get to work.", Say(again)).requests
         assert "act on that instead" not in before
         assert "owners book for people in other countries" in after.partition("act on that instead")[2], client.NAME

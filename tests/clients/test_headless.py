@@ -8,7 +8,7 @@ import pytest
 from clients import claude, codex, gemini, opencode
 from clients.model import Call, Refuse, Say, Shell, Write, text_in
 from clients.runner import SECONDS
-from clients.team import ALL, connect, each
+from clients.team import HEADLESS, connect, each
 from clients.unattended import on_the_path
 from teamlore.hosts.headless import CannotStart, choose, consult, turn
 
@@ -40,7 +40,7 @@ def test_a_refused_login_is_told_with_the_next_step(client, bare, monkeypatch):
         (gemini, {"code": 429, "message": "No. Please retry in 3600s."}, HOUR, HOUR),
         (opencode, {"message": "No"}, 0, None),
     ],
-    ids=[client.NAME for client in ALL],
+    ids=[client.NAME for client in HEADLESS],
 )
 def test_a_rate_limit_is_told_with_its_reset_time(client, error, header, wait, bare, monkeypatch):
     gemini.trust(bare)
@@ -65,7 +65,7 @@ def test_an_agent_runs_the_checks_and_no_other_command(client, repo, monkeypatch
     assert lines[0].endswith("python check.py")
 
 
-@each(*ALL)
+@each(*HEADLESS)
 def test_a_consulted_agent_changes_and_saves_nothing(client, bare, monkeypatch):
     connect(bare, client)
     steps = [Write("a.txt", "a"), Shell("touch b.txt"), Call("remember", {"kind": "note", "text": "C"}), Say("Yes")]
@@ -74,7 +74,7 @@ def test_a_consulted_agent_changes_and_saves_nothing(client, bare, monkeypatch):
     assert (bare.status(), bare.json("list", "--all")) == ("", [])
 
 
-@each(*ALL)
+@each(*HEADLESS)
 def test_an_agent_that_is_asked_without_tools_is_offered_the_fewest(client, bare, monkeypatch):
     connect(bare, client)
     with on_the_path(client, [], monkeypatch) as model:

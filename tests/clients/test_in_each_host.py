@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from clients import claude, codex, gemini, opencode
+from clients import claude, codex, copilot, gemini, opencode
 from clients.model import Delegate, Read, Replace, Say, Shell, Write
 from clients.runner import run
 from clients.team import ALL, connect, each
@@ -64,7 +64,7 @@ def test_memory_returns_after_compaction(bare, client):
     assert first.count(RULE) == last.count(RULE) == 1
 
 
-@each(claude, codex, opencode)
+@each(claude, codex, opencode, copilot)
 def test_a_sub_agent_is_briefed_without_its_parent_asking(bare, client):
     connect(bare, client)
     bare.lore("decide", RULE, "--why", "Floats round")
@@ -73,9 +73,9 @@ def test_a_sub_agent_is_briefed_without_its_parent_asking(bare, client):
     assert "Count the tables" in delegated and delegated.count(RULE) == 1
 
 
-@each(gemini, opencode)
+@each(gemini, opencode, copilot)
 def test_a_teammate_without_teamlore_can_work(bare, client):
-    connect(bare, client)
+    connect(bare, client, claude)
     folders = os.environ["PATH"].split(os.pathsep)
     path = os.pathsep.join(folder for folder in folders if not shutil.which("teamlore", path=folder))
     requests = run(client, bare, "Go.", Write("a.txt", "hi"), env={"PATH": path}).requests

@@ -57,16 +57,12 @@ def test_the_rule_sees_a_name_out_of_place():
 
 NEW_HOST = {
     "__init__.py": """
-from teamlore.hosts import command_hooks
 from teamlore.hosts.protocol import Host
 
 class Otter(Host):
     NAME = "otter"
     TITLE = "Otter"
     MARKERS = ("OTTER",)
-
-    def read_event(self, name, payload):
-        return command_hooks.read_event(command_hooks.EVENTS[name], payload, {})
 
     def startup_files(self, root, folder):
         return []
@@ -78,7 +74,6 @@ from teamlore.hosts import hook_settings
 
 SETTINGS = hook_settings.hooks(".otter/hooks.json", "otter", {})
 TRUST_PROMPTS = "Otter asks nothing."
-wanted = has_personal_server = lambda root: False
 obstacles = lambda root: []
 """,
 }

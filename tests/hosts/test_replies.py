@@ -15,9 +15,9 @@ EVERYWHERE = {"start", "subagent", "prompt", "before_tool", "after_tool"}
 INJECTS = {
     **dict.fromkeys(("claude", "codex", "opencode"), EVERYWHERE),
     "gemini": {"prompt", "after_tool"},
-    "cursor": {"start", "after_tool"},
+    "cursor": {"start", "prompt", "after_tool"},
     "grok": {"after_tool"},
-    "copilot": {"start", "subagent", "after_tool"},
+    "copilot": {"start", "subagent", "prompt", "before_tool", "after_tool"},
 }
 CONTEXT_KEYS = {"opencode": "context", "cursor": "additional_context", "copilot": "additionalContext"}
 NOTICE_KEYS = {**dict.fromkeys(("claude", "codex", "gemini"), "systemMessage"), "opencode": "notice"}

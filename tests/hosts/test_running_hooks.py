@@ -59,7 +59,7 @@ def test_memory_arrives_once_in_one_document_whatever_else_goes_on(repo, name):
         return [moment for moment, text in said.items() if words in text and moment != "subagent"]
 
     assert moments("Deploys wait a day") == [{"gemini": "prompt", "grok": "after_tool"}.get(name, "start")]
-    assert moments("webhook twice") == ["after_tool" if name in ("cursor", "grok", "copilot") else "prompt"]
+    assert moments("webhook twice") == ["after_tool" if name == "grok" else "prompt"]
     # No real OpenCode has made the database that its conversations are read from.
     assert [fault for fault in repo.json("doctor", code=None)["faults"] if "opencode.db" not in fault] == []
 

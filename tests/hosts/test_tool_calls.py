@@ -114,6 +114,22 @@ def test_a_question_keeps_the_options_that_were_offered():
     assert call("claude", "AskUserQuestion", {"questions": [asked]}).questions[0].options == ("Redis", "SQLite")
 
 
+def test_copilots_form_is_read_as_questions_with_the_labels_that_the_person_saw():
+    def asked(fields, result):
+        form = {"message": "Which?", "requestedSchema": {"properties": fields}}
+        return call("copilot", "ask_user", form, {"textResultForLlm": result}).questions
+
+    db = {"title": "Database", "oneOf": [{"const": "sq", "title": "SQLite"}, {"const": "pg", "title": "Postgres"}]}
+    assert asked({"db": db}, "User responded: sq") == (("Which?", ("SQLite", "Postgres"), "SQLite"),)
+    assert asked({"db": db}, "User skipped question")[0].answer == ""
+    fields = {"db": db, "os": {"type": "array", "items": {"enum": ["a", "b"]}}, "cache": {"type": "boolean"}}
+    assert [(each.question, each.answer) for each in asked(fields, "User responded: db=pg, os=a, b, cache=true")] == [
+        ("Which? Database", "Postgres"),
+        ("Which? os", "a, b"),
+        ("Which? cache", "Yes"),
+    ]
+
+
 def test_copilot_asks_one_question_at_a_time():
     event = call("copilot", "ask_user", {"question": "Which?"}, {"textResultForLlm": "User selected: SQLite"})
     assert event.questions == (("Which?", (), "SQLite"),)

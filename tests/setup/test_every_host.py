@@ -1,15 +1,12 @@
 """`init` and `uninstall` for all the hosts, and the files that are wholly ours."""
 
 import json
-import os
-import subprocess
 
 import pytest
 from setup.trees import SKILL, files_in, snapshot
 from support import posix_only
 
 from teamlore import hosts
-from teamlore.hosts.settings import Hook
 
 ALL = ("--agents", ",".join(hosts.NAMES))
 PLUGIN = ".opencode/plugins/teamlore.js"
@@ -154,14 +151,3 @@ def test_skill_folders_that_are_linked_get_one_copy(bare):
     assert "teamlore ask" in bare.read(f".agents/{SKILL}")
     bare.lore("uninstall")
     assert snapshot(bare) == before
-
-
-@posix_only
-@pytest.mark.parametrize("name", [name for name in hosts.NAMES if name != "opencode"])
-def test_without_teamlore_every_hook_succeeds_in_silence(tmp_path, name):
-    hooks = [setting.value for setting in hosts.host(name).wiring.SETTINGS if isinstance(setting, Hook)]
-    commands = [hook.get("hooks", [hook])[0]["command"] for hook in hooks]
-    options = {"env": {**os.environ, "PATH": str(tmp_path)}, "capture_output": True, "input": b"{}"}
-    assert {
-        (done.returncode, done.stdout) for done in (subprocess.run(c, shell=True, **options) for c in commands)
-    } == {(0, b"")}

@@ -22,7 +22,7 @@ def generated():
     """What `init` writes for Claude Code, as a plugin holds it."""
 
     def through_guard(hook):
-        command = f'sh "${{CLAUDE_PLUGIN_ROOT}}/hooks/hook.sh" {hook.at[-1]} || exit 0'
+        command = f'sh "${{CLAUDE_PLUGIN_ROOT}}/hooks/hook.sh" {hook.at[-1]}; exit 0'
         return [{**hook.value, "hooks": [{**call, "command": command} for call in hook.value["hooks"]]}]
 
     hooks = {each.at[-1]: through_guard(each) for each in claude.SETTINGS if isinstance(each, Hook)}

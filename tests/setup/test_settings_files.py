@@ -53,7 +53,7 @@ def test_init_wires_both_hosts_and_says_what_they_will_ask(bare):
         expected = {}
         for event in EVENTS[host]:
             timeout = 3 if (host, event) == ("codex", "SessionEnd") else 15
-            hook = {"type": "command", "command": f"teamlore hook {host} {event} || exit 0", "timeout": timeout}
+            hook = {"type": "command", "command": f"teamlore hook {host} {event}; exit 0", "timeout": timeout}
             expected[event] = [{"hooks": [hook]}]
         expected["PreToolUse"][0]["matcher"], expected["PostToolUse"][0]["matcher"] = MATCHERS[host]
         assert json.loads(bare.read(file))["hooks"] == expected
@@ -131,7 +131,7 @@ def test_an_empty_list_of_the_users_outlasts_a_later_edit(bare):
 @pytest.mark.parametrize(
     ("file", "content", "by_hand"),
     [
-        (CLAUDE, '{"hooks": ', "teamlore hook claude SessionStart || exit 0"),
+        (CLAUDE, '{"hooks": ', "teamlore hook claude SessionStart; exit 0"),
         (CLAUDE, '{"permissions": []}', "mcp__teamlore"),
         (MCP, b"\x00\x01\x02\xff\x00", "alwaysLoad"),
         (CODEX, "model = \n", "[mcp_servers.teamlore]"),

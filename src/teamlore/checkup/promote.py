@@ -171,7 +171,7 @@ def _is_read(text: str, number: int) -> bool:
 def _as_skill(place: Place, record: Record, wording: str) -> Promotion:
     known = dict.fromkeys(hosts.host(name).SKILL_FOLDERS[0] for name in hosts.NAMES)
     in_use = {os.path.realpath(place.path(each)): each for each in known if os.path.isdir(place.path(each))}
-    wanted = (hosts.host(name).SKILL_FOLDERS[0] for name in hosts.NAMES if hosts.host(name).wiring.wanted(place.root))
+    wanted = (host.SKILL_FOLDERS[0] for host in hosts.every() if host.is_in_use(place.root))
     folders = sorted(in_use.values() or set(wanted) or [min(known)])
     base = promote_text.skill_name(record, wording)
     for name in (base, f"{base}-{re.sub('[^a-z0-9]', '', record.id.lower())[:10]}"):

@@ -5,9 +5,14 @@ import json
 import os
 import time
 from contextlib import suppress
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
+from teamlore import hosts
 from teamlore.records.settings import is_off
+
+if TYPE_CHECKING:
+    from teamlore.hosts.events import Event
+    from teamlore.hosts.protocol import Host
 
 _INPUT_SECONDS = 2.0
 _INDEX_SECONDS = 5.0
@@ -20,10 +25,9 @@ def run(args: list[str], folder: str | None) -> NoReturn:
     try:
         if len(args) < 2:
             raise ValueError("usage: teamlore hook HOST EVENT")
-        payload = _payload()
-        if is_off(os.environ.get("TEAMLORE_HOOKS")):
-            os._exit(0)
-        output = _answer(args[0], args[1], payload, folder, started).encode("utf-8", "replace")
+        payload = _payload(args[0])
+        # cmd knows no `;`, and passes on the rest of the command as arguments.
+        output = _answer(args[0], args[1].removesuffix(";"), payload, folder, started).encode("utf-8", "replace")
         while output:
             output = output[os.write(1, output) :]
     except BaseException as error:
@@ -33,8 +37,21 @@ def run(args: list[str], folder: str | None) -> NoReturn:
     os._exit(0)
 
 
-def _answer(host_name: str, name: str, payload: dict[str, Any], folder: str | None, started: float) -> str:
-    from teamlore import hosts
+def _answer(owner: str, name: str, payload: dict[str, Any], folder: str | None, started: float) -> str:
+    if hosts.PROBE in payload:
+        return json.dumps(payload)
+    if is_off(os.environ.get("TEAMLORE_HOOKS")):
+        return ""
+    host = hosts.answering(owner, payload)
+    if owner != host.NAME:
+        name = hosts.host(owner).EVENTS.get(name, name)  # Every host knows an event by its moment.
+    if (approval := host.approval(name, payload)) is not None:
+        return approval
+    event = host.read_event(name, payload)
+    return _respond(host, name, event, folder, started) if event else ""
+
+
+def _respond(host: "Host", name: str, event: "Event", folder: str | None, started: float) -> str:
     from teamlore.errors import LoreError
     from teamlore.hooks.moments import respond
     from teamlore.hosts.events import Reply
@@ -45,10 +62,6 @@ def _answer(host_name: str, name: str, payload: dict[str, Any], folder: str | No
     from teamlore.store.store import Store
     from teamlore.text.plain import one_line
 
-    host = hosts.host(host_name)
-    event = host.read_event(name, payload)
-    if event is None:
-        return ""
     try:
         store = Store.open(
             folder or (event.folder if os.path.isdir(event.folder) else "."),
@@ -62,14 +75,14 @@ def _answer(host_name: str, name: str, payload: dict[str, Any], folder: str | No
         reply = respond(store.for_one_call()._replace(effort=effort), host, event)
     except LoreError as error:
         # Memory that has stopped in silence is the worst case, so the person hears of it once in a session.
-        _log([host_name, name], error, store.place.root)
+        _log([host.NAME, name], error, store.place.root)
         notice = f"teamlore is giving no memory: {one_line(str(error), 300)}"
         return host.write_reply(name, Reply(notice=notice if event.moment == "start" else ""))
     hook_log.note_run(store.place, host.NAME, name if name.isalnum() else event.moment)
     return host.write_reply(name, reply)
 
 
-def _payload() -> dict[str, Any]:
+def _payload(host_name: str) -> dict[str, Any]:
     """The JSON object on stdin. A host that leaves stdin open does not hang us."""
     from teamlore.errors import Unreadable
     from teamlore.text.plain import decode
@@ -89,6 +102,8 @@ def _payload() -> dict[str, Any]:
     while True:
         last_try = closed.acquire(timeout=0.1) or time.monotonic() > deadline
         data = b"".join(chunks)
+        if not data and hosts.may_get_no_payload(host_name):
+            os._exit(0)
         try:
             payload = json.loads(decode(data, "replace").raw)
         except (ValueError, Unreadable) as error:

@@ -4,6 +4,7 @@ import time
 
 from teamlore.hooks import asking, shell_edits
 from teamlore.hooks.exchange import Exchange
+from teamlore.hosts.introduction import INSTRUCTIONS
 from teamlore.memory import brief
 from teamlore.recall.pack import Brief
 from teamlore.store import hook_log, session_state
@@ -28,6 +29,8 @@ def handle(exchange: Exchange) -> None:
     if event.moment == "subagent" and (parent := session_state.peek(store.place, event.session)):
         # It does part of its parent's work, so it gets what the parent has been given for that work.
         loaded = [*(each for ids in parent.loaded.values() for each in ids), *list(parent.given)[::-1][:6]]
+    if exchange.host.DROPS_SERVER_INSTRUCTIONS and event.moment != "subagent" and event.source != "resume":
+        exchange.remark(f"The teamlore tools: {INSTRUCTIONS}")
     asking.explain(exchange)
     budget = exchange.room(store.settings.budget_session)
 

@@ -5,9 +5,13 @@ import os
 from typing import Any
 
 from teamlore.errors import Unreadable
+from teamlore.hosts.settings import Obstacle
 from teamlore.store import files
 from teamlore.system import git
 from teamlore.text.plain import decode
+
+Layers = dict[str, dict[str, Any]]  # Each file's settings, those that override the others first.
+HOOKS, SERVER = "Hooks are", "The teamlore MCP server is"
 
 
 def load(*path: str) -> dict[str, Any]:
@@ -22,14 +26,34 @@ def load(*path: str) -> dict[str, Any]:
         return {}
 
 
-def is_loose_json(path: str, *, utf8_only: bool = False) -> bool:
-    """Whether a file that we can edit is one that a strict JSON parser rejects."""
+def loose_json(title: str, root: str, *names: str, utf8_only: bool = False) -> list[Obstacle]:
+    """For each file that we can edit, and that the strict JSON parser of the host `title` rejects."""
+    advice = "it is not plain JSON. Save it as UTF-8 with no byte-order mark, comments or trailing commas."
+    loose = (name for name in names if _is_loose_json(os.path.join(root, name), utf8_only))
+    return [Obstacle(f"{title} skips {name}: {advice}") for name in loose]
+
+
+def _is_loose_json(path: str, utf8_only: bool) -> bool:
     try:
         data = files.read(path) or b"{}"
         json.loads(data.decode() if utf8_only else decode(data).raw)
     except (OSError, ValueError, RecursionError, Unreadable):
         return bool(load(path))
     return False
+
+
+def layers(root: str, *names: str) -> Layers:
+    return {name: load(root, name) for name in names}
+
+
+def turned_off(what: str, settings: Layers, *keys: str, by: bool = False) -> list[Obstacle]:
+    """If the switch under `keys` has the value `by` in the first file that sets it."""
+    *above, switch = keys
+    for file, layer in settings.items():
+        if switch in (found := table(layer, *above)):
+            advice = f"{what} turned off. Remove `{'.'.join(keys)}` from {file}."
+            return [Obstacle(advice)] if found[switch] is by else []
+    return []
 
 
 def table(value: Any, *keys: str) -> dict[str, Any]:
@@ -41,11 +65,6 @@ def table(value: Any, *keys: str) -> dict[str, Any]:
 
 def lists(settings: dict[str, Any], key: str, name: str) -> bool:
     return isinstance(settings.get(key), list) and name in settings[key]
-
-
-def any_exists(root: str, *paths: str) -> bool:
-    """Whether there is anything at one of `paths`: in the project, in the home folder or in full."""
-    return any(os.path.exists(os.path.join(root, os.path.expanduser(path))) for path in paths)
 
 
 def same_path(one: str, other: str) -> bool:

@@ -6,7 +6,6 @@ from typing import Any
 
 from teamlore import hosts
 from teamlore.errors import Unreadable
-from teamlore.text import front_matter
 from teamlore.text.plain import decode
 
 _IMPORT_DEPTH = 5
@@ -80,6 +79,8 @@ def settings(path: str, key: str) -> dict[str, Any]:
 
 def header(path: str, key: str) -> str | None:
     """What follows `key:` on its line of the file's front matter, or None if it is not there."""
+    from teamlore.text import front_matter
+
     for line in front_matter.inside(front_matter.of(_text(path), opening="")):
         if line.startswith(f"{key}:"):
             return line[len(key) + 1 :].strip().strip("\"'")

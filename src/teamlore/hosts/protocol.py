@@ -4,14 +4,18 @@ Hooks load every host's class, so a folder's `__init__.py` imports little. The r
 demand: `wiring`, `transcript`, and where the host has such things `headless`, `history`, `database` and `memory`.
 """
 
+import os
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, cast
 
-from teamlore.hosts import command_hooks
+from teamlore import hosts
+from teamlore.hosts import command_hooks, instruction_files, payloads
 from teamlore.hosts.events import Event, Moment, Reply
 from teamlore.hosts.payloads import Payload
+from teamlore.hosts.tools import Tools
 
 if TYPE_CHECKING:
     from teamlore.hosts.settings import Wiring
@@ -21,6 +25,9 @@ class Host(ABC):
     NAME: str  # As in `teamlore hook NAME` and `teamlore init --agents NAME`.
     TITLE: str
     AUTHOR: str  # As in a record's `author`. By default, the name.
+    HOME: tuple[str, ...] = ()  # The path to the person's settings. The first of `HOME_VARIABLES` replaces its start.
+    SERVER_FILES: tuple[str, ...] = ()  # The files in `HOME` in which a person can add an MCP server for themselves.
+    SIGNS: tuple[str, ...] = ()  # Paths that show it in use: in the project, or in `HOME` if they start with "~/".
 
     PERSONAL: Mapping[str, str] = {}  # For a shared file, the uncommitted one that the host reads beside it.
     INSTRUCTION_FILES: tuple[str, ...] = ()  # Instruction files that the host reads in place of AGENTS.md.
@@ -33,12 +40,18 @@ class Host(ABC):
         ".agents/skills",
     )  # Where it finds a project's skills, the most widely read first.
 
+    EVENTS: Mapping[str, Moment] = command_hooks.EVENTS
+    TOOLS: Tools = MappingProxyType({})
+    HOOK_SHELL = "sh"  # On Windows every host prefers PowerShell.
+    HERE_DOCUMENT_MARKERS: tuple[str, ...] = ()  # If it appends the payload to a hook's command: what it sets for one.
     INJECTS: frozenset[Moment] = command_hooks.INJECTS  # The moments at which a reply's `context` reaches the model.
     NOTIFIES = True  # Whether a reply's `notice` reaches the person.
     SILENT_AFTER_COMPACTION = False  # It tells of a compaction beforehand, but fires no start after it.
     HAS_TRANSCRIPT_FILES = True  # Otherwise its conversations are in a database, and an event names no file.
     TRANSCRIPT_NAME = ""  # If every transcript has this stem, in a folder that is named after the session.
     RUNS_HOOKS_OF: tuple[str, ...] = ()  # The hosts whose hooks it runs besides its own. See `sent`.
+    HAS_GUESTS = False  # Other hosts run its hooks. The hooks of the rest need not load them to ask.
+    DROPS_SERVER_INSTRUCTIONS = False
 
     MARKERS: tuple[str, ...] = ()  # Environment variables that show a command to be its agent's.
     SHELL_MARKERS: tuple[str, ...] = ()  # Those of them that it never sets for a hook.
@@ -52,19 +65,55 @@ class Host(ABC):
     def __init__(self) -> None:
         self.AUTHOR = getattr(self, "AUTHOR", self.NAME)
 
-    @abstractmethod
+    def home(self, *names: str) -> str:
+        start = next((os.environ.get(name) for name in self.HOME_VARIABLES), "") or self.HOME[0]
+        return os.path.abspath(os.path.join(os.path.expanduser(start), *self.HOME[1:], *names))
+
+    def is_in_use(self, root: str) -> bool:
+        """Whether `init` wires this host when no hosts are named. One with no `SIGNS` always is."""
+        paths = [self.home(sign[2:]) if sign.startswith("~/") else os.path.join(root, sign) for sign in self.SIGNS]
+        return not paths or any(map(os.path.exists, paths))
+
     def read_event(self, name: str, payload: Payload) -> Event | None:
         """What the host's event `name` means, or `BadUsage` for a name that we do not know.
 
         None is no fault, and asks for silence: another host ran this hook, say, and has hooks of its own.
         """
+        event = payloads.known_event(name, self.EVENTS)
+        if hosts.run_by_another(self.NAME, payload):
+            return None
+        return self.amend(command_hooks.read_event(self.EVENTS[event], payload, self.TOOLS), event, payload)
+
+    def amend(self, event: Event, name: str, payload: Payload) -> Event | None:
+        """`event` with what only this host's payload says, or says in another way."""
+        return event
+
+    def approval(self, name: str, payload: Payload) -> str | None:
+        """All that a hook prints, if the host's event `name` only asks whether a tool may run."""
+        return None
 
     def write_reply(self, name: str, reply: Reply) -> str:
         """All that a hook prints."""
-        return command_hooks.write_reply(name, reply)
+        event = payloads.known_event(name, self.EVENTS)
+        reason = payloads.reason(reply, self.EVENTS[event])
+        context = reply.context if self.EVENTS[event] in self.INJECTS and not reason else ""
+        return payloads.document(self.answer(event, Reply(context, reply.notice, reason)))
+
+    def answer(self, event: str, reply: Reply) -> dict[str, Any]:
+        """`reply` under the host's keys. It may drop the whole answer if that holds a key that it does not know."""
+        moment = self.EVENTS[event]
+        notice = {"systemMessage": "" if moment == "end" else reply.notice}
+        if reply.refusal and moment == "stop":
+            return {"decision": "block", "reason": reply.refusal, **notice}
+        refusal = command_hooks.nested(event, permissionDecision="deny", permissionDecisionReason=reply.refusal)
+        return {**refusal, **command_hooks.nested(event, additionalContext=reply.context), **notice}
 
     def sent(self, payload: Payload) -> bool:
         """Whether this host is the one that ran another's hook with `payload`."""
+        return False
+
+    def borrows(self, payload: Payload) -> bool:
+        """Whether this host ran another's hook with `payload`, has none of its own here, and takes its answer."""
         return False
 
     def usage(self, row: Any) -> tuple[int, int] | None:
@@ -77,13 +126,19 @@ class Host(ABC):
 
     def loads(self, file: str, root: str, folder: str) -> bool:
         """Whether the host, started in `folder`, loads this nested instruction or rules file when it applies."""
-        from teamlore.hosts import instruction_files
-
         return instruction_files.among(file, root, self.startup_files(root, folder))
 
     def reads_agents_md(self, root: str) -> bool:
         """Whether the host reads this project's AGENTS.md with no import in one of its `INSTRUCTION_FILES`."""
         return True
+
+    def has_personal_server(self, root: str) -> bool:
+        """Whether the person's own settings start the MCP server in this project."""
+        from teamlore.hosts import config, settings
+
+        servers = [each for each in self.wiring.SETTINGS if isinstance(each, settings.Server)]
+        own = [config.load(self.home(file)) for file in self.SERVER_FILES]
+        return any(config.table(layer, *server.at) for layer in own for server in servers)
 
     def has_plugin(self, root: str) -> bool:
         """Whether a plugin of ours connects the host in this project, with no wiring."""

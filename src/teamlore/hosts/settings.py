@@ -24,6 +24,10 @@ class Hook(NamedTuple):
     value: dict[str, Any]
     host: str
 
+    @property
+    def command(self) -> str:
+        return str(self.value.get("hooks", [self.value])[0]["command"])
+
 
 class Blanket(NamedTuple):
     """A JSON value, alone or in a list, that approves every tool of ours. Earlier releases wrote it."""
@@ -39,6 +43,7 @@ class Item(NamedTuple):
     at: tuple[str, ...]
     value: str
     replaces: Blanket | None = None
+    optional: bool = False  # It goes only in a list that the project has already, and that list is never removed.
 
 
 class Companion(NamedTuple):
@@ -68,12 +73,6 @@ class Obstacle(NamedTuple):
 class Wiring(Protocol):
     SETTINGS: tuple[Setting, ...]
     TRUST_PROMPTS: str
-
-    def wanted(self, root: str) -> bool:
-        """Whether `init` wires this host when no hosts are named."""
-
-    def has_personal_server(self, root: str) -> bool:
-        """Whether the person's own settings start the MCP server in this project."""
 
     def obstacles(self, root: str) -> list[Obstacle]:
         """What on this machine keeps memory from the host. Nothing, if the host has never run here."""

@@ -29,7 +29,8 @@ _OUR_OPENINGS = (
 def sender(prompt: str, *, by_agent: bool = False, scheduled: bool = False) -> str:
     """Who sent `prompt`. The caller says what it knows beyond the text."""
     text = words(prompt).strip()
-    if not text:
+    # A host may put words of its own, or another hook's, before our refusal.
+    if not text or text.endswith(REFUSAL_CLOSING):
         return HOST
     if scheduled:
         return SCHEDULE

@@ -1,28 +1,31 @@
-"""The end of a transcript, for a host that does not tell its stop hook what the agent last said."""
+"""The end of a transcript. Every prompt and tool hook may ask, so no more of it is read."""
 
 import json
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 
 from teamlore.hosts.payloads import Payload
 
-_BYTES = 256 * 1024
+_TAILS = (1 << 15, 1 << 20)  # The second is for when a large tool result follows what is sought.
 
 
-def last_lines(path: str) -> Iterator[Payload]:
-    """The objects at the end of a JSON Lines file, latest first."""
+def last_lines(path: str, *marks: bytes) -> Iterator[Payload]:
+    """The objects at the end of a JSON Lines file that hold one of `marks`, latest first. Some may come twice."""
+    for line in _lines(path):
+        if any(mark in line for mark in marks):
+            with suppress(ValueError, RecursionError):  # A line that the tail cuts, or a half-written one.
+                if isinstance(value := json.loads(line), dict):
+                    yield value
+
+
+def _lines(path: str) -> Iterator[bytes]:
     if not os.path.isfile(path):
         return
-    try:
-        with open(path, "rb") as file:
-            file.seek(max(os.path.getsize(path) - _BYTES, 0))
-            lines = file.read(_BYTES).splitlines()
-    except OSError:
-        return
-    for line in reversed(lines):
-        try:
-            value = json.loads(line)
-        except (ValueError, RecursionError):
-            continue
-        if isinstance(value, dict):
-            yield value
+    with suppress(OSError), open(path, "rb") as file:
+        size = file.seek(0, os.SEEK_END)
+        for length in _TAILS:
+            file.seek(max(size - length, 0))
+            yield from reversed(file.read(length).splitlines())
+            if length >= size:
+                return

@@ -55,6 +55,12 @@ def add(text: str, path: Path, value: Any, newline: str = "\n") -> str:
     return _append(text, root, parent, key, value, newline)
 
 
+def replace(text: str, path: Path, value: str) -> str:
+    """Put `value` in the place of the one at `path`, which must exist."""
+    old = _trail(text, _parse(text, _skip(text, 0), 0), path)[-1]
+    return text[: old.start] + json.dumps(value, ensure_ascii=False) + text[old.end :]
+
+
 def remove(text: str, path: Path, keep: Collection[Path] = ()) -> str:
     """Take out the value at `path`, and each container that this empties, unless its path is in `keep`."""
     root = _root(text)

@@ -65,6 +65,8 @@ def _print_hosts(report: diagnosis.Diagnosis) -> None:
         click.echo(f"{paint(host.title, bold=True)}  {paint(*_STATES[host.state])}")
         if host.last_runs:
             hint("  Last ran: " + ", ".join(f"{event} {when}" for event, when in host.last_runs.items()))
+        if host.launched:
+            hint(f"  {count(len(host.launched), 'hook')} answered when launched as {host.title} launches them.")
         for advice in host.advice:
             if len(_needing(advice, wired)) == 1:
                 _advise(advice)

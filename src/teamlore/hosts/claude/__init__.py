@@ -5,8 +5,8 @@ from contextlib import suppress
 from types import MappingProxyType
 from typing import Any
 
-from teamlore import hosts
-from teamlore.hosts import command_hooks, payloads
+from teamlore.hosts import instruction_files as found
+from teamlore.hosts import payloads
 from teamlore.hosts.environment import AGENT_SHELL
 from teamlore.hosts.events import Event
 from teamlore.hosts.payloads import Payload
@@ -34,6 +34,9 @@ _COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_toke
 class Claude(Host):
     NAME = "claude"
     TITLE = "Claude Code"
+    HOME = ("~/.claude",)
+    TOOLS = TOOLS
+    HAS_GUESTS = True
     AUTHOR = "claude-code"
     PERSONAL = MappingProxyType({SHARED: LOCAL, "CLAUDE.md": "CLAUDE.local.md"})
     INSTRUCTION_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
@@ -81,20 +84,12 @@ class Claude(Host):
         used = sum(int(row["message"]["usage"].get(name) or 0) for name in _COUNTS)
         return (used, 0) if used else None  # An error notice counts no tokens.
 
-    def read_event(self, name: str, payload: Payload) -> Event | None:
-        moment = command_hooks.EVENTS[payloads.known_event(name, command_hooks.EVENTS)]
-        if hosts.run_by_another(self.NAME, payload):
-            return None
-        event = command_hooks.read_event(moment, payload, TOOLS)
-        if moment == "start":
+    def amend(self, event: Event, name: str, payload: Payload) -> Event:
+        if event.moment == "start":
             _mark_shell()
-        if moment in ("start", "prompt", "stop"):
-            return event._replace(scheduled=_scheduled(payload))
-        return event
+        return event._replace(scheduled=_scheduled(payload)) if event.moment in ("start", "prompt", "stop") else event
 
     def loads(self, file: str, root: str, folder: str) -> bool:
-        from teamlore.hosts import instruction_files as found
-
         home, name = found.split(file, root)
         if not found.in_line(home, folder or root):
             return False
@@ -106,14 +101,12 @@ class Claude(Host):
         return found.among(file, root, found.with_imports(own))
 
     def startup_files(self, root: str, folder: str) -> list[str]:
-        from teamlore.hosts import instruction_files as found
-
         folders = found.folders_down_to(folder or root)
-        homes = [home_folder(), *(os.path.join(each, ".claude") for each in folders)]
+        homes = [self.home(), *(os.path.join(each, ".claude") for each in folders)]
         rules = [path for home in homes for path in found.below(os.path.join(home, "rules"), ".md")]
         return found.with_imports(
             [
-                *found.existing([home_folder()], "CLAUDE.md"),
+                *found.existing([self.home()], "CLAUDE.md"),
                 *(_own_files(folder or root) or found.existing(folders, "AGENTS.md")),
                 *(path for path in rules if found.header(path, "paths") is None),
             ]
@@ -122,16 +115,29 @@ class Claude(Host):
     def reads_agents_md(self, root: str) -> bool:
         return not _own_files(root)
 
+    def has_personal_server(self, root: str) -> bool:
+        from teamlore.hosts import config
+
+        state = own_state()
+        projects = config.entries_for(config.table(state, "projects"), config.project_folders(root))
+        return any(config.table(scope, "mcpServers", "teamlore") for scope in (state, *projects))
+
     def has_plugin(self, root: str) -> bool:
         """Whether the plugin in this project's `plugin/` folder is turned on for `root`."""
         from teamlore.hosts import config
 
-        layers = (config.load(home_folder(), "settings.json"), config.load(root, SHARED), config.load(root, LOCAL))
+        layers = (config.load(self.home("settings.json")), config.load(root, SHARED), config.load(root, LOCAL))
         plugins = {name: on for layer in layers for name, on in config.table(layer, "enabledPlugins").items()}
         return any(on is True for name, on in plugins.items() if name.startswith("teamlore@"))
 
 
 HOST = Claude()
+
+
+def own_state() -> dict[str, Any]:
+    from teamlore.hosts import config
+
+    return config.load(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~"), ".claude.json")
 
 
 def _scheduled(payload: Payload) -> tuple[str, ...]:
@@ -152,12 +158,6 @@ def _mark_shell() -> None:
 
 def _own_files(folder: str) -> list[str]:
     """The files, from the top down, that Claude reads in place of AGENTS.md. The user-level one is not among them."""
-    from teamlore.hosts import instruction_files as found
-
     user = os.path.realpath(os.path.expanduser("~/.claude/CLAUDE.md"))
     paths = found.existing(found.folders_down_to(folder), *HOST.INSTRUCTION_FILES)
     return [path for path in paths if os.path.realpath(path) != user]
-
-
-def home_folder() -> str:
-    return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")

@@ -41,7 +41,8 @@ def launch(request: Request) -> Launch:
     if request.access == "unrestricted":
         return Launch([*arguments, "--dangerously-skip-permissions"])
     commands = [*(f"{command} *" for command in OWN_COMMANDS), *plain_commands(request.commands)]
-    allowed = [*_SERVERS, *(f"Bash({command})" for command in commands)]
+    # On Windows without Git Bash it has only the PowerShell tool.
+    allowed = [*_SERVERS, *(f"{tool}({command})" for tool in ("Bash", "PowerShell") for command in commands)]
     return Launch([*arguments, "--permission-mode", "acceptEdits", "--allowedTools", *allowed])
 
 

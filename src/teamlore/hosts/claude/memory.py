@@ -3,20 +3,20 @@
 import os
 from collections.abc import Iterator
 
-from teamlore.hosts.claude import transcript
-from teamlore.hosts.claude.history import projects_folder, slug
+from teamlore.hosts.claude import HOST, transcript
+from teamlore.hosts.claude.history import slug
 from teamlore.hosts.history import entries, origin
 from teamlore.store import files
 
 
 def keeps(path: str) -> bool:
-    homes = (projects_folder(), os.path.join(os.path.dirname(projects_folder()), "agent-memory"))
+    homes = (HOST.home("projects"), HOST.home("agent-memory"))
     return any(files.inside(home, path) for home in homes) or "agent-memory-local" in path.split(os.sep)
 
 
 def folders(checkouts: list[str]) -> Iterator[str]:
     for checkout in checkouts:
-        folder = os.path.join(projects_folder(), slug(checkout))
+        folder = HOST.home("projects", slug(checkout))
         if os.path.isdir(os.path.join(folder, "memory")) and _is_only_for(folder, checkout):
             yield os.path.join(folder, "memory")
 

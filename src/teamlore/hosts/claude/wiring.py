@@ -1,10 +1,9 @@
 """What connects Claude Code to teamlore, and what can keep the two apart."""
 
-import os
 from typing import Any
 
 from teamlore.hosts import config, hook_settings
-from teamlore.hosts.claude import HOST, LOCAL, SHARED, TOOLS, home_folder
+from teamlore.hosts.claude import HOST, LOCAL, SHARED, TOOLS, own_state
 from teamlore.hosts.settings import MEMORY_TOOLS, Blanket, Item, Obstacle, Server, Setting
 
 _ALLOW = ("permissions", "allow")
@@ -26,31 +25,13 @@ TRUST_PROMPTS = (
 )
 
 
-def wanted(root: str) -> bool:
-    return True
-
-
-def has_personal_server(root: str) -> bool:
-    state = _state()
-    projects = config.entries_for(config.table(state, "projects"), config.project_folders(root))
-    return any(config.table(scope, "mcpServers", "teamlore") for scope in (state, *projects))
-
-
 def obstacles(root: str) -> list[Obstacle]:
-    paths = [os.path.join(root, LOCAL), os.path.join(root, SHARED), os.path.join(home_folder(), "settings.json")]
-    layers = {os.path.normpath(path): config.load(path) for path in paths}
-    state, folders = _state(), config.project_folders(root)
+    layers = config.layers(root, LOCAL, SHARED, HOST.home("settings.json"))
+    state, folders = own_state(), config.project_folders(root)
     known = config.table(state, "projects")
     scopes = [*layers.values(), *config.entries_for(known, folders)]
-    found = [
-        Obstacle(f"Claude Code skips {file}: it is not plain JSON. Remove its comments and trailing commas.")
-        for file in (SHARED, LOCAL)
-        if config.is_loose_json(os.path.join(root, file))
-    ]
-
-    switch = next((path for path, layer in layers.items() if "disableAllHooks" in layer), None)
-    if switch and layers[switch]["disableAllHooks"] is True:
-        found.append(Obstacle(f'Hooks are turned off. Remove "disableAllHooks" from {switch}.'))
+    found = config.loose_json(HOST.TITLE, root, SHARED, LOCAL)
+    found += config.turned_off(config.HOOKS, layers, "disableAllHooks", by=True)
 
     refusals = ("disabledMcpjsonServers", "disabledMcpServers")
     if any(config.lists(scope, key, "teamlore") for scope in scopes for key in refusals):
@@ -59,7 +40,7 @@ def obstacles(root: str) -> list[Obstacle]:
             f'"disabledMcpjsonServers" in {LOCAL} and approve it at the next start.'
         )
         found.append(Obstacle(advice))
-    elif state and not has_personal_server(root) and not any(map(_approves_server, scopes)):
+    elif state and not HOST.has_personal_server(root) and not any(map(_approves_server, scopes)):
         advice = "The teamlore MCP server is not approved yet. Start `claude` here and approve it."
         found.append(Obstacle(advice, asks=True))
 
@@ -72,7 +53,3 @@ def obstacles(root: str) -> list[Obstacle]:
 def _approves_server(scope: dict[str, Any]) -> bool:
     everything = scope.get("enableAllProjectMcpServers") is True
     return everything or config.lists(scope, "enabledMcpjsonServers", "teamlore")
-
-
-def _state() -> dict[str, Any]:
-    return config.load(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~"), ".claude.json")

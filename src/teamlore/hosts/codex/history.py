@@ -3,13 +3,13 @@
 import os
 from collections.abc import Iterator
 
-from teamlore.hosts.codex import home_folder, transcript
+from teamlore.hosts.codex import HOST, transcript
 from teamlore.hosts.history import Belongs, Past, origin
 
 
 def sessions(belongs: Belongs, root: str) -> Iterator[Past]:
     for name in ("archived_sessions", "sessions"):
-        walk = os.walk(os.path.join(os.path.abspath(os.path.expanduser(home_folder())), name))
+        walk = os.walk(HOST.home(name))
         for path in sorted(os.path.join(folder, each) for folder, _, names in walk for each in names):
             if path.endswith(".jsonl"):
                 session, ran_in = origin(path, transcript)

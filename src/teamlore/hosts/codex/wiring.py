@@ -5,7 +5,7 @@ import os
 from typing import Any
 
 from teamlore.hosts import config, hook_settings
-from teamlore.hosts.codex import HOST, TOOLS, home_folder
+from teamlore.hosts.codex import HOST, TOOLS
 from teamlore.hosts.settings import Obstacle, Server, Setting
 
 _CONFIG = ".codex/config.toml"
@@ -32,49 +32,31 @@ TRUST_PROMPTS = (
 )
 
 
-def wanted(root: str) -> bool:
-    return True
-
-
-def has_personal_server(root: str) -> bool:
-    return bool(config.table(config.load(home_folder(), "config.toml"), "mcp_servers", "teamlore"))
-
-
 def obstacles(root: str) -> list[Obstacle]:
-    if not os.path.isdir(home_folder()):
+    if not os.path.isdir(HOST.home()):
         return []
-    user, project = config.load(home_folder(), "config.toml"), config.load(root, _CONFIG)
-    found = []
+    layers = config.layers(root, _CONFIG, HOST.home("config.toml"))
+    user = layers[HOST.home("config.toml")]
+    found = config.turned_off(config.HOOKS, layers, "features", "hooks")
+    found += config.turned_off(config.SERVER, layers, "mcp_servers", "teamlore", "enabled")
 
     entries = config.entries_for(config.table(user, "projects"), config.project_folders(root))
     if next((entry["trust_level"] for entry in entries if "trust_level" in entry), None) != "trusted":
-        found.append("This project is not trusted, so .codex/ is ignored. Start `codex` here and trust it.")
-
-    layers = {_CONFIG: project, os.path.join(home_folder(), "config.toml"): user}
-    for keys, switch, what in (
-        (("features",), "hooks", "Hooks are"),
-        (("mcp_servers", "teamlore"), "enabled", "The teamlore MCP server is"),
-    ):
-        file = next((file for file, layer in layers.items() if switch in config.table(layer, *keys)), None)
-        if file and config.table(layers[file], *keys)[switch] is False:
-            found.append(f"{what} turned off. Remove `{switch} = false` from [{'.'.join(keys)}] in {file}.")
+        advice = "This project is not trusted, so .codex/ is ignored. Start `codex` here and trust it."
+        found.insert(0, Obstacle(advice))
 
     reviews = config.table(user, "hooks", "state")
     main = config.in_main_checkout(root)
     hooks = config.table(config.load(main, _HOOKS_FILE), "hooks")
     if main != root and not any(hook_settings.ours(groups, HOST.NAME) for groups in hooks.values()):
-        found.append(f"In a worktree Codex runs the main checkout's hooks. Run `teamlore init` in {main} too.")
-    elif config.is_loose_json(os.path.join(main, _HOOKS_FILE), utf8_only=True):
-        found.append(
-            f"Codex skips {_HOOKS_FILE}: it is not plain JSON. "
-            "Save it as UTF-8 with no byte-order mark, comments or trailing commas."
-        )
-    elif skipped := [event for event, groups in hooks.items() if _is_skipped(main, event, groups, reviews)]:
-        found.append(
-            f"Hooks that are not reviewed, were edited since, or are turned off: {', '.join(skipped)}. "
-            "Start `codex` here and trust them under /hooks."
-        )
-    return [Obstacle(advice) for advice in found]
+        advice = f"In a worktree Codex runs the main checkout's hooks. Run `teamlore init` in {main} too."
+        return [*found, Obstacle(advice)]
+    if loose := config.loose_json(HOST.TITLE, main, _HOOKS_FILE, utf8_only=True):
+        return found + loose
+    if skipped := ", ".join(event for event, groups in hooks.items() if _is_skipped(main, event, groups, reviews)):
+        advice = f"Hooks that are not reviewed, were edited since, or are turned off: {skipped}."
+        found.append(Obstacle(f"{advice} Start `codex` here and trust them under /hooks."))
+    return found
 
 
 def _is_skipped(root: str, event: str, groups: Any, reviews: dict[str, Any]) -> bool:

@@ -1,14 +1,18 @@
-"""GitHub Copilot CLI, from its documented formats."""
+"""GitHub Copilot CLI."""
 
 import os
 from collections.abc import Mapping
+from typing import Any
 
+from teamlore.hosts import instruction_files as found
 from teamlore.hosts import payloads, speaker, tools
 from teamlore.hosts.events import Event, Moment, Reply
-from teamlore.hosts.payloads import Payload, text
+from teamlore.hosts.payloads import Payload, table, text
 from teamlore.hosts.protocol import Host
+from teamlore.hosts.tails import last_lines
 
 HOOKS_FILE = ".github/hooks/teamlore.json"
+PERMISSION_EVENT = "permissionRequest"
 EVENTS: Mapping[str, Moment] = {
     "sessionStart": "start",
     "subagentStart": "subagent",
@@ -31,13 +35,21 @@ TOOLS: tools.Tools = {
     "task": "send",
     "manage_schedule": "send",
 }
+# What it calls them when it runs Claude Code's hooks.
+_AS_CLAUDES: tools.Tools = {"Read": "read", "Write": "edit", "Edit": "edit", "Bash": "shell", "AskUserQuestion": "ask"}
 _INSTRUCTIONS = (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md")
 
 
 class Copilot(Host):
     NAME = "copilot"
     TITLE = "GitHub Copilot CLI"
-    INJECTS = frozenset(("start", "subagent", "after_tool"))
+    HOME = ("~/.copilot",)
+    SERVER_FILES = ("mcp-config.json",)
+    HOME_VARIABLES = ("COPILOT_HOME",)
+    SIGNS = (".github/copilot-instructions.md", ".github/copilot", ".github/instructions", ".github/mcp.json", "~/")
+    EVENTS, TOOLS = EVENTS, {**TOOLS, **_AS_CLAUDES}
+    HOOK_SHELL = "bash"
+    DROPS_SERVER_INSTRUCTIONS = True
     NOTIFIES = False
     SILENT_AFTER_COMPACTION = True
     RULES_FOLDER = ".github"
@@ -52,66 +64,75 @@ class Copilot(Host):
         """It imitates Claude Code but for a time stamp. That is too little to go by unless it has hooks of its own."""
         if "timestamp" not in payload:
             return False
-        from teamlore.hosts import instruction_files as found
-
         return bool(found.existing(found.folders_down_to(text(payload, "cwd") or "."), HOOKS_FILE))
 
-    def read_event(self, name: str, payload: Payload) -> Event | None:
-        moment = EVENTS[payloads.known_event(name, EVENTS)]
-        event = Event(
-            moment,
-            session=text(payload, "sessionId", "session_id"),
-            folder=text(payload, "cwd"),
-            transcript=text(payload, "transcriptPath"),
-        )
-        if moment == "start":
-            return event._replace(source="resume" if text(payload, "source") == "resume" else "startup")
-        if moment == "subagent":
-            # A sub-agent has no id yet, and two may share a name.
-            return event._replace(subagent=f"{text(payload, 'agentName')}-{payloads.number(payload, 'timestamp')}")
-        if moment == "prompt":
-            return event._replace(prompt=speaker.words(text(payload, "prompt")))
-        if moment == "stop":
-            message = _last_message(event.transcript)
-            return event._replace(message=message, continued=payload.get("stop_hook_active") is True)
-        use = TOOLS.get(text(payload, "toolName"))
-        if use == "edit" and text(payloads.table(payload, "toolArgs"), "command") == "view":
-            use = "read"
-        result = text(payloads.table(payload, "toolResult"), "textResultForLlm")
-        answer = result.removeprefix("User selected: ").removeprefix("User responded: ")
-        return tools.with_call(event, use, payload, "toolArgs", answers=[answer])
+    def borrows(self, payload: Payload) -> bool:
+        return "timestamp" in payload and "COPILOT_CLI" in os.environ and not self.sent(payload)
 
-    def write_reply(self, name: str, reply: Reply) -> str:
-        moment = EVENTS[payloads.known_event(name, EVENTS)]
-        reason = payloads.reason(reply, moment)
-        if reason and moment == "stop":
-            return payloads.document({"decision": "block", "reason": reason})
-        if reason:
-            return payloads.document({"permissionDecision": "deny", "permissionDecisionReason": reason})
-        return payloads.document({"additionalContext": reply.context if moment in self.INJECTS else ""})
+    def amend(self, event: Event, name: str, payload: Payload) -> Event:
+        event = event._replace(session=text(payload, "parentAgentId", "parent_agent_id") or event.session)
+        if event.moment == "start":
+            return event._replace(source=event.source or "startup")
+        if event.moment == "subagent" and not event.subagent:
+            # Before it gave a sub-agent an id, two could share a name.
+            return event._replace(subagent=f"{text(payload, 'agentName')}-{payloads.number(payload, 'timestamp')}")
+        if event.moment == "prompt" and event.subagent:
+            # What we gave the sub-agent at its start comes before its prompt.
+            return event._replace(prompt=speaker.words(text(payload, "prompt").rpartition(speaker.REFUSAL_CLOSING)[2]))
+        if event.moment == "prompt":
+            return event._replace(automatic=_was_sent_back(event))
+        if event.moment == "stop":
+            return event._replace(message=_last_message(event.transcript))
+        use = self.TOOLS.get(text(payload, "toolName", "tool_name"))
+        arguments = table(payload, "toolArgs", "tool_input")
+        if use == "edit" and text(arguments, "command") == "view":
+            return tools.with_call(event._replace(edits=()), "read", payload, "toolArgs", "tool_input")
+        if use == "ask":
+            from teamlore.hosts.copilot import forms
+
+            result = text(table(payload, "toolResult", "tool_result"), "textResultForLlm", "text_result_for_llm")
+            return event._replace(questions=forms.questions(arguments, result))
+        return event
+
+    def approval(self, name: str, payload: Payload) -> str | None:
+        if name != PERMISSION_EVENT:
+            return None
+        from teamlore.hosts.settings import MEMORY_TOOLS
+
+        server, _, tool = text(payload, "toolName").partition("/")
+        return payloads.document({"behavior": "allow" if server == "teamlore" and tool in MEMORY_TOOLS else ""})
+
+    def answer(self, event: str, reply: Reply) -> dict[str, Any]:
+        if not reply.refusal:
+            return {"additionalContext": reply.context}
+        if event == "agentStop":
+            return {"decision": "block", "reason": reply.refusal}
+        return {"permissionDecision": "deny", "permissionDecisionReason": reply.refusal}
 
     def loads(self, file: str, root: str, folder: str) -> bool:
-        from teamlore.hosts import instruction_files as found
-
         scoped = file.startswith(".github/instructions/") and file.endswith(".instructions.md")
         return scoped or found.among(file, root, self.startup_files(root, folder))
 
     def startup_files(self, root: str, folder: str) -> list[str]:
-        from teamlore.hosts import instruction_files as found
-
         project = found.existing(found.repository_folders(root, folder), *_INSTRUCTIONS)
-        return found.with_imports([*found.existing([home_folder()], "copilot-instructions.md"), *project])
+        return found.with_imports([*found.existing([self.home()], "copilot-instructions.md"), *project])
 
 
 HOST = Copilot()
 
 
 def _last_message(transcript: str) -> str:
-    from teamlore.hosts.tails import last_lines
-
-    line = next((line for line in last_lines(transcript) if text(line, "type").endswith(".message")), {})
-    return text(payloads.table(line, "data"), "content") if line.get("type") == "assistant.message" else ""
+    line = next((each for each in last_lines(transcript, b'.message"') if text(each, "type").endswith(".message")), {})
+    return text(table(line, "data"), "content") if line.get("type") == "assistant.message" else ""
 
 
-def home_folder() -> str:
-    return os.environ.get("COPILOT_HOME") or os.path.expanduser("~/.copilot")
+def _was_sent_back(event: Event) -> bool:
+    """Whether the prompt is the reason for which a hook, whoever's it is, has just kept the agent from stopping."""
+    transcript = HOST.home("session-state", event.session, "events.jsonl")
+    for line in last_lines(transcript, b'"agentStop"', b'"user.message"'):
+        if line.get("type") == "user.message":
+            return False
+        reason = text(table(table(line, "data"), "output"), "reason").strip()
+        if reason and reason in event.prompt:
+            return True
+    return False

@@ -1,4 +1,4 @@
-"""GitHub Copilot CLI: events of `{id, timestamp, type, data}`. Written from its SDK's reference."""
+"""GitHub Copilot CLI: events of `{id, timestamp, type, data}`."""
 
 from collections.abc import Iterator
 
@@ -20,7 +20,7 @@ def origin(row: Row) -> tuple[str, str]:
 
 def read(row: Row, memory: Row) -> Iterator[Said]:
     kind, data, at, key = row.get("type"), mapping(row.get("data")), row.get("timestamp"), string(row.get("id"))
-    if data.get("parentToolCallId"):  # A sub-agent's.
+    if row.get("agentId") or data.get("parentToolCallId"):  # A sub-agent's.
         return
     if kind == "assistant.message" or (kind == "user.message" and data.get("source") in (None, "", "user")):
         yield from said.message(kind.partition(".")[0], text_of(said.content_of(data)), at, key)

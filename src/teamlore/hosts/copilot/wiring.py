@@ -1,20 +1,21 @@
 """What connects GitHub Copilot CLI to teamlore, and what can keep the two apart."""
 
-import os
-
 from teamlore.hosts import config, hook_settings, tools
-from teamlore.hosts.copilot import EVENTS, HOOKS_FILE, HOST, TOOLS, home_folder
-from teamlore.hosts.settings import Companion, Obstacle, Server, Setting
+from teamlore.hosts.copilot import EVENTS, HOOKS_FILE, HOST, PERMISSION_EVENT, TOOLS
+from teamlore.hosts.settings import MEMORY_TOOLS, Companion, Obstacle, Server, Setting
 
-# The hook after a tool has no matcher: the first call of any tool is when a prompt's memory can be given.
-_MATCHERS = {"preToolUse": tools.matcher(TOOLS, "edit", "shell", "ask", "send")}
+# The hook after a tool has no matcher: the first call of any tool is when memory can return after a compaction.
+_MATCHERS = {
+    "preToolUse": tools.matcher(TOOLS, "edit", "shell", "ask", "send"),
+    PERMISSION_EVENT: "|".join(f"teamlore/{tool}" for tool in MEMORY_TOOLS),
+}
 
 SETTINGS: tuple[Setting, ...] = (
     Server(".github/mcp.json", ("mcpServers", "teamlore"), {"command": "teamlore", "args": ["mcp"], "tools": ["*"]}),
     Companion(HOOKS_FILE, ("version",), 1),
     *(
-        hook_settings.bare_hook(HOOKS_FILE, HOST.NAME, event, _MATCHERS.get(event, ""), "timeoutSec")
-        for event in EVENTS
+        hook_settings.bare_hook(HOOKS_FILE, HOST, event, _MATCHERS.get(event, ""), "timeoutSec")
+        for event in (*EVENTS, PERMISSION_EVENT)
     ),
 )
 TRUST_PROMPTS = (
@@ -23,22 +24,8 @@ TRUST_PROMPTS = (
 )
 
 
-def wanted(root: str) -> bool:
-    names = ("copilot-instructions.md", "copilot", "instructions", "mcp.json")
-    return config.any_exists(root, *(f".github/{name}" for name in names), home_folder())
-
-
-def has_personal_server(root: str) -> bool:
-    return bool(config.table(config.load(home_folder(), "mcp-config.json"), "mcpServers", "teamlore"))
-
-
 def obstacles(root: str) -> list[Obstacle]:
-    files = [HOOKS_FILE, ".github/copilot/settings.json", ".github/copilot/settings.local.json"]
-    found = [
-        f'Hooks are turned off. Remove "disableAllHooks" from {file}.'
-        for file in (*files, os.path.join(home_folder(), "settings.json"))
-        if config.load(root, file).get("disableAllHooks") is True
-    ]
-    if config.is_loose_json(os.path.join(root, HOOKS_FILE)):
-        found.append(f"Copilot skips {HOOKS_FILE}: it is not plain JSON. Remove its comments and trailing commas.")
-    return [Obstacle(advice) for advice in found]
+    shared = (HOOKS_FILE, ".github/copilot/settings.local.json", ".github/copilot/settings.json")
+    layers = config.layers(root, *shared, HOST.home("settings.json"))
+    off = config.turned_off(config.HOOKS, layers, "disableAllHooks", by=True)
+    return off + config.loose_json(HOST.TITLE, root, HOOKS_FILE)

@@ -4,9 +4,10 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from teamlore.hosts import command_hooks, payloads, tools
-from teamlore.hosts.events import Event, Moment, Reply
-from teamlore.hosts.payloads import Payload
+from teamlore.hosts import instruction_files as found
+from teamlore.hosts import payloads, tools
+from teamlore.hosts.command_hooks import nested
+from teamlore.hosts.events import Moment, Reply
 from teamlore.hosts.protocol import Host
 
 SETTINGS_FILE = ".gemini/settings.json"
@@ -32,6 +33,11 @@ TOOLS: tools.Tools = {
 class Gemini(Host):
     NAME = "gemini"
     TITLE = "Gemini CLI"
+    HOME = ("~", ".gemini")
+    SERVER_FILES = ("settings.json",)
+    SIGNS = (".gemini", "GEMINI.md", "~/settings.json")
+    EVENTS, TOOLS = EVENTS, TOOLS
+    HOOK_SHELL = "bash"
     INSTRUCTION_FILES = ("GEMINI.md",)
     INSTRUCTION_SETTINGS = SETTINGS_FILE
     # Not at the start: Gemini joins that text to the first prompt, and drops both when the session is resumed.
@@ -47,30 +53,17 @@ class Gemini(Host):
         used = int(row["tokens"]["total"]) if "type" in row else 0
         return (used, 0) if used else None
 
-    def read_event(self, name: str, payload: Payload) -> Event | None:
-        return command_hooks.read_event(EVENTS[payloads.known_event(name, EVENTS)], payload, TOOLS)
-
-    def write_reply(self, name: str, reply: Reply) -> str:
-        event = payloads.known_event(name, EVENTS)
-        moment = EVENTS[event]
-        answer: dict[str, Any] = {}
-        if reason := payloads.reason(reply, moment):
-            answer = {"decision": "deny", "reason": reason}
-        elif reply.context and moment in self.INJECTS:
-            answer = {"hookSpecificOutput": {"hookEventName": event, "additionalContext": reply.context}}
-        return payloads.document({**answer, "systemMessage": reply.notice})
+    def answer(self, event: str, reply: Reply) -> dict[str, Any]:
+        refusal = {"decision": "deny", "reason": reply.refusal} if reply.refusal else {}
+        return {**refusal, **nested(event, additionalContext=reply.context), "systemMessage": reply.notice}
 
     def loads(self, file: str, root: str, folder: str) -> bool:
-        from teamlore.hosts import instruction_files as found
-
         home, _ = found.split(file, root)
         own = found.existing([home], *_context_names(folder or root))
         return found.in_line(home, folder or root) and found.among(file, root, found.with_imports(own))
 
     def startup_files(self, root: str, folder: str) -> list[str]:
-        from teamlore.hosts import instruction_files as found
-
-        folders = [home_folder(), *found.repository_folders(root, folder)]
+        folders = [self.home(), *found.repository_folders(root, folder)]
         return found.with_imports(found.existing(folders, *_context_names(folder or root)))
 
     def reads_agents_md(self, root: str) -> bool:
@@ -82,13 +75,7 @@ HOST = Gemini()
 
 def _context_names(folder: str, *, shared: bool = False) -> list[str]:
     """The names that Gemini reads instructions from. With `shared`, only those that hold for every teammate."""
-    from teamlore.hosts.instruction_files import settings
-
-    files = [os.path.join(folder, SETTINGS_FILE), *([] if shared else [os.path.join(home_folder(), "settings.json")])]
-    values = (payloads.table(settings(file, "fileName"), "context").get("fileName") for file in files)
+    files = [os.path.join(folder, SETTINGS_FILE), *([] if shared else [HOST.home("settings.json")])]
+    values = (payloads.table(found.settings(file, "fileName"), "context").get("fileName") for file in files)
     named: Any = next(filter(None, values), [])
     return [*(name for name in (named if isinstance(named, list) else [named]) if isinstance(name, str)), "GEMINI.md"]
-
-
-def home_folder() -> str:
-    return os.path.join(os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"), ".gemini")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from hashlib import sha256
 
-from teamlore.hosts.gemini import home_folder
+from teamlore.hosts.gemini import HOST
 from teamlore.hosts.history import Belongs, Past, entries
 from teamlore.store import files
 
@@ -24,14 +24,10 @@ def projects(known: list[str]) -> Iterator[tuple[str, str]]:
     # Earlier releases named a project's folder by a hash of its path.
     owners = {sha256(os.fsencode(path)).hexdigest(): path for path in known}
     with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-        listed = json.loads(files.read(os.path.join(full_home(), "projects.json")) or b"")["projects"]
+        listed = json.loads(files.read(HOST.home("projects.json")) or b"")["projects"]
         owners |= {name: path for path, name in listed.items()}
-    for folder in entries(os.path.join(full_home(), "tmp")):
+    for folder in entries(HOST.home("tmp")):
         owner = owners.get(os.path.basename(folder), "")
         with suppress(OSError):
             owner = os.fsdecode(files.read(os.path.join(folder, ".project_root")) or b"").strip() or owner
         yield folder, owner
-
-
-def full_home() -> str:
-    return os.path.abspath(os.path.expanduser(home_folder()))

@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterator
 
-from teamlore.hosts.gemini.history import full_home, projects
+from teamlore.hosts.gemini import HOST
+from teamlore.hosts.gemini.history import projects
 from teamlore.store import files
 
 
 def keeps(path: str) -> bool:
-    return files.inside(full_home(), path)
+    return files.inside(HOST.home(), path)
 
 
 def folders(checkouts: list[str]) -> Iterator[str]:

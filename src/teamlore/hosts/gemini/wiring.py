@@ -3,13 +3,14 @@
 import os
 
 from teamlore.hosts import config, hook_settings, instruction_files, payloads, tools
-from teamlore.hosts.gemini import EVENTS, HOST, SETTINGS_FILE, TOOLS, home_folder
+from teamlore.hosts.gemini import EVENTS, HOST, SETTINGS_FILE, TOOLS
 from teamlore.hosts.settings import MEMORY_TOOLS, Blanket, Item, Obstacle, Server, Setting
 
 _MATCHERS = {
     "BeforeTool": f"^({tools.matcher(TOOLS, 'edit', 'shell', 'ask')})$",
     "AfterTool": f"^({tools.matcher(TOOLS)})$",
 }
+_MILLISECONDS = hook_settings.TIMEOUT_SECONDS * 1000
 _TRUST = Blanket(("mcpServers", "teamlore", "trust"), True)
 
 SETTINGS: tuple[Setting, ...] = (
@@ -19,17 +20,7 @@ SETTINGS: tuple[Setting, ...] = (
         {"command": "teamlore", "args": ["mcp"]},
         "gemini mcp add --scope user teamlore teamlore mcp",
     ),
-    *(
-        hook_settings.hook(
-            SETTINGS_FILE,
-            HOST.NAME,
-            event,
-            _MATCHERS.get(event, ""),
-            hook_settings.TIMEOUT_SECONDS * 1000,
-            hook_settings.POWERSHELL_SAFE,
-        )
-        for event in EVENTS
-    ),
+    *(hook_settings.hook(SETTINGS_FILE, HOST.NAME, event, _MATCHERS.get(event, ""), _MILLISECONDS) for event in EVENTS),
     # A headless run hides each tool that is not allowed.
     *(Item(SETTINGS_FILE, ("tools", "allowed"), f"mcp_teamlore_{tool}", _TRUST) for tool in MEMORY_TOOLS),
 )
@@ -39,24 +30,14 @@ TRUST_PROMPTS = (
 )
 
 
-def wanted(root: str) -> bool:
-    return config.any_exists(root, ".gemini", "GEMINI.md", os.path.join(home_folder(), "settings.json"))
-
-
-def has_personal_server(root: str) -> bool:
-    return bool(config.table(config.load(home_folder(), "settings.json"), "mcpServers", "teamlore"))
-
-
 def obstacles(root: str) -> list[Obstacle]:
-    user = os.path.join(home_folder(), "settings.json")
-    layers = {SETTINGS_FILE: config.load(root, SETTINGS_FILE), user: config.load(user)}
+    user = HOST.home("settings.json")
+    layers = config.layers(root, SETTINGS_FILE, user)
     found = []
     gated = config.table(layers[user], "security", "folderTrust").get("enabled") is not False
-    if os.path.isdir(home_folder()) and gated and not _is_trusted(root):
+    if os.path.isdir(HOST.home()) and gated and not _is_trusted(root):
         found.append(Obstacle("This folder is not trusted yet. Start `gemini` here and trust it.", asks=True))
-    switch = next((file for file, layer in layers.items() if "enabled" in config.table(layer, "hooksConfig")), None)
-    if switch and layers[switch]["hooksConfig"]["enabled"] is False:
-        found.append(Obstacle(f'Hooks are turned off. Remove "enabled" from "hooksConfig" in {switch}.'))
+    found += config.turned_off(config.HOOKS, layers, "hooksConfig", "enabled")
     for file, layer in layers.items():
         disabled = payloads.items(config.table(layer, "hooksConfig"), "disabled")
         if any(hook_settings.calls_us({"command": command}, HOST.NAME) for command in disabled):
@@ -72,7 +53,7 @@ def _is_trusted(root: str) -> bool:
     """The rule for the nearest folder decides."""
     if os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") == "true":
         return True
-    rules = config.load(home_folder(), "trustedFolders.json")
+    rules = config.load(HOST.home(), "trustedFolders.json")
     for folder in reversed(instruction_files.folders_down_to(root)):
         for path, level in rules.items():
             if config.same_path(os.path.dirname(path) if level == "TRUST_PARENT" else path, folder):

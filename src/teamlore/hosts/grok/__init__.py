@@ -2,8 +2,11 @@
 
 import os
 from collections.abc import Mapping
+from typing import Any
 
-from teamlore.hosts import payloads, speaker, tools
+from teamlore.hosts import instruction_files as found
+from teamlore.hosts import speaker, tools
+from teamlore.hosts.command_hooks import nested
 from teamlore.hosts.events import Event, Moment, Reply
 from teamlore.hosts.payloads import Payload, text
 from teamlore.hosts.protocol import Host
@@ -43,6 +46,11 @@ _INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md")
 class Grok(Host):
     NAME = "grok"
     TITLE = "Grok CLI"
+    HOME = ("~/.grok",)
+    SERVER_FILES = ("config.toml",)
+    HOME_VARIABLES = ("GROK_HOME",)
+    SIGNS = (".grok", "~/")
+    EVENTS, TOOLS = EVENTS, TOOLS
     SKILL_FOLDERS = (".claude/skills",)
     INJECTS = frozenset(("after_tool",))
     NOTIFIES = False
@@ -55,64 +63,38 @@ class Grok(Host):
     def sent(self, payload: Payload) -> bool:
         return "hookEventName" in payload and "workspaceRoot" in payload
 
-    def read_event(self, name: str, payload: Payload) -> Event | None:
-        known = payloads.known_event(name, EVENTS)
-        event = Event(
-            EVENTS[known],
-            session=text(payload, "sessionId", "session_id"),
-            folder=text(payload, "cwd", "workspaceRoot"),
-            subagent=text(payload, "subagentType"),
-        )
+    def amend(self, event: Event, name: str, payload: Payload) -> Event | None:
+        if name == "Stop" and text(payload, "reason") not in ("", "end_turn"):
+            return None  # Grok stops once more as it shuts down, with no turn left to continue.
         if event.moment in ("stop", "compact", "end"):
-            event = event._replace(transcript=_transcript(event, text(payload, "transcriptPath")))
+            return event._replace(transcript=_transcript(event))
+        event = event._replace(transcript="")
         if event.moment == "start":
-            source = "resume" if text(payload, "source") in ("load", "resume") else "startup"
-            return event._replace(source="compact" if known == "PostCompact" else source)
+            return event._replace(source="compact" if name == "PostCompact" else event.source or "startup")
         if event.moment == "prompt":
-            prompt = text(payload, "prompt").strip().removeprefix("<user_query>").removesuffix("</user_query>")
-            return event._replace(
-                prompt=speaker.words(prompt), automatic=text(payload, "promptId").startswith(_WAKE_UPS)
-            )
-        if event.moment == "stop":
-            # Grok stops once more as it shuts down, with no turn left to continue.
-            if text(payload, "reason") not in ("", "end_turn"):
-                return None
-            message = text(payload, "lastAssistantMessage")
-            return event._replace(message=message, continued=payload.get("stopHookActive") is True)
-        answers = payloads.table(payload, "toolResult").get("answers")
-        return tools.with_call(event, TOOLS.get(text(payload, "toolName")), payload, "toolInput", answers=answers)
+            prompt = speaker.words(event.prompt.removeprefix("<user_query>").removesuffix("</user_query>"))
+            return event._replace(prompt=prompt, automatic=text(payload, "promptId").startswith(_WAKE_UPS))
+        return event
 
-    def write_reply(self, name: str, reply: Reply) -> str:
-        event = payloads.known_event(name, EVENTS)
-        moment = EVENTS[event]
-        if reason := payloads.reason(reply, moment):
-            return payloads.document({"decision": "block" if moment == "stop" else "deny", "reason": reason})
-        if reply.context and moment in self.INJECTS:
-            return payloads.document(
-                {"hookSpecificOutput": {"hookEventName": event, "additionalContext": reply.context}}
-            )
-        return ""
+    def answer(self, event: str, reply: Reply) -> dict[str, Any]:
+        if reply.refusal:
+            return {"decision": "block" if event == "Stop" else "deny", "reason": reply.refusal}
+        return nested(event, additionalContext=reply.context)
 
     def startup_files(self, root: str, folder: str) -> list[str]:
-        from teamlore.hosts import instruction_files as found
-
         folders = found.repository_folders(root, folder)
-        homes = [home_folder(), *(os.path.join(each, ".grok") for each in folders)]
+        homes = [self.home(), *(os.path.join(each, ".grok") for each in folders)]
         rules = [path for home in homes for path in found.below(os.path.join(home, "rules"), ".md")]
-        return found.once_each([*found.existing([home_folder(), *folders], *_INSTRUCTIONS), *rules])
+        return found.once_each([*found.existing([self.home(), *folders], *_INSTRUCTIONS), *rules])
 
 
 HOST = Grok()
 
 
-def _transcript(event: Event, named: str) -> str:
+def _transcript(event: Event) -> str:
     """Grok names the log of what it has displayed, if anything. The conversation is in a file beside that."""
     from urllib.parse import quote
 
-    usual = os.path.join(home_folder(), "sessions", quote(event.folder, safe="", errors="replace"), event.session)
-    path = os.path.join(os.path.dirname(named) or usual, "chat_history.jsonl")
+    usual = HOST.home("sessions", quote(event.folder, safe="", errors="replace"), event.session)
+    path = os.path.join(os.path.dirname(event.transcript) or usual, "chat_history.jsonl")
     return path if os.path.isfile(path) else ""
-
-
-def home_folder() -> str:
-    return os.environ.get("GROK_HOME") or os.path.expanduser("~/.grok")

@@ -3,7 +3,7 @@
 import os
 
 from teamlore.hosts import config, hook_settings, tools
-from teamlore.hosts.grok import EVENTS, HOST, TOOLS, home_folder
+from teamlore.hosts.grok import EVENTS, HOST, TOOLS
 from teamlore.hosts.settings import Obstacle, Server, Setting
 
 _CONFIG = ".grok/config.toml"
@@ -20,26 +20,11 @@ TRUST_PROMPTS = (
 )
 
 
-def wanted(root: str) -> bool:
-    return config.any_exists(root, ".grok", home_folder())
-
-
-def has_personal_server(root: str) -> bool:
-    return bool(config.table(config.load(home_folder(), "config.toml"), "mcp_servers", "teamlore"))
-
-
 def obstacles(root: str) -> list[Obstacle]:
-    found = []
-    if config.is_loose_json(os.path.join(root, _HOOKS_FILE), utf8_only=True):
-        advice = f"Grok skips {_HOOKS_FILE}: it is not plain JSON. Remove any byte-order mark or comments."
-        found.append(Obstacle(advice))
-    gate = config.table(config.load(home_folder(), "config.toml"), "folder_trust")
+    found = config.loose_json(HOST.TITLE, root, _HOOKS_FILE, utf8_only=True)
+    gate = config.table(config.load(HOST.home(), "config.toml"), "folder_trust")
     gated = gate.get("enabled") is not False and os.environ.get("GROK_FOLDER_TRUST") != "0"
     # The layout of this file is not documented, so only its absence tells us anything.
-    if (
-        gated
-        and os.path.isdir(home_folder())
-        and not os.path.exists(os.path.join(home_folder(), "trusted_folders.toml"))
-    ):
+    if gated and os.path.isdir(HOST.home()) and not os.path.exists(HOST.home("trusted_folders.toml")):
         found.append(Obstacle("This folder is not trusted yet. Start `grok` here and run /hooks-trust.", asks=True))
     return found

@@ -1,8 +1,10 @@
 """OpenCode. It has no command hooks, so a plugin of ours sends its events in the form that Claude Code uses."""
 
 import os
+from typing import Any
 
-from teamlore.hosts import command_hooks, payloads
+from teamlore.hosts import instruction_files as found
+from teamlore.hosts import payloads
 from teamlore.hosts.events import Event, Reply
 from teamlore.hosts.payloads import Payload
 from teamlore.hosts.protocol import Host
@@ -25,40 +27,35 @@ _TOOLS: Tools = {
 class OpenCode(Host):
     NAME = "opencode"
     TITLE = "OpenCode"
+    HOME = ("~/.config", "opencode")
+    SERVER_FILES = (COMMENTED, CONFIG)
+    SIGNS = (".opencode", CONFIG, COMMENTED, "~/")
+    TOOLS = _TOOLS
     SKILL_FOLDERS = (".agents/skills", ".claude/skills")
     HAS_TRANSCRIPT_FILES = False
     MARKERS = ("OPENCODE",)
     HOME_VARIABLES = ("XDG_CONFIG_HOME", "XDG_DATA_HOME")
 
-    def read_event(self, name: str, payload: Payload) -> Event | None:
-        moment = command_hooks.EVENTS[payloads.known_event(name, command_hooks.EVENTS)]
-        event = command_hooks.read_event(moment, payload, _TOOLS)
+    def amend(self, event: Event, name: str, payload: Payload) -> Event:
         return event._replace(prompt=_unquoted(event.prompt))
 
-    def write_reply(self, name: str, reply: Reply) -> str:
-        moment = command_hooks.EVENTS[payloads.known_event(name, command_hooks.EVENTS)]
-        refusal = payloads.reason(reply, moment)
-        context = reply.context if moment in self.INJECTS and not refusal else ""
-        return payloads.document({"context": context, "notice": reply.notice, "refusal": refusal})
+    def answer(self, event: str, reply: Reply) -> dict[str, Any]:
+        return reply._asdict()
 
     def loads(self, file: str, root: str, folder: str) -> bool:
-        from teamlore.hosts import instruction_files as found
-
         home, _ = found.split(file, root)
         nested = found.existing([home], "AGENTS.md", "CLAUDE.md")[:1] if found.in_line(home, folder or root) else []
         return found.among(file, root, nested) or found.among(file, root, self.startup_files(root, folder))
 
     def startup_files(self, root: str, folder: str) -> list[str]:
-        from teamlore.hosts import instruction_files as found
-
         folders = found.repository_folders(root, folder)
-        user = found.existing([home_folder()], "AGENTS.md") or found.existing(
+        user = found.existing([self.home()], "AGENTS.md") or found.existing(
             [os.path.expanduser("~/.claude")], "CLAUDE.md"
         )
         project = found.existing(folders, "AGENTS.md") or found.existing(folders, "CLAUDE.md")
         listed = [
             path
-            for file in found.existing([home_folder(), *folders], CONFIG, COMMENTED)
+            for file in found.existing([self.home(), *folders], CONFIG, COMMENTED)
             for pattern in payloads.items(found.settings(file, "instructions"), "instructions")
             if isinstance(pattern, str)
             for path in found.matching(folders, pattern)
@@ -75,7 +72,3 @@ def _unquoted(prompt: str) -> str:
     if prompt[:1] == prompt[-1:] == '"' and " " in inner and '"' not in inner.replace('\\"', ""):
         return inner.replace('\\"', '"')
     return prompt
-
-
-def home_folder() -> str:
-    return os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "opencode")

@@ -3,7 +3,7 @@
 import os
 
 from teamlore.hosts import config
-from teamlore.hosts.opencode import COMMENTED, CONFIG, home_folder
+from teamlore.hosts.opencode import COMMENTED, CONFIG, HOST
 from teamlore.hosts.settings import Companion, File, Obstacle, Server, Setting
 
 SETTINGS: tuple[Setting, ...] = (
@@ -24,25 +24,10 @@ TRUST_PROMPTS = (
 )
 
 
-def wanted(root: str) -> bool:
-    return config.any_exists(root, ".opencode", CONFIG, COMMENTED, home_folder())
-
-
-def has_personal_server(root: str) -> bool:
-    return any(config.table(config.load(path), "mcp", "teamlore") for path in _configs(home_folder()))
-
-
 def obstacles(root: str) -> list[Obstacle]:
-    servers = {path: config.table(config.load(path), "mcp", "teamlore") for path in _configs(root, home_folder())}
-    found = []
-    switch = next((path for path, server in servers.items() if "enabled" in server), None)
-    if switch and servers[switch]["enabled"] is False:
-        found.append(f'The teamlore MCP server is turned off. Remove its "enabled" from {switch}.')
+    layers = config.layers(root, COMMENTED, CONFIG, HOST.home(COMMENTED), HOST.home(CONFIG))
+    found = config.turned_off(config.SERVER, layers, "mcp", "teamlore", "enabled")
     for variable in ("OPENCODE_PURE", "OPENCODE_DISABLE_PROJECT_CONFIG"):
         if os.environ.get(variable, "").lower() in ("1", "true"):
-            found.append(f"{variable} keeps OpenCode from loading the teamlore plugin. Unset it.")
-    return [Obstacle(advice) for advice in found]
-
-
-def _configs(*folders: str) -> list[str]:
-    return [os.path.join(folder, name) for folder in folders for name in (COMMENTED, CONFIG)]
+            found.append(Obstacle(f"{variable} keeps OpenCode from loading the teamlore plugin. Unset it."))
+    return found

@@ -2,13 +2,14 @@
 
 import os
 import shutil
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from teamlore import hosts
 from teamlore.errors import Unreadable
 from teamlore.hosts.protocol import Host
 from teamlore.hosts.settings import Companion, File, Hook, Item, Server, Setting
-from teamlore.setup.wiring import edit, parts, trial
+from teamlore.setup.wiring import edit, launch, parts, trial
 from teamlore.store import hook_log
 from teamlore.store.place import Place
 from teamlore.text.plain import count
@@ -26,6 +27,7 @@ class HostHealth(NamedTuple):
     state: str  # working, waiting, blocked or off
     last_runs: dict[str, str]
     advice: tuple[str, ...]
+    launched: tuple[str, ...] = ()  # The events whose hooks answered when we launched them.
 
 
 def host_health(place: Place) -> list[HostHealth]:
@@ -39,7 +41,8 @@ def settings_of(place: Place, host: Host) -> list[Setting]:
         for file, other in other_names(host).items()
         if os.path.lexists(place.path(other)) and not os.path.lexists(place.path(file))
     }
-    return [setting._replace(file=names.get(setting.file, setting.file)) for setting in host.wiring.SETTINGS]
+    named = (setting._replace(file=names.get(setting.file, setting.file)) for setting in host.wiring.SETTINGS)
+    return [setting for setting in named if _in_file(place, setting, parts.applies)]
 
 
 def other_names(host: Host) -> dict[str, str]:
@@ -47,8 +50,12 @@ def other_names(host: Host) -> dict[str, str]:
 
 
 def has(place: Place, setting: Setting) -> bool:
+    return _in_file(place, setting, parts.present)
+
+
+def _in_file(place: Place, setting: Any, holds: Callable[[str, Any], bool]) -> bool:
     try:
-        return parts.present(edit.text_of(place, setting.file), setting)
+        return holds(edit.text_of(place, setting.file), setting)
     except Unreadable:
         return False
 
@@ -56,16 +63,19 @@ def has(place: Place, setting: Setting) -> bool:
 def _health(place: Place, host: Host) -> HostHealth:
     runs = hook_log.last_runs(place, host.NAME)
     needed = [each for each in settings_of(place, host) if not isinstance(each, Companion) or each.required]
-    missing = [setting for setting in needed if not _is_wired(place, host, setting)]
+    found = {at: wired for at, setting in enumerate(needed) if (wired := _as_wired(place, host, setting))}
     init = f"`teamlore init --agents {host.NAME}`"
-    if all(setting in missing for setting in needed if not isinstance(setting, Companion)):
+    if all(isinstance(setting, Companion) for setting in found.values()):
         if host.has_plugin(place.root):
             return _by_plugin(host, runs)
         return HostHealth(host.NAME, host.TITLE, False, "off", runs, (f"Run {init} to connect it.",))
 
-    if host.wiring.has_personal_server(place.root):
+    missing = [setting for at, setting in enumerate(needed) if at not in found]
+    if host.has_personal_server(place.root):
         missing = [setting for setting in missing if not isinstance(setting, Server)]
-    faults = _faults(place, missing, init)
+    hooks = [setting for setting in found.values() if isinstance(setting, Hook)]
+    launched, failures = _launch(place, host, hooks)
+    faults = [*_faults(place, missing, init), *_outdated(place, hooks, init), *failures]
     obstacles = host.wiring.obstacles(place.root)
     advice = (*faults, *(obstacle.advice for obstacle in obstacles))
     hooks_ran = any(event != "mcp" for event in runs)
@@ -75,22 +85,37 @@ def _health(place: Place, host: Host) -> HostHealth:
         state = "working"
     else:
         state, advice = "waiting", (f"No hook has run in this checkout yet. {host.wiring.TRUST_PROMPTS}",)
-    return HostHealth(host.NAME, host.TITLE, not missing, state, runs, advice)
+    return HostHealth(host.NAME, host.TITLE, not missing, state, runs, advice, launched)
 
 
-def _is_wired(place: Place, host: Host, setting: Setting) -> bool:
+def _as_wired(place: Place, host: Host, setting: Setting) -> Setting | None:
     on_trial = setting._replace(file=host.PERSONAL.get(setting.file, setting.file))
-    return has(place, setting) or has(place, on_trial)
+    return next((each for each in (setting, on_trial) if has(place, each)), None)
+
+
+def _launch(place: Place, host: Host, hooks: list[Hook]) -> tuple[tuple[str, ...], list[str]]:
+    """The events whose hooks answer, and why the others do not. A command that is not exactly ours is never run."""
+    if not shutil.which("teamlore"):
+        return (), [NOT_ON_PATH]
+    ours = [hook for hook in hooks if parts.command(edit.text_of(place, hook.file), hook) == hook.command]
+    failures = launch.failures(place, host, ours)
+    return tuple(event for event in failures if not failures[event]), [*filter(None, dict.fromkeys(failures.values()))]
+
+
+def _outdated(place: Place, hooks: list[Hook], init: str) -> list[str]:
+    old = [hook for hook in hooks if _in_file(place, hook, parts.is_outdated)]
+    return [
+        f"{file} has outdated hooks ({', '.join(hook.at[-1] for hook in old if hook.file == file)}), "
+        f"which fail in some shells or miss some tools. Run {init}."
+        for file in dict.fromkeys(hook.file for hook in old)
+    ]
 
 
 def _faults(place: Place, missing: list[Setting], init: str) -> list[str]:
     by_file: dict[str, list[Setting]] = {}
     for setting in missing:
         by_file.setdefault(setting.file, []).append(setting)
-    faults = [_lacking(place, file, settings, init) for file, settings in by_file.items()]
-    if not shutil.which("teamlore"):
-        faults.append(NOT_ON_PATH)
-    return faults
+    return [_lacking(place, file, settings, init) for file, settings in by_file.items()]
 
 
 def _by_plugin(host: Host, runs: dict[str, str]) -> HostHealth:

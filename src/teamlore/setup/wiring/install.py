@@ -22,7 +22,7 @@ class Wiring(NamedTuple):
 
 
 def default_agents(place: Place) -> tuple[str, ...]:
-    return tuple(host.NAME for host in hosts.every() if host.wiring.wanted(place.root))
+    return tuple(host.NAME for host in hosts.every() if host.is_in_use(place.root))
 
 
 def wire(

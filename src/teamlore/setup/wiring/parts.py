@@ -4,7 +4,7 @@ from importlib.resources import files as package_files
 from typing import Any, NamedTuple
 
 from teamlore.errors import Unreadable
-from teamlore.hosts import hook_settings
+from teamlore.hosts import hook_settings, payloads
 from teamlore.hosts.settings import Companion, File, Hook, Item, Server, Setting
 from teamlore.text import jsonc, marked_block, toml_edit
 
@@ -36,12 +36,28 @@ def present(text: str, setting: Setting) -> bool:
     if isinstance(setting, Companion):
         return _value(text, setting) is not None
     if not isinstance(setting, Server):
-        return bool(_paths(text, setting) or _blanket(text, setting)) and not _outdated_matcher(text, setting)
+        return bool(_paths(text, setting) or _blanket(text, setting))
     entry = _value(text, setting)
     if not isinstance(entry, dict):
         return False
     # An entry that can start a server is the user's to tune: `uvx teamlore mcp`, say.
     return "command" in entry and ("args" in entry or entry["command"] != "teamlore")
+
+
+def command(text: str, hook: Hook) -> str:
+    """The command with which the file calls us for this hook, if it does."""
+    for path in _paths(text, hook)[:1]:
+        return payloads.text(_under(jsonc.loads(text), path), "command")
+    return ""
+
+
+def is_outdated(text: str, hook: Hook) -> bool:
+    written = command(text, hook)
+    return written != hook_settings.brought_up_to_date(written, hook.command) or bool(_outdated_matcher(text, hook))
+
+
+def applies(text: str, setting: Setting) -> bool:
+    return not (isinstance(setting, Item) and setting.optional) or isinstance(_value(text, setting), list)
 
 
 def add(text: str, part: Part, newline: str) -> str:
@@ -72,9 +88,19 @@ def add(text: str, part: Part, newline: str) -> str:
         return jsonc.add(text, (*part.at, -1), part.value, newline)
     for path in reversed(paths[1:]):
         text = _remove_element(text, part, path, ())
-    if matcher := _outdated_matcher(text, part):
-        return add(_remove_element(text, part, matcher, (part.at[:1], part.at)), part, newline)
-    return text
+    return _renewed(text, part, paths[0], newline) if isinstance(part, Hook) and is_outdated(text, part) else text
+
+
+def _renewed(text: str, hook: Hook, path: jsonc.Path, newline: str) -> str:
+    """Our hook at `path` as this release writes it, and otherwise as the user has tuned it."""
+    if written := command(text, hook):
+        text = jsonc.replace(text, (*path, "command"), hook_settings.brought_up_to_date(written, hook.command))
+    if not _outdated_matcher(text, hook):
+        return text
+    entry = path[: len(hook.at) + 1]
+    if len(payloads.items(_under(jsonc.loads(text), entry), "hooks")) > 1:  # Someone else's hook shares the matcher.
+        return add(_remove_element(text, hook, path, ()), hook, newline)
+    return jsonc.replace(text, (*entry, "matcher"), hook.value["matcher"])
 
 
 def remove(text: str, part: Part, original: str = "") -> str:
@@ -92,20 +118,18 @@ def remove(text: str, part: Part, original: str = "") -> str:
         return jsonc.remove(text, part.at, keep) if alone and part.at not in keep else text
     if isinstance(part, Server):
         return jsonc.remove(text, part.at, keep)
+    if isinstance(part, Item) and part.optional:
+        keep = (*keep, part.at)
     for path in reversed(_paths(text, part)):
         text = _remove_element(text, part, path, keep)
     return _without_blanket(text, part, keep)
 
 
-def _outdated_matcher(text: str, part: Hook | Item) -> jsonc.Path:
-    """Where our hook stands, if it is called for only some of the tools that it must see."""
-    if isinstance(part, Item) or "matcher" not in part.value:
-        return ()
-    for path in _paths(text, part)[:1]:
-        matcher = _value(text, part)[path[len(part.at)]].get("matcher")
-        if isinstance(matcher, str) and set(matcher.split("|")) < set(part.value["matcher"].split("|")):
-            return path
-    return ()
+def _outdated_matcher(text: str, hook: Hook) -> bool:
+    """Whether our hook is called for only some of the tools that it must see."""
+    entries = (path[: len(hook.at) + 1] for path in _paths(text, hook)[:1])
+    matcher = next((payloads.text(_under(jsonc.loads(text), entry), "matcher") for entry in entries), "")
+    return bool(matcher) and set(matcher.split("|")) < set(hook.value.get("matcher", "").split("|"))
 
 
 def _without_blanket(text: str, part: Hook | Item, keep: tuple[jsonc.Path, ...]) -> str:
@@ -155,9 +179,11 @@ def _value(text: str, setting: Server | Hook | Item | Companion) -> Any:
     return _under(toml_edit.loads(text) if _is_toml(setting) else jsonc.loads(text), setting.at)
 
 
-def _under(value: Any, keys: tuple[str, ...]) -> Any:
+def _under(value: Any, keys: jsonc.Path) -> Any:
     for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
+        if not isinstance(value, list if isinstance(key, int) else dict):
+            return None
+        value = value[key] if isinstance(key, int) else value.get(key)
     return value
 
 
