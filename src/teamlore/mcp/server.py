@@ -12,7 +12,8 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from teamlore.mcp.catalogue import INSTRUCTIONS, TOOLS
+from teamlore.hosts.introduction import INSTRUCTIONS
+from teamlore.mcp.catalogue import TOOLS
 from teamlore.version import __version__
 
 if TYPE_CHECKING:
