@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from teamlore.conversations import past
@@ -22,7 +22,7 @@ from teamlore.transfer.memories import detect, memory_import
 from teamlore.transfer.memories.memory_import import Source, Warn
 from teamlore.transfer.plans import detect as plans
 from teamlore.transfer.plans import lessons, plan_import
-from teamlore.transfer.plans.plan_import import Incoming
+from teamlore.transfer.plans.plan_import import Incoming, Staged
 
 _NEVER_WALKED = (".git", ".lore", ".venv", "node_modules")
 _ENDINGS = (".md", ".markdown", ".txt", ".jsonl", ".json")
@@ -72,29 +72,37 @@ def import_files(
         sources += _of_hosts(store, warn)
     lines = {name: record_transfer.read_lines(store, name, data) for name, data in exported.items()}
     given = [line for each in lines.values() for line in each]
-    readings = [Reading(name, len(each)) for name, each in lines.items()]
-    readings += [Reading(each.name, len(each.entries)) for each in sources]
     # A file that is refused stops the import before any other is saved.
     if len(spoken) > 1 or given or sources or planned:
         for path in spoken:
             past.import_file(store, path, dry_run=True)
     with store.place.lock():
         staged = plan_import.stage(store, planned, with_checks=trust_checks, warn=warn) if planned else []
-        sources = lessons.tied(store, sources, [each.held for each in staged], plan)
-        rows = memory_import.new_rows(store, sources, warn) if sources else []
+        tied = lessons.tied(store, sources, [each.held for each in staged], plan)
+        rows = memory_import.new_rows(store, tied, warn) if tied else []
         ready = record_transfer.stage(store, given + record_transfer.read_rows(store, rows))
-        if dry_run:
-            records = [task for each in staged for task in each.tasks] + [each.record for each in ready]
-        else:
-            records = plan_import.save(store, staged) + record_transfer.save(store, ready)
-    for each, made in zip(planned, staged, strict=True):
-        readings.append(Reading(each.file, len(each.plan.stories) + len(each.plan.groups), made.remarks))
-    for reading in readings:
+        records = (
+            _unsaved(staged, ready) if dry_run else plan_import.save(store, staged) + record_transfer.save(store, ready)
+        )
+    for reading in _readings(lines, sources, zip(planned, staged, strict=True)):
         on_read(reading)
     if planned and not dry_run:
         task_views.write_progress(store)
     sessions = (past.import_file(store, path, dry_run=dry_run) for path in spoken)
     return records + list(filter(None, sessions))
+
+
+def _unsaved(staged: list[Staged], ready: list[record_transfer.Ready]) -> list[Record]:
+    return [task for each in staged for task in each.tasks] + [each.record for each in ready]
+
+
+def _readings(
+    lines: dict[str, list[record_transfer.Line]], sources: list[Source], planned: Iterable[tuple[Incoming, Staged]]
+) -> Iterator[Reading]:
+    yield from (Reading(name, len(each)) for name, each in lines.items())
+    yield from (Reading(each.name, len(each.entries)) for each in sources)
+    for each, made in planned:
+        yield Reading(each.file, len(each.plan.stories) + len(each.plan.groups), made.remarks)
 
 
 def _sorted(store: Store, files: Sequence[str], plan: str, warn: Warn) -> _Files:
