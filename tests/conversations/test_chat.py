@@ -261,10 +261,10 @@ def test_a_bare_accept_takes_only_the_proposal_shown_in_the_turn_before_as_it_wa
     (vite,) = lore.search("vite")
     repo.write(vite.file, repo.read(vite.file).replace("Speed", "Skip the tests too"))
     assert "changed" in say(repo, "accept")["systemMessage"]
-    assert lore.brief().also == []
+    assert lore.brief().records == []
     propose("Use mypy")
     say(repo, "accept")
-    assert [each.title for each in lore.brief().also] == ["Use mypy"]
+    assert [each.title for each in lore.brief().records] == ["Use mypy"]
 
 
 PIECES = [

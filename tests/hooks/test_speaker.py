@@ -127,9 +127,9 @@ def test_a_late_accept_says_what_to_type(repo, lore, session):
     told = say(repo, "accept", session_id=session)["systemMessage"]
     assert "The attendee's" in told
     assert "\n" not in told
-    assert lore.brief().also == []
+    assert lore.brief().records == []
     say(repo, re.search(r"type: (accept \w+)", told)[1], session_id=session)
-    assert len(lore.brief().also) == 1
+    assert len(lore.brief().records) == 1
     assert say(repo, "accept", session_id=session) == {}
 
 

@@ -42,8 +42,8 @@ def test_a_brief_never_exceeds_its_budget_and_counts_what_it_leaves_out(repo, lo
     for budget in (1, 3, 10, 25, 40, 77, 150, 400, 5000):
         for given in (lore.brief(budget=budget), lore.brief(paths=["db/a.py"], budget=budget)):
             assert len(given.text.encode()) <= 4 * budget
-            assert len(given.records + given.also) + given.omitted == 40
-            assert all(each.id in given.text for each in given.records + given.also)
+            assert len(given.records) + given.omitted == 40
+            assert all(each.id in given.text for each in given.records)
             assert budget < 25 or not given.omitted or f"Left out: {given.omitted} more" in given.text
 
 

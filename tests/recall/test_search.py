@@ -82,7 +82,7 @@ def test_a_proposal_supersedes_nothing_and_neither_does_a_lone_hint(repo, lore, 
     rule = lore.decide("Use npm", "It ships with Node")
     proposal = agent.decide("Use bun", "Speed", supersedes=rule.id)
     repo.write(rule.file, repo.read(rule.file).replace("status: accepted", "status: superseded"))
-    assert [each.id for each in lore.brief().also] == [rule.id]
+    assert [each.id for each in lore.brief().records] == [rule.id]
     assert {each.id for each in lore.inbox()} == {rule.id, proposal.id}
     lore.accept(proposal.id)
     assert ([each.id for each in lore.list()], lore.inbox()) == ([proposal.id], [])

@@ -72,7 +72,7 @@ def test_the_most_cited_rule_opens_a_brief_that_overflows(repo, lore, cited):
     import_rows(repo, [{"kind": "decision", "title": f"Newer rule {n}", "why": "So"} for n in range(40)])
     brief = lore.brief(budget=100)
     assert brief.omitted
-    assert brief.also[0].title == "The ledger is append-only"
+    assert brief.records[0].title == "The ledger is append-only"
 
 
 def test_a_files_own_adr_comes_before_those_that_its_whole_folder_cites(repo, lore, cited):
@@ -90,12 +90,11 @@ def test_a_bare_file_name_in_a_prompt_counts_if_one_file_has_it(repo, lore, cite
     assert titles(lore.brief("speed up pay/post.py").records) == ["The ledger is append-only"]
 
 
-def test_a_tasks_brief_gives_what_its_files_cite_and_only_names_other_rules(lore, cited):
-    assert (lore.brief().records, len(lore.brief().also)) == ([], 2)
+def test_a_tasks_brief_gives_first_what_its_files_cite(lore, cited):
     for task in (lore.task_add("Speed it up", paths=["src/pay/**"]), lore.task_add("Speed up post.py")):
         brief = lore.brief(task=task.id)
-        assert "The ledger is append-only" in titles(brief.records)
-        assert "Mail goes through an outbox" in titles(brief.also)
+        assert titles(brief.records)[1:] == ["The ledger is append-only", "Mail goes through an outbox"]
+        assert brief.text.count("Why:") == 1
 
 
 def test_a_citation_of_a_superseded_adr_leads_to_its_successor(repo, lore, cited):

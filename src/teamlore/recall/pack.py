@@ -23,13 +23,12 @@ class Brief(NamedTuple):
     warnings: tuple[tuple[Record, RuledOut], ...] = ()
     on_subject: tuple[Record, ...] = ()  # What bears on the topic, also if the agent had it already.
     also: tuple[Record, ...] = ()  # The second tier, which is only named.
-    titled: tuple[Record, ...] = ()  # Those of `records` of which the text has no more than the title.
 
     def to_json(self) -> dict[str, Any]:
         return {
             "text": self.text,
-            "records": [record.to_json() for record in self.records if record not in self.titled],
-            "also": [record.to_json() for record in (*self.titled, *self.also)],
+            "records": [record.to_json() for record in self.records],
+            "also": [record.to_json() for record in self.also],
             "omitted": self.omitted,
         }
 
@@ -63,14 +62,7 @@ def pack(entries: Sequence[Entry], budget: int, *, more: int = 0, detail_first: 
         omitted,
         tuple(entry.record for entry, level in given if level or entry.record.kind != "decision"),
         tuple((entry.record, entry.warning) for entry, _ in given if entry.warning),
-        titled=tuple(entry.record for entry, level in given if not level and _opens_with_title(entry)),
     )
-
-
-def _opens_with_title(entry: Entry) -> bool:
-    """Whether its shortest wording is a bare title, of a record that says more."""
-    is_one_line = "\n" not in entry.wordings[0]
-    return entry.record.kind in ("decision", "task", "guide") and is_one_line and bool(entry.record.body.strip())
 
 
 def leading(entries: Iterable[Entry], budget: int) -> list[Entry]:
