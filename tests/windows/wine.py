@@ -14,7 +14,7 @@ PYTHON = CONDA / "python.exe"
 VERSION = "3.12"
 # pip reads markers for the system that it runs on, so what only Windows needs is named here.
 PACKAGES = ("click", "colorama", "hypothesis", "markdown-it-py", "pytest", "pyyaml", "tomlkit", "tzdata", "pip")
-TESTS = ("tests/windows",)
+TESTS = ("tests/windows", "tests/hosts/test_shells.py")
 # pip makes a real `.exe` for each command, as it does for a user.
 MAKE_COMMANDS = """
 from pip._vendor.distlib.scripts import ScriptMaker
@@ -40,6 +40,7 @@ def in_wine(path):
 ENVIRONMENT = {
     **{name: os.environ[name] for name in ("PATH", "HOME")},
     "LANG": "C.UTF-8",
+    "TEAMLORE_TEST_SHELLS": "cmd",  # Wine has only a stub of PowerShell.
     "WINEPREFIX": str(HOME / "prefix"),
     "WINEDEBUG": "-all",
     "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe,winemenubuilder.exe=",
