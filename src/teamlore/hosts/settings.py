@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple, Protocol
 
-# The tools that `init` approves. `task` is not one: it runs a task's checks, which are commands.
+# The tools that `init` approves. `task` is not one: it takes, blocks and finishes the team's work.
 MEMORY_TOOLS = ("brief", "search", "read", "remember", "ask")
 
 
