@@ -62,6 +62,11 @@ def test_only_an_unrestricted_session_lifts_a_hosts_checks(name):
     assert [lifts("read"), lifts("edit"), lifts("unrestricted")] == [False, False, True]
 
 
+def test_claude_may_run_a_check_in_either_of_its_shells():
+    arguments, _ = Agent("claude", "", "", "").driver.launch(Request("edit", {}, ["make test"]))
+    assert {"Bash(make test)", "PowerShell(make test)"} <= set(arguments)
+
+
 def test_a_check_cannot_widen_a_permission_rule():
     wide = ["a) Bash(b", "pytest *", "a,Bash", "a; b", "a\nb", "echo 'a && rm b && c'", "a | b", "$CHECK"]
     assert plain_commands(wide) == []

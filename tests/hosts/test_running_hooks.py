@@ -72,6 +72,22 @@ def test_a_forbidden_command_is_refused(repo, name):
     assert "One lock file" not in fire(repo, name, "before_tool", payload(repo, name, "bun install"))
 
 
+def test_a_ban_holds_in_claudes_powershell_tool(repo):
+    repo.lore("decide", "Use bun", "--why", "One lock file", "--forbid-command", "npm install")
+
+    def refused(command):
+        return "deny" in str(repo.hook("PreToolUse", tool_name="PowerShell", tool_input={"command": command}))
+
+    forbidden = [
+        r'& "C:\Program Files\nodejs\npm.cmd" install',
+        r"cd C:\shop\; npm install",
+        "$log = npm `\n install",
+        "try { npm install } catch {}",
+    ]
+    allowed = ['Write-Host "not `"; npm install { }"', "$text = @'\nIt's\nnpm install\n'@"]
+    assert list(filter(refused, forbidden + allowed)) == forbidden
+
+
 @pytest.mark.parametrize(("owner", "guest"), [("claude", "cursor"), ("claude", "grok"), ("cursor", "grok")])
 def test_a_hook_that_another_host_runs_says_and_changes_nothing(repo, owner, guest):
     repo.lore("decide", "Deploys wait a day", "--why", "Agreed")

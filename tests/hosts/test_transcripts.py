@@ -105,7 +105,7 @@ def slots(value):
 
 @pytest.mark.parametrize("name", hosts.NAMES)
 def test_only_what_was_said_is_read(name):
-    assert {transcripts.detect(SESSIONS[name][0], likely).NAME for likely in hosts.NAMES} == {name}
+    assert {transcripts.detect(SESSIONS[name][0], likely) for likely in hosts.NAMES} == {transcripts.shape(name)}
     ran = "make" if name == "cursor" else "make\nok"
     assert spoken(name, SESSIONS[name]) == [("user", "Build it"), ("tool", ran), ("assistant", "Built.")]
 

@@ -132,8 +132,9 @@ class _Database:
 def _follow(store: Store, source: _File | _Database, session: str, dry_run: bool) -> Conversation | None:
     deadline = store.effort.deadline
     seconds = files.LOCK_SECONDS if deadline is None else max(deadline - time.monotonic(), 0.5)
-    record_id = derived_id(source.shape.NAME, session)
-    with storage.opened(store.place, record_id, source.shape.AUTHOR, seconds=seconds, dry_run=dry_run) as kept:
+    writer = transcripts.host_of(source.shape)
+    record_id = derived_id(writer.NAME, session)
+    with storage.opened(store.place, record_id, writer.AUTHOR, seconds=seconds, dry_run=dry_run) as kept:
         if kept.forgotten:
             return None
         reader = _Reader(store, source, kept, session)

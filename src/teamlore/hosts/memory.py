@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Protocol
 
 from teamlore import hosts
+from teamlore.hosts import config
 from teamlore.store import files as disk
-from teamlore.system import git
 
 
 class Memory(Protocol):
@@ -18,7 +18,7 @@ class Memory(Protocol):
 
 def files(root: str) -> list[str]:
     """The full paths of this repository's memory files, each host's index first."""
-    checkouts = _checkouts(os.path.realpath(root))
+    checkouts = list(dict.fromkeys(reversed(config.project_folders(os.path.realpath(root)))))
     folders = [folder for memory in _memories().values() for folder in memory.folders(checkouts)]
     return list(dict.fromkeys(path for folder in folders for path in _markdown(folder)))
 
@@ -30,14 +30,6 @@ def keeper(path: str) -> str:
 
 def _memories() -> dict[str, Memory]:
     return hosts.parts("memory")
-
-
-def _checkouts(root: str) -> list[str]:
-    """The folders that a host may know this repository by."""
-    top = git.top_level(root) or root
-    shared = git.common_dir(top) if os.path.lexists(os.path.join(top, ".git")) else ""
-    main = os.path.dirname(shared) if os.path.basename(shared) == ".git" else top
-    return list(dict.fromkeys((main, top, root)))
 
 
 def _markdown(folder: str) -> list[str]:

@@ -128,6 +128,12 @@ class Host(ABC):
         """Whether the host, started in `folder`, loads this nested instruction or rules file when it applies."""
         return instruction_files.among(file, root, self.startup_files(root, folder))
 
+    def own_files(self, folder: str) -> list[str]:
+        """Its `INSTRUCTION_FILES`, from the top down to `folder`. The user-level one hides nothing, so is left out."""
+        paths = instruction_files.existing(instruction_files.folders_down_to(folder), *self.INSTRUCTION_FILES)
+        user = os.path.realpath(os.path.expanduser(os.path.join(*self.HOME)))
+        return [path for path in paths if os.path.realpath(os.path.dirname(path)) != user]
+
     def reads_agents_md(self, root: str) -> bool:
         """Whether the host reads this project's AGENTS.md with no import in one of its `INSTRUCTION_FILES`."""
         return True

@@ -1,6 +1,7 @@
 """The files that a shell command plainly reads or writes. Some hosts have no other way to read one."""
 
 import os
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,23 @@ if TYPE_CHECKING:
 _READERS = frozenset(
     ("awk", "bat", "cat", "get-content", "grep", "head", "less", "more", "nl", "rg", "sed", "tail", "type")
 )
+_POWERSHELL = (
+    r"""(?P<text>@(['"])\r?\n[\s\S]*?\n\2@)|(?P<same>'[^']*'|\#.*|\$\{[^}]*\})|(?P<quoted>"(?:[^"`]|`[\s\S])*+")"""
+    r"""|(?P<gap>`\r?\n)|(?P<break>[{}]|\$[\w:]+\s*\+?=)|\\(?![\w.])|`"""
+)
+
+
+def from_powershell(command: str) -> str:
+    """A PowerShell command in words that a POSIX shell would split into the same programs and arguments."""
+
+    def respelled(token: re.Match[str]) -> str:
+        if token["text"]:
+            return "'" + token[0][2:-2].replace("'", "") + "'"
+        if token["gap"] or token["break"]:
+            return " " if token["gap"] else " ; "
+        return token["same"] or token[0].replace("\\", "\\\\").replace("`", "\\")
+
+    return re.sub(_POWERSHELL, respelled, command)
 
 
 def from_words(words: list[str]) -> str:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from teamlore.hosts.events import Asked, Edit, Event
 from teamlore.hosts.payloads import Payload, items, table, text
 
-Use = Literal["read", "edit", "shell", "ask", "send"]
+Use = Literal["read", "edit", "shell", "powershell", "ask", "send"]
 Tools = Mapping[str, Use]
 
 _PATH = ("file_path", "filePath", "path", "notebook_path", "target_notebook", "target_file", "absolute_path")
@@ -35,11 +35,13 @@ def with_call(event: Event, use: Use | None, call: Payload, *keys: str, answers:
         return event._replace(questions=_questions(arguments, answers))
     if use == "send":
         return event._replace(sends=text(arguments, "prompt"))
-    if use == "shell":
+    if use in ("shell", "powershell"):
         from teamlore.hosts import shell
 
         words = [word for word in items(arguments, "command") if isinstance(word, str)]
         command = text(arguments, "command", "cmd") or shell.from_words(words)
+        if use == "powershell":
+            command = shell.from_powershell(command)
         return shell.with_command(event, command, text(arguments, "workdir", "dir_path", "working_directory", "cwd"))
     return event
 

@@ -23,7 +23,7 @@ TOOLS: Tools = {
     "Write": "edit",
     "NotebookEdit": "edit",
     "Bash": "shell",
-    "PowerShell": "shell",
+    "PowerShell": "powershell",
     "AskUserQuestion": "ask",
     "CronCreate": "send",
     "ScheduleWakeup": "send",
@@ -96,7 +96,7 @@ class Claude(Host):
         if name.startswith(".claude/rules/"):
             return True
         own = found.existing([home], *self.INSTRUCTION_FILES)
-        if not own and not _own_files(folder or root):
+        if not own and not self.own_files(folder or root):
             own = found.existing([home], "AGENTS.md")
         return found.among(file, root, found.with_imports(own))
 
@@ -107,13 +107,13 @@ class Claude(Host):
         return found.with_imports(
             [
                 *found.existing([self.home()], "CLAUDE.md"),
-                *(_own_files(folder or root) or found.existing(folders, "AGENTS.md")),
+                *(self.own_files(folder or root) or found.existing(folders, "AGENTS.md")),
                 *(path for path in rules if found.header(path, "paths") is None),
             ]
         )
 
     def reads_agents_md(self, root: str) -> bool:
-        return not _own_files(root)
+        return not self.own_files(root)
 
     def has_personal_server(self, root: str) -> bool:
         from teamlore.hosts import config
@@ -154,10 +154,3 @@ def _mark_shell() -> None:
     if path := os.environ.get("CLAUDE_ENV_FILE"):
         with suppress(OSError), open(path, "a", encoding="utf-8", newline="\n") as file:
             file.write(f"export {AGENT_SHELL}=1\n")
-
-
-def _own_files(folder: str) -> list[str]:
-    """The files, from the top down, that Claude reads in place of AGENTS.md. The user-level one is not among them."""
-    user = os.path.realpath(os.path.expanduser("~/.claude/CLAUDE.md"))
-    paths = found.existing(found.folders_down_to(folder), *HOST.INSTRUCTION_FILES)
-    return [path for path in paths if os.path.realpath(path) != user]

@@ -7,9 +7,6 @@ from teamlore.errors import Unreadable
 from teamlore.hosts.transcripts import said
 from teamlore.hosts.transcripts.said import Row, Said, mapping, mappings, string, text_of
 
-NAME = "claude"
-AUTHOR = "claude-code"
-
 _NOT_SAID = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage", "hookText")
 _FROM_A_PERSON = (None, "human", "user", "sdk", "unknown")  # `claude -p` and the editors' extensions are "sdk".
 

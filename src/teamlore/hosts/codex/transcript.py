@@ -7,9 +7,6 @@ from teamlore.errors import Unreadable
 from teamlore.hosts.transcripts import said
 from teamlore.hosts.transcripts.said import Row, Said, mapping, string, text_of
 
-NAME = "codex"
-AUTHOR = "codex"
-
 _ROLES = {"UserMessage": "user", "AgentMessage": "assistant", "user_message": "user", "agent_message": "assistant"}
 _EDITOR_PREAMBLE = "## My request for Codex:"
 

@@ -30,7 +30,7 @@ TOOLS: tools.Tools = {
     "str_replace_editor": "edit",
     "apply_patch": "edit",
     "bash": "shell",
-    "powershell": "shell",
+    "powershell": "powershell",
     "ask_user": "ask",
     "task": "send",
     "manage_schedule": "send",
@@ -71,8 +71,6 @@ class Copilot(Host):
 
     def amend(self, event: Event, name: str, payload: Payload) -> Event:
         event = event._replace(session=text(payload, "parentAgentId", "parent_agent_id") or event.session)
-        if event.moment == "start":
-            return event._replace(source=event.source or "startup")
         if event.moment == "subagent" and not event.subagent:
             # Before it gave a sub-agent an id, two could share a name.
             return event._replace(subagent=f"{text(payload, 'agentName')}-{payloads.number(payload, 'timestamp')}")

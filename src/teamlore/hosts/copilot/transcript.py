@@ -5,9 +5,6 @@ from collections.abc import Iterator
 from teamlore.hosts.transcripts import said
 from teamlore.hosts.transcripts.said import Row, Said, mapping, string, text_of
 
-NAME = "copilot"
-AUTHOR = "copilot"
-
 
 def recognises(row: Row) -> bool:
     return row.get("type") in ("session.start", "user.message", "assistant.message") and "data" in row

@@ -6,7 +6,7 @@ from teamlore.hosts.settings import MEMORY_TOOLS, Companion, Obstacle, Server, S
 
 # The hook after a tool has no matcher: the first call of any tool is when memory can return after a compaction.
 _MATCHERS = {
-    "preToolUse": tools.matcher(TOOLS, "edit", "shell", "ask", "send"),
+    "preToolUse": tools.matcher(TOOLS, "edit", "shell", "powershell", "ask", "send"),
     PERMISSION_EVENT: "|".join(f"teamlore/{tool}" for tool in MEMORY_TOOLS),
 }
 

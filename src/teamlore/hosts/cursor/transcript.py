@@ -5,9 +5,6 @@ from collections.abc import Iterator
 from teamlore.hosts.transcripts import said
 from teamlore.hosts.transcripts.said import Row, Said, mappings, text_of
 
-NAME = "cursor"
-AUTHOR = "cursor"
-
 
 def recognises(row: Row) -> bool:
     return row.get("role") in ("user", "assistant") and isinstance(row.get("message"), dict)

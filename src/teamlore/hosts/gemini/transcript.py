@@ -6,9 +6,6 @@ from teamlore.errors import Unreadable
 from teamlore.hosts.transcripts import said
 from teamlore.hosts.transcripts.said import Row, Said, mapping, mappings, string, text_of
 
-NAME = "gemini"
-AUTHOR = "gemini"
-
 _ROLES = {"user": "user", "gemini": "assistant"}
 _NOTICES = ("info", "warning", "error")
 _ATTACHED = "--- Content from referenced files ---"

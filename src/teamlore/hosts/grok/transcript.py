@@ -5,9 +5,6 @@ from collections.abc import Iterator
 from teamlore.hosts.transcripts import said
 from teamlore.hosts.transcripts.said import Row, Said, mappings, text_of
 
-NAME = "grok"
-AUTHOR = "grok"
-
 
 def recognises(row: Row) -> bool:
     return row.get("type") in ("system", "user", "assistant") and "content" in row and "timestamp" not in row

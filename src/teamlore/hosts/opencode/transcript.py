@@ -7,9 +7,6 @@ from teamlore.errors import Unreadable
 from teamlore.hosts.transcripts import said
 from teamlore.hosts.transcripts.said import Row, Said, mapping, mappings, string
 
-NAME = "opencode"
-AUTHOR = "opencode"
-
 
 def recognises(row: Row) -> bool:
     return isinstance(row.get("info"), dict) and isinstance(row.get("messages"), list)

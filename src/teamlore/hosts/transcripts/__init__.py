@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Protocol, cast
 
 from teamlore import hosts
+from teamlore.hosts.protocol import Host
 from teamlore.hosts.transcripts.said import Row, Said
 
 
 class Shape(Protocol):
-    NAME: str
-    AUTHOR: str
+    __name__: str
 
     def recognises(self, row: Row) -> bool: ...
 
@@ -25,6 +25,10 @@ class Shape(Protocol):
 
 def shape(name: str) -> Shape:
     return cast(Shape, hosts.host(name).part("transcript"))
+
+
+def host_of(shape: Shape) -> Host:
+    return hosts.host(shape.__name__.split(".")[-2])
 
 
 def detect(row: Row, likely: str = "") -> Shape | None:

@@ -75,7 +75,7 @@ def _health(place: Place, host: Host) -> HostHealth:
         missing = [setting for setting in missing if not isinstance(setting, Server)]
     hooks = [setting for setting in found.values() if isinstance(setting, Hook)]
     launched, failures = _launch(place, host, hooks)
-    faults = [*_faults(place, missing, init), *_outdated(place, hooks, init), *failures]
+    faults = [*_faults(place, missing, hooks, init), *failures]
     obstacles = host.wiring.obstacles(place.root)
     advice = (*faults, *(obstacle.advice for obstacle in obstacles))
     hooks_ran = any(event != "mcp" for event in runs)
@@ -102,20 +102,13 @@ def _launch(place: Place, host: Host, hooks: list[Hook]) -> tuple[tuple[str, ...
     return tuple(event for event in failures if not failures[event]), [*filter(None, dict.fromkeys(failures.values()))]
 
 
-def _outdated(place: Place, hooks: list[Hook], init: str) -> list[str]:
-    old = [hook for hook in hooks if _in_file(place, hook, parts.is_outdated)]
+def _faults(place: Place, missing: list[Setting], hooks: list[Hook], init: str) -> list[str]:
+    files = dict.fromkeys(setting.file for setting in missing)
+    old = dict.fromkeys(hook.file for hook in hooks if _in_file(place, hook, parts.is_outdated))
     return [
-        f"{file} has outdated hooks ({', '.join(hook.at[-1] for hook in old if hook.file == file)}), "
-        f"which fail in some shells or miss some tools. Run {init}."
-        for file in dict.fromkeys(hook.file for hook in old)
+        *(_lacking(place, file, [each for each in missing if each.file == file], init) for file in files),
+        *(f"{file} has outdated hooks, which fail in some shells or miss some tools. Run {init}." for file in old),
     ]
-
-
-def _faults(place: Place, missing: list[Setting], init: str) -> list[str]:
-    by_file: dict[str, list[Setting]] = {}
-    for setting in missing:
-        by_file.setdefault(setting.file, []).append(setting)
-    return [_lacking(place, file, settings, init) for file, settings in by_file.items()]
 
 
 def _by_plugin(host: Host, runs: dict[str, str]) -> HostHealth:

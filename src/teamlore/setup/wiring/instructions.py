@@ -59,7 +59,7 @@ def bridge(place: Place, host: Host, *, local: bool) -> Bridge | None:
         return None if loads_agents_md(place, main) else Bridge(block(place, main), personal=False)
     here = [file for file in host.INSTRUCTION_FILES if os.path.lexists(place.path(file))]
     shared = [file for file in here if file != personal]
-    above = _in_parent_folders(place, host)
+    above = host.own_files(os.path.dirname(place.root))
     top = git.top_level(place.root) or place.root
     # A file in a parent folder of the same repository is there for every teammate too.
     for_team = not local and bool(
@@ -81,16 +81,6 @@ def warnings(place: Place) -> list[str]:
             found.append(
                 f"{host.TITLE} reads {host.OVERRIDE_FILE} in place of AGENTS.md, so it will not see the block."
             )
-    return found
-
-
-def _in_parent_folders(place: Place, host: Host) -> list[str]:
-    found, folder = [], place.root
-    home = os.path.realpath(os.path.expanduser("~"))
-    while folder != (folder := os.path.dirname(folder)):
-        # In the home folder, the host's own subfolder holds the user-level file, which hides nothing.
-        names = (name for name in host.INSTRUCTION_FILES if folder != home or "/" not in name)
-        found += [path for name in names if os.path.isfile(path := os.path.join(folder, name))]
     return found
 
 

@@ -181,7 +181,7 @@ def _value(text: str, setting: Server | Hook | Item | Companion) -> Any:
 
 def _under(value: Any, keys: jsonc.Path) -> Any:
     for key in keys:
-        if not isinstance(value, list if isinstance(key, int) else dict):
+        if not isinstance(value, dict) and isinstance(key, str):
             return None
         value = value[key] if isinstance(key, int) else value.get(key)
     return value
