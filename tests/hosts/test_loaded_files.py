@@ -44,7 +44,7 @@ def shop(bare):
         ("opencode", {"api/AGENTS.md", "web/CLAUDE.md"}),
         ("cursor", {"api/AGENTS.md", ".cursor/rules/sql.mdc"}),
         ("grok", set()),
-        ("copilot", {".github/instructions/sql.instructions.md"}),
+        ("copilot", {"api/AGENTS.md", ".github/instructions/sql.instructions.md"}),
     ],
 )
 def test_nested_files(shop, name, files):

@@ -109,7 +109,9 @@ class Copilot(Host):
 
     def loads(self, file: str, root: str, folder: str) -> bool:
         scoped = file.startswith(".github/instructions/") and file.endswith(".instructions.md")
-        return scoped or found.among(file, root, self.startup_files(root, folder))
+        home, name = found.split(file, root)
+        nested = name == "AGENTS.md" and found.in_line(home, folder or root)
+        return scoped or nested or found.among(file, root, self.startup_files(root, folder))
 
     def startup_files(self, root: str, folder: str) -> list[str]:
         project = found.existing(found.repository_folders(root, folder), *_INSTRUCTIONS)

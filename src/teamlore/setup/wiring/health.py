@@ -1,7 +1,6 @@
 """Whether memory really reaches each host, and what to do if not."""
 
 import os
-import shutil
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -12,6 +11,7 @@ from teamlore.hosts.settings import Companion, File, Hook, Item, Server, Setting
 from teamlore.setup.wiring import edit, launch, parts, trial
 from teamlore.store import hook_log
 from teamlore.store.place import Place
+from teamlore.system import programs
 from teamlore.text.plain import count
 
 NOT_ON_PATH = (
@@ -95,7 +95,7 @@ def _as_wired(place: Place, host: Host, setting: Setting) -> Setting | None:
 
 def _launch(place: Place, host: Host, hooks: list[Hook]) -> tuple[tuple[str, ...], list[str]]:
     """The events whose hooks answer, and why the others do not. A command that is not exactly ours is never run."""
-    if not shutil.which("teamlore"):
+    if not programs.find("teamlore"):
         return (), [NOT_ON_PATH]
     ours = [hook for hook in hooks if parts.command(edit.text_of(place, hook.file), hook) == hook.command]
     failures = launch.failures(place, host, ours)
@@ -112,7 +112,7 @@ def _faults(place: Place, missing: list[Setting], hooks: list[Hook], init: str) 
 
 
 def _by_plugin(host: Host, runs: dict[str, str]) -> HostHealth:
-    if not shutil.which("teamlore"):
+    if not programs.find("teamlore"):
         return HostHealth(host.NAME, host.TITLE, True, "blocked", runs, (NOT_ON_PATH,))
     advice = f"The plugin connects it for you alone. `teamlore init --agents {host.NAME}` connects the team."
     return HostHealth(host.NAME, host.TITLE, True, "working" if runs.keys() - {"mcp"} else "waiting", runs, (advice,))

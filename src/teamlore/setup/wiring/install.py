@@ -1,7 +1,6 @@
 """Wiring and unwiring: work out every edit, then make them."""
 
 import os
-import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from teamlore.setup.wiring import edit, health, instructions, skills, trial
 from teamlore.setup.wiring.edit import Change, Edit
 from teamlore.setup.wiring.parts import Part
 from teamlore.store.place import Place
+from teamlore.system import programs
 
 
 class Wiring(NamedTuple):
@@ -36,7 +36,7 @@ def wire(
         edits = _trial(place, chosen, block) if local else _shared(place, chosen, block)
         changes = _finish(place, edits, dry_run)
     notices = [host.wiring.TRUST_PROMPTS for host in chosen]
-    if not shutil.which("teamlore"):
+    if not programs.find("teamlore"):
         notices.append(health.NOT_ON_PATH)
     if block:
         notices += instructions.warnings(place)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 from teamlore.hosts import PROBE
@@ -10,7 +9,7 @@ from teamlore.hosts.hook_settings import TIMEOUT_SECONDS
 from teamlore.hosts.protocol import Host
 from teamlore.hosts.settings import Hook
 from teamlore.store.place import Place
-from teamlore.system import processes
+from teamlore.system import processes, programs
 from teamlore.text.plain import one_line
 
 
@@ -34,22 +33,16 @@ def _failure(place: Place, host: Host, hook: Hook) -> str:
             return ""
         said = (done.stderr.strip() or done.stdout.strip()).decode("utf-8", "replace")
         why = one_line(said[-300:]) or "It printed nothing, as an earlier release would"
-    return f"A hook got no clean answer from {shutil.which('teamlore')}: {why}. Install this release there."
+    return f"A hook got no clean answer from {programs.find('teamlore')}: {why}. Install this release there."
 
 
 def _command(host: Host, command: str, payload: str) -> tuple[str | list[str], str]:
     """What to start, and its input."""
-    powershell = os.name == "nt" and (_program("pwsh") or _program("powershell"))
+    powershell = os.name == "nt" and (programs.find("pwsh") or programs.find("powershell"))
     if powershell:
         shell, fed = [powershell, "-NoProfile", "-NonInteractive", "-Command"], f"@'\n{payload}\n'@ | & {command}"
     elif os.name == "nt":
         return command, payload
     else:
-        shell, fed = [_program(host.HOOK_SHELL) or "/bin/sh", "-c"], f"{command} <<'END'\n{payload}\nEND"
+        shell, fed = [programs.find(host.HOOK_SHELL) or "/bin/sh", "-c"], f"{command} <<'END'\n{payload}\nEND"
     return ([*shell, fed], "") if host.HERE_DOCUMENT_MARKERS else ([*shell, command], payload)
-
-
-def _program(name: str) -> str:
-    """Windows looks in the current folder first, where the program would be the project's."""
-    found = shutil.which(name) or ""
-    return found if os.path.isabs(found) else ""
