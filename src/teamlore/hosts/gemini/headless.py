@@ -22,7 +22,7 @@ RETRYING = r"^Attempt \d+ failed(?: with|:) (.*?)\.* Retrying"
 def launch(request: Request) -> Launch:
     arguments = ["--output-format", "stream-json", "--approval-mode"]
     # It trusts by folder, and nobody can answer its prompt for each worktree of a run.
-    trust = _TRUSTED if request.checkout and wiring._is_trusted(request.checkout) else {}
+    trust = _TRUSTED if request.checkout and wiring.is_trusted(request.checkout) else {}
     if request.only_answers:
         policy = ["--policy", _NO_TOOLS] if request.access == "none" else []
         # Headless, the default mode has no tool that edits or runs. The server named is one that nobody has.

@@ -35,7 +35,7 @@ def obstacles(root: str) -> list[Obstacle]:
     layers = config.layers(root, SETTINGS_FILE, user)
     found = []
     gated = config.table(layers[user], "security", "folderTrust").get("enabled") is not False
-    if os.path.isdir(HOST.home()) and gated and not _is_trusted(root):
+    if os.path.isdir(HOST.home()) and gated and not is_trusted(root):
         found.append(Obstacle("This folder is not trusted yet. Start `gemini` here and trust it.", asks=True))
     found += config.turned_off(config.HOOKS, layers, "hooksConfig", "enabled")
     for file, layer in layers.items():
@@ -49,7 +49,7 @@ def obstacles(root: str) -> list[Obstacle]:
     return found
 
 
-def _is_trusted(root: str) -> bool:
+def is_trusted(root: str) -> bool:
     """The rule for the nearest folder decides."""
     if os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") == "true":
         return True
