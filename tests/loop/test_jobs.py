@@ -82,6 +82,19 @@ def test_a_job_cannot_cheat_in_its_own_worktree_or_in_the_runs(site):
     assert task.file in " ".join(report.notices) and "check.sh" in " ".join(report.notices)
 
 
+def test_jobs_with_here_leave_another_runs_unfinished_work_alone_and_are_cleaned_up(site):
+    site.write("menu", "")
+    first, second = site.task("a"), site.task("b")
+    site.commit()
+    site.run("echo half > menu", jobs=2, tasks=[first.id], max_iterations=1)
+    assert site.run(jobs=2, tasks=[second.id], here=True).all_done
+    site.git("switch", "-q", "main")
+    site.lore("land")
+    assert ".here" not in site.git("worktree", "list")
+    report = site.run(jobs=2)
+    assert report.all_done and site.git("show", f"{report.branch}:menu") == "half\n"
+
+
 def test_a_signal_ends_every_job(site):
     site.task("a")
     site.task("b")

@@ -19,17 +19,18 @@ from teamlore.system import clock, git
 from teamlore.tasks.task_views import TRAILER
 
 
-def top_of(home: Store, slot: int = 0) -> str:
+def top_of(home: Store, slot: int = 0, *, here: bool = False) -> str:
     """The run's own worktree or, with several jobs, that of one of them. Each checkout of a clone has its set."""
     top = git.top_level(home.place.root) or ""
     name = "build" if git.git_dir(top) == git.common_dir(top) else f"build.{crc32(os.fsencode(top)):08x}"
+    name += ".here" if here else ""  # Its jobs must not meet another run's unfinished work.
     base = os.path.realpath(private.find(home.place) or private.spool(home.place))
     return os.path.join(base, "worktrees", f"{name}-{slot}" if slot else name)
 
 
-def worktrees(home: Store) -> list[str]:
+def worktrees(home: Store, *, here: bool = False) -> list[str]:
     """Those that exist, the run's own first."""
-    return [*glob.glob(own := glob.escape(top_of(home))), *sorted(glob.glob(f"{own}-*"))]
+    return [*glob.glob(own := glob.escape(top_of(home, here=here))), *sorted(glob.glob(f"{own}-*"))]
 
 
 def store_in(home: Store, top: str) -> Store:
@@ -45,7 +46,7 @@ def folder(home: Store, *, here: bool = False) -> str:
 
 def job_in(run: Run, slot: int) -> Run:
     """The run, as the job in one worktree sees it."""
-    top = top_of(run.home, slot)
+    top = top_of(run.home, slot, here=run.whole.options.here)
     checkout = Checkout(top, store_in(run.home, top).place.root, run.whole.persons.identity)
     return replace(run, slot=slot, side=Guard(checkout, run.folder, slot) if slot else None)
 

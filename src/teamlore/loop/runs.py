@@ -82,8 +82,9 @@ def recover(store: Store, folder: str, *, put_aside: bool = False) -> None:
         options = Options(here=folder != places.folder(store))
         this = _open(store, folder, options, Checkout.around(store.place.root), lambda event: None)
         recovery.after_kill(this)
-        for slot in list(this.state.jobs) if put_aside and not options.here else ():
-            endings.put_aside(places.job_in(this, slot))
+        for slot in list(this.state.jobs):
+            if put_aside and (slot or not options.here):
+                endings.put_aside(places.job_in(this, slot))
 
 
 def preview(store: Store, **choices: Any) -> Preview:
@@ -164,6 +165,9 @@ def _leave(this: Run) -> None:
         lending.give_back(this)
         if not this.whole.options.here and not this.state.is_live:
             this.checkout.git("update-ref", "--no-deref", "HEAD", "HEAD")
+        elif not this.state.is_live and not this.state.jobs:
+            for top in places.worktrees(this.home, here=True):
+                this.checkout.ask("worktree", "remove", "-ff", top)
 
 
 def _until_it_stops(this: Run) -> Stop | None:
@@ -198,7 +202,7 @@ def _open(home: Store, folder: str, options: Options, persons: Checkout, on_even
     """A run that was cut off is carried on, and so is its report."""
     top = persons.top if options.here else places.top_of(home)
     nobody, saved, report = headless.Agent("command", "", "agent", ""), state.load(folder), progress.report_in(folder)
-    effort = home.effort._replace(apart_from=f"{places.top_of(home)}-")
+    effort = home.effort._replace(apart_from=f"{places.top_of(home, here=options.here)}-")
     store = places.store_in(home, top)._replace(actor=Actor(nobody.author), effort=effort)
     if not report or report.landed or report.ended not in ("", "interrupted"):
         waiting = built.commits(home) if report and report.built else {}
