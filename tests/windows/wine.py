@@ -13,7 +13,8 @@ CONDA, WHEELS = HOME / "conda", HOME / "wheels"
 PYTHON = CONDA / "python.exe"
 VERSION = "3.12"
 # pip reads markers for the system that it runs on, so what only Windows needs is named here.
-PACKAGES = ("click", "colorama", "hypothesis", "markdown-it-py", "pytest", "pyyaml", "tomlkit", "tzdata", "pip")
+PACKAGES = ("click", "colorama", "markdown-it-py", "pyyaml", "tomlkit", "tzdata")
+TOOLS = ("hypothesis", "mdformat", "mdformat-frontmatter", "mdformat-gfm", "pip", "pytest")
 TESTS = ("tests/windows", "tests/hosts/test_shells.py")
 # pip makes a real `.exe` for each command, as it does for a user.
 MAKE_COMMANDS = """
@@ -65,7 +66,7 @@ def set_up():
         subprocess.run([*create, f"python={VERSION}"], check=True)
     for_windows = ["--platform", "win_amd64", "--python-version", VERSION, "--only-binary", ":all:", "--no-compile"]
     install = [sys.executable, "-m", "pip", "install", "-q", "--upgrade", "--target", WHEELS, *for_windows]
-    subprocess.run([*install, "-c", PROJECT / "requirements-dev.txt", *PACKAGES], check=True)
+    subprocess.run([*install, "-c", PROJECT / "requirements-dev.txt", *PACKAGES, *TOOLS], check=True)
     site = CONDA / "Lib" / "site-packages"
     (site / "teamlore.pth").write_text("\n".join(map(in_wine, (PROJECT / "src", WHEELS, Path(__file__).parent))))
     # Python's `platform` asks WMI, which ends the process on Wine 8. Without the module it asks otherwise.

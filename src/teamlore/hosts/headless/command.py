@@ -14,6 +14,7 @@ INSTALL = ""
 LOG_IN = "Log in to the agent that it runs, or check its key and credit."
 EXIT_CODES: Mapping[int, Trouble] = {}
 RETRYING = ""
+_NOT_FOUND = (126, 127, 9009)  # The last is Windows' code.
 
 
 def launch(request: Request) -> Launch:
@@ -51,4 +52,4 @@ def never_started(ran: Ran) -> bool:
     """The shell, or an interpreter, could not find or read what it was told to run."""
     first = ran.errors.strip().partition("\n")[0]
     excuse = r"is not recognized as an internal|can't open file|: \d+: (cannot open|Syntax error)|-c: line \d+: "
-    return not ran.output.strip() and (ran.code in (126, 127) or bool(re.search(excuse, first[:1000])))
+    return not ran.output.strip() and (ran.code in _NOT_FOUND or bool(re.search(excuse, first[:1000])))
