@@ -10,8 +10,10 @@ from teamlore.checkup.references.mention import Mention
 from teamlore.text import markdown
 
 _SHELLS = ("", "bash", "sh", "shell", "zsh", "fish", "console", "terminal", "powershell", "pwsh", "cmd")
-_MAY_NAME = re.compile(r"[`/]|\w\.[a-z]")
-_WORD = re.compile(r"([^\s,;|()\"'“”、，。：（）]+)")
+# Most text names nothing, and is spared the parser.
+MAY_NAME = re.compile(r"/|\.[a-z]|file[`.]|(?:npm|yarn|bun|make|just) ")
+_LETTER = r"[^\s,;|()\"'“”、，。：（）]"
+_DOTTED_WORD = re.compile(rf"(?<!{_LETTER})(?={_LETTER}*?\.\w)({_LETTER}+)")
 # What may stand before the names that a list item, a table row or a heading is about.
 _SUBJECT = re.compile(r"(?:\*\*[^*]{1,60}\*\*|[^·]{0,60}[(|]|\W)?(?:\W|and\b)*+")
 _NEAR = 300
@@ -19,7 +21,7 @@ _NEAR = 300
 
 def mentions(passage: Passage) -> list[Mention]:
     if passage.kind != "code":
-        found = list(_in_prose(passage)) if _MAY_NAME.search(passage.text) else []
+        found = list(_in_prose(passage)) if MAY_NAME.search(passage.text) else []
     elif passage.language in (*_SHELLS, "text", "tree", "txt", "plaintext"):
         found = drawings.read(passage.lines) or list(commands.read(passage.lines))
     else:
@@ -56,9 +58,10 @@ def _pieces(passage: Passage) -> Iterator[tuple[str, list[Mention]]]:
         elif token.type == "code_inline" and not in_link:
             code = token.content
             path = "" if code.startswith("@") else names.path_in(code)
-            yield code, [Mention("code", path, line)] if path else list(commands.read([(line, code)]))
+            run = list(commands.read([(line, code)])) if " " in code else []
+            yield code, [Mention("code", path, line)] if path else run
         elif token.type == "text" and not in_link:
-            for word in _WORD.split(token.content):
-                path = names.path_in(word.lstrip("*").rstrip("*.:?!")) if "." in word else ""
+            for word in _DOTTED_WORD.split(token.content):
+                path = names.path_in(word.lstrip("*").rstrip("*.:?!"))
                 is_import = word.lstrip("*").startswith("@") and names.ending(path) in names.PROSE
                 yield word, [Mention("import" if is_import else "word", path, line)] if names.ending(path) else []

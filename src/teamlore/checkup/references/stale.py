@@ -11,7 +11,7 @@ from functools import cache
 
 from teamlore.checkup.references import history, names
 from teamlore.checkup.references.history import UNCOMMITTED, History
-from teamlore.checkup.references.mentions import mentions
+from teamlore.checkup.references.mentions import MAY_NAME, mentions
 from teamlore.checkup.references.paths import Missing, Viewpoint
 from teamlore.checkup.references.scripts import Scripts
 from teamlore.checkup.references.tree import Tree
@@ -19,6 +19,7 @@ from teamlore.checkup.rules import imports
 from teamlore.checkup.rules.prose import quote
 from teamlore.checkup.survey import Document, Survey
 from teamlore.records.finding import Finding
+from teamlore.text import front_matter
 
 
 def stale_references(survey: Survey) -> Iterator[Finding]:
@@ -51,7 +52,8 @@ def stale_references(survey: Survey) -> Iterator[Finding]:
 def _is_current(document: Document) -> bool:
     record = document.record
     if document.type == "record":
-        return bool(record and record.is_live and record.kind in ("decision", "note"))
+        is_live = record and record.is_live and record.kind in ("decision", "note")
+        return bool(is_live and MAY_NAME.search(document.text, len(front_matter.of(document.text))))
     return bool(record) or document.type != "adr"
 
 

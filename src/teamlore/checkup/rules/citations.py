@@ -14,7 +14,7 @@ _CITATION = r"`(?:[A-Za-z_]\w*(?:\.|::|#))*([A-Za-z_]\w{3,80})(\([^`()]*\))?`"
 _GONE = r"(?i)\b(?:removed|renamed|deleted|replaced|no longer|used to|formerly|gone)\b"
 _PROSE = (".md", ".mdc", ".rst", ".txt")
 _LARGEST = 2 * 1024 * 1024
-_NAMES_A_CALL = 150
+_MOST_SEARCHED = 150
 _WORDS_ONLY = bytes(byte if (chr(byte).isalnum() and byte < 128) or byte == 95 else 32 for byte in range(256))
 
 
@@ -58,10 +58,10 @@ def _removed(root: str, names: list[str], since: str) -> set[str]:
     found: set[bytes] = set()
     code = ("--", ".", ":!.lore", *(f":!*{ending}" for ending in _PROSE))
     history = ("log", "--format=", *([f"--since={since[:10]}T00:00:00+1400"] if since else []))
-    for at in range(0, len(names), _NAMES_A_CALL):
-        search = "-G" + "|".join(names[at : at + _NAMES_A_CALL])
-        for command in (history, ("diff", "HEAD")):
-            patch = git.run(root, *command, "-p", "-U0", "--text", search, *code)
-            for line in re.findall(rb"(?m)^-(?!-- ).*", patch or b""):
-                found.update(line.translate(_WORDS_ONLY).split())
+    # For many names, one pass over every change costs less than a search.
+    search = ["-G" + "|".join(names)] if len(names) <= _MOST_SEARCHED else []
+    for command in (history, ("diff", "HEAD")) if names else ():
+        patch = git.run(root, *command, "-p", "-U0", "--text", *search, *code)
+        for line in re.findall(rb"(?m)^-(?!-- ).*", patch or b""):
+            found.update(line.translate(_WORDS_ONLY).split())
     return {name for name in names if name.encode() in found}
