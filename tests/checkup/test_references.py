@@ -247,7 +247,7 @@ def test_a_missing_import_is_an_error_only_where_a_host_looks_for_it(shop):
 
 
 def test_a_page_about_a_host_is_no_instruction_file(shop):
-    for page in ("docs/providers/gemini.md", "docs/agents.md"):
+    for page in ("docs/providers/gemini.md", "docs/agents.md", ".agents/skills/a/references/agents.md"):
         shop.write(page, "See `src/api/gone.py`.")
     assert check(str(shop.path)) == []
 

@@ -11,7 +11,7 @@ from teamlore.text.limits import TOKEN_BYTES, head, tokens
 def at_start(root: str, folder: str = "") -> Iterator[tuple[str, dict[str, int]]]:
     """The title of each host in use, with the tokens of each file, imports included. Files outside do not count."""
     for host in hosts.every():
-        reader, sizes = host.part("imports"), {}
+        reader, sizes = host.part("imports"), dict[str, int]()
         for file in within(root, host.startup_files(root, os.path.join(root, folder))):
             text = text_within(root, file) or ""
             if host.INSTRUCTION_BYTES:

@@ -140,8 +140,10 @@ def is_excluded(file: str, settings: Settings) -> bool:
 
 def _is_checked(file: str, settings: Settings) -> bool:
     # Hosts spell these names in capitals. Below the top, `agents.md` or `gemini.md` is a page about them.
-    is_misspelled = guides.classify(file) == "instructions" and not re.search(r"/(?:[A-Z]{6}\.|\.github/)", file)
-    is_a_page = is_misspelled and folder_of(file)
+    is_misspelled = guides.classify(file) == "instructions" and not re.search(
+        r"[A-Z]{6}\.[^/]+$|copilot-instructions", file
+    )
+    is_a_page = is_misspelled and file.rpartition("/")[0] not in ("", *_TOOL_FOLDERS)
     is_a_sample = re.search(r"(?:^|/)_*(?:fixtures?|testdata|test-data|snapshots)_*/", file) and not os.path.isabs(file)
     return not (is_a_page or is_a_sample or is_excluded(file, settings))
 

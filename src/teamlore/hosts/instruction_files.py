@@ -2,11 +2,14 @@
 
 import os
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from teamlore import hosts
 from teamlore.errors import Unreadable
 from teamlore.text.plain import decode
+
+if TYPE_CHECKING:
+    from teamlore.hosts.protocol import Host
 
 _IMPORT_DEPTH = 5
 _MOST_BYTES = 1 << 20
@@ -87,28 +90,39 @@ def header(path: str, key: str) -> str | None:
     return None
 
 
-def with_imports(paths: Iterable[str], depth: int = _IMPORT_DEPTH) -> list[str]:
-    """`paths`, each followed by the files that its `@path` lines pull in. No file is listed twice."""
+def with_imports(paths: Iterable[str], host: "Host | None" = None) -> list[str]:
+    """`paths`, each followed by the files that `host` imports from it. No file is listed twice."""
     found: dict[str, str] = {}
 
-    def visit(path: str, left: int) -> None:
+    def visit(path: str, depth: int) -> None:
         real = os.path.realpath(path)
         if real in found or not os.path.isfile(real):
             return
         found[real] = path
-        if left and "@" in (text := _text(real)):
-            from teamlore.records.guides import imports
-
-            for name in imports(text):
-                visit(os.path.normpath(os.path.join(os.path.dirname(real), os.path.expanduser(name))), left - 1)
+        for name in _imports(_text(real), host, depth):
+            visit(os.path.normpath(os.path.join(os.path.dirname(real), os.path.expanduser(name))), depth + 1)
 
     for path in paths:
-        visit(path, depth)
+        visit(path, 0)
     return list(found.values())
 
 
+def _imports(text: str, host: "Host | None", depth: int) -> list[str]:
+    """Where a host's own way of reading them is not known, whatever looks like an import is one."""
+    if "@" not in text:
+        return []
+    if reader := host and host.part("imports"):
+        return list(reader.names(text)) if depth < reader.DEPTH else []
+    from teamlore.records.guides import imports
+
+    return imports(text) if depth < _IMPORT_DEPTH else []
+
+
 def once_each(paths: Iterable[str]) -> list[str]:
-    return with_imports(paths, 0)
+    found: dict[str, str] = {}
+    for path in filter(os.path.isfile, paths):
+        found.setdefault(os.path.realpath(path), path)
+    return list(found.values())
 
 
 def among(file: str, root: str, paths: Iterable[str]) -> bool:

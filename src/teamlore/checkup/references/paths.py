@@ -112,9 +112,7 @@ class Viewpoint:
         if "/" not in name:
             inside = (each for each in self.tree.ending_in(name) if not self.home or each.startswith(f"{self.home}/"))
             return not self._is_listed_here(mention) or any(inside)
-        if mention.form == "entry" or not (
-            self._is_anchored(name) or any(each in self.past.removals for each in places)
-        ):
+        if mention.form == "entry" or not (self._is_anchored(name) or any(map(self.past.moved_to, places))):
             return True
         # It could start here, so it does, unless the document speaks of the place that has it.
         holders = (each[: -len(name)].rstrip("/").rpartition("/")[2] for each in found)

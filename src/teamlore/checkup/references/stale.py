@@ -18,19 +18,13 @@ from teamlore.checkup.references.tree import Tree
 from teamlore.checkup.rules import imports
 from teamlore.checkup.rules.prose import quote
 from teamlore.checkup.survey import Document, Survey
-from teamlore.records.finding import Finding
+from teamlore.records.finding import Finding, Severity
 from teamlore.text import front_matter
 
 
 def stale_references(survey: Survey) -> Iterator[Finding]:
-    tree, past = Tree(survey), History(survey)
-    scripts = Scripts(survey, tree, past)
-    suspects = [
-        (document, missing)
-        for document in filter(_is_current, survey.documents)
-        for missing in _missing(Viewpoint(tree, past, document), scripts)
-        if missing.mention.wording in (("", "sample", "elsewhere") if missing.commit else ("",))
-    ]
+    past = History(survey)
+    suspects = list(_suspects(survey, past))
     ignored = history.ignored(survey.root, {place for _, each in suspects for place in each.places})
     proved = [(document, each) for document, each in suspects if each.commit and not os.path.isabs(document.file)]
     earlier = past.texts(
@@ -47,6 +41,16 @@ def stale_references(survey: Survey) -> Iterator[Finding]:
         fails_to_load = missing.mention.form == "import" and (document.file, missing.mention.name) in imported()
         if unaware or not missing.mention.wording:
             yield _finding(document, missing, now, is_error=(unaware or fails_to_load) and _binds(document, missing))
+
+
+def _suspects(survey: Survey, past: History) -> Iterator[tuple[Document, Missing]]:
+    tree = Tree(survey)
+    scripts = Scripts(survey, tree, past)
+    for document in filter(_is_current, survey.documents):
+        for missing in _missing(Viewpoint(tree, past, document), scripts):
+            # What git has seen go was real, so only plain words can excuse it.
+            if missing.mention.wording != "absent" if missing.commit else not missing.mention.wording:
+                yield document, missing
 
 
 def _is_current(document: Document) -> bool:
@@ -99,7 +103,7 @@ def _finding(document: Document, missing: Missing, now: str | None, *, is_error:
         message = f"`{mention.tool} {mention.name}` is {'no longer' if missing.commit else 'not'} defined"
         fix = "Name the command that does this now, or remove the line."
     mended = _mended(document, missing, now) if now and missing.commit else None
-    severity = "error" if is_error else "warning"
+    severity: Severity = "error" if is_error else "warning"
     return Finding("stale-reference", severity, document.file, mention.line, message, quote(line), fix, mended)
 
 

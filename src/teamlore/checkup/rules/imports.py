@@ -10,6 +10,7 @@ from teamlore.checkup import loads
 from teamlore.checkup.references.names import PROSE, ending
 from teamlore.checkup.rules.prose import line_at, quote
 from teamlore.checkup.survey import Survey
+from teamlore.hosts.instruction_files import with_imports
 from teamlore.hosts.protocol import Host
 from teamlore.records import guides
 from teamlore.records.finding import Finding
@@ -17,13 +18,8 @@ from teamlore.records.finding import Finding
 
 def reached(survey: Survey, host: Host, files: list[str]) -> set[str]:
     """These files and all that the host imports from them, by their real names."""
-    reader, found = host.part("imports"), set[str]()
-    for _ in range(reader.DEPTH + 1):
-        fresh = set(loads.within(survey.root, [os.path.realpath(os.path.join(survey.root, each)) for each in files]))
-        texts = {file: text for file in fresh - found if (text := survey.read(file)) is not None}
-        found.update(texts)
-        files = [posixpath.join(posixpath.dirname(file), name) for file in texts for name in reader.names(texts[file])]
-    return found
+    paths = with_imports([os.path.join(survey.root, file) for file in files], host)
+    return set(loads.within(survey.root, list(map(os.path.realpath, paths))))
 
 
 def _followed(survey: Survey) -> Iterator[tuple[Host, set[str]]]:
