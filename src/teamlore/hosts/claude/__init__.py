@@ -98,7 +98,7 @@ class Claude(Host):
         own = found.existing([home], *self.INSTRUCTION_FILES)
         if not own and not self.own_files(folder or root):
             own = found.existing([home], "AGENTS.md")
-        return found.among(file, root, found.with_imports(own))
+        return found.among(file, root, found.with_imports(own, self))
 
     def startup_files(self, root: str, folder: str) -> list[str]:
         folders = found.folders_down_to(folder or root)
@@ -109,7 +109,8 @@ class Claude(Host):
                 *found.existing([self.home()], "CLAUDE.md"),
                 *(self.own_files(folder or root) or found.existing(folders, "AGENTS.md")),
                 *(path for path in rules if found.header(path, "paths") is None),
-            ]
+            ],
+            self,
         )
 
     def reads_agents_md(self, root: str) -> bool:
