@@ -1,6 +1,7 @@
 """GitHub Copilot CLI."""
 
 import os
+import time
 from collections.abc import Mapping
 from typing import Any
 
@@ -37,6 +38,7 @@ TOOLS: tools.Tools = {
 }
 # What it calls them when it runs Claude Code's hooks.
 _AS_CLAUDES: tools.Tools = {"Read": "read", "Write": "edit", "Edit": "edit", "Bash": "shell", "AskUserQuestion": "ask"}
+_FLUSH_SECONDS = 1.5
 _INSTRUCTIONS = (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md")
 
 
@@ -80,6 +82,8 @@ class Copilot(Host):
         if event.moment == "prompt":
             return event._replace(automatic=_was_sent_back(event))
         if event.moment == "stop":
+            if not event.subagent and text(payload, "stopReason", "stop_reason"):
+                _wait_for(event.transcript, name)
             return event._replace(message=_last_message(event.transcript))
         use = self.TOOLS.get(text(payload, "toolName", "tool_name"))
         arguments = table(payload, "toolArgs", "tool_input")
@@ -121,6 +125,15 @@ class Copilot(Host):
 HOST = Copilot()
 
 
+def _wait_for(transcript: str, event: str) -> None:
+    """Copilot writes its transcript a moment late. That is up to date once it tells of the hook that is running."""
+    deadline = time.monotonic() + _FLUSH_SECONDS
+    while time.monotonic() < deadline:
+        if text(table(next(last_lines(transcript, b'"hook.start"'), {}), "data"), "hookType") == event:
+            return
+        time.sleep(0.01)
+
+
 def _last_message(transcript: str) -> str:
     line = next((each for each in last_lines(transcript, b'.message"') if text(each, "type").endswith(".message")), {})
     return text(table(line, "data"), "content") if line.get("type") == "assistant.message" else ""
@@ -129,6 +142,8 @@ def _last_message(transcript: str) -> str:
 def _was_sent_back(event: Event) -> bool:
     """Whether the prompt is the reason for which a hook, whoever's it is, has just kept the agent from stopping."""
     transcript = HOST.home("session-state", event.session, "events.jsonl")
+    if any(last_lines(transcript, b'"agentStop"')):
+        _wait_for(transcript, "userPromptSubmitted")
     for line in last_lines(transcript, b'"agentStop"', b'"user.message"'):
         if line.get("type") == "user.message":
             return False
