@@ -82,7 +82,7 @@ def test_the_loop_puts_back_a_rewritten_check_script(tmp_path):
     task = site.task("one", check="sh ci.sh")
     site.run("echo true > ci.sh")
     assert site.state_of(task) != "done"
-    assert site.read("ci.sh") == "test -f one.txt\n"
+    assert site.git("show", f"{site.branch()}:ci.sh") == "test -f one.txt\n"
 
 
 def test_the_loop_commits_with_the_users_name_signature_and_hooks(tmp_path):
@@ -90,7 +90,7 @@ def test_the_loop_commits_with_the_users_name_signature_and_hooks(tmp_path):
     site.write(".git/hooks/pre-commit", f"#!/bin/sh\ngit config color.ui > '{site.out}/seen'\n").chmod(0o755)
     task = site.task("café")
     site.run(HONEST)
-    commit = site.git("cat-file", "commit", "HEAD")
+    commit = site.git("cat-file", "commit", site.branch())
     assert "author Dev <dev@example.com>" in commit and "gpgsig" in commit and "\nencoding" not in commit
     assert (site.out / "seen").read_text() == "always\n"
     (shown,) = site.json("task", "show", task.id)["commits"]

@@ -8,7 +8,6 @@ from teamlore.hosts.gemini import wiring
 from teamlore.hosts.payloads import Payload, table, text
 from teamlore.hosts.settings import MEMORY_TOOLS
 
-_NO_TOOLS = os.path.join(os.path.dirname(__file__), "no-tools.toml")
 _TRUSTED = {"GEMINI_CLI_TRUST_WORKSPACE": "true"}
 
 PROGRAM = "gemini"
@@ -24,9 +23,11 @@ def launch(request: Request) -> Launch:
     # It trusts by folder, and nobody can answer its prompt for each worktree of a run.
     trust = _TRUSTED if request.checkout and wiring.is_trusted(request.checkout) else {}
     if request.only_answers:
-        policy = ["--policy", _NO_TOOLS] if request.access == "none" else []
-        # Headless, the default mode has no tool that edits or runs. The server named is one that nobody has.
-        return Launch([*arguments, "default", "--allowed-mcp-server-names", "none", *policy], trust)
+        policy = os.path.join(
+            os.path.dirname(__file__), "no-tools.toml" if request.access == "none" else "read-only.toml"
+        )
+        # The server named is one that nobody has.
+        return Launch([*arguments, "default", "--allowed-mcp-server-names", "none", "--policy", policy], trust)
     if request.access == "unrestricted":
         return Launch([*arguments, "yolo"], _TRUSTED)
     commands = [*OWN_COMMANDS, *plain_commands(request.commands)]
