@@ -128,11 +128,11 @@ def test_explain_says_why_each_record_was_given_or_held_back(repo, lore, agent):
     lore.note("The logo is blue\nIt was changed once, by a long and careful review.")
     explained = lore.brief("Change the webhook retries", paths=["src/web/a.py"], explain=True).explain
     assert {each.title: (each.given, each.reason) for each in explained} == {
-        "Webhook retries back off": (True, "it passes the balanced gate of 0.57"),
+        "Webhook retries back off": (True, "it matches the prompt closely"),
         "Webhook retries in billing stop at three": (False, "it applies only to src/billing/**"),
         "Webhook retries are noisy": (False, "it is muted"),
         "Webhook retries are instant": (False, "it is proposed"),
-        "The logo is blue": (False, "it is below the balanced gate of 0.57"),
+        "The logo is blue": (False, "it has too little in common with the prompt"),
     }
     assert "Held back: it is muted" in repo.lore("brief", "webhook retries", "--explain").stdout
     assert repo.json("search", "logos", "--explain")[0]["explain"]["terms"] == ["logos"]

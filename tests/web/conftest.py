@@ -64,9 +64,15 @@ def browser():
 
 
 @pytest.fixture
-def page(browser, url):
+def screen():
+    return "desktop"
+
+
+@pytest.fixture
+def page(browser, screen, url):
     """A tab that fails its test on a script error, a breach of the security policy or a request to anywhere else."""
-    context = browser.new_context()
+    width, height = {"desktop": (1280, 800), "phone": (375, 667)}[screen]
+    context = browser.new_context(viewport={"width": width, "height": height})
     tab, faults, origin = context.new_page(), [], url.partition("/?")[0]
     tab.on("pageerror", lambda error: faults.append(error))
     tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))

@@ -1,20 +1,10 @@
 """The inbox, in real Chromium."""
 
-import pytest
+from browsing import card, expect, keys, press
 
 from teamlore.inbox import edit, verdicts
 from teamlore.memory import add, find, questions
 from teamlore.tasks import task_list, task_states
-
-expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed").expect
-
-
-def card(page, record):
-    return page.locator(f"#card-{record.id}")
-
-
-def press(page, record, name):
-    card(page, record).get_by_role("button", name=name, exact=True).click()
 
 
 def test_a_person_settles_the_inbox_by_keyboard_alone(page, url, repo, person, codex, monkeypatch):
@@ -34,16 +24,16 @@ def test_a_person_settles_the_inbox_by_keyboard_alone(page, url, repo, person, c
     page.keyboard.type("No, reject any that are archived")
     page.keyboard.press("Control+Enter")
     expect(card(page, good)).to_be_focused()
-    page.keyboard.press("a")
+    keys(page, "a")
     expect(card(page, bad)).to_be_focused()
-    page.keyboard.press("r")
+    keys(page, "r")
     expect(card(page, vague)).to_be_focused()
     page.keyboard.press("e")
     page.get_by_label("The choice").fill("Retry webhooks three times")
     page.keyboard.press("Enter")
     expect(card(page, vague)).to_contain_text("three times")
     assert find.show(person, vague.id).status == "proposed"
-    page.keyboard.type("ja")
+    keys(page, "a")
 
     expect(page.get_by_text("Nothing needs you")).to_be_visible()
     expect(page).to_have_title("Needs you · shop")
@@ -64,7 +54,8 @@ def test_news_arrives_and_leaves_a_half_typed_answer_alone(page, url, repo, pers
     new = add.decide(codex, "Store money as cents", why="Floats drift")
     verdicts.accept(person, settled.id)
     expect(card(page, new)).to_be_visible()
-    expect(card(page, settled).get_by_role("button", name="Reject")).to_be_disabled()
+    expect(card(page, settled)).to_contain_text("This was settled elsewhere.")
+    expect(card(page, settled).get_by_role("button")).to_have_count(0)
     page.keyboard.type(" of the attendee")
     press(page, new, "Accept")
     expect(card(page, settled)).to_have_count(0)
@@ -73,23 +64,6 @@ def test_news_arrives_and_leaves_a_half_typed_answer_alone(page, url, repo, pers
     expect(page.get_by_text("Nothing needs you")).to_be_visible()
     rule = find.show(person, find.show(person, question.id).extra["decision"])
     assert (rule.title, rule.why, rule.is_rule) == ("Use the time zone of the attendee", "They need it right", True)
-
-
-def test_accepting_applies_to_the_version_that_was_seen(page, url, repo, codex):
-    proposal = add.decide(codex, "Keep logs for 30 days", why="Audits")
-    page.goto(url)
-    edit.edit(codex, proposal.id, edit.Changes(title="Keep logs for 3 days"))
-    expect(page.get_by_role("button", name="Show the change")).to_be_visible()
-    expect(card(page, proposal).get_by_role("heading")).to_have_text("Keep logs for 30 days")
-
-    press(page, proposal, "Accept")
-    expect(page.locator("del")).to_have_text("# Keep logs for 30 days")
-    expect(page.locator("ins")).to_have_text("# Keep logs for 3 days")
-    assert "status: proposed" in repo.read(proposal.file)
-
-    press(page, proposal, "Accept")
-    expect(page.get_by_text("Nothing needs you")).to_be_visible()
-    assert "status: accepted" in repo.read(proposal.file)
 
 
 def test_a_changed_question_shows_the_change_and_keeps_the_answer(page, url, repo, codex):

@@ -3,7 +3,7 @@
 import json
 import os
 
-import pytest
+from browsing import expect
 
 from teamlore.inbox import edit
 from teamlore.loop import progress
@@ -11,8 +11,6 @@ from teamlore.memory import add, find, handoffs, questions
 from teamlore.store import files
 from teamlore.tasks import task_list, task_states
 from teamlore.text.limits import tokens
-
-expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed").expect
 
 
 def go(page, url, name):
@@ -41,7 +39,7 @@ def test_a_decision_is_added_superseded_and_found(page, url, repo, person):
     page.get_by_label("Why", exact=True).fill("It ships with Node")
     page.get_by_label("Ruled out").fill("yarn: one more install\npnpm: links confuse Jest")
     page.get_by_label("Applies to").fill("web/**")
-    page.get_by_text("Bans, another look").click()
+    page.get_by_text("Bans and another look").click()
     page.get_by_label("Forbid commands").fill("/yarn(/")
     page.get_by_role("button", name="Decide").click()
     expect(page.get_by_role("alert")).to_contain_text("not a valid regular expression")
@@ -61,10 +59,10 @@ def test_a_decision_is_added_superseded_and_found(page, url, repo, person):
     go(page, url, "Decisions")
     titles = page.locator(".rows h2")
     expect(titles).to_have_count(2)
-    page.get_by_label("Holds for the file").fill("src/logs/write.py")
+    page.get_by_label("Tied to the file").fill("src/logs/write.py")
     page.keyboard.press("Enter")
     expect(titles).to_have_text(["Log in JSON"])
-    page.get_by_label("Holds for the file").fill("")
+    page.get_by_label("Tied to the file").fill("")
     page.get_by_label("Search", exact=True).fill("npm")
     page.keyboard.press("Enter")
     expect(titles).to_have_text(["Use bun for scripts"])
@@ -171,7 +169,7 @@ def test_the_brief_is_the_one_that_an_agent_gets(page, url, repo, person, codex)
     page.get_by_label("Prompt").fill("How do we store money for a refund?")
     page.keyboard.press("Enter")
     expect(page.locator("#reasons")).to_contain_text("It is proposed")
-    expect(page.locator("#reasons")).to_contain_text("It passes the balanced gate")
+    expect(page.locator("#reasons")).to_contain_text("It matches the prompt closely")
     given = repo.json("brief", "How do we store money for a refund?")["text"]
     assert page.locator("#brief").text_content() == given
     expect(page.locator("#tokens")).to_contain_text(f"{tokens(given)} of 400 tokens")

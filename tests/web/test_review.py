@@ -3,13 +3,13 @@
 import os
 
 import pytest
+from browsing import expect, keys, sizes
 
 from teamlore.loop import landing, runs
 from teamlore.tasks import task_list
 
-expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed").expect
 
-
+@sizes
 @pytest.mark.skipif(os.name != "posix", reason="The agent is a shell command")
 def test_each_diff_is_shown_and_land_honours_the_choices(page, url, repo, person):
     tasks = [task_list.add(person, title, checks=["true"], done_when=["It reads well"]) for title in ("A", "B", "C")]
@@ -23,16 +23,25 @@ def test_each_diff_is_shown_and_land_honours_the_choices(page, url, repo, person
     for card, button, state in ((keep, "Drop", "To drop"), (drop, "Keep", "To keep")):
         card.get_by_role("button", name=button).click()
         expect(card.get_by_text(state)).to_be_visible()
-    for card, keys, state in ((keep, "ka", "To keep"), (drop, "jr", "To drop")):
-        page.wait_for_load_state()
-        page.keyboard.type(keys)
+    for card, pressed, state in (
+        (keep, "ka", "To keep"),
+        (drop, "jr", "To drop"),
+        (drop, "u", "To keep"),
+        (drop, "r", "To drop"),
+    ):
+        keys(page, pressed)
         expect(card.get_by_text(state)).to_be_visible()
-    page.wait_for_load_state()
-    page.keyboard.type("jsEscape the markup")
+        expect(card).to_be_focused()
+    keys(page, "jsEscape the markup")
+    back.get_by_role("button", name="Keep").click()
+    expect(back.get_by_text("To keep")).to_be_visible()
+    keys(page, "s")
+    expect(back.get_by_role("textbox")).to_have_value("Escape the markup")
     page.keyboard.press("Control+Enter")
     expect(back.get_by_text("To send back")).to_be_visible()
 
     result = landing.land(person)
     assert (result.landed, result.dropped) == ([tasks[0].id], [tasks[1].id, tasks[2].id])
+    assert [rule.title for rule in task_list.advice_on(person, tasks[2])] == ["Escape the markup"]
     page.reload()
     expect(page.get_by_text("No work waits to land")).to_be_visible()

@@ -37,7 +37,7 @@ class Queue(NamedTuple):
     finished: int
     above: str  # The ids of the tasks on either side of this page.
     below: str
-    linked: dict[str, Record]
+    awaited: dict[str, list[Record]]  # What each task waits for, by its id.
 
 
 def decisions(
@@ -83,7 +83,8 @@ def queue(store: Store, *, finished: bool = False, page: int = 1, size: int = 20
         found = pages.stretch(index, where, order, max(shown.start - 1, 0), shown.end + 1)
         above = found.pop(0).id if shown.start else ""
         below = found.pop().id if len(found) > size else ""
-        return Queue([], shown, *counts, above, below, pages.linked(index, found)), found
+        awaited = {task.id: pages.awaited(index, task) for task in found}
+        return Queue([], shown, *counts, above, below, awaited), found
 
     found, listed = store.read(look)
     if finished:

@@ -18,7 +18,7 @@ from teamlore.text import private_words
 from teamlore.text.plain import decode
 from teamlore.upkeep.forgetting import forget_conversation
 
-# New values by name. None leaves a part as it is, and an empty value clears it. Cues are added.
+# New values by name. None leaves a part as it is, and an empty value clears it. Cues are added, unless one is empty.
 Changes = dict[str, Any]
 
 _SHARED = ("title", "text", "type", "paths", "task", "cues", "evidence")
@@ -48,7 +48,7 @@ def edit(store: Store, name: str, changes: Changes, *, as_shown: Record | None =
 
     def change(text: str, current: Record) -> str:
         require_as_shown(store, as_shown)
-        cues = {"cues": inputs.lines((*current.cues, *new_cues))} if new_cues else {}
+        cues = {"cues": inputs.lines((*(() if "" in new_cues else current.cues), *new_cues))} if new_cues else {}
         return record_format.change(text, fields | cues, _reworded(current, changes))
 
     return _save(store, record, change)

@@ -1,20 +1,19 @@
 """The inbox as a person goes through it: most urgent first, each item with what it takes to settle it."""
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from teamlore.errors import BadUsage
+from teamlore.inbox import consequences as effects
 from teamlore.inbox import drift, edit, pages
 from teamlore.inbox.pages import NEEDS, Outside, Page
 from teamlore.memory import add, inputs, repeats, said_again
 from teamlore.memory.said_again import SaidAgain
 from teamlore.memory.unchanged import Changed, require_as_shown
 from teamlore.records.record import Record
-from teamlore.store.index import Index
+from teamlore.store.index import Index, Where
 from teamlore.store.store import Store
 from teamlore.system import clock
-from teamlore.tasks import task_actions, task_list, task_states
-from teamlore.tasks.flags import flags
+from teamlore.tasks import task_actions, task_list
 from teamlore.ties import build
 from teamlore.ties.saved import drift_remark
 
@@ -29,6 +28,9 @@ class Item(NamedTuple):
     rivals: list[Record]  # For a fork, the other rules that replace the same decision.
     linked: dict[str, Record]  # The records that it names.
     said_again: SaidAgain | None
+    drift: str  # What has become of its code, if most of that is gone.
+    awaited: list[Record]  # The open questions and unfinished tasks that a task waits for.
+    attempt: Record | None  # The last handoff of a blocked task.
 
 
 class Needs(NamedTuple):
@@ -136,7 +138,7 @@ def send_back(store: Store, as_shown: Record, advice: str = "") -> Record:
 
 
 def consequences(store: Store, record: Record) -> list[str]:
-    return store.read(lambda index: list(_consequences(index, record)))
+    return store.read(lambda index: effects.of(index, record))
 
 
 def _outside(store: Store, index: Index) -> Outside:
@@ -146,25 +148,16 @@ def _outside(store: Store, index: Index) -> Outside:
 def _item(index: Index, outside: Outside, record: Record, need: str) -> Item:
     replaced = index.with_ids(record.supersedes) if need == "fork" else []
     rivals = {head.id: head for old in replaced for head in index.heads_of(old) if head.id != record.id}
-    effects = list(_consequences(index, record)) if record.attention else []
-    if record.id in outside.drifted:
-        effects.append(drift_remark(outside.drifted[record.id]))
+    can_be_accepted = record.attention or record.status in ("proposed", "rejected")
+    attempts = index.select(Where(kinds=("handoff",), tasks=(record.id,)), 1) if record.status == "blocked" else []
     return Item(
-        record, need, effects, list(rivals.values()), pages.linked(index, [record]), outside.repeated.get(record.id)
+        record,
+        need,
+        consequences=effects.of(index, record) if can_be_accepted else [],
+        rivals=list(rivals.values()),
+        linked=pages.linked(index, [record]),
+        said_again=outside.repeated.get(record.id),
+        drift=drift_remark(outside.drifted[record.id]) if record.id in outside.drifted else "",
+        awaited=pages.awaited(index, record),
+        attempt=attempts[0] if attempts else None,
     )
-
-
-def _consequences(index: Index, record: Record) -> Iterator[str]:
-    for old in index.with_ids(record.supersedes) if record.supersedes else ():
-        yield f'It replaces "{old.title}" [{old.id}].'
-        if set(old.paths) != set(record.paths):
-            before, after = (", ".join(each.paths) or "everywhere" for each in (old, record))
-            yield f"The scope changes from {before} to {after}."
-        if lifted := set(old.bans) - set(record.bans):
-            yield f"It lifts the ban on {', '.join(sorted(lifted))}."
-    if (record.kind, record.status) == ("task", "proposed"):
-        state = task_states.imported_state(record)
-        yield from [f"Its plan says that it is {state}, and so it will be."] if state else []
-        yield from (f"A doubt: {doubt}." for doubt in flags(record) if not state)
-    if record.edited:
-        yield f"To see the edit: git log -p -1 -- {record.file_in_repository}, or git diff if it is not committed."

@@ -134,6 +134,28 @@ def linked(index: Index, records: Sequence[Record]) -> dict[str, Record]:
     return {each.id: each for each in index.with_ids(ids)} if ids else {}
 
 
+def awaited(index: Index, task: Record) -> list[Record]:
+    """The open questions that block a task, and the tasks before it that are not done."""
+    if task.kind != "task" or not task.is_live:
+        return []
+    earlier = [each for name in task.after for each in index.tasks_named(name) if each.status != "done"]
+    if task.status != "blocked":
+        return earlier
+    query = """SELECT row FROM records JOIN texts USING (row)
+        WHERE kind = 'question' AND status = 'open' AND instr(json, ?)"""
+    naming = _in_order(index, [row for (row,) in index.db.execute(query, [task.id])])
+    return [*(question for question in naming if task.id in question.jobs), *earlier]
+
+
+def held_back(index: Index, paths: Sequence[str], limit: int = 10) -> list[Record]:
+    """The newest muted or proposed records that apply to these paths or, with none, at all."""
+    rows = index.scoped_to(paths) if paths else None
+    tests, values = Where(kinds=("decision", "note"), live=True, rows=rows).sql()
+    query = f"""SELECT row FROM records WHERE {tests} AND (muted OR (status = 'proposed' AND NOT heard))
+        ORDER BY {NEWEST} LIMIT ?"""
+    return _in_order(index, [row for (row,) in index.db.execute(query, [*values, limit])])
+
+
 def _needed_now(outside: Outside) -> list[str]:
     not_holding = json.dumps([name for name, each in outside.repeated.items() if each.is_not_holding])
     days = (clock.stamp(days_ago=DRAFT_DAYS), clock.stamp()[:10])

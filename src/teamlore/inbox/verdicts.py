@@ -1,8 +1,9 @@
 """What only a person does: accept or reject a record of any kind."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from teamlore.errors import LoreError
+from teamlore.inbox.consequences import require_as_told
 from teamlore.memory import find, inputs, signing
 from teamlore.memory.unchanged import require_as_shown
 from teamlore.records import file as record_format
@@ -14,16 +15,17 @@ from teamlore.system import clock, git
 from teamlore.tasks import task_actions, task_states, task_views
 
 
-def accept(store: Store, name: str, *, as_shown: Record | None = None) -> Record:
-    """Accept a record. Given `as_shown`, only if it still says what the person saw."""
+def accept(store: Store, name: str, *, as_shown: Record | None = None, told: Sequence[str] | None = None) -> Record:
+    """Accept a record, but only if it is still `as_shown`, and has the consequences that the person was `told`."""
     inputs.require_person(store, "accept", name)
     if (task := _ours(store, name)).kind == "task":
-        task = _accept_task(store, as_shown or task)
+        task = _accept_task(store, as_shown or task, told)
         task_views.write_progress(store)
         return task
     with store.place.lock():
         require_as_shown(store, as_shown)
         record = _acceptable(store, name)
+        require_as_told(store, record, told)
         if (record.kind, record.source) == ("decision", "private"):
             record = signing.publish(store, as_shown or record)
         else:
@@ -32,17 +34,20 @@ def accept(store: Store, name: str, *, as_shown: Record | None = None) -> Record
     return record
 
 
-def accept_several(store: Store, names: Sequence[str], *, as_shown: Sequence[Record] = ()) -> list[Record]:
+def accept_several(
+    store: Store, names: Sequence[str], *, as_shown: Sequence[Record] = (), told: Mapping[str, Sequence[str]] = {}
+) -> list[Record]:
     """All are looked at first, so that a mistyped id or a changed record leaves every one as it was."""
     inputs.require_person(store, "accept", " ".join(names))
     for record in as_shown:
         require_as_shown(store, record)
+        require_as_told(store, record, told.get(record.id))
     shown = {record.id: record for record in as_shown}
     ids = list(dict.fromkeys(_acceptable(store, name).id for name in names))
     accepted: list[Record] = []
     for name in ids:
         try:
-            accepted.append(accept(store, name, as_shown=shown.get(name)))
+            accepted.append(accept(store, name, as_shown=shown.get(name), told=told.get(name)))
         except LoreError as error:
             if not accepted:
                 raise
@@ -70,10 +75,11 @@ def reject(store: Store, name: str, *, as_shown: Record | None = None) -> Record
     return record
 
 
-def _accept_task(store: Store, as_shown: Record) -> Record:
+def _accept_task(store: Store, as_shown: Record, told: Sequence[str] | None) -> Record:
     """A spec or finished work is approved, a blocked task is tried again, and a dead end is let go."""
     with task_states.locks(store):
         require_as_shown(store, as_shown)
+        require_as_told(store, as_shown, told)
         _, task = writes.reread(store, as_shown)
         signing.require_unchanged(task, as_shown)
         if task.status == "proposed" or task.edited or (task.origin and task.status == "todo"):

@@ -20,6 +20,7 @@ from teamlore.store.store import Store
 from teamlore.system import git
 from teamlore.tasks import task_states
 from teamlore.tasks.task_views import TRAILER
+from teamlore.text.failures import failing_part
 from teamlore.text.plain import count, one_line
 
 _KEPT_TRIES = 3
@@ -185,10 +186,12 @@ def put_aside(run: Run, why: str = "waits for a person") -> None:
     kept = f" Its work is on the branch {job.kept}." if job.kept else ""
     with suppress(LoreError):  # A person may have finished, dismissed or deleted the task.
         if job.blocked and lending.adopt(run, store).status in ("todo", "doing"):
-            output = next((each.output for each in reversed(tries) if each.output), "")[-_HANDED_OUTPUT:]
-            _, steps, _ = closing_message.parts(tries[-1].words if tries else "")
+            output = failing_part(next((each.output for each in reversed(tries) if each.output), ""), _HANDED_OUTPUT)
+            said, steps, _ = closing_message.parts(tries[-1].words if tries else "")
             quoted = "".join(f"\n    {line}" for line in output.split("\n"))
-            account = f"Blocked: {job.title}\n{job.blocked}{kept}" + (f"\n\nThe output:\n{quoted}" if output else "")
+            account = f"Blocked: {job.title}\n{job.blocked}{kept}"
+            account += f"\n\nThe agent said: {one_line(said, 800)}" if said else ""
+            account += f"\n\nThe output:\n{quoted}" if output else ""
             _hand_over(run, account, steps, _dropped(run, tries))
             task_states.block(store, job.id, one_line(job.blocked, 300) + kept)
     release(run, job.id)

@@ -200,7 +200,7 @@ def _clean_up(store: Store, home: Checkout, landing: Landing, folder: str) -> No
         with claims.lock(store.place):
             claims.save(store.place, task.id, None)
         if task.id in landing.dropped and task.status != "dismissed":
-            items.send_back(store, task, last[task.id].advice)
+            items.send_back(store, task, last[task.id].advice if last[task.id].verdict == "send-back" else "")
         elif last[task.id].verdict == "keep" and task.status == "review":
             verdicts.accept(store, task.id)
     task_views.write_progress(store)

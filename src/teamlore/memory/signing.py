@@ -14,7 +14,7 @@ from teamlore.records.stamp import digest, quote_seal
 from teamlore.store import files, writes
 from teamlore.store.index import Where
 from teamlore.store.store import Store
-from teamlore.system import clock, git
+from teamlore.system import changes, clock, git
 
 
 def sign(store: Store, as_shown: Record) -> Record:
@@ -34,8 +34,8 @@ def signed(store: Store, text: str, record: Record) -> str:
     stamp = stamp_for(record, git.person(store.place.root))
     statuses = {"question": "answered", "task": "todo" if record.status == "proposed" else record.status}
     status = statuses.get(record.kind, "accepted")
-    changes = {"id": record.id, "status": status, "accepted": stamp._asdict(), "rejected": None}
-    return record_format.change(text, changes)
+    header = {"id": record.id, "status": status, "accepted": stamp._asdict(), "rejected": None}
+    return record_format.change(text, header)
 
 
 def create_signed(store: Store, record: Record, *, drafted: bool = False) -> Record:
@@ -89,7 +89,7 @@ def _follow_up(store: Store, record: Record) -> None:
 
 def publish(store: Store, draft: Record) -> Record:
     """Move a private draft into the store. The draft goes last: if a crash leaves both, the next read clears it."""
-    _, current = writes.reread(store, draft)
+    data, current = writes.reread(store, draft)
     require_unchanged(current, draft)
     extra = {key: value for key, value in current.extra.items() if key not in ("rejected", "conversation")}
     if "lesson" in extra:
@@ -105,6 +105,7 @@ def publish(store: Store, draft: Record) -> Record:
     for old in withdrawn:
         writes.update(store, old, lambda text, _: record_format.change(text, {"status": "rejected"}))
     files.discard(draft.file)  # Indexing the rule has usually cleared it.
+    changes.record(draft.file, data, None)
     return record
 
 

@@ -127,17 +127,16 @@ def _held_by_standing(record: Record, topic: Topic) -> str:
 
 
 def _by_relevance(judged: gate.Judged, topic: Topic, chosen: bool, given: bool) -> str:
-    needed = gate.THRESHOLDS[topic.gate]
     if chosen and not given:
         return "it is relevant, but did not fit the budget"
     if chosen and judged.passes:
-        return f"it passes the {topic.gate} gate of {needed}"
+        return "it matches the prompt closely"
     if chosen:
         return "it rules out something that is named"
     if given:
         return "it applies to the path or the task"
     if judged.passes and not judged.is_sure:
-        return f"it only just passes the {topic.gate} gate of {needed}"
-    if judged.relevance < needed:
-        return f"it is below the {topic.gate} gate of {needed}"
+        return "it matches the prompt only loosely"
+    if judged.relevance < gate.THRESHOLDS[topic.gate]:
+        return "it has too little in common with the prompt"
     return "other records match much better"

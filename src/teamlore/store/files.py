@@ -65,6 +65,7 @@ def replace(path: str, data: bytes | None, *, expect: bytes | None, scratch: str
             _swap_in(path, data, scratch if same_disk else os.path.dirname(path), durable=True)
     except OSError as error:
         raise LoreError(f"Could not write {path}: {error.strerror}. The file is as it was.") from error
+    changes.record(path, expect, data)
     _sync_folder(os.path.dirname(path))
 
 

@@ -169,6 +169,7 @@ def _adopt(store: Store, kept: Record, data: bytes) -> Record:
     """A record from a removed worktree moves into this checkout when it is next touched."""
     record = kept._replace(file=kept.file_in_repository, source="store", origin="")
     put(store, record, data, expect=store.place.read(record.file))
+    changes.record(kept.file, files.read(kept.file), None)
     os.remove(kept.file)
     return indexed(store, [record])[0]
 

@@ -12,15 +12,16 @@ from teamlore.store import claims, config, known_secrets
 from teamlore.store.store import Store
 from teamlore.system import git, processes
 from teamlore.tasks import task_list, task_states
+from teamlore.text.failures import failing_part
 from teamlore.text.plain import one_line
 
-_KEPT_CHARACTERS = 20_000
+_READ_CHARACTERS, _KEPT_CHARACTERS = 400_000, 20_000
 
 
 class Checked(NamedTuple):
     command: str
     code: int
-    output: str  # Its end, with secrets masked.
+    output: str  # Its failures and its end, with secrets masked.
     seconds: float = 0
     timed_out: bool = False
 
@@ -72,8 +73,8 @@ def run_checks(
     root = store.place.root
     for command in dict.fromkeys(commands):
         ran = processes.run(command, cwd=root, env=environment, seconds=limit, merge=True)
-        end = ran.output.rstrip()[-2 * _KEPT_CHARACTERS :]  # It is masked before the cut, which could halve a secret.
-        said = end and known_secrets.mask(root, end, known_secrets.env_values(root))[-_KEPT_CHARACTERS:]
+        end = ran.output.rstrip()[-_READ_CHARACTERS:]  # It is masked before the cut, which could halve a secret.
+        said = end and failing_part(known_secrets.mask(root, end, known_secrets.env_values(root)), _KEPT_CHARACTERS)
         checked.append(Checked(command, ran.code, said, ran.seconds, ran.timed_out))
         if not checked[-1].passed:
             break

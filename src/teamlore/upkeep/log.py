@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import Any, NamedTuple
 
 from teamlore.errors import BadUsage, LoreError
@@ -57,6 +58,7 @@ def log(
     path: str = "",
     task: str = "",
     limit: int = LIMIT,
+    skip: int = 0,
 ) -> list[Entry]:
     """Newest first, archived records included. `by` is part of a name, or `me`. A `limit` of 0 is none."""
     if limit < 0:
@@ -71,13 +73,12 @@ def log(
     most = min(limit, 10**9) or 10**9
 
     def look(index: Index) -> list[Entry]:
-        events = history.events(index, start, end, whats, kinds, job, -1 if person or area else most)
-        found: list[Entry] = []
-        for entry in _entries(index, events):
-            if person in entry.by.casefold() and (not area or _touches(entry.record, area)):
-                found.append(entry)
-                if len(found) == most:
-                    break
+        is_sifted = bool(person or area)
+        events = history.events(index, start, end, whats, kinds, job, -1 if is_sifted else skip + most)
+        unloaded = 0 if is_sifted else skip
+        entries = (each for each in _entries(index, events[unloaded:]) if person in each.by.casefold())
+        wanted = (each for each in entries if not area or _touches(each.record, area))
+        found = islice(wanted, skip - unloaded, skip - unloaded + most)
         return [entry._replace(detail=one_line(_detail(index, entry), 300)) for entry in found]
 
     return store.with_archive().read(look)

@@ -13,6 +13,7 @@ from starlette.types import ASGIApp
 
 from teamlore.errors import LoreError
 from teamlore.store.store import Store
+from teamlore.system import changes
 from teamlore.text.limits import RECORD_BYTES
 from teamlore.text.plain import unix_lines
 from teamlore.web.guard import guarded
@@ -36,6 +37,7 @@ PAGES: dict[str, Handler] = {
 }
 ACTIONS: dict[str, Handler] = {
     "/settle": record.settle,
+    "/undo": record.take_back,
     "/accept": needs.accept_ticked,
     "/decide": forms.decide,
     "/edit": forms.save,
@@ -56,7 +58,7 @@ def application(store: Store, token: str) -> ASGIApp:
     def visit(request: Request) -> Visit:
         query = {name: value for name, value in request.query_params.items() if name != "token"}
         notices: list[str] = []
-        return Visit(store._replace(on_notice=notices.append), token, shown, request.url.path, query, {}, notices)
+        return Visit(store._replace(on_notice=notices.append), token, shown, request.url.path, query, {}, notices, {})
 
     def reading(handler: Handler) -> Callable[[Request], Response]:
         return lambda request: _answer(handler, visit(request))
@@ -89,7 +91,8 @@ def application(store: Store, token: str) -> ASGIApp:
 
 def _answer(handler: Handler, visit: Visit) -> Response:
     try:
-        return handler(visit)
+        with changes.recorded(visit.journal):
+            return handler(visit)
     except LoreError as error:
         return visit.refusal(str(error), 400)
     except OSError as error:

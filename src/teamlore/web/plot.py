@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 WIDTH, HEIGHT = 300, 110
 _WIDEST_BAR = 18
+_LABELS = 4
 
 
 class Bar(NamedTuple):
@@ -19,6 +20,7 @@ class Plot(NamedTuple):
     top: int  # The value at the top of the axis. Half of it is whole too.
     bars: list[list[Bar]]  # For each series, stacked on the one before.
     lines: list[str]  # For each series, its points.
+    labels: list[tuple[float, int]]  # Where along the axis a day is named, and its place in the series.
 
 
 def stacked(*series: Sequence[int]) -> Plot:
@@ -35,7 +37,7 @@ def stacked(*series: Sequence[int]) -> Plot:
                 for at, v in enumerate(values)
             ]
         )
-    return Plot(top, bars, [])
+    return Plot(top, bars, [], [(round(slot * (at + 0.5), 1), at) for at in _labelled(len(series[0]))])
 
 
 def lines(*series: Sequence[int]) -> Plot:
@@ -43,7 +45,14 @@ def lines(*series: Sequence[int]) -> Plot:
     # One point makes no line, so it is drawn level.
     drawn = [[*values, *values] if len(values) == 1 else values for values in series]
     points = [[f"{WIDTH * at / (len(each) - 1):.1f},{_y(v, top):.1f}" for at, v in enumerate(each)] for each in drawn]
-    return Plot(top, [], [" ".join(each) for each in points])
+    last = len(series[0]) - 1
+    labels = [(round(WIDTH * (at / last if last else 1), 1), at) for at in _labelled(last + 1)]
+    return Plot(top, [], [" ".join(each) for each in points], labels)
+
+
+def _labelled(points: int) -> list[int]:
+    """Both ends, and evenly between them."""
+    return sorted({round((points - 1) * step / (_LABELS - 1)) for step in range(_LABELS)}) if points else []
 
 
 def _y(value: int, top: int) -> float:

@@ -1,6 +1,7 @@
 """Fill in a template. Every value is escaped, and loses the characters that hide or reorder text."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -18,9 +19,14 @@ def render(template: str, context: Mapping[str, Any]) -> str:
     return _TEMPLATES.get_template(template).render(context)
 
 
-def _day(stamp: str) -> str:
-    moment = _moment(stamp)
-    return f"{moment.day} {moment:%b %Y}" if moment else stamp
+def _day(stamp: str, time: bool = False) -> str:
+    """An instant falls on the day that it is where the user is, as in the log. A bare date is that day everywhere."""
+    if not (moment := _moment(stamp)):
+        return stamp
+    is_instant = len(stamp) > len("2026-03-02")
+    with suppress(ValueError, OverflowError, OSError):
+        moment = moment.astimezone() if is_instant else moment
+    return f"{moment.day} {moment:%b %Y}" + (f", {moment:%H:%M}" if time and is_instant else "")
 
 
 def _ago(stamp: str) -> str:
@@ -57,6 +63,7 @@ _TEMPLATES.globals["ban_kinds"] = list(BANS.values())
 _TEMPLATES.filters.update(
     ago=_ago,
     blocks=prose.blocks,
+    cells=prose.cells,
     counted=count,
     day=_day,
     inline=prose.inline,

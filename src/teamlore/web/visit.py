@@ -12,12 +12,12 @@ from teamlore.inbox import items
 from teamlore.inbox.pages import at_once
 from teamlore.records.record import Record
 from teamlore.store.store import Store
+from teamlore.system.changes import Journal
 from teamlore.web.rendering import render
 from teamlore.web.shown import Shown
 
 # Parameters that belong to one showing of a page, and not to the next.
-_PASSING = ("did", "on", "told", "part", "shown")
-_DONE = ("Accepted", "Rejected", "Answered", "Decided", "Saved", "Kept", "Reopened", "Moved", "Added")
+_PASSING = ("did", "part", "shown")
 
 
 class Visit(NamedTuple):
@@ -28,14 +28,14 @@ class Visit(NamedTuple):
     query: Mapping[str, str]
     form: Mapping[str, str]
     notices: list[str]  # What this request's change has to tell the person.
+    journal: Journal  # The files that this request has changed.
 
     def get(self, name: str) -> str:
         return self.form.get(name, self.query.get(name, "")).replace("\0", "").strip()
 
-    @property
-    def number(self) -> int:
+    def number(self, name: str = "page") -> int:
         """Which page of a list is wanted."""
-        return int(page) if re.fullmatch("[0-9]{1,9}", page := self.get("page")) else 1
+        return max(int(page), 1) if re.fullmatch("[0-9]{1,9}", page := self.get(name)) else 1
 
     @property
     def back(self) -> str:
@@ -59,26 +59,27 @@ class Visit(NamedTuple):
         """Render what `look` finds. All of a page comes from one scan of the store, so `look` must be quick."""
 
         def everything(store: Store) -> dict[str, Any]:
-            return {
-                "waiting": items.count(store),
-                "done": self._done(store),
-                "told": self.shown.notices(self.get("told")),
-                **look(store),
-            }
+            found = look(store)
+            waiting = sum(found["needs"].counts.values()) if "needs" in found else items.count(store)
+            return {**found, "waiting": waiting, "done": self.shown.deed(self.get("did"))}
 
         return self._html(template, at_once(self.store, everything), status)
 
-    def done(self, verb: str, record: Record) -> Response:
-        return RedirectResponse(self.returning(did=verb, on=record.id, told=self.shown.keep_notices(self.notices)), 303)
+    def with_archive(self) -> "Visit":
+        return self._replace(store=self.store.with_archive())
 
-    def refusal(self, message: str, status: int) -> Response:
+    def done(self, verb: str, *records: Record, unchanged: str = "No change to") -> Response:
+        """Go back, and say what was done. All that this request has written can be undone from there."""
+        # An operation may return a record without the standing that the others give it.
+        now = {each.id: each for each in self.store.read(lambda index: index.with_ids(each.id for each in records))}
+        left = [now.get(each.id, each) for each in records]
+        deed = self.shown.keep_deed(verb if self.journal else unchanged, left, " ".join(self.notices), self.journal)
+        return RedirectResponse(self.returning(did=deed), 303)
+
+    def refusal(self, message: str, status: int, *, of_record: bool = False) -> Response:
         """A page that needs nothing from the store, which may be what is wrong."""
-        return self._html("refusal.html", {"message": message, "waiting": None, "done": None}, status)
-
-    def _done(self, store: Store) -> tuple[str, Record] | None:
-        verb = self.get("did")
-        found = store.read(lambda index: index.with_ids([self.get("on")])) if verb in _DONE else []
-        return (verb, found[0]) if found else None
+        context = {"message": message, "of_record": of_record, "waiting": None, "done": None}
+        return self._html("refusal.html", context, status)
 
     def _html(self, template: str, context: Mapping[str, Any], status: int) -> Response:
         frame = {"visit": self, "project": os.path.basename(self.store.place.root), "agent": self.store.actor.agent}

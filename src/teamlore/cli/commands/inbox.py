@@ -85,7 +85,7 @@ def _remarks(store: Store, item: needs.Item) -> Iterator[str]:
         yield f"It was due for another look on {item.record.revisit_on}."
     yield from item.said_again.remarks() if item.said_again else ()
     yield from (f'Its rival is "{each.title}" [{each.id}].' for each in item.rivals)
-    yield from item.consequences
+    yield from filter(None, (*item.consequences, item.drift))
     yield from map(str, similar(store, item.record) if item.record.status == "proposed" else ())
 
 
@@ -135,7 +135,8 @@ def _offer_together(store: Store, names: list[str]) -> None:
         _show(store, item)
     if choose(f"[a]ccept these {len(shown)}", "[n]o", "[q]uit").startswith("accept"):
         records = [item.record for item in shown]
-        for record in verdicts.accept_several(store, [each.id for each in records], as_shown=records):
+        told = {item.record.id: item.consequences for item in shown}
+        for record in verdicts.accept_several(store, list(told), as_shown=records, told=told):
             print_acceptance(record)
 
 
@@ -180,7 +181,7 @@ def _carry_out(store: Store, item: needs.Item, action: str) -> None:
         advice = _typed("What should the next agent do differently? (empty for nothing)")
         print_outcome(needs.send_back(store, as_shown, advice), False, "Reopened")
     elif action.startswith("accept"):
-        print_acceptance(verdicts.accept(store, as_shown.id, as_shown=as_shown))
+        print_acceptance(verdicts.accept(store, as_shown.id, as_shown=as_shown, told=item.consequences))
     else:
         print_rejection(verdicts.reject(store, as_shown.id, as_shown=as_shown), False)
 

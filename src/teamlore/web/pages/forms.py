@@ -7,7 +7,8 @@ from starlette.responses import Response
 
 from teamlore.bans import preview
 from teamlore.errors import LoreError
-from teamlore.inbox import edit, saving
+from teamlore.inbox import edit, items, saving
+from teamlore.inbox.consequences import require_as_told
 from teamlore.memory import find
 from teamlore.memory.unchanged import require_as_shown
 from teamlore.records.body import spelled
@@ -18,7 +19,7 @@ from teamlore.text.plain import visible
 from teamlore.web.pages.record import refused
 from teamlore.web.visit import Visit
 
-_LISTS = ("ruled_out", "paths", *BANS, "cues", "checks")
+_LISTS = ("ruled_out", "paths", *BANS, "cues", "checks", "after")
 _BLANK = Record("", "decision", "", "proposed")
 
 
@@ -29,6 +30,7 @@ def new(visit: Visit, typed: Mapping[str, str] | None = None, error: str = "", s
         return {
             "record": None,
             "replaced": replaced,
+            "consequences": [],
             "values": {**_inherited(replaced), **(typed or {})},
             "version": " ".join(map(visit.shown.version, replaced)),
             "change": [line for each in zip(versions, replaced, strict=False) for line in visit.shown.change(*each)],
@@ -53,17 +55,20 @@ def decide(visit: Visit) -> Response:
     except LoreError as error:
         return new(visit, typed, *refused(error))
     visit.notices.extend(preview.lines(visit.store, record))
-    return visit._replace(form={"back": f"/record?id={record.id}"}).done("Decided", record)
+    return visit._replace(form={"back": f"/record?id={record.id}"}).done("Decided", record, unchanged="Already a rule")
 
 
 def existing(visit: Visit, typed: Mapping[str, str] | None = None, error: str = "", status: int = 200) -> Response:
     record = find.show(visit.store, visit.get("id"))
+    # To save an edited record is to accept it.
+    consequences = items.consequences(visit.store, record) if record.edited else []
     context = {
         "record": record,
         "replaced": [],
         "values": {**_fields(record), **(typed or {})},
-        "version": visit.shown.version(record),
-        "change": visit.shown.change(visit.get("shown"), record),
+        "version": visit.shown.version(record, consequences),
+        "change": visit.shown.change(visit.get("shown"), record, consequences if record.edited else None),
+        "consequences": consequences,
         "error": error,
     }
     return visit.page("form.html", lambda _: context, status)
@@ -73,13 +78,13 @@ def save(visit: Visit) -> Response:
     """Only the fields that the person changed are written, so the rest of the file stays as it was typed."""
     typed = dict(visit.form)
     try:
-        as_shown = visit.shown.record(visit.get("shown"))
+        as_shown, told = visit.shown.seen(visit.get("shown"))
         typed = _altered(visit, _fields(as_shown))
-        record = (
-            edit.edit(visit.store, as_shown.id, edit.Changes(**_arguments(typed)), as_shown=as_shown)
-            if typed
-            else as_shown
-        )
+        changes = _arguments(typed)
+        if "cues" in changes:
+            changes["cues"].insert(0, "")  # The form shows them all, so these take their place.
+        require_as_told(visit.store, as_shown, told if as_shown.edited else None)
+        record = edit.edit(visit.store, as_shown.id, changes, as_shown=as_shown) if changes else as_shown
     except LoreError as error:
         return existing(visit, typed, *refused(error))
     if preview.depends_on(typed):
@@ -89,10 +94,13 @@ def save(visit: Visit) -> Response:
 
 def _fields(record: Record) -> dict[str, str]:
     """What the form shows for a record, by the names of `edit.Changes`."""
-    common = {"title": record.title, "paths": "\n".join(record.paths), "cues": ""}
+    cues = {"cues": "\n".join(record.cues)}
+    if record.is_existing:  # The user's own file is never changed. Its cues are kept beside it.
+        return cues
+    common = {"title": record.title, "paths": "\n".join(record.paths), **cues}
     if record.kind != "decision":
-        checks = {"checks": "\n".join(record.checks)} if record.kind == "task" else {}
-        return common | {"text": record.body} | checks
+        lists = ("checks", "after") if record.kind == "task" else ()
+        return common | {"text": record.body} | {name: "\n".join(getattr(record, name)) for name in lists}
     return common | {
         "why": record.why,
         "ruled_out": "\n".join(map(spelled, record.ruled_out)),

@@ -26,8 +26,10 @@ def page(visit: Visit) -> Response:
 
 def _findings(visit: Visit) -> dict[str, Any]:
     found = sorted(check.check(visit.store.folder), key=lambda each: _SEVERITIES.index(each.severity))
-    shown = Page.of(visit.number, _FINDINGS, len(found))
-    return {"findings": found[shown.start : shown.end], "page": shown, "tally": Counter(f.severity for f in found)}
+    shown = Page.of(visit.number(), _FINDINGS, len(found))
+    listed = found[shown.start : shown.end]
+    records = visit.store.read(lambda index: {each.file: index.in_file(each.file) for each in listed})
+    return {"findings": listed, "records": records, "page": shown, "tally": Counter(each.severity for each in found)}
 
 
 def _activity(visit: Visit) -> dict[str, Any]:
@@ -46,8 +48,12 @@ def _activity(visit: Visit) -> dict[str, Any]:
 
 
 def _log(visit: Visit) -> dict[str, Any]:
-    entries = log.log(visit.store, what=[visit.get("what")], limit=_ENTRIES + 1)
-    return {"entries": entries[:_ENTRIES], "older": len(entries) > _ENTRIES}
+    number = visit.number("older")
+    skip = (number - 1) * _ENTRIES
+    days: dict[str, Any] = {name: visit.get(name) for name in ("since", "until")}
+    # One more than is shown tells whether there are older ones.
+    entries = log.log(visit.store, what=[visit.get("what")], limit=_ENTRIES + 1, skip=skip, **days)
+    return {"entries": entries[:_ENTRIES], "shown": Page(number, _ENTRIES, skip + len(entries))}
 
 
 _PARTS = {"findings": _findings, "activity": _activity, "log": _log}

@@ -1,24 +1,48 @@
 """Priorities: the ranked tasks, and the loop that works through them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from starlette.responses import Response
 
 from teamlore.inbox import browse
 from teamlore.loop import progress
+from teamlore.records.record import Record
 from teamlore.store.store import Store
 from teamlore.tasks import task_actions
 from teamlore.web.visit import Visit
 
 
 def page(visit: Visit) -> Response:
-    running = progress.current(visit.store)
-    loop = {"running": running, "report": None if running else progress.last_report(visit.store)}
+    running, finished = progress.current(visit.store), bool(visit.get("finished"))
+    report = None if running else progress.last_report(visit.store)
+    whole = visit.with_archive()
 
     def look(store: Store) -> dict[str, Any]:
-        return {**loop, "queue": browse.queue(store, finished=bool(visit.get("finished")), page=visit.number)}
+        return {
+            "running": running,
+            "report": report,
+            "outcomes": _outcomes(store, report) if report else {},
+            "queue": browse.queue(store, finished=finished, page=visit.number()),
+            # Only the finished list pays for reading the archive.
+            "uncounted": whole.store.effort.archive and not finished,
+        }
 
-    return visit.page("priorities.html", look)
+    return (whole if finished else visit).page("priorities.html", look)
+
+
+def _outcomes(store: Store, report: progress.Report) -> dict[str, Sequence[progress.Item | Record]]:
+    """The run's tasks by where they stand now, since a person may have settled some."""
+    named = {each.id for each in (*report.done, *report.blocked)} | {each.id for each in report.built}
+    tasks = store.read(lambda index: index.with_ids(named))
+    is_done = {each.id: each.status == "done" for each in tasks}
+    done = {each.id: each for each in report.done if is_done.get(each.id, True)}
+    return {
+        "Done": [*done.values(), *(each for each in tasks if is_done[each.id] and each.id not in done)],
+        "To review": [each for each in tasks if each.status == "review"],
+        "Blocked": [each for each in tasks if each.status == "blocked"],
+        "Learned": report.learned,
+    }
 
 
 def move(visit: Visit) -> Response:
@@ -28,4 +52,5 @@ def move(visit: Visit) -> Response:
 
 def add(visit: Visit) -> Response:
     lists: dict[str, Any] = {name: visit.get(name).splitlines() for name in ("done_when", "checks")}
-    return visit.done("Added", task_actions.add(visit.store, visit.get("title"), why=visit.get("why"), **lists))
+    task = task_actions.add(visit.store, visit.get("title"), why=visit.get("why"), **lists)
+    return visit.done("Added", task, unchanged="Already on the list")

@@ -37,12 +37,9 @@ def page(visit: Visit) -> Response:
 
 
 def choose(visit: Visit) -> Response:
-    verdict = visit.get("do")
-    choice = built.Choice(verdict, visit.get("advice") if verdict == "send-back" else "")
+    choice = built.Choice(visit.get("do"), visit.get("advice"))
     task = task_list.named(visit.store, built.choose(visit.store, visit.get("commit"), choice))
-    answer = visit.done("Saved", task)
-    answer.headers["location"] += f"#task-{task.id}"
-    return answer
+    return visit.done(_VERBS[choice.verdict], task)
 
 
 def _by_file(lines: list[str]) -> list[tuple[str, list[str]]]:

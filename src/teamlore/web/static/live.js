@@ -4,39 +4,36 @@
 //   data-live      a region that is replaced by the server's newer one
 //   data-cards     a list of records, each replaced only at the person's word
 //   data-load      a slow part, fetched once from that address
-//   data-in-place  a form that is sent without leaving the page
 "use strict";
-(() => {
-  const all = (selector, root = document) => [...root.querySelectorAll(selector)];
-  const byId = (id) => document.getElementById(id);
+const live = (() => {
   const served = new WeakMap(all("[data-live]").map((region) => [region, region.innerHTML]));
-  let acts = 0; // News that was asked for before the person's latest act is out of date.
-  let acting = false;
+  let acts = 0; // Odd while the person's act is under way. News that was asked for before it ended is out of date.
 
   async function get(address, options) {
-    try {
-      const response = await fetch(address, options);
-      const page = new DOMParser().parseFromString(await response.text(), "text/html");
-      const ours = Boolean(page.getElementById("main"));
-      byId("offline").hidden = ours;
-      return ours ? { page, ok: response.ok } : {};
-    } catch {
-      byId("offline").hidden = false;
-      return {};
-    }
+    const response = await fetch(address, options).catch(() => null);
+    const text = await response?.text().catch(() => "");
+    const page = new DOMParser().parseFromString(text ?? "", "text/html");
+    const isOurs = Boolean(page.getElementById("main"));
+    setOffline(!isOurs, Boolean(options));
+    return isOurs ? { page, ok: response.ok, url: new URL(response.url) } : {};
   }
 
-  const fields = (root) => all("textarea, input:not([type=hidden])", root);
-  const isTyped = (field) => (field.type === "checkbox" ? field.checked !== field.defaultChecked : field.value !== field.defaultValue);
+  // Only the failure of something that was sent may interrupt typing.
+  function setOffline(isOffline, wasSent) {
+    const notice = byId("offline");
+    const isNews = isOffline && notice.hidden && !isInForm(document.activeElement);
+    if (!isOffline && document.activeElement === notice) (byId(lastItem) ?? byId("main")).focus({ preventScroll: true });
+    notice.hidden = !isOffline;
+    if (isNews || (isOffline && wasSent)) alertTo(notice);
+  }
 
   function swap(old, fresh) {
     const focused = old.contains(document.activeElement) && document.activeElement;
-    const typed = fields(old).filter(isTyped);
     old.replaceWith(fresh);
-    for (const field of typed) Object.assign(byId(field.id) ?? {}, { value: field.value, checked: field.checked });
+    drafts.restore(fresh);
     if (!focused) return;
     const twin = byId(focused.id) ?? all("a", fresh).find((link) => link.href === focused.href);
-    (twin && !twin.disabled ? twin : byId(focused.closest("[data-item]")?.id))?.focus({ preventScroll: !acting });
+    (twin && !twin.disabled ? twin : byId(focused.closest("[data-item]")?.id))?.focus({ preventScroll: acts % 2 === 0 });
   }
 
   // The notice lies over the card's first line, so that nothing moves under the pointer.
@@ -58,41 +55,54 @@
 
   function showAfresh(card, page) {
     const fresh = page.getElementById(card.id);
-    if (!fresh) return say(page.getElementById("refusal"));
-    swap(card, fresh);
-    if (!fresh.contains(document.activeElement)) fresh.focus();
+    if (fresh) swap(card, fresh);
+    else setGone(card, page.getElementById("refusal").textContent);
+    alertTo((fresh ?? card).querySelector("[role=alert], .change, .aside") ?? fresh);
     loadParts();
   }
 
-  function setGone(card, gone) {
-    if (card.classList.contains("gone") === gone) return;
-    card.classList.toggle("gone", gone);
-    for (const button of all("form button", card)) button.disabled = gone;
-    setAside(card, gone && "This was settled elsewhere.");
+  function setGone(card, why) {
+    if (!why && !card.classList.contains("gone")) return;
+    card.classList.toggle("gone", Boolean(why));
+    for (const box of all(".tick input", card)) box.checked = false;
+    setAside(card, why);
   }
 
-  function mergeCards(list, freshList, settled) {
-    const fresh = new Map([...freshList.children].map((card) => [card.id, card]));
-    const paged = freshList.ownerDocument.querySelector(".pager"); // A card may only have moved to the next page.
+  function compare(card, twin) {
+    setGone(card, "");
+    if (twin.dataset.version !== card.dataset.version) markChanged(card);
+  }
+
+  // A card leaves a list when it is settled, deleted or damaged, and also when it only moves to the next page.
+  async function findOut(card) {
+    if (card.classList.contains("gone")) return;
+    const asked = acts;
+    const { page } = await get(card.dataset.afresh);
+    if (!page || asked !== acts) return;
+    const twin = page.getElementById(card.id);
+    if (twin?.dataset.need) compare(card, twin);
+    else setGone(card, twin ? "This was settled elsewhere." : page.getElementById("refusal").textContent);
+  }
+
+  function mergeCards(list, freshCards, settled) {
+    const fresh = new Map(freshCards.map((card) => [card.id, card]));
     for (const card of [...list.children]) {
       const twin = fresh.get(card.id);
+      const hasNewNeed = twin?.dataset.version === card.dataset.version && twin.dataset.need !== card.dataset.need;
       fresh.delete(card.id);
-      if (card === settled && twin) {
-        card.replaceWith(twin);
-      } else if (card === settled || (settled && !twin && !fields(card).some(isTyped))) {
-        card.remove();
-      } else if (settled && twin?.dataset.version === card.dataset.version && twin.dataset.need !== card.dataset.need) {
-        swap(card, twin);
-      } else {
-        setGone(card, !twin && !paged);
-        if (twin && twin.dataset.version !== card.dataset.version) markChanged(card);
-      }
+      if (twin && (settled.includes(card) || (settled.length && hasNewNeed))) swap(card, twin);
+      else if (twin) compare(card, twin);
+      else if (settled.includes(card) || (settled.length && !drafts.has(card))) card.remove();
+      else findOut(card);
     }
-    list.append(...fresh.values());
+    for (const card of fresh.values()) {
+      drafts.restore(list.appendChild(card));
+      pause(card);
+    }
   }
 
-  function merge(page, settled) {
-    if (byId("cards") && page.getElementById("cards")) mergeCards(byId("cards"), page.getElementById("cards"), settled);
+  function merge(page, settled = []) {
+    if (byId("cards")) mergeCards(byId("cards"), all("#cards > *", page), settled);
     for (const region of all("[data-live]")) {
       const fresh = page.getElementById(region.id);
       if (!fresh || fresh.innerHTML === served.get(region) || region.querySelector(".dragged")) continue;
@@ -108,69 +118,40 @@
     const parts = all("[data-load]:not([aria-busy])");
     for (const part of parts) part.ariaBusy = "true";
     for (const address of new Set(parts.map((part) => part.dataset.load))) {
-      get(address).then(({ page }) => {
+      get(address).then(({ page, ok }) => {
         for (const part of parts.filter((each) => each.dataset.load === address)) {
-          const fresh = page?.getElementById(part.id) ?? page?.getElementById("refusal")?.cloneNode(true);
+          const fresh = page?.getElementById(ok ? part.id : "refusal")?.cloneNode(true);
           if (fresh) part.replaceWith(fresh);
           else part.ariaBusy = "false";
+          if (fresh?.isConnected && !ok) alertTo(fresh);
         }
+        if (address.includes("part=similar")) return;
         byId(location.hash.slice(1))?.scrollIntoView(); // What has come in may have pushed it down.
+        loadParts();
       });
     }
   }
 
-  let fading;
-  function say(message) {
-    message?.setAttribute("class", "toast");
-    byId("said").replaceChildren(message ?? "");
-    clearTimeout(fading);
-    fading = setTimeout(() => byId("said").replaceChildren(), 8000);
-  }
-
-  async function act(form, submitter) {
-    const card = form.closest("[data-version]");
-    const body = new URLSearchParams(new FormData(form, submitter));
-    const { page, ok } = await get(form.getAttribute("action"), { method: "POST", body });
-    if (!page) return;
-    if (!ok) return card ? showAfresh(card, page) : say(page.getElementById("refusal"));
-    const near = card ? [card, card.nextElementSibling, card.previousElementSibling] : [];
-    for (const box of all(`[form="${form.getAttribute("id")}"]:checked`)) box.closest("[data-version]").remove();
-    form.reset();
-    merge(page, card);
-    say(page.querySelector("#said p"));
-    if (card) (near.map((each) => byId(each?.id)).find(Boolean) ?? document.querySelector("[data-item]") ?? byId("main")).focus();
-  }
-
-  document.addEventListener("submit", async (event) => {
-    if (!event.target.matches("[data-in-place]")) return;
-    event.preventDefault();
-    if (acting) return;
-    acting = true;
-    acts += 1;
-    await act(event.target, event.submitter).finally(() => (acting = false));
-  });
-
-  // The second click of a double click would land on the next record, which has moved up unread.
-  document.addEventListener("click", (event) => {
-    if (event.detail > 1 && event.target.closest("[data-version] button")) event.preventDefault();
-  });
-
   let timer;
   async function poll() {
-    const [asked, started] = [acting ? -1 : acts, performance.now()];
+    const [asked, started] = [acts, performance.now()];
     const { page, ok } = await get(document.body.dataset.poll);
-    if (ok && asked === acts) merge(page);
+    if (page && asked === acts && acts % 2 === 0) {
+      if (ok) merge(page);
+      else all("#cards > *").forEach(findOut);
+    }
     clearTimeout(timer);
     timer = setTimeout(poll, Math.max(document.hidden ? 20000 : 2000, 10 * (performance.now() - started)));
   }
   timer = setTimeout(poll, 2000);
   document.addEventListener("visibilitychange", () => document.hidden || poll());
 
-  const here = new URL(location);
-  if (here.searchParams.has("did")) {
-    for (const name of ["did", "on"]) here.searchParams.delete(name);
-    history.replaceState(null, "", here);
-    say(document.querySelector("#said p"));
+  async function acting(act) {
+    acts += 1;
+    await act().finally(() => (acts += 1));
   }
+
+  byId("port").textContent = location.port; // The browser keeps drafts by port.
   loadParts();
+  return { get, swap, merge, showAfresh, acting };
 })();
