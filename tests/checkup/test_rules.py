@@ -78,6 +78,7 @@ FIRES = [
     ("never-loaded", {"CLAUDE.md": "Be brief (@style.md)\n", "style.md": ""}, "CLAUDE.md:1"),
     ("never-loaded", {"CLAUDE.md": "@docs/a.md\n", "docs/a.md": "@docs/b.md\n", "docs/b.md": ""}, "docs/a.md:1"),
     ("never-loaded", {"CLAUDE.md": "@a1.md"} | {f"a{n}.md": f"@a{n + 1}.md" for n in range(1, 6)}, "a4.md:1"),
+    ("never-loaded", {"CLAUDE.md": "@docs/a.md\n", "docs/a.md": "\n@gone.md\n"}, "docs/a.md:2"),
     ("secret", guide("DB_PASSWORD=q7Lm2Zx9Rw\n"), "AGENTS.md:1"),
     ("secret", guide(f"# Keys\nUse {TOKEN}\n"), "AGENTS.md:2"),
     ("secret", guide(f"Use {TOKEN}xXx\n"), "AGENTS.md:1"),

@@ -41,10 +41,12 @@ class Tree(Paths):
         """A path that leads out of the repository, or into a link or a submodule, cannot be said to be missing."""
         if path in self.files or path == "." or path.partition("/")[0] == "..":
             return True
-        parent = path
-        while parent and parent not in self.files:
-            parent = parent.rpartition("/")[0]
-        return bool(parent and parent not in self.folders) or os.path.lexists(os.path.join(self.root, path))
+        first = path  # The shortest start of it that is not listed. Git may ignore a link there.
+        while (parent := first.rpartition("/")[0]) and parent not in self.files:
+            first = parent
+        if parent and parent not in self.folders:
+            return True
+        return os.path.lexists(os.path.join(self.root, path)) or os.path.islink(os.path.join(self.root, first))
 
 
 def join(folder: str, path: str) -> str:

@@ -7,7 +7,9 @@ from functools import partial
 
 from teamlore import hosts
 from teamlore.checkup import loads
+from teamlore.checkup.references import history
 from teamlore.checkup.references.names import PROSE, ending
+from teamlore.checkup.references.tree import Tree
 from teamlore.checkup.rules.prose import line_at, quote
 from teamlore.checkup.survey import Survey
 from teamlore.hosts.instruction_files import with_imports
@@ -55,10 +57,13 @@ def unloaded(survey: Survey) -> Iterator[Finding]:
 
 
 def _mend(survey: Survey, file: str, name: str, is_read: bool, loaded: set[str]) -> str:
-    """What would bring in a file that is there and is not loaded. `stale-reference` tells of one that is not there."""
+    """What would bring in a file that is not loaded. In a guide, `stale-reference` tells of one that is gone."""
     place = partial(posixpath.join, posixpath.dirname(file))
     beside, from_the_top = posixpath.normpath(place(name)), posixpath.normpath(name.lstrip("/"))
     target = next((each for each in (beside, from_the_top) if each in survey.files and each not in survey.folders), "")
+    if not target and is_read and file not in survey.texts and ending(name) in PROSE and name[0] not in "~/":
+        is_gone = not Tree(survey).has(beside) and not history.ignored(survey.root, [beside])
+        return "There is no such file. Correct the path, or remove it." if is_gone else ""
     if not target or not loaded.isdisjoint(loads.within(survey.root, [os.path.realpath(f"{survey.root}/{target}")])):
         return ""
     if target != beside:
