@@ -2,14 +2,11 @@
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from teamlore import hosts
 from teamlore.errors import Unreadable
 from teamlore.text.plain import decode
-
-if TYPE_CHECKING:
-    from teamlore.hosts.protocol import Host
 
 _IMPORT_DEPTH = 5
 _MOST_BYTES = 1 << 20
@@ -90,7 +87,7 @@ def header(path: str, key: str) -> str | None:
     return None
 
 
-def with_imports(paths: Iterable[str], host: "Host | None" = None) -> list[str]:
+def with_imports(paths: Iterable[str], host: Any = None) -> list[str]:
     """`paths`, each followed by the files that `host` imports from it. No file is listed twice."""
     found: dict[str, str] = {}
 
@@ -107,7 +104,7 @@ def with_imports(paths: Iterable[str], host: "Host | None" = None) -> list[str]:
     return list(found.values())
 
 
-def _imports(text: str, host: "Host | None", depth: int) -> list[str]:
+def _imports(text: str, host: Any, depth: int) -> list[str]:
     """Where a host's own way of reading them is not known, whatever looks like an import is one."""
     if "@" not in text:
         return []
