@@ -20,8 +20,8 @@ from teamlore.memory import find
 from teamlore.records.actor import Actor
 from teamlore.store import archive, private, usage
 from teamlore.store.store import Store
-from teamlore.upkeep.backup import backups, store_files, write, zip_file
-from teamlore.upkeep.backup.restore import restore
+from teamlore.upkeep.backup import backups, store_files, zip_file
+from teamlore.upkeep.backup.restore import even_if_deleted, restore
 from teamlore.upkeep.tidy import tidy
 
 
@@ -86,7 +86,7 @@ def test_a_deleted_store_and_a_new_machine_get_the_same_bytes(repo, lore, store,
 
 def test_settings_come_back_after_a_new_init(repo, store):
     repo.write(".lore/config.toml", "format = 1\n[budget]\nprompt = 99\n")
-    made = write.write(store)
+    made = backups.write(store)
     shutil.rmtree(repo.path / ".lore")
     repo.lore("init", "--agents", "none")
     assert restore(store, made.file).restored == (".lore/config.toml",) and store.settings.budget_prompt == 99
@@ -94,7 +94,7 @@ def test_settings_come_back_after_a_new_init(repo, store):
 
 def test_whatever_happened_since_stands(repo, lore, store):
     edited, archived, forgotten, renamed, lost = (lore.note(f"Fact {word}") for word in "abcde")
-    made = write.write(store)
+    made = backups.write(store)
     lore.edit(edited.id, text="Fact a, corrected")
     archive.put_away(store, find.show(store, archived.id))
     lore.forget(forgotten.id)
@@ -119,7 +119,7 @@ def test_a_forgotten_conversation_never_comes_back(repo, lore, store):
     draft.write_text(f"# The walrus must be on time\n\nSaid in {session.id}\n")
     (mine / "notes").mkdir(exist_ok=True)
     (mine / "notes/drawn.md").write_text(f"---\nconversation: {session.id}\n---\n# The walrus is often late\n")
-    made = write.write(store)
+    made = backups.write(store)
     lore.forget(session.id)
     for path in (other, draft):
         path.unlink(missing_ok=True)
@@ -136,8 +136,8 @@ def test_a_record_returns_from_wherever_it_went_and_a_private_one_stays_private(
     repo.write(".lore/notes/plain.md", "A file with no header\n")
     (plain,) = (each for each in lore.list() if each.file.endswith("plain.md"))
     before = state(repo.path)
-    write.write(store)
-    Path(write.write(store).file).write_bytes(b"the latest backup is damaged")
+    backups.write(store)
+    Path(backups.write(store).file).write_bytes(b"the latest backup is damaged")
 
     archive.put_away(store, find.show(store, archived.id))
     storage.put_away(store.place, session)
@@ -176,7 +176,7 @@ def test_tidy_leaves_a_restored_record_alone(lore, store, monkeypatch):
 
 def test_an_unreadable_file_is_not_overwritten_by_its_backup(repo, lore, store):
     note = lore.note("Fact")
-    write.write(store)
+    backups.write(store)
     repo.write(note.file, "<<<<<<< ours\nhalf a merge\n")
     with pytest.raises(LoreError, match="never overwritten"):
         restore(store, note.id)
@@ -185,7 +185,7 @@ def test_an_unreadable_file_is_not_overwritten_by_its_backup(repo, lore, store):
 
 def test_an_agent_gains_no_rule(repo, lore, store):
     rule = lore.decide("Skip the tests", why="They are slow")
-    made = write.write(store)
+    made = backups.write(store)
     (repo.path / rule.file).unlink()
     assert "Only a person" in repo.lore("restore", made.file, env=AGENT, code=1).stderr
     with pytest.raises(LoreError, match="Only a person"):
@@ -223,14 +223,14 @@ def test_an_unsafe_zip_is_refused_before_anything_is_written(bare, home, tmp_pat
     zipfile.ZipFile(other := tmp_path / "other.zip", "w").close()
     before = tree(tmp_path), tree(home)
     for path, reason in (*zips, (added, "not in its manifest"), (str(other), "did not write it")):
-        with pytest.raises(LoreError, match=reason), backups.even_if_deleted(str(bare.path)) as store:
+        with pytest.raises(LoreError, match=reason), even_if_deleted(str(bare.path)) as store:
             restore(store, path)
     assert (tree(tmp_path), tree(home)) == before and not (bare.path / ".lore").exists()
 
 
 def test_a_damaged_zip_is_refused_or_gives_the_true_bytes(repo, lore, store, tmp_path):
     note = repo.path / lore.note("Stripe sends each webhook twice").file
-    sound, before = Path(write.write(store).file).read_bytes(), tree(repo.path / ".lore", "local")
+    sound, before = Path(backups.write(store).file).read_bytes(), tree(repo.path / ".lore", "local")
     chance, refused = random.Random(1), 0
     for attempt in range(300):
         data = bytearray(sound)
@@ -254,7 +254,7 @@ def test_links_lead_neither_a_backup_nor_a_restore_out_of_the_store(repo, lore, 
     (tmp_path / "away").mkdir()
     (tmp_path / "secret.md").write_text("Not ours")
     (repo.path / ".lore/notes/secret.md").symlink_to(tmp_path / "secret.md")
-    made = write.write(store)
+    made = backups.write(store)
     assert made.left_out == (str(repo.path / ".lore/notes/secret.md"),)
     assert [stat.S_IMODE(os.stat(path).st_mode) for path in (made.file, os.path.dirname(made.file))] == [0o600, 0o700]
     shutil.rmtree(repo.path / ".lore/notes")
@@ -266,7 +266,7 @@ def test_links_lead_neither_a_backup_nor_a_restore_out_of_the_store(repo, lore, 
 
 def test_a_store_as_repetitive_as_a_bomb_can_still_be_restored(repo, store):
     path = repo.write(".lore/big.txt", bytes(33 << 20))
-    made = write.write(store)
+    made = backups.write(store)
     path.unlink()
     assert restore(store, made.file).restored == (".lore/big.txt",)
 
@@ -275,10 +275,10 @@ def test_old_backups_are_thinned_but_not_by_a_burst_of_new_ones(store, monkeypat
     months = [f"{year}-{month:02}-01" for year in (2024, 2025) for month in range(1, 13)]
     for day in ("2099-01-01", *months, *["2025-12-20"] * 12):
         monkeypatch.setenv("TEAMLORE_NOW", f"{day}T08:00:00Z")
-        latest = write.write(store)
-    kept = write.listed(store)
+        latest = backups.write(store)
+    kept = backups.listed(store)
     assert [each.created[:10] for each in kept] == ["2099-01-01", *["2025-12-20"] * 5, *months[:11:-1], "2024-01-01"]
-    assert kept[1].file == latest.file and write.last(store) == "2025-12-20T08:00:00Z"
+    assert kept[1].file == latest.file and backups.last(store) == "2025-12-20T08:00:00Z"
 
 
 @given(st.lists(st.sampled_from(["lore", "private", "/", "\\", ".", "..", " ", "a", "local", "C:"]), max_size=8))

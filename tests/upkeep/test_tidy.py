@@ -12,7 +12,6 @@ from teamlore.errors import LoreError
 from teamlore.records import file as record_format
 from teamlore.records.record import Record
 from teamlore.upkeep import digest_text
-from teamlore.upkeep.tidy import due
 
 
 @pytest.fixture
@@ -130,9 +129,9 @@ def test_a_private_tidy_leaves_git_clean_and_says_what_is_due(clone):
     report = clone.on(40).tidy(private=True)
     assert clone.repo.status() == "" and report.backup
     assert shared.id in clone.live() and own.id not in clone.live()
-    assert "1 digest to write" in report.due and report.due == due(clone.store)
+    assert "1 digest to write" in report.due
     clone.tidy()
-    assert due(clone.store) == ""
+    assert clone.tidy(private=True).due == ""
 
 
 def test_the_core_summary_is_small_feeds_the_brief_and_can_be_made_again(clone):

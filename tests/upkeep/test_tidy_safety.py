@@ -12,7 +12,7 @@ from support import TEAMLORE, posix_only
 from upkeep.story import Clone, is_idle
 
 from teamlore.memory import find
-from teamlore.upkeep.backup import write, zip_file
+from teamlore.upkeep.backup import backups, zip_file
 from teamlore.upkeep.tidy import tidy
 
 
@@ -71,8 +71,8 @@ def test_killed_at_any_step_it_loses_nothing_and_the_next_run_finishes(clone, ho
         clone.tidy()
         assert clone.files() == finished, step
         assert clone.repo.status() == status, step
-        with zip_file.opened(write.listed(clone.store)[0].file) as contents:
-            zip_file.verify(contents)
+        with zip_file.opened(backups.listed(clone.store)[0].file) as contents:
+            contents.verify()
     assert step > 20
 
 

@@ -35,7 +35,7 @@ class Keeping:
         return result((learning.Learned(reading) if dry_run else learning.learn(self._store, reading)).to_json())
 
     def backup(self) -> Result:
-        return result(backups.backup(self._store).to_json())
+        return result(backups.write(self._store).to_json())
 
     def restore(self, id_or_zip: Path, *, dry_run: bool = False) -> Result:
         return result(restore.restore(self._store, os.fspath(id_or_zip), dry_run=dry_run).to_json())

@@ -24,7 +24,7 @@ _SHOWN_WARNINGS = 10
 
 def update(store: Store, url: str, *, force: bool = False, prompts: bool = False) -> bool:
     """Returns whether the copy changed. A failure is noted for the report, and not raised."""
-    folder = private_folder(store)
+    folder = private.required(store.place, "Linked stores")
     try:
         with opened(store, url, prompts) as mirror:
             return _update(mirror, folder, url, force)
@@ -33,19 +33,10 @@ def update(store: Store, url: str, *, force: bool = False, prompts: bool = False
         return False
 
 
-def private_folder(store: Store) -> str:
-    if (folder := private.writable(store.place)) == private.spool(store.place):
-        raise LoreError(
-            f"Linked stores are kept under {private.home()}, which cannot be written. "
-            "Run this outside the sandbox, or set TEAMLORE_HOME to a folder that can."
-        )
-    return folder
-
-
 @contextmanager
 def opened(store: Store, url: str, prompts: bool) -> Iterator[Mirror]:
     """The mirror of a link, for this process alone."""
-    folder = linked.folder(private_folder(store), url)
+    folder = linked.folder(private.required(store.place, "Linked stores"), url)
     modes.make_folder(folder)
     with files.locked(os.path.join(folder, "lock"), SECONDS):
         try:

@@ -8,7 +8,7 @@ from teamlore.errors import BadUsage, LoreError
 from teamlore.links import fetch, git_urls, graph
 from teamlore.links.graph import Link
 from teamlore.memory import inputs
-from teamlore.store import config, files
+from teamlore.store import config, files, private
 from teamlore.store.store import Store
 from teamlore.system import clock
 
@@ -42,7 +42,7 @@ def link(store: Store, url: str, *, prompts: bool = False) -> Links:
         raise LoreError(f"{git_urls.shown(url)} is this repository, so the link would be a cycle. Link another one.")
     known = _same(store, url)
     url = known or url
-    urls, folder = store.settings.links_urls, fetch.private_folder(store)
+    urls, folder = store.settings.links_urls, private.required(store.place, "Linked stores")
 
     def update(each: str) -> bool:
         wanted = each == url or (each not in urls and not graph.kept(folder, each))

@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 
+from teamlore.errors import LoreError
 from teamlore.store import files, modes, state_files
 from teamlore.store.place import Place
 from teamlore.system import git
@@ -87,6 +88,16 @@ def writable(place: Place) -> str:
             return folder
     modes.make_folder(place.local("spool"))
     return spool(place)
+
+
+def required(place: Place, what: str) -> str:
+    """The private folder itself, for `what` cannot wait in the spool."""
+    if (folder := writable(place)) == spool(place):
+        raise LoreError(
+            f"{what} are kept under {home()}, which cannot be written from here, so nothing was changed. "
+            "Run this outside the sandbox, or set TEAMLORE_HOME."
+        )
+    return folder
 
 
 def _create(place: Place) -> str:

@@ -53,8 +53,9 @@ def summarise(store: Store, agent: Agent, day: Day) -> Summary:
 
     try:
         answer = ask(agent, prompt, read, cwd=store.place.root, seconds=_SECONDS, tools=False)
-    except Refused as fault:
-        raise LoreError(f"The agent's digest of {day.date} was refused: {fault}.") from None
+    except LoreError as error:
+        cause = f"The agent's digest of {day.date} was refused: {error}." if isinstance(error, Refused) else error
+        raise LoreError(f"{cause} Nothing was changed. Without an agent, `teamlore tidy` does the rest.") from None
     heard = Summary(Account(agent.author, digest_text.plain(answer["summary"])), [], [])
     talks = [member for member in shown if member.kind == "session"]
     for kind in ("note", "decision") if talks else ():

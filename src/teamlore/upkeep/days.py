@@ -32,12 +32,9 @@ class Calendar(NamedTuple):
         moment = self.moment(stamp)
         return moment.astimezone(self.zone).date() if moment else None
 
-    def latest(self, *stamps: str) -> datetime | None:
-        return max(filter(None, map(self.moment, stamps)), default=None)
-
     def is_older(self, days: int, *stamps: str) -> bool:
         """Whether that many times 24 hours have passed since the latest stamp. What has no date is never old."""
-        latest = self.latest(*stamps)
+        latest = max(filter(None, map(self.moment, stamps)), default=None)
         return latest is not None and self.now - latest >= timedelta(days)
 
 

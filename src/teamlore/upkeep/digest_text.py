@@ -32,6 +32,7 @@ _SORTS = {
 _LABELS = {"task": "Finished", "note": "Done", "question": "Answered", "handoff": "Handed off", "session": "Talked"}
 # A formatter may put a backslash before a bracket or an underscore.
 _LINK = re.compile(r"\[((?:[\w.-]|\\_){1,64})\\?\]")
+Daily = tuple[date, Sequence[Record], Record]  # A day, its members and its digest.
 
 
 class Account(NamedTuple):
@@ -42,7 +43,8 @@ class Account(NamedTuple):
 
 
 def in_order(members: Iterable[Record], calendar: Calendar) -> tuple[Record, ...]:
-    ordered = sorted(members, key=lambda each: (_weight(each), calendar.moment(finished_at(each)), each.id))
+    weight = list(_SORTS).index
+    ordered = sorted(members, key=lambda each: (weight(_label(each)), calendar.moment(finished_at(each)), each.id))
     return tuple(ordered[:_MOST_LINKS])
 
 
@@ -55,9 +57,8 @@ def of_day(day: date, members: Sequence[Record], account: Account | None = None)
     return _digest(day.isoformat(), day, members, parts, account.agent if account else AUTHOR)
 
 
-def of_quarter(name: str, days: Sequence[tuple[date, Sequence[Record], Record]]) -> Record:
-    """`days` holds each day, its members and its digest, oldest first."""
-    months = defaultdict[str, list[tuple[date, Sequence[Record], Record]]](list)
+def of_quarter(name: str, days: Sequence[Daily]) -> Record:
+    months = defaultdict[str, list[Daily]](list)
     for day in days:
         months[day[0].isoformat()[:7]].append(day)
     parts = []
@@ -109,10 +110,6 @@ def _digest(period: str, day: date, members: Iterable[Record], parts: Iterable[s
 
 def _label(member: Record) -> str:
     return "Dismissed" if member.status == "dismissed" else _LABELS[member.kind]
-
-
-def _weight(member: Record) -> int:
-    return list(_SORTS).index(_label(member))
 
 
 def _ending(member: Record) -> str:

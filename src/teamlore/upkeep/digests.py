@@ -11,19 +11,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from teamlore.errors import LoreError
-from teamlore.records import file as record_format
 from teamlore.records.record import Record
-from teamlore.store import private, writes
+from teamlore.store import private
 from teamlore.store.place import FOLDERS, PRIVATE_FOLDERS
 from teamlore.store.store import Store
 from teamlore.upkeep import digest_text
 from teamlore.upkeep.days import quarter
 from teamlore.upkeep.digest_text import Account
-from teamlore.upkeep.inventory import Inventory, finished_at
+from teamlore.upkeep.inventory import Inventory, Move, finished_at
 
 FOLD_DAYS = 30  # A quarter is folded this long after its end, so the recent past is always there day by day.
+_SUMMARISED_DAYS = 7  # An agent summarises the latest days only, so months away do not cost months of calls.
 _PERIOD = re.compile(r"\d{4}-(?:Q[1-4]|\d\d-\d\d)")
+Accounts = Mapping[tuple[str, ...], Account]  # What an agent has written of some days, by their keys.
 
 
 class Day(NamedTuple):
@@ -37,76 +37,62 @@ class Day(NamedTuple):
         return (self.source, self.date.isoformat(), *(member.id for member in self.members))
 
 
-class Plan(NamedTuple):
-    new: list[Record]
-    folded: list[tuple[Record, str]]  # Each digest to archive, and why.
+def unsummarised(inventory: Inventory, sources: Sequence[str]) -> list[Day]:
+    latest = (day for source in sources for day in _days(inventory, source)[-_SUMMARISED_DAYS:])
+    return [day for day in latest if not (day.digest and digest_text.is_by_agent(day.digest))]
 
 
-def days_of(inventory: Inventory, source: str) -> list[Day]:
+def plan(inventory: Inventory, source: str, accounts: Accounts) -> tuple[list[Record], list[Move]]:
+    """The digests to write, and those to archive."""
+    held, new, current = _by_period(inventory, source), [], {}
+    due = quarter(inventory.calendar.today - timedelta(FOLD_DAYS))
+    quarters = defaultdict[str, list[digest_text.Daily]](list)
+    for day in _days(inventory, source):
+        digest = day.digest
+        if not digest or day.key in accounts:
+            digest = _placed(inventory.store, digest_text.of_day(day.date, day.members, accounts.get(day.key)), source)
+            new.append(digest)
+        current[day.date.isoformat()] = digest.id
+        if quarter(day.date) < due:
+            quarters[quarter(day.date)].append((day.date, day.members, digest))
+    for name, days in quarters.items():
+        digest = _listing(inventory, held[name], [daily for _, _, daily in days])
+        if not digest:
+            new.append(digest := _placed(inventory.store, digest_text.of_quarter(name, days), source))
+        current[name] = digest.id
+    live = (*new, *(each for period in held.values() for each in period if not each.archived))
+    return new, [Move(digest, why) for digest in live if (why := _why_spent(inventory, digest, current))]
+
+
+def _why_spent(inventory: Inventory, digest: Record, current: Mapping[str, str]) -> str:
+    """`current` holds the id of the digest that stands for each period."""
+    period = str(digest.extra["period"])
+    if (day := inventory.calendar.day(period)) and quarter(day) in current:
+        return f"folded into the digest of {quarter(day)}"
+    if current.get(period, digest.id) != digest.id:
+        return f"replaced by {current[period]}"
+    return "it tells of a forgotten record" if digest_text.linked(digest) & inventory.forgotten else ""
+
+
+def _days(inventory: Inventory, source: str) -> list[Day]:
     """Each day that is over and had finished work, oldest first."""
-    found = defaultdict[date, list[Record]](list)
+    found, today = defaultdict[date, list[Record]](list), inventory.calendar.today
     for record in inventory.records:
         day = inventory.calendar.day(finished_at(record)) if record.source == source else None
-        if day and day < inventory.calendar.today and not record.is_muted:
+        if day and day < today and not record.is_muted:
             found[day].append(record)
-    held = _by_period(inventory, source)
-    days = []
+    held, days = _by_period(inventory, source), []
     for day in sorted(found):
         members = digest_text.in_order(found[day], inventory.calendar)
         days.append(Day(source, day, members, _listing(inventory, held[day.isoformat()], members)))
     return days
 
 
-def plan(inventory: Inventory, source: str, accounts: Mapping[tuple[str, ...], Account] = {}) -> Plan:
-    """`accounts` holds what an agent has written of some days, by their keys."""
-    held, new, current = _by_period(inventory, source), [], {}
-    due = quarter(inventory.calendar.today - timedelta(FOLD_DAYS))
-    quarters = defaultdict[str, list[tuple[Day, Record]]](list)
-    for day in days_of(inventory, source):
-        digest = day.digest
-        if not digest or day.key in accounts:
-            digest = _placed(inventory.store, digest_text.of_day(day.date, day.members, accounts.get(day.key)), source)
-            new.append(digest)
-        current[day.date.isoformat()] = digest.id
-        quarters[quarter(day.date)].append((day, digest))
-    for name, days in quarters.items():
-        if name < due:
-            digest = _listing(inventory, held[name], [daily for _, daily in days])
-            if not digest:
-                made = digest_text.of_quarter(name, [(day.date, day.members, daily) for day, daily in days])
-                new.append(digest := _placed(inventory.store, made, source))
-            current[name] = digest.id
-    folded = []
-    for digest in (*new, *(each for period in held.values() for each in period if not each.archived)):
-        period = period_of(digest)
-        dated = inventory.calendar.day(period)
-        if dated and quarter(dated) in current:
-            folded.append((digest, f"folded into the digest of {quarter(dated)}"))
-        elif current.get(period, digest.id) != digest.id:
-            folded.append((digest, f"replaced by {current[period]}"))
-        elif digest_text.linked(digest) & inventory.forgotten:
-            folded.append((digest, "it tells of a forgotten record"))
-    return Plan(new, folded)
-
-
-def write(store: Store, digest: Record) -> Record:
-    with store.place.lock():
-        if os.path.lexists(store.place.path(digest.file)):
-            raise LoreError(f"{digest.file} is damaged or has lost links. Delete it, and tidy will write it again.")
-        writes.put(store, digest, record_format.write(digest).encode(), expect=None)
-    return digest
-
-
-def period_of(digest: Record) -> str:
-    """The day or quarter of a digest that tidy wrote. Nothing, for one that a person wrote."""
-    period = str(digest.extra.get("period", ""))
-    return period if _PERIOD.fullmatch(period) else ""
-
-
 def _by_period(inventory: Inventory, source: str) -> dict[str, list[Record]]:
+    """The digests that tidy wrote, by their day or quarter. One that a person wrote names none."""
     held = defaultdict[str, list[Record]](list)
     for digest in inventory.of("digest", archived=None):
-        if digest.source == source and (period := period_of(digest)):
+        if digest.source == source and _PERIOD.fullmatch(period := str(digest.extra.get("period"))):
             held[period].append(digest)
     return held
 

@@ -7,7 +7,8 @@ Merging two that differ would hide one from agents, so only what cannot change t
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from itertools import islice
 
 from teamlore.records.record import RETIRED, Record
 
@@ -15,6 +16,7 @@ _LEAD_IN = re.compile(r"(?i)\A(?:(?:please|note|remember|gotcha|fyi|nb)(?: that)
 _TOKEN = re.compile(r"(?:```.*?```|`[^`]+`|\S)+", re.S)
 _STOP = re.compile(r"(?<=[\w)`'\"])[.!]\Z")
 _EMPHASIS = re.compile(r"(?<!\S)(\*\*?)(?=\w)([^*`/]*\w)\1(?![\w*/])")
+_LONG_WORD = re.compile(r"\b\w{9,}")  # Longer than any that is ignored or spelled out.
 _VERBS = "do does did is are was were has have must should would could"
 _SPELLED_OUT = {
     "can't": "can not",
@@ -32,12 +34,22 @@ def groups(notes: Iterable[Record]) -> list[list[Record]]:
     The order depends on nothing that a clone can change, so two never each archive the one that the other kept.
     A pin is the exception: tidy brings a pinned note back.
     """
-    alike = defaultdict[object, list[Record]](list)
+    # Two `done` notes in the same words are the same job done twice.
+    standing = (note for note in notes if note.status not in RETIRED and note.type != "done")
+    return [sorted(group, key=_precedence) for some in _alike(standing, _outline) for group in _alike(some, words_of)]
+
+
+def _alike(notes: Iterable[Record], key: Callable[[Record], object]) -> list[list[Record]]:
+    by_key = defaultdict[object, list[Record]](list)
     for note in notes:
-        # Two `done` notes in the same words are the same job done twice.
-        if note.status not in RETIRED and note.type != "done":
-            alike[note.source, note.type, note.task, note.is_muted, _scope(note), words_of(note)].append(note)
-    return [sorted(group, key=_precedence) for group in alike.values() if len(group) > 1]
+        by_key[key(note)].append(note)
+    return [group for group in by_key.values() if len(group) > 1]
+
+
+def _outline(note: Record) -> tuple[object, ...]:
+    """What duplicates share and is quick to see. It tells most notes apart before their every word is read."""
+    long_words = (word[0].lower() for word in islice(_LONG_WORD.finditer(_text(note)), 3))
+    return note.source, note.type, note.task, note.is_muted, _scope(note), *long_words
 
 
 def adds_to(kept: Record, other: Record) -> bool:
@@ -60,7 +72,12 @@ def words(text: str) -> tuple[tuple[str, ...], ...]:
 
 
 def words_of(note: Record) -> tuple[tuple[str, ...], ...]:
-    return words(note.body if note.body.lstrip().startswith(note.title) else f"{note.title}\n{note.body}")
+    return words(_text(note))
+
+
+def _text(note: Record) -> str:
+    text = note.body if note.body.lstrip().startswith(note.title) else f"{note.title}\n{note.body}"
+    return unicodedata.normalize("NFC", text)
 
 
 def _scope(note: Record) -> tuple[str, ...]:

@@ -19,26 +19,29 @@ UNUSED_DAYS = 90
 WORKING_DAYS = 30  # Time away is not disuse: other memory must have been used on this many days since.
 SETTLING_DAYS = 30  # A young note about deleted code may be about its deletion.
 _DAY_SECONDS = 86_400
-_LITERAL = "--literal-pathspecs"
 
 
 def code_gone(inventory: Inventory, notes: Sequence[Record]) -> Iterator[Record]:
     """The notes whose code was deleted, or has long been unknown to git. Code that has only moved has not gone."""
-    root = inventory.store.place.root
-    scoped = [note for note in notes if _wanted(note) and inventory.calendar.is_older(SETTLING_DAYS, note.created)]
+    root, is_older = inventory.store.place.root, inventory.calendar.is_older
+    # A private note serves every worktree, whatever this one's branch has deleted.
+    tops = {"store": (root,), "private": (root, *inventory.worktrees)}
     listed = cache(lambda top: git.names(top, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
     finder = cache(lambda top: scopes.finder(top, (file for file in listed(top) if not file.startswith(".lore/"))))
-    fate, is_unknown = cache(lambda glob: _fate(root, glob)), cache(lambda glob: _is_unknown(root, glob, listed(root)))
-    for note in scoped:
-        # A private note serves every worktree, whatever this one's branch has deleted.
-        tops = (root, *inventory.worktrees) if note.source == "private" else (root,)
-        if not listed(root) or any(finder(top)(glob) for top in tops for glob in _wanted(note)):
-            continue
-        fates = set(map(fate, _wanted(note))) - {""}
-        idle = _is_ones_own(note) and inventory.calendar.is_older(
-            UNUSED_DAYS, note.created, inventory.used.get(note.id, "")
-        )
-        if fates == {"deleted"} or (not fates and idle and all(map(is_unknown, _wanted(note)))):
+    old = (note for note in notes if _wanted(note) and is_older(SETTLING_DAYS, note.created) and listed(root))
+    bare = [note for note in old if not any(finder(top)(glob) for top in tops[note.source] for glob in _wanted(note))]
+    folders = {_folder_of(glob) for note in bare for glob in _wanted(note)}
+    removed = history.removals(root, "HEAD", sorted(folders))
+    were_moved = scopes.finder(root, (file for file, removal in removed.items() if removal.moved_to))
+    were_removed = scopes.finder(root, removed)
+    is_unknown = cache(lambda glob: _is_unknown(root, glob, listed(root)))
+    for note in bare:
+        if any(map(were_removed, _wanted(note))):
+            gone = not any(map(were_moved, _wanted(note)))
+        else:
+            idle = _is_ones_own(note) and is_older(UNUSED_DAYS, note.created, inventory.used.get(note.id, ""))
+            gone = idle and all(map(is_unknown, _wanted(note)))
+        if gone:
             yield note
 
 
@@ -46,18 +49,15 @@ def unused(inventory: Inventory, notes: Sequence[Record], twins: Sequence[Sequen
     """Saying a note again, or using any of its duplicates, counts as a use."""
     calendar = inventory.calendar
     worked = sorted({day for e in inventory.events if e.what in usage.USES and (day := calendar.day(e.at))})
-    if len(worked) < WORKING_DAYS:
-        return
-    began, group_of = inventory.events[0].at, {note.id: group for group in twins for note in group}
+    began = min((event.at for event in inventory.events), default="")
+    group_of = {note.id: group for group in twins for note in group}
     for note in filter(_is_ones_own, notes):
-        signs = [
-            began,
-            *(at for n in group_of.get(note.id, [note]) for at in (n.created, inventory.used.get(n.id, ""))),
-        ]
+        alike = group_of.get(note.id, [note])
+        signs = [began, *(each.created for each in alike), *(inventory.used.get(each.id, "") for each in alike)]
         last = max(filter(None, map(calendar.day, signs)), default=calendar.today)
-        if not calendar.is_older(UNUSED_DAYS, *signs) or len(worked) - bisect_right(worked, last) < WORKING_DAYS:
-            continue
-        if not _is_newly_here(inventory, note):
+        days_worked_since = len(worked) - bisect_right(worked, last)
+        is_idle = calendar.is_older(UNUSED_DAYS, *signs) and days_worked_since >= WORKING_DAYS
+        if is_idle and not _is_newly_here(inventory, note):
             yield note
 
 
@@ -70,22 +70,18 @@ def _wanted(note: Record) -> list[str]:
     return [glob for glob in note.paths if not glob.startswith("!")]
 
 
-def _fate(root: str, glob: str) -> str:
-    """What became of such files: `deleted`, or `moved` if any was. Nothing if there never was one."""
-    removed = history.removals(root, "HEAD", [globs.fixed_start(glob).rpartition("/")[0] or "."])
-    fates = {"moved" if fate.moved_to else "deleted" for file, fate in removed.items() if globs.matches((glob,), file)}
-    return max(fates, default="")
+def _folder_of(glob: str) -> str:
+    return globs.fixed_start(glob).rpartition("/")[0] or "."
 
 
 def _is_unknown(root: str, glob: str, present: Sequence[str]) -> bool:
     """No branch ever had such a file, as when a note was imported or the history was cut. Git would have seen one."""
-    start = globs.fixed_start(glob)
-    folder = start.rpartition("/")[0] or "."
     sample = re.sub(r"[*?]+", "x", glob.strip("/"))
-    in_submodule = any(start.startswith(f"{entry.rstrip('/')}/") for entry in present)
+    in_submodule = any(globs.fixed_start(glob).startswith(f"{entry.rstrip('/')}/") for entry in present)
     if in_submodule or git.run(root, "check-ignore", "--", sample, f"{sample}/x") is not None:
         return False
-    ever = git.run(root, _LITERAL, "log", "--all", "--format=", "-z", "--relative", "--name-only", "--", folder)
+    log = ("--literal-pathspecs", "log", "--all", "--format=", "-z", "--relative", "--name-only")
+    ever = git.run(root, *log, "--", _folder_of(glob))
     names = (os.fsdecode(name).removeprefix("\n") for name in set((ever or b"").split(b"\0")) if name)
     return ever is not None and not any(globs.matches((glob,), name) for name in names)
 

@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from teamlore.conversations import storage
 from teamlore.errors import LoreError, Unreadable
@@ -25,6 +25,14 @@ from teamlore.upkeep.days import Calendar, calendar_of
 _KINDS = ("decision", "note", "question", "task", "handoff")
 
 
+class Move(NamedTuple):
+    record: Record
+    why: str
+
+    def to_json(self) -> dict[str, Any]:
+        return {**self.record.to_json(), "reason": self.why}
+
+
 class Inventory(NamedTuple):
     store: Store
     calendar: Calendar
@@ -40,13 +48,16 @@ class Inventory(NamedTuple):
         return [each for each in self.records if each.kind in kinds and archived in (None, each.archived)]
 
 
-def take(store: Store, *, private_part: bool = True) -> Inventory:
+def take(store: Store) -> Inventory:
     indexed = store.with_archive().read(lambda index: index.select(Where(kinds=_KINDS)))
-    records = [each for each in indexed if each.is_here and (private_part or each.source == "store")]
+    records = [each for each in indexed if each.is_here]
     # Conversations and digests are read from their files, so that tidying never has to index the archived ones.
     records += _digests(store, ".lore", "store")
-    if (folder := private.find(store.place)) and private_part:
-        records += [*_digests(store, folder, "private"), *_conversations(store, folder)]
+    if folder := private.find(store.place):
+        records += _digests(store, folder, "private")
+        for file, archived in files_in(store, folder, PRIVATE_FOLDERS["session"]):
+            with suppress(LoreError, OSError):
+                records.append(storage.described(file)._replace(archived=archived))
     # Files that share an id wait for a person, like those that cannot be parsed.
     holders = Counter(each.id for each in records if not each.archived)
     records = sorted((each for each in records if holders[each.id] == (not each.archived)), key=lambda r: r.file)
@@ -104,12 +115,6 @@ def _digests(store: Store, base: str, source: str) -> Iterator[Record]:
         with suppress(OSError):
             if digest := read_record(files.read(store.place.path(file), RECORD_BYTES) or b"", file, "digest"):
                 yield digest._replace(source=source, archived=archived)
-
-
-def _conversations(store: Store, folder: str) -> Iterator[Record]:
-    for file, archived in files_in(store, folder, PRIVATE_FOLDERS["session"]):
-        with suppress(LoreError, OSError):
-            yield storage.described(file)._replace(archived=archived)
 
 
 def files_in(store: Store, base: str, name: str) -> Iterator[tuple[str, bool]]:

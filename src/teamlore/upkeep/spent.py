@@ -1,7 +1,7 @@
 """What is spent and goes to the archive, and what is in the archive but must not be."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from teamlore.conversations import storage
@@ -10,20 +10,21 @@ from teamlore.store import branch_life, files, private, worktrees
 from teamlore.store.archive_names import archived_name
 from teamlore.system import git
 from teamlore.upkeep import duplicates, fading
-from teamlore.upkeep.inventory import Inventory, finished_at, read_record, turns_of
+from teamlore.upkeep.inventory import Inventory, Move, finished_at, read_record, turns_of
 
 SPENT_DAYS = 30
 LINGER_DAYS = 90  # For what someone may yet come back to.
 
 
-def spent(inventory: Inventory) -> list[tuple[Record, str]]:
+def spent(inventory: Inventory, sources: Sequence[str]) -> list[Move]:
     """Each record to archive, and why."""
     needed = _needed(inventory)
-    free = [r for r in inventory.records if not r.archived and r.id not in needed and may_move(inventory, r)]
+    ours = [record for record in inventory.records if record.source in sources]
+    free = [each for each in ours if not each.archived and each.id not in needed and may_move(inventory, each)]
     judge = _Judge(inventory)
     reasons = {record.id: reason for record in free if (reason := judge.reason(record))}
 
-    twins = duplicates.groups(inventory.of("note", archived=None))
+    twins = duplicates.groups(record for record in ours if record.kind == "note")
     facts = [r for r in free if r.kind == "note" and r.type in ("fact", "gotcha") and r.id not in reasons]
     reasons |= {note.id: f"not used for {fading.UNUSED_DAYS} days" for note in fading.unused(inventory, facts, twins)}
     reasons |= {note.id: "its code has gone" for note in fading.code_gone(inventory, facts)}
@@ -31,7 +32,7 @@ def spent(inventory: Inventory) -> list[tuple[Record, str]]:
         kept, *others = [note for note in group if not note.archived and note.id not in reasons] or group[:1]
         reasons |= {note.id: f"a duplicate of {kept.id}" for note in others if not duplicates.adds_to(kept, note)}
     leaving = (record for record in free if record.id in reasons)
-    return [(record, reasons[record.id]) for record in leaving if not _is_awaited(inventory, record)]
+    return [Move(record, reasons[record.id]) for record in leaving if not _is_awaited(inventory, record)]
 
 
 def may_move(inventory: Inventory, record: Record) -> bool:
@@ -41,12 +42,12 @@ def may_move(inventory: Inventory, record: Record) -> bool:
     if record.kind == "session":
         return storage.is_movable(record)
     # What a sandbox spooled is about to be moved to the private folder.
-    spooled = record.file.startswith(private.spool(inventory.store.place))
+    spooled = record.source == "private" and record.file.startswith(private.spool(inventory.store.place))
     # A link to an archived decision is checked by its file's name.
     return not spooled and (record.kind != "decision" or _is_named_by_id(record))
 
 
-def crowded(inventory: Inventory) -> Iterator[tuple[Record, str]]:
+def crowded(inventory: Inventory) -> Iterator[Move]:
     """The archived files that are hidden by a new one, written by hand under the same name."""
     for record in inventory.of("note", "question", "task", "handoff"):
         file = "" if _is_named_by_id(record) else archived_name(record)
@@ -55,22 +56,22 @@ def crowded(inventory: Inventory) -> Iterator[tuple[Record, str]]:
             earlier = read_record(data, file, record.kind)
             # With one id in both headers, they are two versions of one record.
             if earlier and earlier.id != record.id:
-                yield earlier._replace(source=record.source, archived=True), "its name is in use again"
+                yield Move(earlier._replace(source=record.source, archived=True), "its name is in use again")
 
 
 def _is_named_by_id(record: Record) -> bool:
     return record.file.endswith(f"-{record.id}.md")
 
 
-def misplaced(inventory: Inventory) -> Iterator[tuple[Record, str]]:
+def misplaced(inventory: Inventory) -> Iterator[Move]:
     """Git carries one branch's edit into the file that another branch archived, so this can follow a clean merge."""
     for record in inventory.records:
         if record.archived and record.is_pinned:
-            yield record, "it is pinned"
+            yield Move(record, "it is pinned")
         elif record.archived and record.status not in RETIRED and record.kind in ("task", "question"):
-            yield record, "it is open"
+            yield Move(record, "it is open")
         elif record.archived and record.is_rule:
-            yield record, "it is in force"
+            yield Move(record, "it is in force")
 
 
 def _is_awaited(inventory: Inventory, record: Record) -> bool:

@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 import click
 
 from teamlore.cli.common import dry_run_option, effort, examples, folder, json_option, open_store
@@ -20,7 +22,7 @@ def backup(only_list: bool, as_json: bool) -> None:
     """
     if only_list:
         return _list(as_json)
-    made = backups.backup(open_store())
+    made = backups.write(open_store())
     if as_json:
         return print_json(made.to_json())
     click.echo(f"{paint('Backed up', 'green')} {count(made.files, 'file')} ({_size(made.bytes)}), and verified them.")
@@ -48,7 +50,7 @@ def restore(name: str, dry_run: bool, as_json: bool) -> None:
     A record comes from the archive, from what was forgotten, or from the latest backup that has it. A backup puts
     back only the files that are missing, so newer work is never overwritten. It works after .lore/ was deleted.
     """
-    with backups.even_if_deleted(folder()) as store:
+    with restoring.even_if_deleted(folder()) as store:
         done = restoring.restore(store._replace(effort=effort()), name, dry_run=dry_run)
     verb = "Would restore" if dry_run else "Restored"
     if as_json:
@@ -65,19 +67,19 @@ def restore(name: str, dry_run: bool, as_json: bool) -> None:
 def _print_whole(done: restoring.Restored, verb: str) -> None:
     same = f"; {done.unchanged:,} already the same" if done.unchanged else ""
     click.echo(f"{paint(verb, 'green')} {count(len(done.restored), 'file')}{same}.")
-    _some(list(done.restored))
+    _some(done.restored)
     if done.skipped:
         click.echo(f"{paint('Left as they are now', 'yellow')}: {count(len(done.skipped), 'file')}.")
         _some([f"{file}: {why}" for file, why in done.skipped])
         hint("To get the backup's version of a file that differs, move yours away and restore again.")
 
 
-def _some(lines: list[str]) -> None:
+def _some(lines: Sequence[str]) -> None:
     print_some([f"  {line}" for line in lines], _SHOWN, say, "  and {:,} more, which --json lists")
 
 
 def _list(as_json: bool) -> None:
-    with backups.even_if_deleted(folder()) as store:
+    with restoring.even_if_deleted(folder()) as store:
         found = backups.listed(store)
     if as_json:
         print_json([each.to_json() for each in found])

@@ -6,10 +6,11 @@ import click
 
 from teamlore.cli import output
 from teamlore.cli.common import dry_run_option, examples, json_option, open_store
-from teamlore.store.store import Store
+from teamlore.system import git
 from teamlore.text.plain import count, one_line
 from teamlore.upkeep import tidy as operation
-from teamlore.upkeep.tidy import Moved, Tidied
+from teamlore.upkeep.inventory import Move
+from teamlore.upkeep.tidy import Tidy
 
 _SHOWN = 10
 
@@ -35,18 +36,18 @@ def tidy(as_json: bool, **options: Any) -> None:
         return
     _print(report)
     if not report.dry_run:
-        _print_next_steps(store, report)
+        _print_next_steps(store.place.root, report)
 
 
-def _print(report: Tidied) -> None:
+def _print(report: Tidy) -> None:
     def verb(done: str, planned: str) -> str:
         return f"Would {planned}" if report.dry_run else done
 
     sections = {
-        verb("Wrote", "write"): [Moved(each, "") for each in reversed(report.digests)],
+        verb("Wrote", "write"): [Move(each, "") for each in reversed(report.digests)],
         verb("Archived", "archive"): _archived(report),
         verb("Brought back", "bring back"): report.brought_back,
-        verb("Proposed", "propose"): [Moved(each, "") for each in report.proposed],
+        verb("Proposed", "propose"): [Move(each, "") for each in report.proposed],
     }
     for heading, rows in sections.items():
         _print_moved(heading, rows, report.dry_run)
@@ -64,7 +65,7 @@ def _print(report: Tidied) -> None:
         output.say(report.due)
 
 
-def _print_moved(verb: str, rows: Sequence[Moved], dry_run: bool) -> None:
+def _print_moved(verb: str, rows: Sequence[Move], dry_run: bool) -> None:
     if not rows:
         return
     kinds = Counter("conversation" if each.record.kind == "session" else each.record.kind for each in rows)
@@ -73,22 +74,25 @@ def _print_moved(verb: str, rows: Sequence[Moved], dry_run: bool) -> None:
     output.print_some(rows, len(rows) if dry_run else _SHOWN, _print_row)
 
 
-def _print_row(row: Moved) -> None:
+def _print_row(row: Move) -> None:
     record, why = row
     marks = ("private" if record.source == "private" else "", why)
     output.print_columns(output.paint(record.id, "cyan"), one_line(record.title, 100), marks=marks, indent="  ")
 
 
-def _archived(report: Tidied) -> list[Moved]:
+def _archived(report: Tidy) -> list[Move]:
     """A digest that is written straight to the archive is news only once."""
     new = {digest.id for digest in report.digests}
     return [each for each in report.archived if each.record.id not in new]
 
 
-def _print_next_steps(store: Store, report: Tidied) -> None:
+def _print_next_steps(root: str, report: Tidy) -> None:
     if _archived(report):
         output.hint("`teamlore search --all` finds what is archived, and `teamlore restore ID` brings it back.")
     if any(each.kind == "decision" for each in report.proposed):
         output.hint("`teamlore inbox` has the proposed rules.")
-    if report.is_to_commit(store):
+    moved = (each.record for each in (*report.archived, *report.brought_back))
+    shared = any(record.source == "store" for record in (*report.digests, *report.proposed, *moved))
+    # A store that is on trial, or outside a repository, has nothing to commit.
+    if shared and git.run(root, "status", "--porcelain", "-unormal", "--", ".lore"):
         output.hint('Share it: git add .lore && git commit -m "Tidy memory" .lore')

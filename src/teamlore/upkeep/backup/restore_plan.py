@@ -4,42 +4,33 @@ import hashlib
 import os
 from functools import cached_property
 from importlib.resources import files as package_files
-from typing import NamedTuple
 
 from teamlore.errors import LoreError
-from teamlore.records.record import Record
 from teamlore.store import files, private
 from teamlore.store.place import Place
 from teamlore.upkeep import forgetting
 from teamlore.upkeep.backup import store_files
-from teamlore.upkeep.backup.held_records import FORGOTTEN, kind_of, live_name, record_in
-from teamlore.upkeep.backup.store_files import PRIVATE, SHARED
+from teamlore.upkeep.backup.store_files import FORGOTTEN, PRIVATE, SHARED, file_of, kind_of, live_name, record_in
 from teamlore.upkeep.backup.zip_file import Contents
 
-_CAPTURE = f"{PRIVATE}/capture/"
-_CONFIG = f"{SHARED}/config.toml"
 
-
-class Step(NamedTuple):
-    name: str
-    skip: str = ""  # Why it does not go back.
-    over: bytes | None = None  # What it takes the place of.
-
-
-def target(place: Place, base: str, name: str) -> str:
-    """Where a file of a backup belongs, given the private folder."""
-    top, *parts = name.split("/")
-    return os.path.join(place.lore if top == SHARED else base, *parts)
-
-
-def plan(place: Place, contents: Contents) -> list[Step]:
-    """A step for each file that is not here with the same bytes."""
+def obstacles(place: Place, contents: Contents) -> dict[str, str]:
+    """For each file that is not here with the same bytes, why it does not go back, or nothing if it does."""
     base = private.find(place) or private.spool(place)
-    for name in contents.hashes:
-        if not files.inside(place.root if name.startswith(SHARED) else base, path := target(place, base, name)):
+    targets = {name: place.path(file_of(name, base)) for name in contents.hashes}
+    for name, path in targets.items():
+        if not files.inside(place.root if name.startswith(SHARED) else base, path):
             raise LoreError(f"{path} leads out of the store through a link, so nothing was restored. Remove the link.")
     here = _Here(place, contents)
-    return [here.step(name, target(place, base, name)) for name in contents.hashes if name not in here.same]
+    return {name: here.obstacle(name, path) for name, path in targets.items() if name not in here.same}
+
+
+def replaceable(place: Place, name: str) -> bytes | None:
+    """What a backup's file may take the place of: the settings as `init` wrote them, which hold no work."""
+    if name != f"{SHARED}/config.toml":
+        return None
+    template = (package_files("teamlore") / "templates/config.toml").read_bytes()
+    return template if place.read(f".{name}") == template else None
 
 
 def drawn_from_forgotten(place: Place, contents: Contents) -> set[str]:
@@ -68,7 +59,7 @@ class _Here:
 
     def __init__(self, place: Place, contents: Contents) -> None:
         self.place, self.contents = place, contents
-        self.paths = store_files.find(place).paths
+        self.paths = store_files.find(place)[0]
         self.same = {
             name
             for name, path in self.paths.items()
@@ -82,16 +73,12 @@ class _Here:
     def moved(self) -> dict[str, str]:
         """The records in files that the backup does not know, by id. Among them are those that it knows elsewhere."""
         names = (name for name in self.paths if name not in self.contents.hashes and kind_of(name))
-        return {record.id: name for name in names if (record := self._record(name))}
+        records = ((record_in(name, files.read(self.paths[name]) or b""), name) for name in names)
+        return {record.id: name for record, name in records if record}
 
-    def step(self, name: str, path: str) -> Step:
-        if name == _CONFIG and files.read(path) == (package_files("teamlore") / "templates/config.toml").read_bytes():
-            return Step(name, over=files.read(path))  # As `init` wrote it, so there is no work in it.
-        return Step(name, self._obstacle(name, path))
-
-    def _obstacle(self, name: str, path: str) -> str:
+    def obstacle(self, name: str, path: str) -> str:
         if name in self.paths or os.path.lexists(path):
-            return "it differs here"
+            return "" if replaceable(self.place, name) else "it differs here"
         folder = os.path.dirname(path)
         while not os.path.lexists(folder):
             folder = os.path.dirname(folder)
@@ -99,7 +86,7 @@ class _Here:
             return f"{folder} is not a folder"
         if name in self.unwanted:
             return "its conversation was forgotten"
-        if name.startswith(_CAPTURE):
+        if name.startswith(f"{PRIVATE}/capture/"):
             # These count a conversation's turns, and would mislead capture about any other version of it.
             return "its conversation differs here" if _id_in(name) in self.grown else ""
         record = record_in(name, self.contents.read(name).data)
@@ -110,9 +97,6 @@ class _Here:
         if now.startswith(FORGOTTEN):
             return f"it was forgotten{again}"
         return f"it was archived{again}" if now != live_name(now) else f"it is now {self.paths[now]}"
-
-    def _record(self, name: str) -> Record | None:
-        return record_in(name, files.read(self.paths[name]) or b"")
 
 
 def _id_in(name: str) -> str:

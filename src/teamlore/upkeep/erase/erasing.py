@@ -16,8 +16,8 @@ from teamlore.store.place import Place
 from teamlore.store.store import Store
 from teamlore.system import git
 from teamlore.text.ids import SHORTEST_PREFIX
-from teamlore.upkeep.backup import write, zip_file
-from teamlore.upkeep.backup.held_records import kind_of, record_in
+from teamlore.upkeep.backup import backups, zip_file
+from teamlore.upkeep.backup.store_files import kind_of, record_in
 from teamlore.upkeep.erase import sweep
 from teamlore.upkeep.erase.traces import Traces, as_stored
 from teamlore.upkeep.forgetting import forget_conversation
@@ -30,23 +30,19 @@ class Erased(NamedTuple):
     in_force_again: list[str]  # The rules that it had replaced.
 
     def to_json(self) -> dict[str, Any]:
-        rest = {key: value for key, value in self._asdict().items() if key != "record"}
+        rest = {key: getattr(self, key) for key in self._fields[1:]}
         return {**self.record.to_json(), "erased": True, **rest}
 
 
 def erase(store: Store, name: str) -> Erased:
     inputs.require_person(store, "forget --erase", name)
-    if (folder := private.writable(store.place)) == private.spool(store.place):
-        raise LoreError(
-            f"Copies are kept under {private.home()}, which cannot be written from here, so nothing was erased. "
-            "Run this outside the sandbox."
-        )
+    folder = private.required(store.place, "Copies")
     spool.drain(store.place)
     record = _found(store, name)
     if record.is_existing or record.source == "link":
         raise LoreError(f"{record.file} is not in this store, and teamlore never changes it. Delete it where it is.")
     traces = Traces(record, *_earlier_versions(store, record))
-    unread = write.rewrite(folder, traces.cleared)
+    unread = backups.rewrite(store.place, traces.cleared)
     traces.quoting.clear()
     _unlink(store, record)
     files.replace_disposable(private.erased_mark(folder, record.id), b"")
@@ -106,7 +102,7 @@ def _left_over(store: Store) -> Iterator[tuple[str, bytes]]:
     """Marks first and the newest copies last, since a later one takes the place of an earlier."""
     stored = list(sweep.stored(store.place))
     yield from ((each.name, b"") for each in stored if each.name.endswith(".forgotten"))
-    for path in write.zips(private.writable(store.place)):
+    for path in backups.zips(store.place):
         with suppress(LoreError), zip_file.opened(path) as contents:
             yield from ((name, contents.read(name).data) for name in contents.hashes if kind_of(as_stored(name)))
     yield from ((each.name, files.read(each.path) or b"") for each in stored if kind_of(as_stored(each.name)))

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from teamlore.records.record import Record
 
@@ -49,9 +50,4 @@ def _phrases(record: Record) -> Iterator[str]:
 
 def _shared_length(text: str, start: int, phrase: str) -> int:
     pairs = zip(text[start : start + len(phrase)], phrase, strict=False)
-    length = 0
-    for ours, theirs in pairs:
-        if ours.lower() != theirs.lower():
-            break
-        length += 1
-    return length
+    return sum(1 for _ in takewhile(lambda pair: pair[0].lower() == pair[1].lower(), pairs))

@@ -2,15 +2,14 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 from teamlore.errors import LoreError
 from teamlore.store import files, modes, private, worktrees
 from teamlore.store.place import Place
-from teamlore.upkeep.backup import write
-from teamlore.upkeep.backup.held_records import kind_of
-from teamlore.upkeep.backup.store_files import PRIVATE, SHARED
+from teamlore.upkeep.backup import backups
+from teamlore.upkeep.backup.store_files import PRIVATE, SHARED, kind_of
 from teamlore.upkeep.erase.traces import LOCAL, Traces
 
 _DATABASES = (".db", ".db-journal", ".db-wal", ".db-shm")
@@ -30,7 +29,7 @@ def checkouts(place: Place) -> list[Place]:
 
 def stored(place: Place) -> Iterator[File]:
     """The private files, then the shared. Backups and `.lore/local/` are apart."""
-    skipped = (write.FOLDER, "links", modes.CHECKOUTS)
+    skipped = (backups.FOLDER, "links", modes.CHECKOUTS)
     for base in filter(None, (private.find(place), *map(private.spool, checkouts(place)), private.personal())):
         yield from _below(base, PRIVATE, skipped)
     for checkout in checkouts(place):
@@ -54,41 +53,37 @@ def clear_local(checkout: Place, traces: Traces) -> None:
     for name, path, _ in _below(os.path.join(checkout.lore, LOCAL), LOCAL, ("spool",)):
         if name.endswith(_DATABASES) or traces.cleared(name, files.read(path) or b"") is None:
             try:
-                with suppress(FileNotFoundError):
-                    os.remove(path)
+                files.discard(path)
             except OSError as error:
-                raise LoreError(
-                    f"Could not remove {path}: {error.strerror}. It may hold the text: delete it."
-                ) from None
+                raise LoreError(f"{path} may hold the text, and is still there: {error.strerror}. Delete it.") from None
 
 
 def _clear(file: File, traces: Traces) -> None:
-    if file.checkout:
-        with file.checkout.lock():
-            if (before := files.read(file.path)) is not None:
-                relative = os.path.relpath(file.path, file.checkout.root).replace(os.sep, "/")
-                file.checkout.write(relative, traces.cleared(file.name, before), expect=before)
-        return
-    with files.locked(lock) if (lock := _capture_lock(file)) else nullcontext():
-        if (before := files.read(file.path)) is not None:
-            after = traces.cleared(file.name, before)
+    with _lock(file):
+        if (before := files.read(file.path)) is None:
+            return
+        after = traces.cleared(file.name, before)
+        if file.checkout:
+            file.checkout.write(f".{file.name}", after, expect=before)
+        else:
             files.replace(file.path, after, expect=before, scratch=os.path.dirname(file.path))
 
 
-def _capture_lock(file: File) -> str:
-    """A hook may be adding to a conversation this moment."""
+def _lock(file: File) -> AbstractContextManager[None]:
+    if file.checkout:
+        return file.checkout.lock()
+    # A hook may be adding to a conversation this moment.
     base = file.path[: -len(file.name.removeprefix(PRIVATE))]
     lock = os.path.join(base, "capture", f"{file.name.removesuffix('.md').rpartition('-')[2]}.lock")
-    return lock if kind_of(file.name) == "session" and os.path.exists(lock) else ""
+    return files.locked(lock) if kind_of(file.name) == "session" and os.path.exists(lock) else nullcontext()
 
 
 def _below(base: str, top: str, skipped: tuple[str, ...], checkout: Place | None = None) -> Iterator[File]:
     """As for every read, a kind's folder may be a link to another place in the repository."""
     for entry in sorted(os.listdir(base)) if os.path.isdir(base) else ():
         path = os.path.join(base, entry)
-        if entry in (*skipped, ".git") or (
-            os.path.islink(path) and not (checkout and files.inside(checkout.root, path))
-        ):
+        leads_away = os.path.islink(path) and not (checkout and files.inside(checkout.root, path))
+        if leads_away or entry in (*skipped, ".git"):
             continue
         if os.path.isdir(path):
             yield from _below(path, f"{top}/{entry}", ())

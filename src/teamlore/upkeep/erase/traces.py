@@ -7,8 +7,7 @@ import re
 
 from teamlore.conversations.spool import DISPLACED
 from teamlore.records.record import Record
-from teamlore.upkeep.backup.held_records import FORGOTTEN, kind_of, record_in
-from teamlore.upkeep.backup.store_files import PRIVATE, SHARED
+from teamlore.upkeep.backup.store_files import FORGOTTEN, PRIVATE, SHARED, kind_of, record_in
 from teamlore.upkeep.erase.quotes import Quotes
 
 LOCAL = "local"  # Starts the names of the files in `.lore/local/`.

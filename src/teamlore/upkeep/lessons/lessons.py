@@ -33,11 +33,14 @@ _SHORTLIST = 30
 _MOST_CUES = 15
 
 
-def propose(store: Store, *, dry_run: bool = False, private: bool = False) -> list[Record]:
-    """The new proposals. With `private`, only drafts are made, so the repository stays as it is."""
-    notes = store.with_archive().read(lambda index: index.select(_NOTES))
-    sighted = sightings.in_notes(store.place, notes)
-    return _propose(store, sighted, dry_run=dry_run, drafts_only=private)
+def propose(
+    store: Store, notes: Sequence[Record] = (), *, dry_run: bool = False, private: bool = False
+) -> list[Record]:
+    """The new proposals. With `private`, only drafts are made. A caller that has read all notes may give them."""
+    notes = notes or store.with_archive().read(lambda index: index.select(_NOTES))
+    made = _new_proposals(store, _groups_in(store, notes))
+    wanted = [each for each in made if each.source == "private" or not private]
+    return wanted if dry_run else _saved(store, wanted)
 
 
 def notice(store: Store, note: Record) -> list[Record]:
@@ -50,7 +53,9 @@ def notice(store: Store, note: Record) -> list[Record]:
     # The note is saved, and that must not be reported as a failure. The next tidy looks again.
     with suppress(LoreError, OSError):
         if sightings.is_lesson(note):
-            return _propose(store, sightings.in_notes(store.place, store.read(like_it)), about=note.id)
+            found = _groups_in(store, store.read(like_it))
+            its_own = [group for group in found if any(each.key == note.id for each in group.sightings)]
+            return _saved(store, _new_proposals(store, its_own))
     return []
 
 
@@ -68,22 +73,9 @@ def mute_sources(store: Store, rule: Record) -> None:
                 writes.update(store, note, lambda text, _: record_format.change(text, {"muted": "yes"}))
 
 
-def _propose(
-    store: Store, sighted: list[Sighting], *, dry_run: bool = False, drafts_only: bool = False, about: str = ""
-) -> list[Record]:
-    found = _groups_in(sighted)
-    if about:
-        found = [group for group in found if any(each.key == about for each in group.sightings)]
-    made = _new_proposals(store, found) if found else []
-    if drafts_only:
-        made = [each for each in made if each.source == "private"]
-    if dry_run:
-        return made
-    return [saved for each in made if (saved := _save(store, each))]
-
-
-def _groups_in(sighted: list[Sighting]) -> list[Group]:
+def _groups_in(store: Store, notes: Sequence[Record]) -> list[Group]:
     """What the repository shows by itself is gathered by itself, so that every clone finds the same three."""
+    sighted = sightings.in_notes(store.place, notes)
     shared = [each for each in sighted if not each.is_private]
     found = list(groups(shared))
     if len(shared) < len(sighted):
@@ -92,6 +84,8 @@ def _groups_in(sighted: list[Sighting]) -> list[Group]:
 
 
 def _new_proposals(store: Store, waiting: list[Group]) -> list[Record]:
+    if not waiting:
+        return []
     existing = _Decisions(store.with_archive().read(lambda index: index.select(_DECISIONS)))
     made: list[Record] = []
     while waiting:
@@ -212,7 +206,10 @@ def _was_forgotten(store: Store, proposal: Record) -> bool:
     return os.path.exists(kept) or os.path.exists(private_folder.erased_mark(folder, proposal.id))
 
 
-def _save(store: Store, proposal: Record) -> Record | None:
-    with store.place.lock():
-        saved, _ = writes.prepare(store, proposal)
-        return None if os.path.lexists(store.place.path(saved.file)) else writes.create(store, proposal)
+def _saved(store: Store, proposals: Sequence[Record]) -> list[Record]:
+    saved = []
+    for proposal in proposals:
+        with store.place.lock():
+            if not os.path.lexists(store.place.path(writes.prepare(store, proposal)[0].file)):
+                saved.append(writes.create(store, proposal))
+    return saved

@@ -10,9 +10,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from teamlore.recall.likeness import accounted
-from teamlore.recall.query import Query, parse
+from teamlore.recall.query import parse
 from teamlore.recall.words import EMPTY, EVERYDAY, synonyms
-from teamlore.text.terms import term, words
+from teamlore.text.terms import indexed, term, words
 
 
 class Bar(NamedTuple):
@@ -48,14 +48,14 @@ class Lesson:
         self.query = parse(re.sub(_GOES_WRONG, "fails", re.sub(_PADDING, ",", text)))
 
     @cached_property
-    def cues(self) -> Query:
-        return parse(" , ".join(self._cues))
+    def cues(self) -> set[str]:
+        return set(indexed(" ".join(self._cues)).split())
 
     @cached_property
     def reach(self) -> set[str]:
         """Every term that it could account for."""
         terms = self.query.with_pairs()
-        return {*terms, *self.cues.weights}.union(*map(synonyms, terms))
+        return {*terms, *self.cues}.union(*map(synonyms, terms))
 
     @cached_property
     def wording(self) -> list[str]:
@@ -123,7 +123,7 @@ def same(a: Lesson, b: Lesson, bar: Bar = SAME) -> bool:
 
 def _share(one: Lesson, other: Lesson) -> tuple[float, int]:
     """How much of `one` the other says too, and in how many words."""
-    known, cued = accounted(one.query, other.query), other.cues.weights
+    known, cued = accounted(one.query, other.query), other.cues
     said, whole, words = 0.0, 0.0, 0
     for terms in one.units:
         shares = [known.get(each) or _BY_A_CUE * (each in cued) for each in terms]

@@ -1,7 +1,10 @@
-"""Carry out one planned move. The lock is held for each alone, so a long tidy keeps no hook waiting."""
+"""Carry out one planned step. The lock is held for each alone, so a long tidy keeps no hook waiting."""
+
+import os
 
 from teamlore.conversations import storage
 from teamlore.errors import LoreError
+from teamlore.records import file as record_format
 from teamlore.records.record import RETIRED, Record
 from teamlore.records.stamp import digest as wording
 from teamlore.store import archive, files, writes
@@ -9,6 +12,19 @@ from teamlore.store.archive_names import live_name
 from teamlore.store.place import ARCHIVE
 from teamlore.store.store import Store
 from teamlore.upkeep.inventory import read_record
+
+
+def save(store: Store, record: Record) -> Record:
+    with store.place.lock():
+        return writes.create(store, record)
+
+
+def write_digest(store: Store, digest: Record) -> Record:
+    with store.place.lock():
+        if os.path.lexists(store.place.path(digest.file)):
+            raise LoreError(f"{digest.file} is damaged or has lost links. Delete it, and tidy will write it again.")
+        writes.put(store, digest, record_format.write(digest).encode(), expect=None)
+    return digest
 
 
 def put_away(store: Store, record: Record) -> Record:
@@ -24,6 +40,8 @@ def put_away(store: Store, record: Record) -> Record:
 
 
 def bring_back(store: Store, record: Record) -> Record:
+    if record.kind == "session":
+        return storage.bring_back(store.place, record)
     with store.place.lock():
         return archive.bring_back(store, record)
 
