@@ -5,7 +5,6 @@ A new check is a function in `rules/` that yields findings, and a line here.
 
 from collections.abc import Callable, Collection, Iterable
 
-from teamlore.checkup.references.stale import stale_references
 from teamlore.checkup.rules import (
     agreement,
     citations,
@@ -19,6 +18,7 @@ from teamlore.checkup.rules import (
     placement,
     scopes,
     size,
+    stale,
     versions,
 )
 from teamlore.checkup.survey import Survey
@@ -35,7 +35,7 @@ class Code:
 
 
 CODES = {
-    "stale-reference": Code("A path, link, import or script that is gone", stale_references),
+    "stale-reference": Code("A path, link, import or script that is gone", stale.stale_references),
     "wrong-version": Code("A stated version that the repository's own files contradict", versions.wrong_versions),
     "wrong-package-manager": Code("A package manager that the repository does not use", managers.wrong_managers),
     "empty-scope": Code("A record or rule whose paths match no file", scopes.empty_scopes, keeps_line=True),
