@@ -13,6 +13,7 @@ _INSTRUCTIONS = ("agents.md", "claude.md", "gemini.md", "agents.override.md", "c
 _BY_NAME = {**dict.fromkeys(_INSTRUCTIONS, "instructions"), "skill.md": "skill", ".cursorrules": "rule"}
 # What is in one of these folders applies to the folder that holds it.
 _HOST_FOLDERS = (".claude", ".cursor", ".codex", ".gemini", ".agents")
+_RULE_FOLDERS = ("/.cursor/rules/", "/.claude/rules/")
 _POINTER_WORDS = (
     "a agent agents ai all and any are at canonical claude code coding context contents details development "
     "do file find first follow for found from full gemini guidance guide guidelines here imports in "
@@ -44,7 +45,7 @@ def read_guide(file: str, text: str) -> Record | None:
     description = one_line(" ".join(header.get("description", ())), _WHY_BYTES)
     if not kind or (not description and _says_nothing(body)):
         return None
-    folder = _folder(file)
+    folder = _folder(file, kind)
     paths: tuple[str, ...] = (f"/{folder}/",) if folder else ()
     always = is_yes(" ".join(header.get("alwaysapply", ())))
     globs = _listed_globs(header)
@@ -112,28 +113,8 @@ def prose(text: str) -> list[str]:
 def _split(text: str) -> tuple[dict[str, list[str]], str]:
     """Front matter is read by line, since Cursor's only looks like YAML: `globs: *.ts` is an alias there."""
     head = front_matter.of(text)
-    header: dict[str, list[str]] = {}
-    values: list[str] = []
-    for line in front_matter.inside(head):
-        if key := re.match(r"([\w-]+) *:(.*)", line):
-            values = header[key[1].lower()] = [re.sub(r"^[>|][+-]?$", "", key[2].strip())]
-        elif not line.lstrip().startswith("#"):
-            values.append(line.strip())
-    return {key: _values(lines) for key, lines in header.items()}, text[len(head) :].strip()
-
-
-def _values(lines: list[str]) -> list[str]:
-    lines = [line for line in lines if line]
-    items = [line[2:] for line in lines] if all(line.startswith("- ") for line in lines) else [" ".join(lines)]
-    return [value for item in items if (value := _scalar(item.strip()))]
-
-
-def _scalar(value: str) -> str:
-    if quoted := re.fullmatch(r"""(?:"((?:[^"\\]|\\.)*)"|'((?:[^']|'')*)')(?: +#.*)?""", value):
-        if quoted[1] is None:
-            return quoted[2].replace("''", "'")
-        return re.sub(r'\\([n"\\])', lambda escape: escape[1].replace("n", " "), quoted[1])
-    return "" if value in ("null", "~") else value.partition(" # ")[0].strip()
+    header = {key: front_matter.items(lines) for key, lines in front_matter.entries(front_matter.inside(head))}
+    return header, text[len(head) :].strip()
 
 
 def _globs(value: str) -> list[str]:
@@ -153,15 +134,13 @@ def _under(folder: str, glob: str) -> str:
     return f"{sign}/{folder}/{'' if '/' in glob.rstrip('/') else '**/'}{glob.lstrip('/')}"
 
 
-def _folder(file: str) -> str:
+def _folder(file: str, kind: str) -> str:
     """The folder that a guide speaks for, as a glob that matches only itself."""
     parts = file.split("/")[:-1]
-    lower = [part.lower() for part in parts]
-    if classify(file) == "rule":
-        pairs = pairwise(lower)
-        ends = [at for at, pair in enumerate(pairs) if pair in ((".cursor", "rules"), (".claude", "rules"))]
-        parts = parts[: ends[0]] if ends else parts
-    elif parts and (lower[-1] in _HOST_FOLDERS or file.lower().endswith("copilot-instructions.md")):
+    if kind == "rule":
+        pairs = (f"/{outer}/{inner}/".lower() for outer, inner in pairwise(parts))
+        parts = parts[: next((at for at, pair in enumerate(pairs) if pair in _RULE_FOLDERS), None)]
+    elif parts and (parts[-1].lower() in _HOST_FOLDERS or file.lower().endswith("copilot-instructions.md")):
         parts.pop()
     return re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", "/".join(parts))
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from teamlore.text import front_matter, markdown
+from teamlore.text.front_matter import EOL
 
 
 class Style(NamedTuple):
@@ -18,7 +19,6 @@ MARKDOWN = Style("<!-- teamlore:begin (written by `teamlore init`) -->", "<!-- t
 IGNORE_FILE = Style("# teamlore:begin (written by `teamlore init --local`)", "# teamlore:end", False)
 
 _MARKER = re.compile(r" {0,3}(?:<!--\s*teamlore:(begin|end)\b[^>]*-->|# teamlore:(begin|end)\b.*)\s*")
-_EOL = r"(?:\r\n|\r(?!\n)|\n)"
 _TITLE = re.compile(r"(?:\s*[\r\n])?# [^\r\n]*")
 
 
@@ -52,7 +52,7 @@ def remove(text: str, known: Sequence[str] = ()) -> str:
 
 def content(text: str, known: Sequence[str] = ()) -> list[str]:
     """The lines inside the block, without markers or blank lines."""
-    lines = (line for start, end in _spans(text, known) for line in re.split(_EOL, text[start:end]))
+    lines = (line for start, end in _spans(text, known) for line in re.split(EOL, text[start:end]))
     return [line for line in lines if line.strip() and not _MARKER.fullmatch(line)]
 
 
@@ -60,7 +60,7 @@ def cut(text: str, start: int, end: int, breaks: int = 2) -> str:
     """Take out the lines from `start` to `end`, with as many line `breaks` as set them off."""
     before, after = text[:start], text[end:]
     if not before:
-        return re.sub(rf"\A{_EOL}{{1,{breaks}}}", "", after)
+        return re.sub(rf"\A{EOL}{{1,{breaks}}}", "", after)
     for _ in range(breaks):
         before = before[:-2] if before.endswith("\r\n") else re.sub(r"[\r\n]\Z", "", before)
     return before + after
@@ -68,7 +68,7 @@ def cut(text: str, start: int, end: int, breaks: int = 2) -> str:
 
 def outside_code(text: str) -> list[re.Match[str]]:
     """The lines that are not blank and not in a fenced code block."""
-    read = (line for line in markdown.all_lines(re.sub(_EOL, "\n", text)) if line.text)
+    read = (line for line in markdown.all_lines(re.sub(EOL, "\n", text)) if line.text)
     written = zip(re.finditer(r"[^\r\n]+", text), read, strict=True)
     return [match for match, line in written if line.text.strip() and not line.is_code]
 

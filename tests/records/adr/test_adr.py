@@ -119,6 +119,11 @@ def test_front_matter_need_not_be_valid_yaml():
     assert record.body == PARTS.strip()
 
 
+def test_each_nested_key_of_front_matter_is_read():
+    record = adr(f"---\nmetadata:\n  status: rejected\n  date: 2026-03-01\n  author: Ana\n---\n# Q\n{PARTS}")
+    assert (record.status, record.created, record.author) == ("rejected", "2026-03-01", "Ana")
+
+
 def test_examples_and_prose_are_not_metadata():
     record = adr(f"# Q\n\n```\nStatus: rejected\n```\n\n{PARTS}\nStatus: rejected\n\nDate: 2020-01-01")
     assert (record.status, record.created) == ("accepted", "")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from teamlore.records.adr.fields import is_blank
@@ -153,22 +154,16 @@ def _side(blocks: Sequence[Block], wanted: re.Pattern[str], other: re.Pattern[st
 
 
 def _in_table(rows: Sequence[Block]) -> list[Option]:
-    columns = [fold(plain(column)) for column in rows[0].columns]
+    table = [[plain(cell) for cell in row[:_MOST]] for row in (rows[0].columns, *(row.cells for row in rows[:_MOST]))]
+    columns = [fold(column) for column in table[0]]
     if _AGAINST.match(columns[0]) or _FOR.match(columns[0]):
         return []
-    if re.fullmatch(_CRITERIA, columns[0]) and not any(map(_AGAINST.match, columns)):
-        return _in_columns(rows)
-    return [_in_row(columns, [plain(cell) for cell in row.cells[:12]]) for row in rows[:_MOST]]
-
-
-def _in_columns(rows: Sequence[Block]) -> list[Option]:
-    names = [plain(column) for column in rows[0].columns[1:_MOST]]
-    cons = next((row.cells[1:] for row in rows if _AGAINST.match(plain(row.cells[0]))), ())
-    return [
-        _option(name, "")._replace(against=plain(cons[at]) if at < len(cons) else "")
-        for at, name in enumerate(names)
-        if fold(name) not in ("weight", "notes", "")
-    ]
+    if not re.fullmatch(_CRITERIA, columns[0]) or any(map(_AGAINST.match, columns)):
+        return [_in_row(columns, cells[:12]) for cells in table[1:]]
+    # Each option has a column.
+    cons = next((cells for cells in table[1:] if _AGAINST.match(cells[0])), [])
+    pairs = zip_longest(table[0][1:], cons[1:], fillvalue="")
+    return [_option(name, "")._replace(against=con) for name, con in pairs if fold(name) not in ("weight", "notes", "")]
 
 
 def _in_row(columns: Sequence[str], cells: Sequence[str]) -> Option:

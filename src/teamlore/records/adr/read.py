@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from teamlore.records import guides
@@ -12,7 +12,7 @@ from teamlore.records.adr.logs import Entry, entries_of
 from teamlore.records.adr.outline import Block, outline, plain, unstruck
 from teamlore.records.adr.sections import Section, find, sections_of, split_front_matter
 from teamlore.records.adr.status import banner_status, filed_status, least, stated_date, stated_status, tagged_status
-from teamlore.records.adr.succession import Siblings, claims, number_in, numbers, targets
+from teamlore.records.adr.succession import Reference, Siblings, claims, file_named, number_in
 from teamlore.records.adr.why import why_of, y_statement
 from teamlore.records.adr.words import OPTION_ROLES, fold
 from teamlore.records.record import Record
@@ -58,7 +58,7 @@ def read_adrs(file: str, text: str, siblings: Siblings, standing: str = "") -> l
         return fields.day_comes_first(siblings().values()) if own is None else own
 
     if entries := _log_entries(file, name, blocks, len(lines), standing):
-        return _log(file, entries, lines, day_first)
+        return list(_log(file, entries, lines, day_first))
 
     heading = _title_heading(blocks)
     inside = [block for block in blocks if block is not heading]
@@ -68,24 +68,25 @@ def read_adrs(file: str, text: str, siblings: Siblings, standing: str = "") -> l
     title = fields.clean_title(written) or fields.clean_title(stated)
     if _is_template(title, name, sections) or not _is_record(file, written, sections, inside, standing):
         return []
-    record = _record(file, title or fields.title_from_name(names.stem(file)), sections, inside, day_first)
-    replaced, successors = (claims(sections, _opening(inside), role) for role in ("supersedes", "superseded_by"))
-    marks = (tagged_status(heading.source if heading else ""), tagged_status(stated), banner_status(inside))
     if heading:
         underlined = not lines[heading.line].lstrip(" >").startswith(("#", "<"))
         del lines[heading.line : heading.line + 1 + underlined]
-    return [
-        record._replace(
-            id=derived_id(file),
-            paths=paths,
-            status=_status(least((record.status, *marks)) or filed_status(file), successors),
-            created=record.created or fields.date_in(names.stem(file)[:11]),
-            body="\n".join(lines).strip(),
-        ).with_values(
-            supersedes=tuple(map(derived_id, targets(file, replaced, siblings))),
-            superseded_by=tuple(map(derived_id, targets(file, successors, siblings))),
-        )
-    ]
+
+    def id_named(reference: Reference) -> str:
+        other = file_named(file, reference, siblings)
+        return other and derived_id(other)
+
+    record = Record(
+        id=derived_id(file),
+        kind="decision",
+        title=title or fields.title_from_name(names.stem(file)),
+        status=least((tagged_status(heading.source if heading else ""), tagged_status(stated), banner_status(inside))),
+        file=file,
+        created=stated_date(sections, day_first) or fields.date_in(names.stem(file)[:11]),
+        body="\n".join(lines).strip(),
+        paths=paths,
+    )
+    return [_filled(record, sections, inside, id_named)]
 
 
 def _log_entries(file: str, name: str, blocks: Sequence[Block], end: int, standing: str) -> list[Entry]:
@@ -111,25 +112,33 @@ def _as_markdown(file: str, text: str) -> str:
     return rst.to_markdown(text) if file.lower().endswith(".rst") else text
 
 
-def _record(
-    file: str, title: str, sections: Sequence[Section], blocks: Sequence[Block], day_first: fields.DayFirst
+def _filled(
+    record: Record, sections: Sequence[Section], blocks: Sequence[Block], id_named: Callable[[Reference], str]
 ) -> Record:
-    """What an ADR and an entry of a log have in common."""
-    ruled_out, merits = outcome(title, sections, blocks)
-    return Record(
-        id="",
-        kind="decision",
-        title=title,
-        status=stated_status(sections),
-        file=file,
-        created=stated_date(sections, day_first),
+    """An ADR or an entry of a log, with what its parts say. It comes with the status that its title or a notice has."""
+    replaced, successors = (claims(sections, _opening(blocks), role) for role in ("supersedes", "superseded_by"))
+    status = least((stated_status(sections), record.status)) or filed_status(record.file) or "accepted"
+    if successors and status != "rejected":
+        status = "superseded"
+    ruled_out, merits = outcome(record.title, sections, blocks)
+
+    def ids(references: Sequence[Reference]) -> tuple[str, ...]:
+        return tuple(each for each in dict.fromkeys(map(id_named, references)) if each not in ("", record.id))
+
+    return record._replace(
+        status="proposed" if status == "unknown" else status,  # A status that cannot be read must not make a rule.
         author=", ".join(fields.names_under(sections, "author")),
         cues=fields.names_under(sections, "tags"),
         source="adr",
-    ).with_values(why=why_of(title, sections, blocks, merits), ruled_out=ruled_out)
+    ).with_values(
+        why=why_of(record.title, sections, blocks, merits),
+        ruled_out=ruled_out,
+        supersedes=ids(replaced),
+        superseded_by=ids(successors),
+    )
 
 
-def _log(file: str, entries: Sequence[Entry], lines: Sequence[str], day_first: fields.DayFirst) -> list[Record]:
+def _log(file: str, entries: Sequence[Entry], lines: Sequence[str], day_first: fields.DayFirst) -> Iterator[Record]:
     titles: Counter[str] = Counter()
     ids = []
     numbered: dict[int | None, list[str]] = {}
@@ -139,35 +148,26 @@ def _log(file: str, entries: Sequence[Entry], lines: Sequence[str], day_first: f
         ids.append(derived_id(file, entry.title, *repeat))
         numbered.setdefault(number_in(re.sub(fields.DATE, "", entry.label)), []).append(ids[-1])
 
-    def named(texts: Sequence[str], own: str) -> tuple[str, ...]:
-        found = (numbered.get(number, []) for number in numbers(texts))
-        return tuple(dict.fromkeys(same[0] for same in found if len(same) == 1 and same[0] != own))
+    def id_named(reference: Reference) -> str:
+        number = number_in(reference[0])
+        is_in_this_file = number is not None and (reference["link"] or "#").startswith("#")
+        same = numbered.get(number, []) if is_in_this_file else []
+        return same[0] if len(same) == 1 else ""
 
-    records = []
     for entry, own in zip(entries, ids, strict=True):
         sections = sections_of(entry.blocks)
-        record = _record(file, entry.title, sections, entry.blocks, day_first)
-        opening = _opening(entry.blocks)
-        replaced, successors = (claims(sections, opening, role) for role in ("supersedes", "superseded_by"))
-        marks = (tagged_status(entry.label), banner_status(opening, in_log=True))
         headed = lines[entry.line].startswith("#") and bool(entry.label)
-        records.append(
-            record._replace(
-                id=own,
-                status=_status(least((*marks, record.status)), successors),
-                created=record.created or fields.date_in(entry.date, day_first),
-                body="\n".join(lines[entry.line + headed : entry.end]).strip().removesuffix("\n---").strip(),
-                extra={"line": str(entry.line + 1)},
-            ).with_values(supersedes=named(replaced, own), superseded_by=named(successors, own))
+        record = Record(
+            id=own,
+            kind="decision",
+            title=entry.title,
+            status=least((tagged_status(entry.label), banner_status(_opening(entry.blocks), in_log=True))),
+            file=file,
+            created=stated_date(sections, day_first) or fields.date_in(entry.date, day_first),
+            body="\n".join(lines[entry.line + headed : entry.end]).strip().removesuffix("\n---").strip(),
+            extra={"line": str(entry.line + 1)},
         )
-    return records
-
-
-def _status(stated: str, successors: Sequence[str]) -> str:
-    if successors and stated != "rejected":
-        return "superseded"
-    # A status that cannot be read must not make a rule.
-    return "proposed" if stated == "unknown" else stated or "accepted"
+        yield _filled(record, sections, entry.blocks, id_named)
 
 
 def _opening(blocks: Sequence[Block]) -> Sequence[Block]:

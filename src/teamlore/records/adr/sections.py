@@ -23,33 +23,19 @@ class Section(NamedTuple):
 
 
 def split_front_matter(text: str) -> tuple[list[Section], str]:
-    """The header's fields, and the text with the header blanked so that lines keep their numbers.
-
-    It is read by line: real headers are often not valid YAML, and one bad value should not lose the rest.
-    """
+    """The header's fields, and the text with the header blanked so that lines keep their numbers."""
     below = re.sub(r"(?s)\A\s*+<!--.*?-->", "", text)  # A licence may come first.
     head = front_matter.of(below, opening=rf"{front_matter.COMMENTS}[\w -]{{1,40}}[:=]")
     if not head:
         return [], text
-    fields: list[tuple[str, list[str]]] = []
     flags = re.findall(rf"(?im)^(?:({_FLAGS}) *[:=] *\W?(?:true|yes)|{_APPROVALS} *[:=] *\W?(?:false|no))\b", head)
-    for line in front_matter.inside(head):
-        key = re.match(r"( *+)(\w[\w -]{0,40})[:=](?!//)(.*)", line)
-        if key and not (key[1] and fields and fields[-1][0] not in ("", "meta")):
-            fields.append((role_of(key[2]), [key[3]]))
-        elif fields and not line.lstrip().startswith("#"):
-            fields[-1][1].append(line)
-    sections = [Section(role, (Block("text", _scalar(lines), 0),)) for role, lines in fields if role]
+    outer = front_matter.entries(front_matter.inside(head))
+    nested = front_matter.entries([line for key, lines in outer if role_of(key) in ("", "meta") for line in lines[1:]])
+    values = [(role_of(key), ", ".join(front_matter.items(lines))) for key, lines in (*outer, *nested)]
+    sections = [Section(role, (Block("text", value[:1500], 0),)) for role, value in values if role]
     sections += [Section("flag", (Block("text", flag or "draft", 0),)) for flag in flags]
     body = below[len(head) :]
     return sections, "\n" * (text.count("\n") - body.count("\n")) + body
-
-
-def _scalar(lines: Sequence[str]) -> str:
-    values = [re.sub(r"^[>|][+-]?$| #(?: .*)?$", "", line[:1500].strip()).strip() for line in lines]
-    listed = any(value.startswith("- ") for value in values)
-    text = (", " if listed else " ").join(value.removeprefix("- ").strip("\"'") for value in values if value)
-    return text[:1500].replace('\\"', '"')
 
 
 def sections_of(blocks: Sequence[Block]) -> list[Section]:

@@ -12,6 +12,7 @@ from teamlore.records.adr.sections import Section, find
 from teamlore.records.adr.words import IN_PART
 
 Siblings = Callable[[], Mapping[str, str]]
+Reference = re.Match[str]
 
 _VERB = re.compile(
     r"(?i)\b(?:(?P<superseded_by>(?:super[sc]ee?ded|replaced|obsoleted)(?: (?:on|in) [\d-]+)? by|ersetzt durch"
@@ -27,8 +28,8 @@ _REFERENCE = re.compile(
 _JOINER = re.compile(r"(?i)(?:[\W_]|\b(?:and|the|both|adrs?|decisions?|records?|in|see|und|et|y|e)\b)*+")
 
 
-def claims(sections: Sequence[Section], opening: Sequence[Block], role: str) -> list[str]:
-    """The text after each "supersedes" or "superseded by" that a record says of itself."""
+def claims(sections: Sequence[Section], opening: Sequence[Block], role: str) -> list[Reference]:
+    """What follows each "supersedes" or "superseded by" that a record says of itself."""
     fields = [block.source for blocks in find(sections, role) for block in blocks[:10]]
     found = [text for text in fields if not is_blank(re.split(r"[(—–]", plain(text))[0])]
     statuses = [block for blocks in find(sections, "status")[:4] for block in blocks[:12]]
@@ -37,7 +38,7 @@ def claims(sections: Sequence[Section], opening: Sequence[Block], role: str) -> 
         found += _after_verbs(block.source, role, anywhere=block in statuses)
     if role == "superseded_by":
         found += [match[1] for block in statuses if (match := re.match(r"(?i)\W*super[sc]eded\b(.+)", block.source))]
-    return [text for text in dict.fromkeys(found) if not _is_partial(text) and _references(text)]
+    return [each for text in dict.fromkeys(found) if not _is_partial(text) for each in _references(text)]
 
 
 def _after_verbs(source: str, role: str, anywhere: bool) -> Iterator[str]:
@@ -59,25 +60,13 @@ def _is_partial(text: str) -> bool:
     return bool(re.search(IN_PART, clause) or re.search(r"(?i)\bonly\b|\w['’]s\b", clause[:60]))
 
 
-def _references(text: str) -> list[re.Match[str]]:
-    found: list[re.Match[str]] = []
+def _references(text: str) -> Iterator[Reference]:
+    end = 0
     for match in _REFERENCE.finditer(text):
-        if not _JOINER.fullmatch(text, found[-1].end() if found else 0, match.start()):
-            break
-        found.append(match)
-    return found
-
-
-def targets(file: str, texts: Sequence[str], siblings: Siblings) -> list[str]:
-    """The files that these claims name."""
-    found = (_target(file, match, siblings) for text in texts for match in _references(text))
-    return [target for target in dict.fromkeys(found) if target and target != file]
-
-
-def numbers(texts: Sequence[str]) -> list[int]:
-    """The numbers that these claims name, for the entries of a log."""
-    matches = (match for text in texts for match in _references(text) if (match["link"] or "#")[0] == "#")
-    return [number for match in matches if (number := number_in(match[0])) is not None]
+        if not _JOINER.fullmatch(text, end, match.start()):
+            return
+        end = match.end()
+        yield match
 
 
 def number_in(text: str) -> int | None:
@@ -85,7 +74,7 @@ def number_in(text: str) -> int | None:
     return int(match[0]) if match else None
 
 
-def _target(file: str, match: re.Match[str], siblings: Siblings) -> str:
+def file_named(file: str, match: Reference, siblings: Siblings) -> str:
     link = unquote(re.split(r"[#?]", match["link"] or match["file"] or "")[0])
     if "://" not in link and link.lower().endswith(ENDINGS):
         folder = posixpath.dirname(file)
