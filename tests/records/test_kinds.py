@@ -29,6 +29,8 @@ def sample(lore, kind, field):
             return [{"option": "Redis", "why": "one more server"}]
         case fields.BannedFiles():
             return ["gen/**", "*.{lock,sum}"]
+        case fields.Bans(noun="dependencies"):
+            return ["left-pad", "@scope/two"]
         case fields.Texts():
             return ["one, with a comma", "two"]
     return "Some words"

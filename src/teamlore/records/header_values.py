@@ -30,12 +30,8 @@ class HeaderValues:
 
     def value(self, field: Field[Any]) -> Any:
         """A declared field's value. None for one that needs no reading, and stays in `extra` as it is."""
-        value = self._value_under(field.name, field)
-        if value or field.any_kind or not field.spelling:
-            return value
-        return self._value_under(field.spelling, field)
-
-    def _value_under(self, key: str, field: Field[Any]) -> Any:
+        is_respelled = field.spelling and not field.any_kind and not self.items(field.name)
+        key = field.spelling if is_respelled else field.name
         if key not in self.values:
             return None
         match field:

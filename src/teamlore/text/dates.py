@@ -31,6 +31,7 @@ _MONTHS = (
 )
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _FILLERS = "st nd rd th er the of on at de t 年 月 日 년 월 일"
+_LETTERS = {1: "n", 2: "n", 4: "y"}  # By its digits, a number is a day or month, or a year. `m` is a month's name.
 # Hours east of UTC. CST, IST and BST are left out: each names several zones.
 _ZONES = {
     "z": 0, "ut": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3,
@@ -124,34 +125,21 @@ def _offset(value: str, clock: re.Match[str]) -> timedelta:
 
 
 def _day(value: str, text: str, day_first: bool | None) -> date:
-    if re.search(r"[^\w\s,./()-]", text):
-        raise ValueError
-    numbers = re.findall(r"\d+", text)
-    months = [_month(word) for word in re.findall(r"[^\W\d_]+", text) if not _is_filler(word)]
-    if not months and [len(number) for number in numbers] == [8]:
-        numbers = [numbers[0][:4], numbers[0][4:6], numbers[0][6:]]
-    years = [int(number) for number in numbers if len(number) == 4]
-    small = [int(number) for number in numbers if len(number) <= 2]
-    if len(numbers) + len(months) != 3 or len(months) > 1:
-        raise ValueError
-    if len(small) == len(numbers):
+    text = re.sub(r"(?<!\d)(\d{4})(\d\d)(\d\d)(?!\d)", r"\1 \2 \3", text)
+    parts = [part for part in re.findall(r"\d+|[^\W\d_]+|[^\w\s,./()-]", text) if not _is_filler(part)]
+    numbers = [int(part) if part.isdecimal() else _month(part) for part in parts]
+    shape = "".join(_LETTERS.get(len(part), "?") if part.isdecimal() else "m" for part in parts)
+    if sorted(shape) == ["m", "n", "y"]:
+        return date(*(numbers[shape.index(letter)] for letter in "ymn"))
+    if shape == "ynn":
+        return date(*numbers)
+    if sorted(shape) in (["n", "n", "n"], ["m", "n", "n"]):
         raise Unreadable(f"{value!r} has no four-digit year; write it as 2026-03-01")
-    if len(years) != 1 or len(small) + len(months) != 2:
+    if shape != "nny":
         raise ValueError
-    if months:
-        return date(years[0], months[0], small[0])
-    if len(numbers[0]) == 4:
-        return date(years[0], small[0], small[1])
-    if len(numbers[2]) != 4:
-        raise ValueError
-    return _either_way(value, years[0], small[0], small[1], day_first)
-
-
-def _either_way(value: str, year: int, first: int, second: int, day_first: bool | None) -> date:
-    if first > 12 or first == second:
-        return date(year, second, first)
-    if second > 12:
-        return date(year, first, second)
+    first, second, year = numbers
+    if max(first, second) > 12 or first == second:
+        return date(year, min(first, second), max(first, second))
     day_month, month_day = date(year, second, first), date(year, first, second)
     if day_first is None:
         raise Unreadable(f"{value!r} could be {day_month} or {month_day}; write the one that you mean")

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 BULLET = r"(?:[-*+•]|\d{1,3}[.)])(?:\s++|$)"
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(\S.*)")
-_SPAN_OR_COMMENT = re.compile(r"(?<!`)(`++)[^`]++\1|<!--")
+_SPAN_OR_COMMENT = re.compile(r"(?P<span>(?<!`)(`++)[^`]++\2)|<!--.*?(?:-->|(?P<open>$))")
 _LONGEST_BLOCK = 10_000
 
 
@@ -71,8 +71,9 @@ def uncommented(written: list[Line]) -> list[Line]:
         if not in_comment and (line.is_code or "<!--" not in line.text):
             found.append(line)
             continue
-        text, in_comment = _outside_comments(line.text, in_comment)
-        if text.strip():
+        whole = "<!--" * in_comment + line.text
+        in_comment = any(match["open"] is not None for match in _SPAN_OR_COMMENT.finditer(whole))
+        if (text := _SPAN_OR_COMMENT.sub(r"\g<span>", whole)).strip():
             found.append(line._replace(text=text))
     return found
 
@@ -116,19 +117,3 @@ def _outliner(*, tables: bool = False) -> "MarkdownIt":
     parser = block_parser().disable(["code", "lheading", *([] if tables else ["table"])])
     parser.block.ruler.at("html_block", comment, {"alt": ["paragraph", "blockquote"]})
     return parser
-
-
-def _outside_comments(line: str, in_comment: bool) -> tuple[str, bool]:
-    """What the line says outside comments, and whether a comment is open at its end."""
-    kept, at = list[str](), 0
-    while True:
-        if in_comment:
-            if (end := line.find("-->", at)) < 0:
-                return "".join(kept), True
-            at = end + 3
-        match = _SPAN_OR_COMMENT.search(line, at)
-        if not match:
-            return "".join(kept) + line[at:], False
-        in_comment = not match[1]
-        kept.append(line[at : match.start() if in_comment else match.end()])
-        at = match.end()

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from teamlore.text.plain import visible
+from teamlore.text.plain import count, visible
 
 _TAG = r"(?i)(?:<|&lt;)[ \t]{0,9}(/?)[ \t]{0,9}private[ \t]{0,9}(?:>|&gt;)"
 _BETWEEN_ITEMS = "\0"
@@ -49,4 +49,4 @@ def removed(value: Any, passages: list[str]) -> Any:
 def notice(passages: list[str]) -> str:
     """It does not repeat the words, since what is printed may be logged."""
     words = len(" ".join(passages).replace(_BETWEEN_ITEMS, " ").split())
-    return f"Left out {words:,} {'word' if words == 1 else 'words'} marked private."
+    return f"Left out {count(words, 'word')} marked private."

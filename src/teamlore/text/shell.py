@@ -58,11 +58,6 @@ def commands(text: str, folder: str = "", depth: int = 0) -> list[Command]:
     return found
 
 
-def heredoc_end(line: str) -> str:
-    """The word that will end the here-document which this line opens, if it opens one."""
-    return next((token["end"] for token in re.finditer(_TOKEN, line) if token["heredoc"]), "") if "<<" in line else ""
-
-
 def program(word: str) -> str:
     """A program's name, without its folder, its version or a Windows ending."""
     name = word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe").removesuffix(".cmd")
@@ -89,21 +84,23 @@ def _simple(text: str, folder: str, nested: list[tuple[str, Command]]) -> list[C
             for each in found[line_start:]:
                 each.comments.append(token["comment"])
         elif token["break"] or token["data"]:
-            moved = os.path.join(last.folder, last.words[1]) if len(last.words) == 2 and last.words[0] == "cd" else None
-            piped = token["break"] == "|"
-            found.append(
-                Command([], moved or last.folder, [], last.fed if piped and last.words == ["cat"] else [], [], piped)
-            )
+            found.append(_following(last, piped=token["break"] == "|"))
             if token["break"] == "\n":
                 line_start = len(found) - 1
-                for end, reader in heredocs:
-                    closing = re.compile(rf"^[ \t]*{re.escape(end)}[ \t\r]*$|\Z", re.M).search(text, at)
-                    assert closing is not None
-                    reader.fed.append(text[at : closing.start()])
-                    at = min(closing.end() + 1, len(text))
-                heredocs = []
+                while heredocs:
+                    end, reader = heredocs.pop(0)
+                    lines = re.compile(rf"(?ms)(.*?)(?:^[ \t]*{re.escape(end)}[ \t\r]*$\n?|\Z)").match(text, at)
+                    assert lines is not None
+                    reader.fed.append(lines[1])
+                    at = lines.end()
         redirect = token["redirect"] if token["redirect"] and "&" not in token["redirect"][1:] else ""
     return found
+
+
+def _following(last: Command, *, piped: bool) -> Command:
+    is_move = len(last.words) == 2 and last.words[0] == "cd"
+    folder = os.path.join(last.folder, last.words[1]) if is_move else last.folder
+    return Command([], folder, [], last.fed if piped and last.words == ["cat"] else [], [], piped)
 
 
 def _substitutions(word: str) -> list[str]:
