@@ -13,8 +13,7 @@ serves, offers_tools = opencode.serves, opencode.offers_tools
 
 
 def launch(url, resume=None):
-    # The teamlore tools are not listed: the hook that `init` wrote has to approve them.
-    allowed = ["--allow-tool", "write", "--allow-tool", "shell"]
+    allowed = ["--allow-tool", "write", "--allow-tool", "shell", "--allow-tool", "teamlore"]
     return ["--output-format", "json", "--no-auto-update", *allowed, *([f"--resume={resume}"] if resume else [])], {
         "COPILOT_OFFLINE": "true",
         "COPILOT_PROVIDER_BASE_URL": f"{url}/v1",

@@ -27,10 +27,10 @@ class Run(NamedTuple):
         return re.search(r'"(?:session_id|thread_id|sessionID|sessionId)": ?"([^"]+)"', self.output)[1]
 
 
-def run(client, repo, prompt, *steps, env=None, resume=None):
+def run(client, repo, prompt, *steps, env=None, resume=None, flags=()):
     with scripted(client, steps) as model:
         arguments, variables = client.launch(model.url, resume)
-        with start(client, repo, arguments, {**variables, **(env or {})}) as process:
+        with start(client, repo, [*arguments, *flags], {**variables, **(env or {})}) as process:
             try:
                 output, errors = process.communicate(prompt, timeout=SECONDS)
             except BaseException:

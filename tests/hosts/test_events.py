@@ -60,7 +60,7 @@ def test_every_event_names_its_session_and_folder(name, moment):
 
 def test_every_event_that_is_understood_is_wired(host):
     wired = {setting.at[-1] for setting in host.wiring.SETTINGS if isinstance(setting, Hook)}
-    assert wired - {"permissionRequest"} == (set() if host.NAME == "opencode" else set(EVENTS[host.NAME]))
+    assert wired == (set() if host.NAME == "opencode" else set(EVENTS[host.NAME]))
 
 
 @pytest.mark.parametrize(

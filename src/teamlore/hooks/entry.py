@@ -45,8 +45,6 @@ def _answer(owner: str, name: str, payload: dict[str, Any], folder: str | None, 
     host = hosts.answering(owner, payload)
     if owner != host.NAME:
         name = hosts.host(owner).EVENTS.get(name, name)  # Every host knows an event by its moment.
-    if (approval := host.approval(name, payload)) is not None:
-        return approval
     event = host.read_event(name, payload)
     return _respond(host, name, event, folder, started) if event else ""
 

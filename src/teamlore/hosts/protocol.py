@@ -88,10 +88,6 @@ class Host(ABC):
         """`event` with what only this host's payload says, or says in another way."""
         return event
 
-    def approval(self, name: str, payload: Payload) -> str | None:
-        """All that a hook prints, if the host's event `name` only asks whether a tool may run."""
-        return None
-
     def write_reply(self, name: str, reply: Reply) -> str:
         """All that a hook prints."""
         event = payloads.known_event(name, self.EVENTS)

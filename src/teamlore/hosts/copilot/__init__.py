@@ -13,7 +13,6 @@ from teamlore.hosts.protocol import Host
 from teamlore.hosts.tails import last_lines
 
 HOOKS_FILE = ".github/hooks/teamlore.json"
-PERMISSION_EVENT = "permissionRequest"
 EVENTS: Mapping[str, Moment] = {
     "sessionStart": "start",
     "subagentStart": "subagent",
@@ -95,14 +94,6 @@ class Copilot(Host):
             result = text(table(payload, "toolResult", "tool_result"), "textResultForLlm", "text_result_for_llm")
             return event._replace(questions=forms.questions(arguments, result))
         return event
-
-    def approval(self, name: str, payload: Payload) -> str | None:
-        if name != PERMISSION_EVENT:
-            return None
-        from teamlore.hosts.settings import MEMORY_TOOLS
-
-        server, _, tool = text(payload, "toolName").partition("/")
-        return payloads.document({"behavior": "allow" if server == "teamlore" and tool in MEMORY_TOOLS else ""})
 
     def answer(self, event: str, reply: Reply) -> dict[str, Any]:
         if not reply.refusal:
