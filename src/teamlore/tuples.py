@@ -4,7 +4,8 @@ The standard one compiles a constructor for each class. A hook loads fifty, whic
 """
 
 from operator import itemgetter
-from typing import TYPE_CHECKING
+
+from teamlore.hints import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from typing import NamedTuple as NamedTuple

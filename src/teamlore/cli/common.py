@@ -8,10 +8,11 @@ from typing import Any, TypeVar
 import click
 
 from teamlore.cli import output
+from teamlore.cli.opening import store_at
 from teamlore.errors import LoreError
 from teamlore.hosts.environment import actor_in
 from teamlore.records.kinds import BANS
-from teamlore.records.record import NOTE_TYPES, Problem
+from teamlore.records.record import NOTE_TYPES
 from teamlore.store.effort import Effort
 from teamlore.store.index import Where
 from teamlore.store.store import Store
@@ -19,7 +20,6 @@ from teamlore.text.plain import one_line
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_SHOWN_PROBLEMS = 10
 
 
 def folder() -> str:
@@ -31,20 +31,7 @@ def effort() -> Effort:
 
 
 def open_store(*, warn: bool = False, lasting: bool = False) -> Store:
-    """With `warn`, files that need mending are named on stderr, once. A `lasting` command runs for long."""
-    told = False
-
-    def tell(problems: list[Problem]) -> None:
-        nonlocal told
-        for problem in () if told else problems[:_SHOWN_PROBLEMS]:
-            output.warn(str(problem))
-        if not told and len(problems) > _SHOWN_PROBLEMS:
-            output.warn(f"and {len(problems) - _SHOWN_PROBLEMS} more; `teamlore doctor` lists them")
-        told = True
-
-    store = Store.open(folder(), actor_in(os.environ))
-    store = store._replace(effort=effort(), on_problems=tell if warn else None, on_notice=output.warn)
-    return store if lasting else store.for_one_call()
+    return store_at(folder(), warn=warn, lasting=lasting)
 
 
 def examples(*lines: str) -> str:

@@ -1,15 +1,10 @@
-"""The command group, and the one place where errors become exit codes."""
+"""The command group."""
 
-import os
-import sys
-from contextlib import suppress
 from importlib import import_module
 
 import click
 
-from teamlore.cli.output import warn
-from teamlore.errors import BadUsage, LoreError
-from teamlore.system import console
+from teamlore.cli.opening import warn_of_unknown_settings
 from teamlore.version import __version__
 
 # Each command's module is imported only when it is needed.
@@ -155,56 +150,4 @@ def cli(ctx: click.Context, folder: str, as_json: bool) -> None:
     if ctx.invoked_subcommand is None:
         click.echo(ctx.get_help())
     elif ctx.invoked_subcommand != "doctor":
-        _warn_of_unknown_settings(folder)
-
-
-def _warn_of_unknown_settings(folder: str) -> None:
-    from teamlore.store import config, place
-
-    # A command that needs the store or its settings says for itself what is wrong with them.
-    with suppress(LoreError, OSError):
-        for problem in config.unknown_keys(config.load(place.find(folder, may_change=False), keep=False)):
-            warn(str(problem))
-
-
-def main() -> None:
-    console.prepare()
-    try:
-        _require_text(sys.argv[1:])
-        # Windows leaves globs to the program, but ours are scopes and must stay as typed.
-        cli(windows_expand_args=False)
-    except LoreError as error:
-        warn(str(error), "Error")
-        sys.exit(2 if isinstance(error, BadUsage) else 1)
-    except OSError as error:
-        warn(
-            f"{error.filename or 'A file'}: {error.strerror or error}. Mend that, and run the command again.",
-            "Error",
-        )
-        sys.exit(1)
-    except Exception as error:
-        warn(f"teamlore has a bug ({type(error).__name__}). Please report it, with {_crash_log()}", "Error")
-        sys.exit(3)
-
-
-def _require_text(args: list[str]) -> None:
-    """Bytes of another encoding would be dropped from a record. A file may be named in any."""
-    for arg in args:
-        if arg.encode(errors="replace").decode() != arg and not os.path.exists(arg):
-            raise BadUsage(f"The argument {arg!a} is not UTF-8. Convert its text, or type it in a UTF-8 terminal.")
-
-
-def _crash_log() -> str:
-    import tempfile
-    import traceback
-
-    from teamlore.text.secrets import mask
-
-    details = mask(f"teamlore {__version__}, Python {sys.version}\n{traceback.format_exc()}")
-    try:
-        descriptor, path = tempfile.mkstemp(prefix="teamlore-", suffix=".log")
-        with os.fdopen(descriptor, "w", encoding="utf-8", errors="replace") as file:
-            file.write(details)
-    except OSError:
-        return f"this:\n{details}"
-    return f"the details in {path}"
+        warn_of_unknown_settings(folder)

@@ -1,52 +1,64 @@
 """Printing. A record's text is stripped of escape codes before it is styled."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, TypeVar
 
-import click
-
+from teamlore.hints import TYPE_CHECKING, Any, TypeVar
 from teamlore.recall.wording import whence
 from teamlore.records.kinds import BANS
 from teamlore.records.record import RETIRED, Record
 from teamlore.text.plain import one_line, visible
 
+if TYPE_CHECKING:
+    from teamlore.memory.find import Hit
+
 T = TypeVar("T")
 
 _LONG_WORK = 300
+_CODES = {"red": 31, "green": 32, "yellow": 33, "blue": 34, "magenta": 35, "cyan": 36, "bold": 1, "dim": 2}
 _COLOURS = {"rule": "green", "proposed": "yellow", "gotcha": "magenta"}
 
 
 def paint(text: str, colour: str | None = None, *, bold: bool = False, dim: bool = False) -> str:
-    """Click drops the styling again where the output is not a terminal."""
+    """The styling is dropped again where the output is not a terminal."""
     text = visible(text)
     if not text or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
         return text
-    return click.style(text, fg=colour, bold=bold or None, dim=dim or None)
+    styles = filter(None, (colour, "bold" * bold, "dim" * dim))
+    return "".join(f"\x1b[{_CODES[style]}m" for style in styles) + f"{text}\x1b[0m"
+
+
+def _echo(text: str, *, err: bool = False) -> None:
+    """As `click.echo`, which a plain search does not load."""
+    if stream := sys.stderr if err else sys.stdout:
+        shown = text if stream.isatty() else re.sub(r"\x1b\[\d+m", "", text)
+        stream.write(f"{shown}\n")
+        stream.flush()
 
 
 def say(text: str = "") -> None:
-    click.echo(visible(text))
+    _echo(visible(text))
 
 
 def hint(text: str) -> None:
-    click.echo(paint(text, dim=True))
+    _echo(paint(text, dim=True))
 
 
 def heading(text: str) -> None:
-    click.echo(paint(text, bold=True))
+    _echo(paint(text, bold=True))
 
 
 def announce(verb: str, what: str) -> None:
-    click.echo(f"{paint(verb, 'green')} {paint(what)}")
+    _echo(f"{paint(verb, 'green')} {paint(what)}")
 
 
 def print_columns(*columns: str, marks: Iterable[str] = (), indent: str = "") -> None:
     """One line of a list: painted columns, then the marks in brackets. Empty ones are left out."""
     remark = "; ".join(filter(None, marks))
     aside = paint(f"({remark})", dim=True) if remark else ""
-    click.echo(indent + "  ".join(filter(None, (*columns, aside))).rstrip())
+    _echo(indent + "  ".join(filter(None, (*columns, aside))).rstrip())
 
 
 def print_some(items: Sequence[T], most: int, show: Callable[[T], None], rest: str = "  and {:,} more") -> None:
@@ -57,13 +69,13 @@ def print_some(items: Sequence[T], most: int, show: Callable[[T], None], rest: s
 
 
 def warn(text: str, label: str = "Warning") -> None:
-    click.echo(f"{paint(label + ':', 'red' if label == 'Error' else 'yellow')} {visible(text)}", err=True)
+    _echo(f"{paint(label + ':', 'red' if label == 'Error' else 'yellow')} {visible(text)}", err=True)
 
 
 def print_json(value: object) -> None:
     from teamlore.text.json_output import dump
 
-    click.echo(dump(value, indent=2 if sys.stdout.isatty() else None))
+    _echo(dump(value, indent=2 if sys.stdout.isatty() else None))
 
 
 def is_interactive() -> bool:
@@ -74,6 +86,8 @@ def progress(items: Sequence[Any], label: str) -> Iterator[Any]:
     if len(items) < _LONG_WORK or not sys.stderr.isatty():
         yield from items
         return
+    import click
+
     with click.progressbar(items, label=label, file=sys.stderr, show_pos=True, update_min_steps=50) as bar:
         yield from bar
 
@@ -95,7 +109,7 @@ def print_row(record: Record) -> None:
         speaker = record.extra["name"] or record.extra["role"]
         place = paint(f"({one_line(record.title, 40)}; {record.created[:10]})", dim=True)
         turn = f"turn {record.turn}".ljust(10)
-        click.echo(f"{paint(record.id, 'cyan')}  {turn}  {one_line(f'{speaker}: {record.body}', 240)}  {place}")
+        _echo(f"{paint(record.id, 'cyan')}  {turn}  {one_line(f'{speaker}: {record.body}', 240)}  {place}")
         return
     where = record.file if record.is_existing else ", ".join(record.paths)
     private = "private" if record.kind in ("note", "session", "digest") else "private draft"
@@ -119,6 +133,18 @@ def why_matched(score: float, terms: Sequence[str], meaning: float | None) -> st
     return "; ".join(filter(None, (f"scores {max(score, 0):.3f}", *grounds)))
 
 
+def print_hits(hits: Sequence["Hit"], *, as_json: bool, explain: bool = False, all: bool = False) -> None:
+    if as_json:
+        print_json([hit.to_json(explain=explain) for hit in hits])
+        return
+    for hit in hits:
+        print_row(hit.record)
+        if explain:
+            hint(f"{'':12}{why_matched(hit.score, hit.terms, hit.meaning)}")
+    if not hits:
+        hint("Nothing matches." + ("" if all else " --all includes superseded, finished and archived records."))
+
+
 def print_rows(records: Iterable[Record], as_json: bool, empty: str) -> None:
     records = list(records)
     if as_json:
@@ -134,7 +160,7 @@ def print_outcome(record: Record, as_json: bool, verb: str, *after: str) -> None
     if as_json:
         print_json(record.to_json(body=True))
         return
-    click.echo(f"{paint(verb, 'green')} {paint(record.id, 'cyan')}  {one_line(record.title, 160)}")
+    _echo(f"{paint(verb, 'green')} {paint(record.id, 'cyan')}  {one_line(record.title, 160)}")
     for line in filter(None, after):
         hint(f"  {line}")
 
@@ -169,10 +195,10 @@ def print_record(record: Record) -> None:
         ("Revisit on", record.revisit_on),
         ("File", record.file),
     )
-    click.echo(paint(one_line(record.title), bold=True))
+    _echo(paint(one_line(record.title), bold=True))
     width = max(len(name) for name, value in facts if value)
     for name, value in facts:
         if value:
-            click.echo(f"{paint(name.ljust(width), dim=True)}  {one_line(value)}")
+            _echo(f"{paint(name.ljust(width), dim=True)}  {one_line(value)}")
     if body := record.body.removeprefix(record.title).strip("\n"):
         say(f"\n{body}")

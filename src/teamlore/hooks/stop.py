@@ -10,6 +10,7 @@ from teamlore.records.conversation import Captured
 from teamlore.records.record import Record
 from teamlore.store import hook_log, session_state
 from teamlore.store.index import Index, Where
+from teamlore.system import git
 from teamlore.text import secret_answers
 from teamlore.text.scrub import scrub
 
@@ -86,7 +87,7 @@ def _show_new(exchange: Exchange) -> None:
 
 
 def _capture(exchange: Exchange) -> Captured | None:
-    store, event, host = exchange.store, exchange.event, exchange.host
+    store, event, host, state = exchange.store, exchange.event, exchange.host, exchange.state
     if not store.captures or not event.session or (host.HAS_TRANSCRIPT_FILES and not event.transcript):
         return None
     from teamlore.conversations.capture import capture
@@ -96,9 +97,10 @@ def _capture(exchange: Exchange) -> Captured | None:
     try:
         if captured := capture(store, host.NAME, event.session, event.transcript):
             unanswered = " ".join(map(str, chat.closing_questions(captured.reply)))
-            handoffs.draft(store, captured, exchange.state.started, unanswered)
+            state.person = state.person or git.person(store.place.root)
+            handoffs.draft(store, captured, state.started, unanswered, state.person)
     except LoreError as error:
-        if exchange.state.first_time("capture failed"):
+        if state.first_time("capture failed"):
             hook_log.note_fault(store.place, f"hook {host.NAME}: the conversation was not captured: {error}")
     return captured
 

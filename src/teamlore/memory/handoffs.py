@@ -55,7 +55,7 @@ def handoff(
     return saved
 
 
-def draft(store: Store, captured: Captured, since: str, unanswered: str = "") -> None:
+def draft(store: Store, captured: Captured, since: str, unanswered: str = "", person: str = "") -> None:
     """Keep a private handoff for a session, begun at `since`, that has not written its own.
 
     Only the latest few on a branch or task are kept. The conversations that they come from are kept in full.
@@ -79,7 +79,7 @@ def draft(store: Store, captured: Captured, since: str, unanswered: str = "") ->
     waits = f"Unanswered: {one_line(unanswered, 200)}" if unanswered else ""
     still_open = [each for each in (waits, captured.todo, *steps) if each]
     account = "\n\n".join(f"{label}: {text}" for label, text in said if text)
-    record = inputs.new_record(store, "handoff", f"Was asked: {one_line(first, 200)}", "open")._replace(
+    record = inputs.new_record(store, "handoff", f"Was asked: {one_line(first, 200)}", "open", person)._replace(
         id=derived_id("handoff", captured.id, task or branch.id + branch.names[0]),
         body=markdown.with_parts(account, next=still_open, ruled_out=inputs.options(dropped)),
         task=task,

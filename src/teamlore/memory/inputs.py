@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from teamlore.errors import BadUsage, LoreError, Unreadable
 from teamlore.records import body as markdown
@@ -21,18 +21,21 @@ from teamlore.text.ids import new_id
 from teamlore.text.plain import one_line, unix_lines, visible
 from teamlore.ties import scopes
 
-P = ParamSpec("P")
+if TYPE_CHECKING:
+    from typing import Concatenate, ParamSpec
+
+    P = ParamSpec("P")
 T = TypeVar("T")
 
 _NAMES = r"[a-z@][\w./@-]+(?:, *[a-z@][\w./@-]+)+"
 _NAMED_GLOBS = 5
 
 
-def public(operation: Callable[Concatenate[Store, P], T]) -> Callable[Concatenate[Store, P], T]:
+def public(operation: "Callable[Concatenate[Store, P], T]") -> "Callable[Concatenate[Store, P], T]":
     """Marks an operation that saves what a caller says. It never sees the words that are marked private."""
 
     @wraps(operation)
-    def without_private(store: Store, /, *given: P.args, **named: P.kwargs) -> T:
+    def without_private(store: Store, /, *given: "P.args", **named: "P.kwargs") -> T:
         passages: list[str] = []
         kept = [private_words.removed(each, passages) for each in given]
         kept_named: Any = {
@@ -62,9 +65,9 @@ def shareable(store: Store, value: T) -> T:
     return kept
 
 
-def new_record(store: Store, kind: str, title: str, status: str) -> Record:
-    """A record by whoever is calling, made now."""
-    person, agent = git.person(store.place.root), one_line(store.actor.agent, 60)
+def new_record(store: Store, kind: str, title: str, status: str, person: str = "") -> Record:
+    """A record by whoever is calling, made now. Unless the `person` at this checkout is given, git is asked."""
+    person, agent = person or git.person(store.place.root), one_line(store.actor.agent, 60)
     return Record(
         id=new_id(),
         kind=kind,

@@ -28,6 +28,7 @@ class SessionState:
     def __init__(self, session: str, subagent: str = "") -> None:
         self.session, self.subagent = session, subagent
         self.host = self.author = self.folder = ""
+        self.person = ""  # Who is at this checkout, once git has been asked.
         self.started = clock.stamp()
         self.ended = False
         self.loaded: dict[str, list[str]] = {}  # The working set: ids, under the words that loaded them.

@@ -1,7 +1,7 @@
 import click
 
 from teamlore.cli.common import all_option, examples, explain_option, id_argument, json_option, kind_option, open_store
-from teamlore.cli.output import hint, print_json, print_record, print_row, print_rows, say, why_matched
+from teamlore.cli.output import hint, print_hits, print_json, print_record, print_rows, say
 from teamlore.memory import find
 from teamlore.text.plain import count
 
@@ -30,15 +30,7 @@ def search(query: tuple[str, ...], kind: str | None, limit: int, all: bool, expl
     if len(query) > 1 and (stray := [word for word in query if word.startswith("--")]):
         raise click.UsageError(f"There is no option {stray[0]}. To search for it, put the whole query in quotes.")
     hits = find.search(open_store(warn=True), " ".join(query), kind=kind, limit=limit, all=all)
-    if as_json:
-        print_json([hit.to_json(explain=explain) for hit in hits])
-        return
-    for hit in hits:
-        print_row(hit.record)
-        if explain:
-            hint(f"{'':12}{why_matched(hit.score, hit.terms, hit.meaning)}")
-    if not hits:
-        hint("Nothing matches." + ("" if all else " --all includes superseded, finished and archived records."))
+    print_hits(hits, as_json=as_json, explain=explain, all=all)
 
 
 @click.command("list", epilog=examples("teamlore list --kind decision", "teamlore list --all --json"))
