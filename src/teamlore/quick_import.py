@@ -1,7 +1,7 @@
 """Load our own modules straight from their bytecode.
 
-A hook loads some ninety. For each, Python's importer asks every finder and lists folders, which takes longer than to run
-the module. Whatever is not a source file with current bytecode beside it is left to that importer.
+A hook loads some ninety. For each, Python's importer asks every finder and lists folders, which takes longer than the
+module takes to run. Whatever is not a source file with current bytecode beside it is left to that importer.
 """
 
 import marshal

@@ -7,13 +7,13 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any, BinaryIO
 from zlib import crc32
 
 from teamlore import hosts
 from teamlore.conversations import storage
 from teamlore.conversations.storage import Conversation, key_for
 from teamlore.errors import LoreError, Unreadable
+from teamlore.hints import Any, BinaryIO
 from teamlore.hosts import relayed, transcripts
 from teamlore.hosts.transcripts import Shape, lines, secret_answers
 from teamlore.hosts.transcripts.said import COMMAND, FAILED, NOTHING_TO_DO, TODO, Row, Said

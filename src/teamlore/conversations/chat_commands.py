@@ -1,8 +1,8 @@
 """A person's own word in the chat: `decide: …`, `accept`, `reject` and the like. It counts only as the whole prompt."""
 
 import re
-from typing import Any
 
+from teamlore.hints import Any
 from teamlore.records.kinds import BANS
 from teamlore.text import globs, private_words
 from teamlore.tuples import NamedTuple

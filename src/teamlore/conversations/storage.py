@@ -14,9 +14,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from hashlib import blake2b
-from typing import Any
 
 from teamlore.errors import LoreError, Unreadable
+from teamlore.hints import Any
 from teamlore.records import conversation_file
 from teamlore.records.conversation import Turn
 from teamlore.records.record import Record

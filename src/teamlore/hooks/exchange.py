@@ -1,8 +1,8 @@
 """One hook's dealings with one agent: what it knows, and the reply that it builds up."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from teamlore.hints import TYPE_CHECKING
 from teamlore.hosts.events import Event, Reply
 from teamlore.hosts.protocol import Host
 from teamlore.recall.wording import CLOSING, aside

@@ -1,9 +1,9 @@
 """An agent reads, edits, runs a command, or puts a question to the person."""
 
 import os
-from typing import TYPE_CHECKING
 
 from teamlore import hosts
+from teamlore.hints import TYPE_CHECKING
 from teamlore.hooks import news
 from teamlore.hooks.exchange import Exchange, cite
 from teamlore.recall.wording import aside, entry, flat, quoted

@@ -4,9 +4,9 @@ import os
 import sys
 from collections.abc import Mapping
 from functools import cache
-from typing import TYPE_CHECKING, Any, cast
 
 from teamlore.errors import BadUsage
+from teamlore.hints import TYPE_CHECKING, Any, cast
 
 if TYPE_CHECKING:
     from teamlore.hosts.protocol import Host

@@ -1,8 +1,8 @@
 """The hook format that the hosts share, though each spells some of its keys in its own way."""
 
 from collections.abc import Mapping
-from typing import Any
 
+from teamlore.hints import Any
 from teamlore.hosts import payloads, speaker, tools
 from teamlore.hosts.events import Event, Moment
 from teamlore.hosts.payloads import Payload, table, text

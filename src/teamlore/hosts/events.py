@@ -1,7 +1,6 @@
 """What a hook is told and what it answers, in terms that no host owns."""
 
-from typing import Literal
-
+from teamlore.hints import Literal
 from teamlore.tuples import NamedTuple
 
 Moment = Literal["start", "subagent", "prompt", "before_tool", "after_tool", "stop", "compact", "end"]

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Iterable
-from typing import Any
 
 from teamlore import hosts
 from teamlore.errors import Unreadable
+from teamlore.hints import Any
 from teamlore.text.plain import decode
 
 _IMPORT_DEPTH = 5

@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
 
 from teamlore.errors import BadUsage
+from teamlore.hints import Any
 from teamlore.hosts.events import Moment, Reply
 from teamlore.hosts.speaker import REFUSAL_CLOSING, REFUSAL_OPENING
 

@@ -5,9 +5,9 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 from zlib import adler32, crc32
 
+from teamlore.hints import Any
 from teamlore.hosts import speaker
 from teamlore.store import files, private, state_files
 from teamlore.store.place import Place

@@ -3,8 +3,8 @@
 import os
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from teamlore.hints import TYPE_CHECKING
 from teamlore.hosts.events import Edit, Event
 
 if TYPE_CHECKING:

@@ -1,8 +1,8 @@
 """What a tool call reads, edits, runs or asks. Hosts name their tools differently, and their arguments much alike."""
 
 from collections.abc import Mapping
-from typing import Any, Literal
 
+from teamlore.hints import Any, Literal
 from teamlore.hosts.events import Asked, Edit, Event
 from teamlore.hosts.payloads import Payload, items, table, text
 

@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import chain, islice
 from operator import attrgetter
-from typing import TYPE_CHECKING
 
 from teamlore.errors import BadUsage
+from teamlore.hints import TYPE_CHECKING
 from teamlore.recall import select, tiers
 from teamlore.recall.pack import Brief, in_tiers, leading, pack, remarked, with_summary
 from teamlore.recall.wording import entry, flat

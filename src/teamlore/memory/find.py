@@ -1,9 +1,9 @@
 """Look records up: search, list and show."""
 
 from contextlib import suppress
-from typing import Any
 
 from teamlore.errors import BadUsage, LoreError
+from teamlore.hints import Any
 from teamlore.recall import turn_queries
 from teamlore.recall.query import Query, parse, spelled
 from teamlore.recall.rank import Scored, rank

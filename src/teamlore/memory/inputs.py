@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from functools import wraps
-from typing import TYPE_CHECKING, Any, TypeVar
 
 from teamlore.errors import BadUsage, LoreError, Unreadable
+from teamlore.hints import TYPE_CHECKING, Any, TypeVar
 from teamlore.records import body as markdown
 from teamlore.records import fields
 from teamlore.records.fields import RuledOut

@@ -2,16 +2,17 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
 from teamlore import hosts
 from teamlore.errors import LoreError
+from teamlore.hints import Any
 from teamlore.memory import brief
 from teamlore.recall.pack import Brief
 from teamlore.store import session_state
 from teamlore.store.store import Store
 from teamlore.text.limits import TOKEN_BYTES
 from teamlore.text.plain import one_line
+from teamlore.tuples import NamedTuple
 
 
 class Context(NamedTuple):

@@ -1,8 +1,8 @@
 """Fit entries into a budget, and say what was left out."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
+from teamlore.hints import Any
 from teamlore.recall import wording
 from teamlore.recall.wording import CLOSING, LATELY, OPENING, SECTIONS, Entry, quoted
 from teamlore.records.fields import RuledOut

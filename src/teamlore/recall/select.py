@@ -1,8 +1,8 @@
 """Choose the records for each moment: a session's start, a topic, a path."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import TYPE_CHECKING
 
+from teamlore.hints import TYPE_CHECKING
 from teamlore.records.record import Record
 from teamlore.store.index import Index, Where
 from teamlore.text import globs

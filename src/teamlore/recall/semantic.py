@@ -1,8 +1,7 @@
 """Search by meaning: set it up, and use it where it is ready."""
 
-from typing import TYPE_CHECKING, Any
-
 from teamlore.errors import LoreError
+from teamlore.hints import TYPE_CHECKING, Any
 from teamlore.recall import models, vectors
 from teamlore.store import config
 from teamlore.store.index import Index, Where

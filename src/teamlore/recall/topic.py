@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
 
+from teamlore.hints import TYPE_CHECKING, Any
 from teamlore.recall import gate
 from teamlore.recall.query import parse, spelled
 from teamlore.recall.rank import rank

@@ -5,9 +5,9 @@ import os
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing, suppress
-from typing import Any, TypeVar
 
 from teamlore.errors import LoreError
+from teamlore.hints import Any, TypeVar
 from teamlore.store import modes, schema
 
 T = TypeVar("T")

@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any
 
 from teamlore.errors import LoreError, Unreadable
+from teamlore.hints import Any
 from teamlore.records.record import Problem
 from teamlore.records.settings import FORMAT, Settings
 from teamlore.store import state_files

@@ -1,8 +1,8 @@
 """How far a read of the store goes."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
 
+from teamlore.hints import Any
 from teamlore.tuples import NamedTuple
 
 

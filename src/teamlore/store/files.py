@@ -6,9 +6,9 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from typing import TypeVar
 
 from teamlore.errors import LoreError
+from teamlore.hints import TypeVar
 from teamlore.store import modes
 from teamlore.system import cancelling, changes
 

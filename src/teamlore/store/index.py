@@ -4,9 +4,9 @@ import json
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import Any
 
 from teamlore.errors import BadUsage, LoreError
+from teamlore.hints import Any
 from teamlore.records.kinds import BANS
 from teamlore.records.record import DRAFT_DAYS, UNMERGED, Problem, Record, json_path
 from teamlore.store.cache import loads

@@ -6,8 +6,8 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+from teamlore.hints import TYPE_CHECKING
 from teamlore.records.record import Problem
 from teamlore.store import elsewhere, files, lineage, scan
 from teamlore.store.effort import Effort

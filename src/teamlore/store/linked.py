@@ -3,11 +3,12 @@
 import json
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
 
 from teamlore.errors import Unreadable
+from teamlore.hints import Any
 from teamlore.store import files, state_files
 from teamlore.text.ids import derived_id
+from teamlore.tuples import NamedTuple
 
 KINDS = {"decisions": "decision", "notes": "note"}  # All that a linked store supplies, by folder.
 _DAMAGED = "this copy of a linked store is damaged; run `teamlore sync`"

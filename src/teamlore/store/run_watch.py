@@ -8,9 +8,10 @@ import hashlib
 import os
 import sys
 from contextlib import suppress
-from typing import Any, NamedTuple
 
+from teamlore.hints import Any
 from teamlore.store import state_files
+from teamlore.tuples import NamedTuple
 
 MARK = "TEAMLORE_RUN"  # In the environment of a run's agent.
 SIGN = os.path.join(".lore", "local", "watched")

@@ -5,10 +5,10 @@ import os
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any
 from zlib import adler32, crc32
 
 from teamlore.errors import LoreError
+from teamlore.hints import Any
 from teamlore.records.record import Record
 from teamlore.store import files, modes, state_files
 from teamlore.store.place import Place

@@ -3,8 +3,8 @@
 import json
 import os
 from collections.abc import Callable
-from typing import Any, TypeVar
 
+from teamlore.hints import Any, TypeVar
 from teamlore.store import files
 
 T = TypeVar("T")

@@ -4,8 +4,8 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import TypeVar
 
+from teamlore.hints import TypeVar
 from teamlore.records.actor import PERSON, Actor
 from teamlore.records.record import Problem, Record
 from teamlore.records.settings import Settings, is_off

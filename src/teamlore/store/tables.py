@@ -5,8 +5,8 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import TYPE_CHECKING
 
+from teamlore.hints import TYPE_CHECKING
 from teamlore.records import gist
 from teamlore.records.conversation import Turn
 from teamlore.records.record import Record

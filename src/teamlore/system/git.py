@@ -3,8 +3,8 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
+from teamlore.hints import TYPE_CHECKING
 from teamlore.system import programs
 from teamlore.tuples import NamedTuple
 

@@ -5,8 +5,8 @@ import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from typing import Any
 
+from teamlore.hints import Any
 from teamlore.store.index import Index
 from teamlore.store.place import Place
 from teamlore.tuples import NamedTuple

@@ -3,8 +3,8 @@
 import os
 from contextlib import suppress
 from types import MappingProxyType
-from typing import Any
 
+from teamlore.hints import Any
 from teamlore.hosts import instruction_files as found
 from teamlore.hosts import payloads
 from teamlore.hosts.environment import AGENT_SHELL

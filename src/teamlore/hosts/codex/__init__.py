@@ -1,7 +1,6 @@
 """Codex CLI."""
 
-from typing import Any
-
+from teamlore.hints import Any
 from teamlore.hosts import instruction_files as found
 from teamlore.hosts.protocol import Host
 from teamlore.hosts.tools import Tools

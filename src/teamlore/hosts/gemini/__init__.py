@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Mapping
-from typing import Any
 
+from teamlore.hints import Any
 from teamlore.hosts import instruction_files as found
 from teamlore.hosts import payloads, tools
 from teamlore.hosts.command_hooks import nested

@@ -1,8 +1,8 @@
 """OpenCode. It has no command hooks, so a plugin of ours sends its events in the form that Claude Code uses."""
 
 import os
-from typing import Any
 
+from teamlore.hints import Any
 from teamlore.hosts import instruction_files as found
 from teamlore.hosts import payloads
 from teamlore.hosts.events import Event, Reply

@@ -1,9 +1,9 @@
 """Each host's `transcript.py` reads one shape of transcript. A hook imports only the one that it reads."""
 
 from collections.abc import Iterator
-from typing import Protocol, cast
 
 from teamlore import hosts
+from teamlore.hints import Protocol, cast
 from teamlore.hosts.protocol import Host
 from teamlore.hosts.transcripts.said import Row, Said
 

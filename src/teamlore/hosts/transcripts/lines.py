@@ -3,8 +3,8 @@
 import json
 from collections.abc import Iterator
 from itertools import chain
-from typing import BinaryIO
 
+from teamlore.hints import BinaryIO
 from teamlore.hosts.transcripts.said import Row
 
 _CHUNK = 1 << 20

@@ -4,9 +4,9 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import Any
 
 from teamlore.errors import Unreadable
+from teamlore.hints import Any
 from teamlore.hosts import speaker
 from teamlore.records.conversation import AUTOMATIC, Turn
 from teamlore.text.dates import parse_date
