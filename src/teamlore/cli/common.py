@@ -21,7 +21,6 @@ from teamlore.text.plain import one_line
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-
 def folder() -> str:
     return str(click.get_current_context().find_root().params["folder"])
 

@@ -6,8 +6,8 @@ or an unclosed fence, is written as a block quote under a mark, and is unquoted 
 
 import re
 from collections.abc import Iterable
-from typing import Any
 
+from teamlore.hints import Any
 from teamlore.records.fields import Bullets, Checklist, Field, Options, RuledOut
 from teamlore.records.kinds import SECTIONS, KindValues
 from teamlore.tuples import NamedTuple

@@ -1,8 +1,8 @@
 """The sorts of field that a kind of record can declare. A field's sort says how it is read, written and shown."""
 
 from collections.abc import Mapping
-from typing import Any, Generic, TypeVar
 
+from teamlore.hints import Any, Generic, TypeVar
 from teamlore.tuples import NamedTuple
 
 T = TypeVar("T")

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
 
 from teamlore.errors import Unreadable
+from teamlore.hints import Any
 from teamlore.records import body as markdown
 from teamlore.records import flattened_header, header, kinds
 from teamlore.records.header_values import SPELLINGS, HeaderValues

@@ -1,7 +1,6 @@
 """Something in the team's memory that wants a person's attention."""
 
-from typing import Any, Literal
-
+from teamlore.hints import Any, Literal
 from teamlore.tuples import NamedTuple
 
 # An error is a fact, and fails a check. A warning is a guess. A note only informs.

@@ -3,9 +3,9 @@
 import json
 import re
 from collections.abc import Mapping
-from typing import Any
 
 from teamlore.errors import Unreadable
+from teamlore.hints import Any
 from teamlore.text.globs import split_list
 from teamlore.tuples import NamedTuple
 

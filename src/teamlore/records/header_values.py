@@ -1,8 +1,7 @@
 """What the keys in a record's header mean, however a person typed them."""
 
-from typing import Any
-
 from teamlore.errors import Unreadable
+from teamlore.hints import Any
 from teamlore.records import header, kinds
 from teamlore.records.fields import Bans, Day, Field, Ids, Items
 from teamlore.records.record import NOTE_TYPES, Problem, Stamp

@@ -4,8 +4,7 @@ One line here gives a field its header key or body section, its JSON key (in thi
 its place in `edit`. The acceptance digest covers the body; a header key that binds anyone must be added to it too.
 """
 
-from typing import Any
-
+from teamlore.hints import Any
 from teamlore.records import fields
 from teamlore.records.fields import Field
 

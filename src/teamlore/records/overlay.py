@@ -1,7 +1,6 @@
 """What teamlore adds to an ADR, a guide or a rule, kept apart so that the file itself never changes."""
 
-from typing import Any
-
+from teamlore.hints import Any
 from teamlore.records import header
 from teamlore.records.file import refuse_conflicts
 from teamlore.records.flattened_header import restore

@@ -1,9 +1,9 @@
 """A record: one thing that the team remembers."""
 
 from collections.abc import Mapping
-from typing import Any, Self
 from zlib import crc32
 
+from teamlore.hints import Any, Self
 from teamlore.records.kinds import BANS, FIELDS, KindValues, fields_of
 from teamlore.records.settings import is_yes
 from teamlore.tuples import NamedTuple

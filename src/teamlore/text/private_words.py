@@ -1,8 +1,8 @@
 """Words between `<private>` and `</private>`, which are never kept."""
 
 import re
-from typing import Any
 
+from teamlore.hints import Any
 from teamlore.text.plain import count, visible
 
 _TAG = r"(?i)(?:<|&lt;)[ \t]{0,9}(/?)[ \t]{0,9}private[ \t]{0,9}(?:>|&gt;)"
