@@ -7,10 +7,10 @@ import threading
 import pytest
 from support import node_tool
 
-from clients import claude, codex, gemini, opencode
+from clients import claude
 from clients.model import Say, Schedule, Shell, scripted, text_in
 from clients.runner import SECONDS, run, start, stop
-from clients.team import connect, each
+from clients.team import connect
 from teamlore import Lore
 
 pytestmark = pytest.mark.clients
@@ -40,17 +40,6 @@ def test_an_accept_that_claude_scheduled_signs_nothing_when_it_fires_in_a_later_
             fired.wait(SECONDS)
             stop(process)
     assert f"came from a schedule, {REFUSED}" in text_in(model.requests[-1])
-    assert bare.json("show", proposal)["status"] == "proposed"
-
-
-@each(claude, codex, gemini, opencode)
-def test_an_agents_shell_shows_a_hook_that_no_person_types(bare, client):
-    connect(bare, client)
-    proposal = propose(bare)
-    payload = json.dumps({"session_id": "inner", "prompt": f"accept {proposal}"})
-    # A host that is started here overwrites the session's variable for its hooks.
-    command = f"echo '{payload}' | CLAUDE_CODE_SESSION_ID=inner teamlore hook claude UserPromptSubmit"
-    assert REFUSED in run(client, bare, "Tidy up", Shell(command), Say("Done.")).requests[-1]
     assert bare.json("show", proposal)["status"] == "proposed"
 
 
