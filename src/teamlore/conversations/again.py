@@ -1,6 +1,5 @@
 """A rule that is heard again joins the one that it repeats. That takes the same words, or the model's naming it."""
 
-from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from teamlore.conversations import typed
@@ -29,41 +28,34 @@ def merge(store: Store, new: Record, quote: Quote, named: str = "") -> Record | 
         if not (rule := _named(store, named, new) if named else _in_the_same_words(store, new)):
             return None
         new, _ = writes.prepare(store, new)  # Its cues and bans are kept, so they must hold no secret.
-        every = list(repeats.every(store.place))
-        earlier = [each for each in every if each.note == rule.id]
-        is_new = not any(_is_from(each, quote) for each in earlier) and not _was_decided_by(store, rule, quote)
+        is_new = not _was_heard_in(store, rule, quote) and not _was_decided_by(store, rule, quote)
         if is_new:
             _require_not_reversed(store, rule)
-        merged = ""
-        if rule.is_heard:
-            rule, merged = _extend(store, rule, new)
-        if is_new:
-            repeat = _repeat(rule, quote, _fate(store, rule, quote))
-            repeat = repeat._replace(number=len(earlier), reach=reach(rule), additions=_additions(rule, new))
-            repeats.save(store.place, repeat)
-        _drop_twin(store, rule, new, quote, every)
+        rule, merged = _extend(store, rule, new) if rule.is_heard else (rule, "")
+        counted = _count(store, rule, new, quote) if is_new else None
+        _drop_twin(store, rule, new, quote)
     if merged:
         store.notify(merged)
     # A hook takes its session's lock before the store's, so this waits until the store's is free.
-    if is_new and quote.typed_at:
-        _tell_person(store, SaidAgain(rule, 1 + sum(each.fate != FIRST for each in earlier), repeat), merged)
+    if counted and quote.typed_at:
+        _tell_person(store, counted, merged)
     return rule
 
 
 def note_first(store: Store, rule: Record, quote: Quote) -> None:
     """Note which prompt made a rule, so that saving it again is no repeat."""
     with store.place.lock():
-        if not any(each.note == rule.id and _is_from(each, quote) for each in repeats.every(store.place)):
+        if not _was_heard_in(store, rule, quote):
             repeats.save(store.place, _repeat(rule, quote, FIRST))
         if rule.supersedes:  # It may have been saved a moment ago without the link, and so without the old scope.
-            _drop_twin(store, rule, rule, quote, list(repeats.every(store.place)))
+            _drop_twin(store, rule, rule, quote)
 
 
 def require_not_undone(store: Store, new: Record, quote: Quote) -> None:
     """Words from before a rejection do not bring a rule back, and a change of mind must name what it changes."""
     gone = Where(kinds=("decision",), statuses=("rejected", "superseded"), source="private")
     for old in store.with_archive().read(lambda index: index.select(gone)):
-        is_same = _words(old) == _words(new)
+        is_same = is_worded_alike(old.title, new.title)
         is_quoted = typed.is_same(old.said, quote.words) and old.question == quote.question
         if old.superseded_by:
             if is_same and not new.supersedes and not _in_the_same_words(store, new):
@@ -78,7 +70,7 @@ def _came_before_rejection(store: Store, rule: Record, quote: Quote) -> bool:
     if isinstance(verdict, dict) and said_at < str(verdict.get("at", "")):
         return True
     # Times are kept to the second, so the prompts that were heard as this rule are named as well.
-    return any(each.note == rule.id and _is_from(each, quote) for each in repeats.every(store.place))
+    return _was_heard_in(store, rule, quote)
 
 
 def _named(store: Store, name: str, new: Record) -> Record | None:
@@ -92,7 +84,7 @@ def _in_the_same_words(store: Store, new: Record) -> Record | None:
     titled = Where(kinds=("decision",), live=True, title=one_line(new.title, 200))
     candidates = store.read(lambda index: [*index.select(titled), *index.heard()])
     candidates += [each.record for each in similar(store, new)]
-    alike = [each for each in candidates if _words(each) == _words(new) and _can_take(each, new)]
+    alike = [each for each in candidates if is_worded_alike(each.title, new.title) and _can_take(each, new)]
     # The same words can be a rule in each of several folders.
     return min(alike, key=lambda each: (bool(_new_paths(each, new)), not each.is_rule), default=None)
 
@@ -102,8 +94,8 @@ def _can_take(rule: Record, new: Record) -> bool:
     return rule.is_followed and set(new.supersedes) <= set(rule.supersedes) and rule.task in ("", new.task)
 
 
-def _words(record: Record) -> list[str]:
-    return record.title.casefold().rstrip(".!。").split()
+def is_worded_alike(one: str, other: str) -> bool:
+    return one.casefold().rstrip(".!。").split() == other.casefold().rstrip(".!。").split()
 
 
 def _require_not_reversed(store: Store, rule: Record) -> None:
@@ -113,6 +105,14 @@ def _require_not_reversed(store: Store, rule: Record) -> None:
                 f'Nothing was saved: in place of {rule.id} they have since said "{later.title}" [{later.id}]. '
                 f"If they have changed their mind again, save this so that it supersedes {later.id}."
             )
+
+
+def _count(store: Store, rule: Record, new: Record, quote: Quote) -> SaidAgain:
+    earlier = list(repeats.every(store.place, rule.id))
+    repeat = _repeat(rule, quote, _fate(store, rule, quote))
+    repeat = repeat._replace(number=len(earlier), reach=reach(rule), additions=_additions(rule, new))
+    repeats.save(store.place, repeat)
+    return SaidAgain(rule, 1 + sum(each.fate != FIRST for each in earlier), repeat)
 
 
 def _repeat(rule: Record, quote: Quote, fate: str) -> Repeat:
@@ -127,6 +127,10 @@ def _is_from(repeat: Repeat, quote: Quote) -> bool:
     """A quote from a captured conversation has no time, so it may be any prompt of that session."""
     (session, _, at), (its_session, _, its_at) = repeat.prompt.rpartition("@"), _prompt(quote).rpartition("@")
     return session == its_session and (at == its_at or not at or not its_at)
+
+
+def _was_heard_in(store: Store, rule: Record, quote: Quote) -> bool:
+    return any(_is_from(each, quote) for each in repeats.every(store.place, rule.id))
 
 
 def _was_decided_by(store: Store, rule: Record, quote: Quote) -> bool:
@@ -174,13 +178,13 @@ def _extend(store: Store, rule: Record, new: Record) -> tuple[Record, str]:
     return saved, f"Added to [{rule.id}]: {'; '.join(told)}."
 
 
-def _drop_twin(store: Store, rule: Record, new: Record, quote: Quote, every: Sequence[Repeat]) -> None:
+def _drop_twin(store: Store, rule: Record, new: Record, quote: Quote) -> None:
     """The model saved this prompt as a new rule, was shown a close one, and has now said that they are one."""
     for twin in store.read(Index.heard):
-        hearings = [each for each in every if each.note == twin.id]
-        is_only_from_here = hearings and all(_is_from(each, quote) for each in hearings)
-        if twin.id != rule.id and _words(twin) == _words(new) and is_only_from_here:
-            writes.remove(store, twin)
+        if twin.id != rule.id and is_worded_alike(twin.title, new.title):
+            hearings = list(repeats.every(store.place, twin.id))
+            if hearings and all(_is_from(each, quote) for each in hearings):
+                writes.remove(store, twin)
 
 
 def _tell_person(store: Store, again: SaidAgain, merged: str) -> None:

@@ -1,7 +1,7 @@
 """Import conversations from files and from hosts' histories."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import count
 from typing import NamedTuple
@@ -27,19 +27,10 @@ class Imported(NamedTuple):
 
 def import_past(store: Store, hosts: Sequence[str] = (), *, dry_run: bool = False) -> Imported:
     """This repository's past sessions. One that cannot be read does not stop the rest."""
-    histories = history.of_each_host()
-    if unknown := [host for host in hosts if host not in histories]:
-        raise BadUsage(f"Past sessions of {unknown[0]!r} cannot be found. Choose from: {', '.join(histories)}.")
-    belongs = in_repository(store.place.root)
-    progress = store.effort.progress or (lambda items, _: items)
     records: dict[str, Record] = {}
-    problems, found = [], []
-    for host in hosts or histories:
-        try:
-            found += [(host, past) for past in histories[host].sessions(belongs, store.place.root)]
-        except LoreError as error:
-            problems.append(Problem(history.source(host), 1, str(error)))
-    for host, past in progress(found, "Importing"):
+    problems: list[Problem] = []
+    progress = store.effort.progress or (lambda items, _: items)
+    for host, past in progress(list(sessions(store, problems, hosts)), "Importing"):
         try:
             conversation = follow(store, host, past.session, past.transcript, dry_run=dry_run)
             if conversation and conversation.added:
@@ -47,6 +38,18 @@ def import_past(store: Store, hosts: Sequence[str] = (), *, dry_run: bool = Fals
         except LoreError as error:
             problems.append(Problem(history.source(host, past.transcript), 1, str(error)))
     return Imported(sorted(records.values(), key=lambda record: record.created), problems)
+
+
+def sessions(store: Store, problems: list[Problem], hosts: Sequence[str] = ()) -> Iterator[tuple[str, history.Past]]:
+    """This repository's sessions in the histories of these hosts, or of all."""
+    histories, belongs = history.of_each_host(), _in_repository(store.place.root)
+    if unknown := [host for host in hosts if host not in histories]:
+        raise BadUsage(f"Past sessions of {unknown[0]!r} cannot be found. Choose from: {', '.join(histories)}.")
+    for host in hosts or histories:
+        try:
+            yield from ((host, past) for past in histories[host].sessions(belongs, store.place.root))
+        except LoreError as error:
+            problems.append(Problem(history.source(host), 1, str(error)))
 
 
 def is_conversation(path: str) -> bool:
@@ -104,7 +107,7 @@ def _is_transcript(path: str) -> bool:
         return shape_of(file) is not None
 
 
-def in_repository(root: str) -> history.Belongs:
+def _in_repository(root: str) -> history.Belongs:
     """Whether a folder is under this store's root, in any worktree, and not in a repository nested there."""
     top = git.top_level(root)
     shared = git.common_dir(top) if top else None

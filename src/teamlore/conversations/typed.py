@@ -78,7 +78,7 @@ def note(place: Place, session: str, prompt: str) -> None:
         prompts = [*kept.prompts, noted]
         while len(repr(prompts)) > _SESSION_BYTES:
             del prompts[: len(prompts) // 4 + 1]
-        _save(base, _Session(session, "", prompts))
+        state_files.save_disposable(_path(base, session), _Session(session, "", prompts))
 
 
 def note_question(place: Place, session: str, question: str) -> None:
@@ -86,11 +86,11 @@ def note_question(place: Place, session: str, question: str) -> None:
     with suppress(OSError):
         scrambled = _scrambled(session, one_line(question, _LONGEST_QUESTION).encode(errors="replace"))
         base = private.writable(place)
-        _save(base, _opened(base, session)._replace(asked=scrambled.hex()))
+        state_files.save_disposable(_path(base, session), _opened(base, session)._replace(asked=scrambled.hex()))
 
 
 def forget(place: Place, session: str) -> None:
-    for base in _bases(place):
+    for base in private.folders(place):
         files.discard(_path(base, session))
 
 
@@ -100,20 +100,23 @@ def doubt(place: Place, conversation: str) -> None:
 
 
 def is_doubted(place: Place, conversation: str) -> bool:
-    return any(os.path.exists(_doubt_mark(base, conversation)) for base in _bases(place))
+    return any(os.path.exists(_doubt_mark(base, conversation)) for base in private.folders(place))
 
 
 def verify(store: Store, said: str, rule: str = "") -> Quote | None:
     """The quote, if the person typed it, and it can carry the rule alone or with the question that it answered."""
-    from teamlore.text.secret_answers import password_marks  # The prompt hook loads this module.
-
-    words = one_line(said)
-    if not _letters(words) or "[secret]" in words or password_marks(words):
+    if not can_be_quoted(words := one_line(said)):
         return None
     everything = store.with_conversations().with_archive()
     alone = stands_alone(words, rule)
     found = _in_noted(store, words, alone) or everything.read(lambda index: _in_captured(store, index, words, alone))
     return found._replace(question="") if found and len(_letters(words)) >= _CLEAR_QUOTE else found
+
+
+def can_be_quoted(words: str) -> bool:
+    from teamlore.text.secret_answers import password_marks  # The prompt hook loads this module.
+
+    return bool(_letters(words)) and "[secret]" not in words and not password_marks(words)
 
 
 def stands_alone(words: str, rule: str = "") -> bool:
@@ -148,10 +151,11 @@ def _is_reply(prompt: str, question: str) -> bool:
 
 
 def _in_noted(store: Store, words: str, alone: bool) -> Quote | None:
-    sessions = [each for each in map(_load, _newest_first(*_bases(store.place))) if each and each.prompts]
+    sessions = [each for each in map(_load, _newest_first(*private.folders(store.place))) if each and each.prompts]
     sessions.sort(key=lambda each: -each.prompts[-1].at)
     for session in sessions:
-        prompts = _holding(session, words) if alone else _replying(session, words)
+        phrase = _checksum(session.id, _letters(words))
+        prompts = _holding(session, words) if alone else [each for each in session.prompts if phrase in each.phrases]
         if not alone and session.id != store.actor.session:
             # Some hosts do not say which conversation calls, so the one that the person is in now counts too.
             prompts = [each for each in prompts if session is sessions[0] and time.time() - each.at < _RECENT_SECONDS]
@@ -173,11 +177,6 @@ def _holding(session: _Session, words: str) -> list[_Prompt]:
     return list(filter(holds, session.prompts))
 
 
-def _replying(session: _Session, words: str) -> list[_Prompt]:
-    phrase = _checksum(session.id, _letters(words))
-    return [each for each in session.prompts if phrase in each.phrases]
-
-
 def _in_captured(store: Store, index: Index, words: str, alone: bool) -> Quote | None:
     for conversation, session, prompt, before in index.prompts():
         if not _occurs(words, prompt, before, alone) or speaker.sender(prompt) != speaker.PERSON:
@@ -195,7 +194,7 @@ def _is_current(store: Store, index: Index, conversation: str, session: str) -> 
     if session and session == store.actor.session:
         return True
     since = clock.stamp(days_ago=_RECENT_SECONDS / 86400)
-    is_noted = any(os.path.exists(_path(base, session)) for base in _bases(store.place))
+    is_noted = any(os.path.exists(_path(base, session)) for base in private.folders(store.place))
     return not is_noted and any(each.created >= since for each in index.with_ids([conversation]))
 
 
@@ -282,20 +281,12 @@ def _load(path: str) -> _Session | None:
     return state_files.load(path, lambda saved: _Session(saved[0], saved[1], [_Prompt(*each) for each in saved[2]]))
 
 
-def _save(base: str, session: _Session) -> None:
-    state_files.save_disposable(_path(base, session.id), session)
-
-
 def _newest_first(*bases: str) -> Iterator[str]:
     found = []
     for base in bases:
         with suppress(OSError):
             found += [(entry.stat().st_mtime_ns, entry.path) for entry in os.scandir(os.path.join(base, _FOLDER))]
     return (path for _, path in sorted(found, reverse=True))
-
-
-def _bases(place: Place) -> list[str]:
-    return [base for base in (private.find(place), private.spool(place)) if base]
 
 
 def _path(base: str, session: str) -> str:

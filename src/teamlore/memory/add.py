@@ -11,7 +11,7 @@ from teamlore.records.file import change
 from teamlore.records.record import Record
 from teamlore.records.stamp import digest, quote_seal
 from teamlore.store import writes
-from teamlore.store.index import Index, Where
+from teamlore.store.index import Where
 from teamlore.store.store import Store
 from teamlore.text.plain import one_line
 
@@ -21,9 +21,9 @@ def decide(store: Store, /, choice: str, *, why: str = "", **parts: Any) -> Reco
     if not inputs.prose(why) and not parts.get("question"):
         raise BadUsage("A decision needs its reason, so that the next agent knows when it applies. Say why.")
     record = drafted(store, choice, why=why, **parts)
+    if store.actor.agent:
+        return propose(store, record)
     with store.place.lock():
-        if store.actor.agent:
-            return _proposed(store, record)
         if same := _held_already(store, record):
             return same if same.is_rule else signing.sign(store, same)
         return signing.create_signed(store, record)
@@ -71,25 +71,21 @@ def drafted(
 def propose(store: Store, record: Record) -> Record:
     """Save a decision that waits for a person, unless it is there already."""
     with store.place.lock():
-        return _proposed(store, record)
-
-
-def _proposed(store: Store, record: Record) -> Record:
-    if same := _held_already(store, record):
-        return same
-    plain = store.read(lambda index: same_as(index, record.with_values(supersedes=())))
-    if not plain or plain.status != "proposed":
-        return writes.create(store, record)
-    # The agent was told of a rule on the same subject, and has said it again with the link.
-    linked: dict[str, Any] = {"supersedes": record.supersedes}
-    if record.said:
-        linked |= {"said": record.said, **quote_seal(plain.with_values(**linked), record.said)}
-    return writes.update(store, plain, lambda text, _: change(text, linked))
+        if same := _held_already(store, record):
+            return same
+        plain = _same_as(store, record.with_values(supersedes=()))
+        if not plain or plain.status != "proposed":
+            return writes.create(store, record)
+        # The agent was told of a rule on the same subject, and has said it again with the link.
+        linked: dict[str, Any] = {"supersedes": record.supersedes}
+        if record.said:
+            linked |= {"said": record.said, **quote_seal(plain.with_values(**linked), record.said)}
+        return writes.update(store, plain, lambda text, _: change(text, linked))
 
 
 def _held_already(store: Store, record: Record) -> Record | None:
     """Refuses a new decision that replaces what cannot be replaced."""
-    if not (same := store.read(lambda index: same_as(index, record))) and record.supersedes:
+    if not (same := _same_as(store, record)) and record.supersedes:
         store.read(lambda index: inputs.replaceable(index, record.supersedes))
     return same
 
@@ -127,18 +123,15 @@ def note(
         source="personal" if personal else "private" if private else "store",
     )
     with store.place.lock():
-        return repeats.count(store, store.read(lambda index: same_as(index, record)) or writes.create(store, record))
+        return repeats.count(store, _same_as(store, record) or writes.create(store, record))
 
 
-def same_as(index: Index, record: Record) -> Record | None:
+def _same_as(store: Store, record: Record) -> Record | None:
     """The live record that says exactly this already. Saying it again adds nothing."""
-    for other in index.select(Where(kinds=(record.kind,), live=True, title=one_line(record.title, 200))):
-        alike = (other.source, bool(other.said and not other.is_rule), other.type, other.revisit_on) == (
-            record.source,
-            bool(record.said),
-            record.type,
-            record.revisit_on,
-        )
+    titled = Where(kinds=(record.kind,), live=True, title=one_line(record.title, 200), source=record.source)
+    for other in store.read(lambda index: index.select(titled)):
+        is_heard = bool(other.said) and not other.is_rule
+        alike = (is_heard, other.type, other.revisit_on) == (bool(record.said), record.type, record.revisit_on)
         if alike and set(record.cues) <= set(other.cues) and digest(other) == digest(record._replace(id=other.id)):
             return other
     return None

@@ -49,11 +49,13 @@ def save(place: Place, repeat: Repeat) -> None:
     state_files.save(_path(place, repeat), repeat._asdict(), scratch=private.writable(place))
 
 
-def every(place: Place) -> Iterator[Repeat]:
-    for base in filter(None, (private.find(place), private.spool(place))):
+def every(place: Place, rule: str = "") -> Iterator[Repeat]:
+    """Those of one `rule`, or else all."""
+    start = f"{rule}." if rule else ""
+    for base in private.folders(place):
         folder = os.path.join(base, _FOLDER)
         for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
-            if repeat := state_files.load(os.path.join(folder, name), _from_json):
+            if name.startswith(start) and (repeat := state_files.load(os.path.join(folder, name), _from_json)):
                 yield repeat
 
 

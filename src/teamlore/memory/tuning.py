@@ -1,6 +1,7 @@
 """Help a record to be found, or keep it quiet. Neither touches what it says, its acceptance, or an ADR."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from teamlore.errors import LoreError, Unreadable
 from teamlore.memory import find, inputs
@@ -12,19 +13,27 @@ from teamlore.store.store import Store
 from teamlore.text import secrets
 from teamlore.text.plain import decode
 
-_Cues = Callable[[tuple[str, ...]], tuple[str, ...]]  # The cues that a record has in, its new ones out.
+_Change = Callable[[overlay.Overlay], overlay.Overlay]
 
 
 @inputs.public
 def add_cues(store: Store, name: str, cues: Sequence[str]) -> Record:
     """An empty cue first drops those that the record has."""
-    return _tune(store, name, lambda held: inputs.lines((*(() if "" in cues else held), *cues)), None)
+    if secret := next(secrets.find("\n".join(cues)), None):
+        raise LoreError(f"A cue looks like {secret.what}, so nothing was saved.")
+
+    def joined(held: tuple[str, ...]) -> tuple[str, ...]:
+        return inputs.lines(cues if "" in cues else (*held, *cues))
+
+    return _tune(
+        store, name, lambda now: {"cues": joined(now.cues)}, lambda held: held._replace(cues=joined(held.cues))
+    )
 
 
 def mute(store: Store, name: str, *, off: bool = False) -> Record:
     """A muted record is in no brief. It is still found by search and `ask`, and its bans still hold."""
     inputs.require_person(store, "mute", name)
-    return _tune(store, name, lambda held: held, not off)
+    return _tune(store, name, lambda _: {"muted": "" if off else "yes"}, lambda held: held._replace(muted=not off))
 
 
 def describe(store: Store, record: Record, by: str, cues: Sequence[str], paths: Sequence[str], summary: str) -> None:
@@ -47,25 +56,14 @@ def file_of(record: Record) -> str:
     return _overlay_file(record) if record.is_existing else record.file
 
 
-def _tune(store: Store, name: str, cues: _Cues, muted: bool | None) -> Record:
-    def change(text: str, current: Record) -> str:
-        if muted is None:
-            return record_format.change(text, {"cues": cues(current.cues)})
-        return record_format.change(text, {"muted": "yes" if muted else ""})
-
+def _tune(store: Store, name: str, in_header: Callable[[Record], dict[str, Any]], in_overlay: _Change) -> Record:
     with store.place.lock():
         record = find.show(store, name)
         if record.kind == "session":
             raise LoreError(f"{record.id} is a conversation, which is only ever found by search.")
         if not record.is_existing:
-            return writes.update(store, record, change)
-        if secret := next(secrets.find("\n".join(cues(()))), None):
-            raise LoreError(f"A cue looks like {secret.what}, so nothing was saved.")
-        _overlay(
-            store,
-            record,
-            lambda held: held._replace(cues=cues(held.cues), muted=held.muted if muted is None else muted),
-        )
+            return writes.update(store, record, lambda text, current: record_format.change(text, in_header(current)))
+        _overlay(store, record, in_overlay)
     return find.show(store, record.id)
 
 
@@ -73,7 +71,7 @@ def _overlay_file(record: Record) -> str:
     return str(record.extra.get("overlay", "") if record.is_existing else "") or f".lore/overlays/{record.id}.md"
 
 
-def _overlay(store: Store, record: Record, change: Callable[[overlay.Overlay], overlay.Overlay]) -> None:
+def _overlay(store: Store, record: Record, change: _Change) -> None:
     file = _overlay_file(record)
     before = store.place.read(file)
     try:

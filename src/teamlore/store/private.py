@@ -56,6 +56,11 @@ def find(place: Place) -> str | None:
     return folder
 
 
+def folders(place: Place) -> list[str]:
+    """Everywhere that this clone's private files may be."""
+    return [folder for folder in (find(place), spool(place)) if folder]
+
+
 def _located(place: Place) -> str | None:
     clones, card = os.path.join(home(), "clones"), _card_for(place)
     pointer = os.path.join(place.lore, "local", "private")

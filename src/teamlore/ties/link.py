@@ -35,16 +35,8 @@ def gather(
     marks: Mapping[str, Sequence[str]],
     commits: Iterable[Sequence[str]],
 ) -> list[Code]:
-    ties: dict[str, list[Tie]] = defaultdict(list)
     adr_files = {record.file for record in records if record.source == "adr"}
-    citations, defined = Citations(place, records), defaultdict[str, dict[str, bool]](dict)
-    for file, found in marks.items():
-        for mark in found if file not in adr_files else ():
-            if citations.may_cite(mark):
-                for cited in citations.meant(file, mark):
-                    ties[cited].append(Tie(cited, CITES, file, mark))
-            elif " " in mark and not file.endswith(_PROSE):
-                defined[mark.rpartition(" ")[2]][file] = is_method(mark)
+    ties, defined = _marked(Citations(place, records), {file: marks[file] for file in marks if file not in adr_files})
     for task, commit, file in commits:
         ties[task].append(Tie(task, COMMIT, file, commit))
     is_met = scopes.finder(place.root, tree.files)
@@ -67,6 +59,21 @@ def gather(
     return [code_of(record) for record in records]
 
 
+def _marked(
+    citations: Citations, marks: Mapping[str, Sequence[str]]
+) -> tuple[dict[str, list[Tie]], dict[str, dict[str, bool]]]:
+    """The citations of each record, and for each symbol the files that define it, with whether it is a method there."""
+    ties, defined = defaultdict[str, list[Tie]](list), defaultdict[str, dict[str, bool]](dict)
+    for file, found in marks.items():
+        for mark in found:
+            if citations.may_cite(mark):
+                for cited in citations.meant(file, mark):
+                    ties[cited].append(Tie(cited, CITES, file, mark))
+            elif " " in mark and not file.endswith(_PROSE):
+                defined[mark.rpartition(" ")[2]][file] = is_method(mark)
+    return ties, defined
+
+
 def _pointed_at(record: Record, how: str, names: Mapping[str, Sequence[str]], tree: named.Tree) -> Iterator[Tie]:
     for name, files in names.items():
         yield from (Tie(record.id, how, file, name) for file in files if tree.is_narrow(files))
@@ -86,10 +93,8 @@ def settle(code: Code, tree: named.Tree, removed: Mapping[str, Removal]) -> tupl
     ties = [tie for tie in code.ties if tree.has(tie.path)]
     there, gone = {*code.met, *(tie.path for tie in ties)}, set()
     lost = [(tie, [tie.path]) for tie in code.ties if tie.path not in there]
-    for name in (*code.unmet, *code.unfound) if removed else ():
-        needle = globs.needle(name)
-        files = [file for file in removed if needle in file and globs.matches((name,), file)]
-        lost.append((Tie(code.record.id, NAMED, name, name), files))
+    for name in (*code.unmet, *code.unfound):
+        lost.append((Tie(code.record.id, NAMED, name, name), scopes.taken_in(name, removed)))
     for tie, files in lost:
         fates = [fate for file in files if (fate := _fate(file, tree, removed))]
         if moved := [fate.moved_to for fate in fates if fate.moved_to]:
@@ -108,9 +113,8 @@ def settle(code: Code, tree: named.Tree, removed: Mapping[str, Removal]) -> tupl
 def _likely(record: Record, tree: named.Tree) -> Iterator[Tie]:
     """A model's guesses help to find a record, and are no evidence that its code is there or gone."""
     for glob in record.likely_paths:
-        needle = globs.needle(glob)
-        files = (file for file in sorted(tree.files) if needle in file and globs.matches((glob,), file))
-        yield from (Tie(record.id, LIKELY, path, glob) for path in tree.find(glob.removesuffix("**")) or files)
+        paths = tree.find(glob.removesuffix("**")) or sorted(scopes.taken_in(glob, tree.files))
+        yield from (Tie(record.id, LIKELY, path, glob) for path in paths)
 
 
 def _fate(file: str, tree: named.Tree, removed: Mapping[str, Removal]) -> Removal | None:

@@ -16,6 +16,11 @@ def finder(root: str, names: Iterable[str]) -> Callable[[str], bool]:
     return cache(lambda glob: _is_met(glob, files, joined, root))
 
 
+def taken_in(glob: str, files: Iterable[str]) -> list[str]:
+    needle = globs.needle(glob)
+    return [file for file in files if needle in file and globs.matches((glob,), file)]
+
+
 def unmet(root: str, scope: Iterable[str]) -> list[str]:
     """The globs that take in no file. Git is asked only about those that name no folder or file outright."""
     is_there = finder(root, ())

@@ -1,28 +1,27 @@
 """Have the agent say what ADRs and rules are about. Its words go into overlays, and only help a record to be found."""
 
-import os
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from teamlore.conversations.learn.prompt import texts
-from teamlore.errors import Unreadable
+from teamlore.conversations.learn import unread
+from teamlore.conversations.learn.prompt import objects, texts
 from teamlore.hosts import headless
 from teamlore.memory import tuning
 from teamlore.records.record import Record
-from teamlore.store import private, prompts, state_files
+from teamlore.store import prompts
 from teamlore.store.index import Where
 from teamlore.store.place import Place
 from teamlore.store.store import Store
 from teamlore.system import git
-from teamlore.text import globs, secrets
+from teamlore.text import secrets
 from teamlore.text.ids import derived_id
 from teamlore.text.json_output import last_object
 from teamlore.text.limits import size
 from teamlore.text.plain import one_line
 from teamlore.text.scrub import scrub
+from teamlore.ties import scopes
 
-_ASKED = "described.json"
 _BODY_BYTES = 2400
 _MOST_FOLDERS = 150
 _MOST_CUES = 15
@@ -43,7 +42,7 @@ class Subject(NamedTuple):
 
 def find(store: Store, agent: headless.Agent | None) -> list[Subject]:
     """The team's decisions that have no cues from a person or a model, and that this agent was never asked about."""
-    asked = _asked(store.place)
+    asked = unread.done(store.place, unread.DECISIONS)
     decisions = store.read(lambda index: index.select(Where(kinds=("decision",), live=True, unmuted=True)))
     wanted = [each for each in decisions if _lacks_cues(each) and _key(each, agent) not in asked]
     return [Subject(each, _shown(each)) for each in sorted(wanted, key=lambda each: not each.is_rule)]
@@ -61,11 +60,7 @@ def render(place: Place, batch: Sequence[Subject]) -> str:
 
 def read(answer: str) -> list[dict[str, Any]]:
     """A command that only knows how to find rules has nothing to add, which is no fault."""
-    found = last_object(answer, lambda value: "records" in value or "rules" in value)
-    listed = found.get("records", []) if found else None
-    if not isinstance(listed, list) or not all(isinstance(each, dict) for each in listed):
-        raise Unreadable('it is not a JSON object whose "records" is a list of objects')
-    return listed
+    return objects(last_object(answer, lambda value: "records" in value or "rules" in value), "records")
 
 
 def keep(store: Store, agent: headless.Agent, batch: Sequence[Subject], answers: list[dict[str, Any]]) -> list[str]:
@@ -80,8 +75,7 @@ def keep(store: Store, agent: headless.Agent, batch: Sequence[Subject], answers:
         if cues or paths or summary:
             tuning.describe(store, record, agent.author, cues, paths, summary)
             kept.append(record.id)
-    asked = _asked(store.place) | {_key(record, agent) for record, _ in batch}
-    state_files.save(os.path.join(private.writable(store.place), _ASKED), sorted(asked))
+    unread.mark_done(store.place, unread.DECISIONS, (_key(record, agent) for record, _ in batch))
     store.read(lambda _: None)  # Index the overlays now, so that the next hook need not.
     return kept
 
@@ -94,11 +88,9 @@ def _lacks_cues(record: Record) -> bool:
 
 
 def _shown(record: Record) -> str:
-    why = record.why if record.is_existing else ""
-    lines = (record.title, ", ".join(record.paths), why, record.body)
-    title, paths, why, body = (scrub(each) for each in lines)
-    parts = (one_line(paths), one_line(why), one_line(body, _BODY_BYTES))
-    return "\n  ".join((f"[{record.id}] {one_line(title, 400)}", *filter(None, parts)))
+    title, body = one_line(scrub(record.title), 400), one_line(scrub(record.body), _BODY_BYTES)
+    paths, why = one_line(scrub(", ".join(record.paths))), one_line(scrub(record.why if record.is_existing else ""))
+    return "\n  ".join(filter(None, (f"[{record.id}] {title}", paths, why, body)))
 
 
 def _safe(value: object) -> list[str]:
@@ -107,10 +99,7 @@ def _safe(value: object) -> list[str]:
 
 def _singles_out(glob: str, files: Sequence[str]) -> bool:
     """Whether it matches some files, and so few that it says something."""
-    start, needle = globs.fixed_start(glob), globs.needle(glob)
-    matched = sum(
-        file.startswith(start.rstrip("/")) and needle in file and globs.matches([glob], file) for file in files
-    )
+    matched = len(scopes.taken_in(glob, files))
     return 0 < matched <= max(len(files) // 4, _FEW_FILES) and matched < len(files)
 
 
@@ -121,8 +110,3 @@ def _files(place: Place) -> list[str]:
 def _key(record: Record, agent: headless.Agent | None) -> str:
     """Another agent may well answer where this one did not."""
     return derived_id(record.id, agent.command if agent else "")
-
-
-def _asked(place: Place) -> set[str]:
-    folders = filter(None, (private.find(place), private.spool(place)))
-    return set[str]().union(*(state_files.load(os.path.join(each, _ASKED), set[str]) or () for each in folders))

@@ -9,13 +9,15 @@ from itertools import accumulate
 from typing import Any, NamedTuple, TypeVar
 
 from teamlore.conversations import heard, typed
+from teamlore.conversations.again import is_worded_alike
 from teamlore.conversations.learn import describing, prompt, unread
 from teamlore.conversations.learn.describing import Subject
 from teamlore.conversations.learn.prompt import Offer
 from teamlore.conversations.learn.unread import Exchange
 from teamlore.errors import LoreError
 from teamlore.hosts import headless
-from teamlore.memory import inputs, repeats, said_again
+from teamlore.memory import inputs, repeats
+from teamlore.memory.said_again import KNOWN
 from teamlore.records.actor import Actor
 from teamlore.records.record import Problem, Record
 from teamlore.store import files
@@ -26,9 +28,10 @@ from teamlore.text.plain import count, one_line
 from teamlore.text.scrub import scrub
 
 T = TypeVar("T")
-_Tell = Callable[[str], object]
+Item = TypeVar("Item", Exchange, Subject)
 
 BUDGET = 1_000_000  # Tokens of conversations and decisions in one run.
+_BATCH_BYTES = 60_000
 _DESCRIBED_AT_ONCE = 30  # The answer grows with each, however short it is.
 _SECONDS = 600
 _REFUSALS_IN_A_ROW = 2  # After that, more batches would cost money to no purpose.
@@ -44,27 +47,24 @@ class Reading(NamedTuple):
     """What a run is about to read."""
 
     agent: headless.Agent | None  # None only when none is installed.
-    batches: list[list[Exchange]]
-    left: int  # The turns that are over the budget.
+    exchanges: list[Exchange]
+    subjects: list[Subject]  # The ADRs and rules to describe.
+    left: int  # The turns that are over the budget,
+    subjects_left: int  # and the decisions.
     problems: list[Problem]
-    subjects: list[list[Subject]]  # The batches of ADRs and rules to describe.
-    subjects_left: int
+    again: bool  # What earlier runs have read counts as unread.
 
     @property
     def requests(self) -> int:
-        return len(self.batches) + len(self.subjects)
-
-    again: bool = False  # What earlier runs have read counts as unread.
+        return len(_batches(self.exchanges)) + len(_batches(self.subjects, _DESCRIBED_AT_ONCE))
 
     def to_json(self) -> dict[str, Any]:
-        exchanges = [each for batch in self.batches for each in batch]
-        subjects = [each for batch in self.subjects for each in batch]
         return {
             "agent": self.agent.name if self.agent else None,
-            "conversations": len({each.conversation.id for each in exchanges}),
-            "turns": len(exchanges),
-            "to_describe": len(subjects),
-            "tokens": -(-(sum(each.size for each in exchanges) + sum(each.size for each in subjects)) // TOKEN_BYTES),
+            "conversations": len({each.conversation.id for each in self.exchanges}),
+            "turns": len(self.exchanges),
+            "to_describe": len(self.subjects),
+            "tokens": -(-(_size(self.exchanges) + _size(self.subjects)) // TOKEN_BYTES),
             "batches": self.requests,
             "problems": [problem._asdict() for problem in self.problems],
         }
@@ -79,7 +79,7 @@ class Reading(NamedTuple):
             reader = f"{name}, at its usual cost"
         talk = f"{count(size['turns'], 'message')} of yours in {count(size['conversations'], 'conversation')}"
         decisions = f"{count(size['to_describe'], 'decision')} to write cues for"
-        wanted = [talk] * bool(self.batches) + [decisions] * bool(self.subjects)
+        wanted = [talk] * bool(self.exchanges) + [decisions] * bool(self.subjects)
         left = _left(self.left, self.subjects_left)
         return (
             f"To read: {' and '.join(wanted)}, "
@@ -100,7 +100,6 @@ class Learned:
     dropped: Counter[str] = field(default_factory=Counter)  # By cause.
     unverified: list[Offer] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
-    counted: set[tuple[str, str]] = field(default_factory=set)  # Each rule and session with a repeat on file.
     turns_read: int = 0
     subjects_read: int = 0
     described: list[str] = field(default_factory=list)
@@ -111,11 +110,11 @@ class Learned:
 
     @property
     def left(self) -> int:
-        return self.reading.left + sum(map(len, self.reading.batches)) - self.turns_read
+        return self.reading.left + len(self.reading.exchanges) - self.turns_read
 
     @property
     def subjects_left(self) -> int:
-        return self.reading.subjects_left + sum(map(len, self.reading.subjects)) - self.subjects_read
+        return self.reading.subjects_left + len(self.reading.subjects) - self.subjects_read
 
     def times(self, rule: Record) -> int:
         """In how many of this run's conversations it was said."""
@@ -166,7 +165,8 @@ def prepare(
     """Find what is unread, and who will read it. No agent is started."""
     store = store._replace(effort=store.effort._replace(traceless=dry_run))
     chosen = headless.choose(agent, agent_command) if agent or agent_command else None
-    exchanges, left, problems = unread.find(store, budget * TOKEN_BYTES, again=again)
+    problems: list[Problem] = []
+    exchanges, left = unread.find(store, budget * TOKEN_BYTES, problems, again=again)
     if not chosen:
         try:
             chosen = headless.choose(store.settings.run_agent)
@@ -174,12 +174,26 @@ def prepare(
             if not dry_run and (exchanges or (describe and describing.find(store, None))):
                 raise
     subjects = describing.find(store, chosen) if describe else []
-    room = budget * TOKEN_BYTES - sum(each.size for each in exchanges)
+    room = budget * TOKEN_BYTES - _size(exchanges)
     fitting = sum(total <= room for total in accumulate(each.size for each in subjects))
     # However small the budget, a run gets somewhere.
     taken = subjects[: max(fitting, not exchanges)]
-    batches = prompt.batches(taken, _DESCRIBED_AT_ONCE)
-    return Reading(chosen, prompt.batches(exchanges), left, problems, batches, len(subjects) - len(taken), again)
+    return Reading(chosen, exchanges, taken, left, len(subjects) - len(taken), problems, again)
+
+
+def _size(items: Sequence[Exchange | Subject]) -> int:
+    return sum(each.size for each in items)
+
+
+def _batches(items: Sequence[Item], most: int | None = None) -> list[list[Item]]:
+    made, room = list[list[Item]](), 0
+    for item in items:
+        if not made or item.size > room or len(made[-1]) == most:
+            made.append([])
+            room = _BATCH_BYTES
+        made[-1].append(item)
+        room -= item.size
+    return made
 
 
 def learn(store: Store, reading: Reading, *, on_progress: Callable[[str], object] = lambda _: None) -> Learned:
@@ -194,117 +208,105 @@ def learn(store: Store, reading: Reading, *, on_progress: Callable[[str], object
             raise LoreError("Another `teamlore learn` is reading this clone's conversations. Let it finish.") from None
         if reading.again:
             unread.mark_all_unread(store.place)
-        _read_all(
-            store._replace(actor=Actor(reading.agent.author), on_notice=None), reading.agent, learned, on_progress
-        )
+        store = store._replace(actor=Actor(reading.agent.author), on_notice=None)
+        _Run(store, reading.agent, learned, on_progress).read_all()
     if learned.failures and not (learned.turns_read or learned.subjects_read):
         raise LoreError(f"{learned.failures[-1]} Nothing is lost: `teamlore learn` reads the same again.")
     return learned
 
 
-def _read_all(store: Store, agent: headless.Agent, learned: Learned, on_progress: Callable[[str], object]) -> None:
-    steps = [partial(_find_rules, batch) for batch in learned.reading.batches]
-    steps += [partial(_describe, batch) for batch in learned.reading.subjects]
-    refusals = 0
-    learned.counted = {(each.note, each.session) for each in repeats.every(store.place)}
-    for number, step in enumerate(steps, 1):
-        on_progress(f"Reading {number} of {len(steps)}; {count(len(learned.rules), 'rule')} so far")
-        try:
-            step(store, agent, learned, on_progress)
-            refusals = 0
-        except headless.Refused as fault:
-            start = one_line(fault.answer, 120)
-            learned.failures.append(
-                f'{agent.title} twice gave no usable answer to request {number}: {fault} ("{start}").'
-            )
-            if (refusals := refusals + 1) == _REFUSALS_IN_A_ROW:
+class _Run(NamedTuple):
+    store: Store
+    agent: headless.Agent
+    learned: Learned
+    tell: Callable[[str], object]
+
+    def read_all(self) -> None:
+        reading, failures, refusals = self.learned.reading, self.learned.failures, 0
+        steps = [partial(self._find_rules, batch) for batch in _batches(reading.exchanges)]
+        steps += [partial(self._describe, batch) for batch in _batches(reading.subjects, _DESCRIBED_AT_ONCE)]
+        for number, step in enumerate(steps, 1):
+            self.tell(f"Reading {number} of {len(steps)}; {count(len(self.learned.rules), 'rule')} so far")
+            try:
+                step()
+                refusals = 0
+            except headless.Refused as fault:
+                cause = f'{fault} ("{one_line(fault.answer, 120)}")'
+                failures.append(f"{self.agent.title} twice gave no usable answer to request {number}: {cause}.")
+                if (refusals := refusals + 1) == _REFUSALS_IN_A_ROW:
+                    return
+            except LoreError as error:
+                failures.append(str(error))
                 return
-        except LoreError as error:
-            learned.failures.append(str(error))
-            return
 
+    def _find_rules(self, batch: Sequence[Exchange]) -> None:
+        for offer in self._ask(prompt.render(self.store.place, batch, _decisions(self.store)), prompt.read):
+            if cause := _take(self.store, offer, batch, self.learned):
+                self.learned.dropped[cause] += 1
+        unread.mark_done(self.store.place, unread.TURNS, (each.key for each in batch))
+        self.learned.turns_read += len(batch)
 
-def _find_rules(batch: Sequence[Exchange], store: Store, agent: headless.Agent, learned: Learned, tell: _Tell) -> None:
-    for offer in _ask(store, agent, prompt.render(store.place, batch, _decisions(store)), prompt.read, tell):
-        _take(store, offer, batch, learned)
-    unread.mark_read(store.place, batch)
-    learned.turns_read += len(batch)
+    def _describe(self, batch: Sequence[Subject]) -> None:
+        answers = self._ask(describing.render(self.store.place, batch), describing.read)
+        self.learned.described += describing.keep(self.store, self.agent, batch, answers)
+        self.learned.subjects_read += len(batch)
 
+    def _ask(self, text: str, read: Callable[[str], T]) -> T:
+        def retry(fault: object) -> None:
+            self.tell(f"The answer was refused: {fault}. Asking once more.")
 
-def _describe(batch: Sequence[Subject], store: Store, agent: headless.Agent, learned: Learned, tell: _Tell) -> None:
-    answers = _ask(store, agent, describing.render(store.place, batch), describing.read, tell)
-    learned.described += describing.keep(store, agent, batch, answers)
-    learned.subjects_read += len(batch)
-
-
-def _ask(store: Store, agent: headless.Agent, text: str, read: Callable[[str], T], tell: _Tell) -> T:
-    return headless.ask(
-        agent,
-        text,
-        read,
-        cwd=store.place.root,
-        seconds=_SECONDS,
-        tools=False,
-        on_retry=lambda fault: tell(f"The answer was refused: {fault}. Asking once more."),
-    )
+        root = self.store.place.root
+        return headless.ask(self.agent, text, read, cwd=root, seconds=_SECONDS, tools=False, on_retry=retry)
 
 
 def _decisions(store: Store) -> list[Record]:
     return store.with_archive().read(lambda index: index.select(Where(kinds=("decision",))))
 
 
-def _take(store: Store, offer: Offer, batch: Sequence[Exchange], learned: Learned) -> None:
-    sources = [each for each in batch if _is_quoted(offer, each)]
+def _take(store: Store, offer: Offer, batch: Sequence[Exchange], learned: Learned) -> str:
+    """Propose the rule, or else return the cause for leaving it out."""
+    sources = [each for each in batch if _is_quoted(offer, each)] if typed.can_be_quoted(offer.said) else []
     if not sources:
-        learned.dropped["unverified"] += 1
         learned.unverified.append(offer)
-        return
+        return "unverified"
     decisions = _decisions(store)
-    same = [
-        each for each in decisions if _is_same(offer, each) and set(each.superseded_by).isdisjoint(offer.supersedes)
-    ]
+    same = [each for each in decisions if _is_same(offer, each)]
     if any(each.status != "proposed" for each in same):
-        learned.dropped["known"] += 1
-        return
+        return "known"
+    replaced = [each for each in decisions if each.id in offer.supersedes and each.is_live and each.is_followed]
     said_at = max(each.at for each in sources)
-    if any(said_at < _last_affirmed(store, old)[: len(said_at)] for old in _replaced(offer, decisions)):
-        learned.dropped["outdated"] += 1
-        return
+    if any(said_at < _last_affirmed(store, old)[: len(said_at)] for old in replaced):
+        return "outdated"
     try:
-        rule = next((each for each in same if each.is_live), None) or _keep(store, offer, sources[0], decisions)
+        rule = next((each for each in same if each.is_live), None) or _keep(store, offer, sources[0], replaced)
     except LoreError:
-        learned.dropped["unusable"] += 1
-        return
-    learned.rules[rule.id] = rule
+        return "unusable"
     # The same "yes" in another conversation answered another question.
-    for source in sources if typed.stands_alone(offer.said, offer.text) else sources[:1]:
-        learned.heard_in[rule.id].add(source.conversation.id)
-        _count_repeat(store, rule, source, learned.counted)
+    sources = sources if typed.stands_alone(offer.said, offer.text) else sources[:1]
+    learned.rules[rule.id] = rule
+    learned.heard_in[rule.id].update(each.conversation.id for each in sources)
+    _count_repeats(store, rule, sources)
+    return ""
 
 
-def _count_repeat(store: Store, rule: Record, source: Exchange, counted: set[tuple[str, str]]) -> None:
+def _count_repeats(store: Store, rule: Record, sources: Sequence[Exchange]) -> None:
     """Once for each further conversation, unless an agent counted it at the time."""
-    session = source.conversation.session or source.conversation.id
-    if session not in (rule.session, rule.extra.get("conversation")) and (rule.id, session) not in counted:
-        counted.add((rule.id, session))
-        repeats.save(store.place, repeats.Repeat(rule.id, source.at, session, "", source.key, fate=said_again.KNOWN))
+    counted = {each.session for each in repeats.every(store.place, rule.id)}
+    for source in sources:
+        session = source.conversation.session or source.conversation.id
+        if session not in (rule.session, rule.extra.get("conversation"), *counted):
+            counted.add(session)
+            repeats.save(store.place, repeats.Repeat(rule.id, source.at, session, "", source.key, fate=KNOWN))
 
 
 def _is_quoted(offer: Offer, exchange: Exchange) -> bool:
-    if "[secret]" in offer.said or not any(map(str.isalnum, offer.said)):
-        return False
-    return any(
-        typed.occurs(offer.said, part, exchange.question, offer.text) for part in exchange.text.split(unread.GAP)
-    )
-
-
-def _replaced(offer: Offer, decisions: Sequence[Record]) -> list[Record]:
-    return [each for each in decisions if each.id in offer.supersedes and each.is_live and each.is_followed]
+    parts = exchange.text.split(unread.GAP)
+    return any(typed.occurs(offer.said, part, exchange.question, offer.text) for part in parts)
 
 
 def _last_affirmed(store: Store, rule: Record) -> str:
     """A rule that was learned dates from its words, and not from its file."""
-    times = [each.at for each in repeats.every(store.place) if each.note == rule.id]
+    times = [each.at for each in repeats.every(store.place, rule.id)]
     if rule.is_rule:
         times.append(rule.accepted.at if rule.accepted else rule.created)
     return max(times, default=rule.created)
@@ -312,19 +314,19 @@ def _last_affirmed(store: Store, rule: Record) -> str:
 
 def _is_same(offer: Offer, decision: Record) -> bool:
     """One message may state two rules, so the same quote is the same rule only once the person has judged it."""
-    if offer.text.casefold().rstrip(".。") == decision.title.casefold().rstrip(".。"):
-        return True
-    quoted = typed.stands_alone(offer.said, offer.text) and typed.is_same(offer.said, decision.said)
-    return quoted and decision.status != "proposed"
+    if not set(decision.superseded_by).isdisjoint(offer.supersedes):
+        return False  # They have changed their mind back.
+    is_quoted = typed.stands_alone(offer.said, offer.text) and typed.is_same(offer.said, decision.said)
+    return is_worded_alike(offer.text, decision.title) or (is_quoted and decision.status != "proposed")
 
 
-def _keep(store: Store, offer: Offer, source: Exchange, decisions: Sequence[Record]) -> Record:
+def _keep(store: Store, offer: Offer, source: Exchange, replaced: Sequence[Record]) -> Record:
     """An id that names no rule, or a path that is no scope, costs only itself."""
     question = "" if typed.stands_alone(offer.said) else source.question
     quote = typed.Quote(offer.said, question, source.conversation.session, source.conversation.id, at=source.at)
-    replaced = [each.id for each in _replaced(offer, decisions)]
     paths: list[str] = []
     for path in offer.paths:
         with suppress(LoreError):
             paths += inputs.scope(store, [path])
-    return heard.keep(store, offer.text, quote, why=offer.why, paths=paths, cues=offer.cues, supersedes=replaced)
+    supersedes = [each.id for each in replaced]
+    return heard.keep(store, offer.text, quote, why=offer.why, paths=paths, cues=offer.cues, supersedes=supersedes)

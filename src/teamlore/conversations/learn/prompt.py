@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple
 
 from teamlore.conversations.learn.unread import Exchange
 from teamlore.errors import Unreadable
@@ -15,7 +15,6 @@ from teamlore.text.plain import one_line
 from teamlore.text.scrub import scrub
 from teamlore.text.terms import indexed
 
-_BATCH_BYTES = 60_000
 _RULES_BYTES = 16_000
 
 
@@ -30,25 +29,6 @@ class Offer(NamedTuple):
     supersedes: tuple[str, ...]
 
 
-class _Sized(Protocol):
-    @property
-    def size(self) -> int: ...
-
-
-T = TypeVar("T", bound=_Sized)
-
-
-def batches(items: Sequence[T], most: int | None = None) -> list[list[T]]:
-    made, room = list[list[T]](), 0
-    for item in items:
-        if not made or item.size > room or len(made[-1]) == most:
-            made.append([])
-            room = _BATCH_BYTES
-        made[-1].append(item)
-        room -= item.size
-    return made
-
-
 def render(place: Place, batch: Sequence[Exchange], decisions: Sequence[Record]) -> str:
     conversations = "\n".join(_lines(batch)).strip()
     rules = "\n".join(_nearest(decisions, conversations)) or "None."
@@ -56,13 +36,17 @@ def render(place: Place, batch: Sequence[Exchange], decisions: Sequence[Record])
 
 
 def read(answer: str) -> list[Offer]:
-    listed = (last_object(answer, lambda value: "rules" in value) or {}).get("rules")
-    if not isinstance(listed, list) or not all(isinstance(each, dict) for each in listed):
-        raise Unreadable('it is not a JSON object whose "rules" is a list of objects')
-    offers = [_offer(each) for each in listed]
+    offers = [_offer(each) for each in objects(last_object(answer, lambda value: "rules" in value), "rules")]
     if offers and not any(each.text and each.said for each in offers):
         raise Unreadable('each of its "rules" needs "text" and "said"')
     return offers
+
+
+def objects(found: dict[str, Any] | None, key: str) -> list[dict[str, Any]]:
+    listed = found.get(key, []) if found else None
+    if not isinstance(listed, list) or not all(isinstance(each, dict) for each in listed):
+        raise Unreadable(f'it is not a JSON object whose "{key}" is a list of objects')
+    return listed
 
 
 def _offer(item: dict[str, Any]) -> Offer:

@@ -10,10 +10,9 @@ from functools import partial
 from glob import escape, glob
 from typing import NamedTuple
 
-from teamlore.conversations import storage, typed
+from teamlore.conversations import past, storage, typed
 from teamlore.conversations.capture import follow
 from teamlore.conversations.chat import closing_questions
-from teamlore.conversations.past import in_repository
 from teamlore.errors import LoreError
 from teamlore.hosts import history, speaker
 from teamlore.records import conversation_file
@@ -33,7 +32,7 @@ _LEAD_CHARACTERS = 400
 _LABEL_BYTES = 20
 _PERSON = ("user", "human", "person")  # An imported conversation names its roles as it likes.
 _NOT_AGENT = (*_PERSON, AUTOMATIC, "tool", "function", "system")
-_FILE = "learned.json"
+TURNS, DECISIONS = "learned.json", "described.json"
 
 Reader = Callable[[], tuple[Record, list[Turn]] | None]
 
@@ -57,15 +56,9 @@ class Exchange(NamedTuple):
         return size(self.text) + size(self.lead) + _LABEL_BYTES
 
 
-class Unread(NamedTuple):
-    exchanges: list[Exchange]  # Oldest conversation first, so that a change of mind follows what it changes.
-    left: int  # The turns that did not fit.
-    problems: list[Problem]
-
-
-def find(store: Store, most_bytes: int, *, again: bool = False) -> Unread:
-    """The newest conversations get the room. Only one is held whole at a time."""
-    seen, problems = set[str]() if again else _read_keys(store.place), list[Problem]()
+def find(store: Store, most_bytes: int, problems: list[Problem], *, again: bool = False) -> tuple[list[Exchange], int]:
+    """The turns that fit, and how many do not. The newest conversations get the room. One is held at a time."""
+    seen = set[str]() if again else done(store.place, TURNS)
     taken, left = list[Exchange](), 0
     for record, turns in _conversations(store, problems):
         for exchange in _exchanges(store, record, turns, seen):
@@ -75,17 +68,23 @@ def find(store: Store, most_bytes: int, *, again: bool = False) -> Unread:
                 taken.append(exchange)
             else:
                 left += 1
-    return Unread(sorted(taken, key=lambda each: (each.conversation.created, each.conversation.id)), left, problems)
+    # Oldest conversation first, so that a change of mind follows what it changes.
+    return sorted(taken, key=lambda each: (each.conversation.created, each.conversation.id)), left
 
 
-def mark_read(place: Place, exchanges: Iterable[Exchange]) -> None:
-    keys = _read_keys(place) | {each.key for each in exchanges}
-    state_files.save(os.path.join(private.writable(place), _FILE), sorted(keys))
+def done(place: Place, name: str) -> set[str]:
+    """The keys that earlier runs have put on one of the two lists."""
+    saved = (state_files.load(os.path.join(base, name), set[str]) for base in private.folders(place))
+    return set[str]().union(*filter(None, saved))
+
+
+def mark_done(place: Place, name: str, keys: Iterable[str]) -> None:
+    state_files.save(os.path.join(private.writable(place), name), sorted(done(place, name).union(keys)))
 
 
 def mark_all_unread(place: Place) -> None:
-    for base in _private_folders(place):
-        files.discard(os.path.join(base, _FILE))
+    for base in private.folders(place):
+        files.discard(os.path.join(base, TURNS))
 
 
 def lock(place: Place) -> str:
@@ -94,16 +93,7 @@ def lock(place: Place) -> str:
 
 def is_waiting(store: Store) -> bool:
     """Whether there are past conversations, and `learn` has never been run on them. None is read to tell."""
-    return not _read_keys(store.place) and any(_sources(store, []))
-
-
-def _read_keys(place: Place) -> set[str]:
-    saved = (state_files.load(os.path.join(base, _FILE), set[str]) for base in _private_folders(place))
-    return set[str]().union(*filter(None, saved))
-
-
-def _private_folders(place: Place) -> list[str]:
-    return [folder for folder in (private.find(place), private.spool(place)) if folder]
+    return not done(store.place, TURNS) and any(_sources(store, []))
 
 
 def _conversations(store: Store, problems: list[Problem]) -> Iterator[tuple[Record, list[Turn]]]:
@@ -123,26 +113,21 @@ def _changed(path: str) -> float:
 
 def _sources(store: Store, problems: list[Problem]) -> Iterator[tuple[str, Reader]]:
     """Our own copies outlast the hosts', and include what was imported."""
-    for base in _private_folders(store.place):
+    for base in private.folders(store.place):
         for shelf in ("", ARCHIVE):
             for path in glob(os.path.join(escape(base), shelf, PRIVATE_FOLDERS["session"], "*.md")):
                 yield path, partial(_kept, path)
-    belongs = in_repository(store.place.root)
-    for host, kept in history.of_each_host().items():
-        try:
-            for past in kept.sessions(belongs, store.place.root):
-                yield history.source(host, past.transcript), partial(_in_host, store, host, past)
-        except LoreError as error:
-            problems.append(Problem(history.source(host), 1, str(error)))
+    for host, session in past.sessions(store, problems):
+        yield history.source(host, session.transcript), partial(_in_host, store, host, session)
 
 
 def _kept(path: str) -> tuple[Record, list[Turn]]:
     return conversation_file.read(decode(files.read(path) or b"").text, path)
 
 
-def _in_host(store: Store, host: str, past: history.Past) -> tuple[Record, list[Turn]] | None:
+def _in_host(store: Store, host: str, session: history.Past) -> tuple[Record, list[Turn]] | None:
     """The conversation as capture would leave it: with secrets masked, and nothing of one that was forgotten."""
-    followed = follow(store, host, past.session, past.transcript, dry_run=True)
+    followed = follow(store, host, session.session, session.transcript, dry_run=True)
     if not followed or not followed.unsaved:
         return None
     record, turns = _kept(followed.file) if os.path.exists(followed.file) else (followed.record, [])
@@ -162,14 +147,11 @@ def _exchanges(store: Store, record: Record, turns: list[Turn], seen: set[str]) 
         where = turn.at if record.session and turn.at else (record.id, repeats[turn.text])
         if (key := storage.key_for(where, turn.text).hex()) not in seen:
             text, asked = (env_files.mask(scrub(each), secrets) for each in (speaker.words(turn.text), lead))
-            yield Exchange(key, _ends(text), _last_words(asked), turn.at or record.created, record)
+            asked = asked if len(asked) <= _LEAD_CHARACTERS else f"…{asked[-_LEAD_CHARACTERS:]}"
+            yield Exchange(key, _ends(text), asked, turn.at or record.created, record)
         lead = ""
 
 
 def _ends(text: str) -> str:
     """People put their own words before a paste, or after it."""
     return text if len(text) <= 2 * _END_CHARACTERS else text[:_END_CHARACTERS] + GAP + text[-_END_CHARACTERS:]
-
-
-def _last_words(text: str) -> str:
-    return text if len(text) <= _LEAD_CHARACTERS else f"…{text[-_LEAD_CHARACTERS:]}"
