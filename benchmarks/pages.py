@@ -41,7 +41,7 @@ PAGES = {
     "Decisions": ("/decisions", {}, "Ruled out"),
     "Decisions, last page": ("/decisions", {"page": 10**6}, "Ruled out"),
     "Decisions, a search": ("/decisions", {"q": corpus.QUERY}, "waits in the queue"),
-    "Decisions, for a file": ("/decisions", {"path": "src/billing/api/a.py"}, "Ruled out"),
+    "Decisions, for a file": ("/decisions", {"path": "src/search/api/a.py"}, "Ruled out"),
     "One decision": ("/record", {"id": _FIRST.id}, "waits in the queue"),
     "Priorities": ("/priorities", {}, "Move down"),
     "The agent sees": ("/preview", {}, "Show the brief"),

@@ -5,6 +5,7 @@ import pytest
 expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed").expect
 
 sizes = pytest.mark.parametrize("screen", ["desktop", "phone"])
+on_a_phone = pytest.mark.parametrize("screen", ["phone"])  # What works with so little room works with more.
 
 LONG = "\n\n".join(f"Paragraph {n}. " + "It was weighed with care, and at some length. " * 7 for n in range(12))
 

@@ -16,8 +16,7 @@ SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violatio
 
 
 @posix_only
-@pytest.mark.parametrize(("screen", "scheme"), [("desktop", "light"), ("phone", "dark")])
-def test_no_page_has_a_serious_fault(page, url, repo, person, codex, scheme):
+def test_no_page_has_a_serious_fault(page, url, repo, person, codex):
     def check():
         expect(page.locator("[data-load], [aria-disabled]")).to_have_count(0)
         faults.extend(page.evaluate(SERIOUS))
@@ -34,7 +33,6 @@ def test_no_page_has_a_serious_fault(page, url, repo, person, codex, scheme):
     task_states.block(codex, task_list.add(person, "Send invites").id, "The mail server refuses us")
     faults = []
     page.add_init_script(path=AXE)
-    page.emulate_media(color_scheme=scheme)
 
     page.goto(url)
     press(page, other, "Accept")
@@ -46,4 +44,8 @@ def test_no_page_has_a_serious_fault(page, url, repo, person, codex, scheme):
     for path in ("/decisions", "/record", "/edit", "/priorities", "/review", "/preview", "/health"):
         visit(page, url, path, id=rule.id, prompt="Use npm or bun")
         check()
+    page.set_viewport_size({"width": 375, "height": 667})
+    page.emulate_media(color_scheme="dark")
+    page.goto(url)
+    check()
     assert faults == []

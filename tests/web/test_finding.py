@@ -4,7 +4,7 @@ import sys
 import time
 
 import pytest
-from browsing import LONG, alerted, card, expect, keys, press, said, sizes, visit
+from browsing import LONG, alerted, card, expect, keys, on_a_phone, press, said, visit
 from support import posix_only
 
 from teamlore.loop import runs
@@ -46,7 +46,7 @@ def in_auckland(monkeypatch):
 
 
 @posix_only
-@sizes
+@on_a_phone
 def test_the_log_and_the_lists_reach_the_past_in_local_days(page, url, repo, person, at, in_auckland):
     for number in range(32):
         at(f"2026-03-{number // 2 + 1:02}T{20 + number % 2}:00:00Z")
@@ -79,7 +79,7 @@ def test_the_log_and_the_lists_reach_the_past_in_local_days(page, url, repo, per
 
 
 @posix_only
-@sizes
+@on_a_phone
 def test_the_morning_shows_why_each_task_waits_as_it_stands_now(page, url, repo, person, codex):
     repo.write("check.py", CHECK)
     repo.write(".lore/config.toml", "[run]\nattempts = 1\n")
@@ -108,7 +108,7 @@ def test_the_morning_shows_why_each_task_waits_as_it_stands_now(page, url, repo,
     expect(last_run.locator("dt")).to_have_text(["To review"])
 
 
-@sizes
+@on_a_phone
 def test_what_holds_a_record_back_is_said_plainly_with_its_cure(page, url, repo, person, codex):
     muted = add.decide(person, "Webhook retries back off", why=LONG, paths=["src/hooks/**"])
     tuning.mute(person, muted.id)

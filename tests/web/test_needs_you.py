@@ -1,5 +1,6 @@
 """The inbox, in real Chromium."""
 
+import pytest
 from browsing import card, expect, keys, press
 
 from teamlore.inbox import edit, verdicts
@@ -158,6 +159,8 @@ def test_the_selected_proposals_are_accepted_together_and_only_as_they_were_show
     expect(page.locator("#said")).to_contain_text("And 1 more")
     expect(page.locator("article")).to_have_count(1)
     assert [record.id for record in verdicts.inbox(person)] == [logs.id]
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator("article")).to_have_count(3)
 
 
 def test_a_rule_that_is_not_holding_takes_only_the_cure_that_was_shown(page, url, repo, lore, agent):
@@ -176,3 +179,20 @@ def test_a_rule_that_is_not_holding_takes_only_the_cure_that_was_shown(page, url
     page.get_by_role("button", name="Add that").click()
     expect(page.get_by_text("Nothing needs you")).to_be_visible()
     assert lore.show(rule)["forbid_commands"] == ["npm"]
+
+
+@pytest.mark.parametrize(("screen", "by_key"), [("desktop", True), ("phone", False)])
+def test_a_rule_whose_code_has_gone_is_retired_or_kept(page, url, repo, person, by_key):
+    repo.write("src/tax.py", "RATE = 2\n")
+    rule = add.decide(person, "Tax is worked out in `src/tax.py`", why="One place")
+    repo.commit()
+    repo.git("rm", "-q", "src/tax.py")
+    repo.commit()
+    page.goto(url)
+    expect(card(page, rule)).to_contain_text("Most of its code is gone: src/tax.py")
+    press(page, rule, "Keep it")
+    page.get_by_role("button", name="Undo").click()
+    expect(card(page, rule)).to_be_focused()
+    keys(page, "r") if by_key else press(page, rule, "Retire it")
+    expect(page.get_by_text("Nothing needs you")).to_be_visible()
+    assert find.show(person, rule.id).status == "rejected"

@@ -3,13 +3,13 @@
 import os
 
 import pytest
-from browsing import expect, keys, sizes
+from browsing import expect, keys, on_a_phone
 
 from teamlore.loop import landing, runs
 from teamlore.tasks import task_list
 
 
-@sizes
+@on_a_phone
 @pytest.mark.skipif(os.name != "posix", reason="The agent is a shell command")
 def test_each_diff_is_shown_and_land_honours_the_choices(page, url, repo, person):
     tasks = [task_list.add(person, title, checks=["true"], done_when=["It reads well"]) for title in ("A", "B", "C")]

@@ -1,7 +1,7 @@
 """What was typed is never lost, and each verdict can be taken back."""
 
 import pytest
-from browsing import LONG, alerted, card, expect, keys, press, said, sizes, visit
+from browsing import LONG, alerted, card, expect, keys, on_a_phone, press, said, sizes, visit
 
 from teamlore.errors import LoreError
 from teamlore.inbox import edit, undo, verdicts
@@ -45,7 +45,7 @@ def test_an_answer_survives_shortcuts_other_buttons_and_leaving(page, url, repo,
     assert find.show(person, find.show(person, question.id).extra["decision"]).why == "Fraud risk"
 
 
-@sizes
+@on_a_phone
 def test_each_verdict_is_undone_unless_something_has_changed_since(page, url, repo, person, codex):
     old = add.decide(person, "Use npm", why=LONG)
     new = add.decide(codex, "Use bun", why=LONG, supersedes=[old.id])
@@ -82,7 +82,7 @@ def test_each_verdict_is_undone_unless_something_has_changed_since(page, url, re
     assert find.show(person, old.id).is_rule
 
 
-@sizes
+@on_a_phone
 def test_a_form_keeps_its_draft_and_says_when_that_covers_a_newer_text(page, url, person):
     rule = add.decide(person, "Use bun", why=LONG, cues=["install", "lockfile"], forbid_commands=["npm"])
     visit(page, url, "/record", id=rule.id)
@@ -102,10 +102,11 @@ def test_a_form_keeps_its_draft_and_says_when_that_covers_a_newer_text(page, url
     saved = find.show(person, rule.id)
     assert (saved.cues, saved.forbid_commands) == (("install", "packages"), ("npm", "pnpm", "yarn"))
 
-    visit(page, url, "/decide")
-    page.get_by_label("The choice").fill("Half a thought")
-    page.reload()
-    expect(page.get_by_label("The choice")).to_have_value("Half a thought")
+    for path, label in (("/preview", "Prompt"), ("/decide", "The choice")):
+        visit(page, url, path)
+        page.get_by_label(label).fill("Half a thought")
+        visit(page, url, path)
+        expect(page.get_by_label(label)).to_have_value("Half a thought")
     page.get_by_role("button", name="Discard the draft").click()
     expect(page.get_by_label("The choice")).to_have_value("")
 

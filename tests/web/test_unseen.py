@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from browsing import LONG, alerted, card, expect, held_back, keys, press, said, sizes, visit
+from browsing import LONG, alerted, card, expect, held_back, keys, on_a_phone, press, said, sizes, visit
 
 from teamlore.inbox import edit, verdicts
 from teamlore.memory import add, find
@@ -58,7 +58,7 @@ def test_a_key_settles_only_the_card_that_was_read(page, url, person, codex, pro
     assert statuses() == ["proposed", "proposed", "accepted"]
 
 
-@sizes
+@on_a_phone
 def test_the_current_consequences_are_shown_wherever_one_can_accept(page, url, person, propose):
     old = add.decide(person, "Use npm", why="It is there", forbid_commands=["yarn"])
     rejected, waiting = propose("Use deno", supersedes=[old.id]), propose("Use bun", supersedes=[old.id])
@@ -82,7 +82,7 @@ def test_the_current_consequences_are_shown_wherever_one_can_accept(page, url, p
     assert [find.show(person, each.id).status for each in (rejected, waiting)] == ["rejected", "proposed"]
 
 
-@sizes
+@on_a_phone
 def test_a_card_says_what_has_become_of_its_record_and_of_the_server(page, url, repo, person, propose):
     torn, deleted, other = map(propose, ("Use bun", "Log in JSON", "Store money as cents"))
     page.goto(url)
@@ -102,9 +102,9 @@ def test_a_card_says_what_has_become_of_its_record_and_of_the_server(page, url, 
     expect(card(page, other).locator("a.button:visible, button:visible")).to_have_count(0)
 
 
-@sizes
+@on_a_phone
 def test_a_slow_reply_neither_doubles_a_press_nor_drops_one(page, url, lore):
-    for title in "ABCD":
+    for title in "ABCDEFGHIJKLMNOPQRSTUV":
         lore.task_add(title)
     rule = lore.decide("Use npm", "It is there")
     visit(page, url, "/decide", supersedes=rule.id)
@@ -120,6 +120,9 @@ def test_a_slow_reply_neither_doubles_a_press_nor_drops_one(page, url, lore):
 
     visit(page, url, "/priorities")
     keys(page, "jJJJ")
-    expect(page.locator(".tasks .name")).to_have_text(list("BCDA"))
+    expect(page.locator(".tasks .name").nth(3)).to_have_text("A")
+    page.locator(".tasks > li").last.focus()
+    keys(page, "JJ")
+    expect(page.locator(".tasks .name")).to_have_text(["V", "T"])  # It is followed to the next page.
     keys(page, "nB\n")
     said(page, "Already on the list")

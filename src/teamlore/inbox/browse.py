@@ -1,6 +1,7 @@
 """Decisions and tasks a page at a time, and the chain of what replaced what."""
 
 from collections.abc import Callable
+from itertools import takewhile
 from typing import NamedTuple
 
 from teamlore.errors import BadUsage
@@ -21,6 +22,7 @@ STANDINGS = {
     "all": (),
 }
 BEST_MATCHES = 50
+_TASKS_A_PAGE = 20
 
 
 class Decisions(NamedTuple):
@@ -70,7 +72,7 @@ def decisions(
     return Decisions(records, {}, shown, store.read(lambda index: pages.linked(index, records)))
 
 
-def queue(store: Store, *, finished: bool = False, page: int = 1, size: int = 20) -> Queue:
+def queue(store: Store, *, finished: bool = False, page: int = 1, size: int = _TASKS_A_PAGE) -> Queue:
     """The open tasks in their order, or the finished ones with the latest first."""
     unfinished, over = Where(kinds=("task",), live=True), Where(kinds=("task",), statuses=FINISHED)
 
@@ -90,6 +92,12 @@ def queue(store: Store, *, finished: bool = False, page: int = 1, size: int = 20
     if finished:
         return found._replace(standings=[task_list.Standing(task, False) for task in listed])
     return found._replace(standings=task_list.board(store, listed))
+
+
+def page_of(store: Store, task: Record) -> int:
+    """Which page of the open tasks this one is on."""
+    above = takewhile(lambda each: each.id != task.id, task_list.ranked(store))
+    return len(list(above)) // _TASKS_A_PAGE + 1
 
 
 def chain(store: Store, record: Record) -> list[list[Record]]:

@@ -47,7 +47,9 @@ def _outcomes(store: Store, report: progress.Report) -> dict[str, Sequence[progr
 
 def move(visit: Visit) -> Response:
     where: dict[str, Any] = {"before": visit.get("before"), "after": visit.get("after"), "top": bool(visit.get("top"))}
-    return visit.done("Moved", task_actions.move(visit.store, visit.get("id"), **where))
+    task = task_actions.move(visit.store, visit.get("id"), **where)
+    # The list follows the task, so that the next key moves the same one.
+    return visit._replace(form={"back": f"/priorities?page={browse.page_of(visit.store, task)}"}).done("Moved", task)
 
 
 def add(visit: Visit) -> Response:

@@ -17,6 +17,11 @@
     (byId(lastItem) ?? byId("main")).focus({ preventScroll: true });
   });
 
+  function setAddress(url) {
+    url.searchParams.delete("did"); // A reload must not say it again.
+    history.replaceState(null, "", url);
+  }
+
   const itemOf = (id) => byId(`card-${id}`) ?? byId(`task-${id}`);
 
   function refuse(form, page) {
@@ -58,7 +63,11 @@
     const sends = button?.matches("[data-sends]");
     if (sends) drafts.sent(form, url.searchParams.get("did"));
     drafts.undone(body.get("deed"));
-    if (form.matches("[data-in-place]")) return settle(form, page, sends);
+    if (form.matches("[data-in-place]")) {
+      document.body.dataset.poll = page.body.dataset.poll; // The answer may be another page of the list.
+      setAddress(url);
+      return settle(form, page, sends);
+    }
     location[url.pathname === location.pathname ? "replace" : "assign"](url);
     await new Promise((resolve) => addEventListener("pageshow", resolve, { once: true })); // Busy until the page is left.
   }
@@ -66,7 +75,7 @@
   let queue = Promise.resolve();
   document.addEventListener("submit", (event) => {
     const { target: form, submitter } = event;
-    if (form.getAttribute("method") !== "post") return;
+    if (form.getAttribute("method") !== "post") return drafts.sent(form); // Its text goes into the address.
     event.preventDefault();
     if (form.ariaBusy && !form.matches("[data-repeats]")) return;
     form.ariaBusy = "true";
@@ -81,8 +90,7 @@
   const here = new URL(location);
   const toast = document.querySelector("#said > *");
   if (here.searchParams.has("did")) {
-    here.searchParams.delete("did");
-    history.replaceState(null, "", here);
+    setAddress(here);
     say(toast);
     const item = toast?.dataset.on.split(" ").map(itemOf).find(Boolean);
     if (item) bringUp(item);
