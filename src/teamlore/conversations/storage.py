@@ -13,7 +13,6 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from hashlib import blake2b
 
 from teamlore.errors import LoreError, Unreadable
 from teamlore.hints import Any
@@ -22,6 +21,7 @@ from teamlore.records.conversation import Turn
 from teamlore.records.record import Record
 from teamlore.store import files, modes, private, state_files
 from teamlore.store.place import ARCHIVE, PRIVATE_FOLDERS, Place
+from teamlore.text.hashes import blake2b
 from teamlore.text.plain import decode
 
 _KEY_BYTES = 8

@@ -5,9 +5,9 @@ import json
 import os
 import time
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NoReturn
 
 from teamlore import hosts
+from teamlore.hints import TYPE_CHECKING, Any, NoReturn
 from teamlore.records.settings import is_off
 
 if TYPE_CHECKING:

@@ -9,9 +9,9 @@ import sys
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, cast
 
 from teamlore import hosts
+from teamlore.hints import TYPE_CHECKING, Any, cast
 from teamlore.hosts import command_hooks, instruction_files, payloads
 from teamlore.hosts.events import Event, Moment, Reply
 from teamlore.hosts.payloads import Payload

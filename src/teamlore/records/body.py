@@ -10,22 +10,23 @@ from collections.abc import Iterable
 from teamlore.hints import Any
 from teamlore.records.fields import Bullets, Checklist, Field, Options, RuledOut
 from teamlore.records.kinds import SECTIONS, KindValues
+from teamlore.text.patterns import pattern
 from teamlore.tuples import NamedTuple
 
-_TITLE = re.compile(r"#{1,6}[ \t\xa0]+(\S.*)|(\S.*)\n=+[ \t]*$", re.M)
-_LANDMARK = re.compile(
+_TITLE = pattern(r"#{1,6}[ \t\xa0]+(\S.*)|(\S.*)\n=+[ \t]*$", re.M)
+_LANDMARK = pattern(
     r"^(?P<fence>`{3,}|~{3,})(?s:.*?)^(?P=fence)"
     r"|^(?:#{1,6}[ \t\xa0]+(?P<heading>.+)|(?P<underlined>\w.*)\n-{3,}[ \t]*$|\*\*(?P<bold>[\w -]+):?\*\*:?[ \t]*$)",
     re.M,
 )
-_BULLET = re.compile(r"^ ?(?:[-*+]|\d+[.)])[ \t\xa0]+", re.M)
-_BOLD_OPTION = re.compile(r"\*\*(.+?):?\*\*[:.]?(?: (?:[—–-] )?(.*))?")
-_BEFORE_COLON = re.compile(r"((?:`[^`]*`|.)*?)(?:: |：|:?$)(.*)")
-_TICK = re.compile(r"^((?:[ \t]*(?:[-*+]|\d+[.)])[ \t\xa0]+)?)\\?\[[ xX]?\\?\][ \t\xa0]+", re.M)
-_FENCE = re.compile(r"^(?:`{3,}|~{3,})", re.M)
-CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.M)
+_BULLET = pattern(r"^ ?(?:[-*+]|\d+[.)])[ \t\xa0]+", re.M)
+_BOLD_OPTION = pattern(r"\*\*(.+?):?\*\*[:.]?(?: (?:[—–-] )?(.*))?")
+_BEFORE_COLON = pattern(r"((?:`[^`]*`|.)*?)(?:: |：|:?$)(.*)")
+_TICK = pattern(r"^((?:[ \t]*(?:[-*+]|\d+[.)])[ \t\xa0]+)?)\\?\[[ xX]?\\?\][ \t\xa0]+", re.M)
+_FENCE = pattern(r"^(?:`{3,}|~{3,})", re.M)
+CONFLICT = pattern(r"^(?:<{7}|>{7})(?: |$)", re.M)
 _VERBATIM = "<!-- verbatim -->"
-_QUOTE = re.compile(rf"^{_VERBATIM}\n+(>.*(?:\n>.*)*)", re.M)
+_QUOTE = pattern(rf"^{_VERBATIM}\n+(>.*(?:\n>.*)*)", re.M)
 _TASK_SECTIONS = {
     **dict.fromkeys(("done when", "done-when", "acceptance criteria", "definition of done"), "done when"),
     **dict.fromkeys(("evidence", "customer evidence"), "evidence"),

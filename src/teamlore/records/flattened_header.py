@@ -8,9 +8,10 @@ import re
 
 from teamlore.errors import Unreadable
 from teamlore.records.header import read
+from teamlore.text.patterns import pattern
 
 _RULE = "_" * 70 + "\n"
-_TOKEN = re.compile(r""""(?:[^"\\]|\\.)*"|\[(?:"(?:[^"\\]|\\.)*"|[^\]"])*\]|\{[^}]*\}|\S+""")
+_TOKEN = pattern(r""""(?:[^"\\]|\\.)*"|\[(?:"(?:[^"\\]|\\.)*"|[^\]"])*\]|\{[^}]*\}|\S+""")
 
 
 def restore(text: str) -> str:

@@ -7,26 +7,27 @@ from collections.abc import Mapping
 from teamlore.errors import Unreadable
 from teamlore.hints import Any
 from teamlore.text.globs import split_list
+from teamlore.text.patterns import pattern
 from teamlore.tuples import NamedTuple
 
-_OPENING = re.compile(r"\s*---[ \t]*(?:\n|\Z)")
-_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.M)
+_OPENING = pattern(r"\s*---[ \t]*(?:\n|\Z)")
+_CLOSING = pattern(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.M)
 _PATHS = r"(?mi)^(paths?[ \t]*:)(.*(?:\n(?:[ \t]+.*|-.*|#.*|\].*|(?=\n)))*)"
 _ALL_QUOTED = r"""(?:[\s,\[\]-]|"(?:[^"\\]|\\.)*"|'[^']*'|(?<=\s)#.*)*+"""
 _NO_ESCAPE = r'"[^"\n]*(?<!\\)\\(?![\\"/abtnvfre0 NLP_]|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2})'
 _COMMENT = r"(?:^|[ \t]+)#.*"
-_PLAIN = re.compile(r"[^\W_](?:[\w .@+/-]*[\w.])?|\d{4}-\d\d-\d\dT[\d:]+Z")
-_OTHER_TYPE = re.compile(r"[\d._eE+-]+|0[xob]\w+|true|false|null|yes|no|on|off|y|n", re.I)
+_PLAIN = pattern(r"[^\W_](?:[\w .@+/-]*[\w.])?|\d{4}-\d\d-\d\dT[\d:]+Z")
+_OTHER_TYPE = pattern(r"[\d._eE+-]+|0[xob]\w+|true|false|null|yes|no|on|off|y|n", re.I)
 _STRAIGHT = str.maketrans("‘’“”", "''\"\"")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_DATE = pattern(r"\d{4}-\d\d-\d\d")
 _WORDS = r"[A-Za-z0-9][\w@.+/-]*+(?:[ :][\w@.+/-]++)*+"
 _PAIR = rf'[a-z]+: (?:{_WORDS}|"[\w:]*")'
-_AS_WRITTEN = re.compile(
+_AS_WRITTEN = pattern(
     rf"([a-z_]+):(?: ({_WORDS})| \[({_WORDS}(?:, {_WORDS})*+)\]| \{{({_PAIR}(?:, {_PAIR})*+)\}}"
     r'| "([ !#-\[\]-~]++)"|((?:\n  - "[ !#-\[\]-~]*")++))\n',
     re.A,
 )
-_UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_UNPRINTABLE = pattern("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
 class Header(NamedTuple):

@@ -3,7 +3,6 @@
 Version 1 is part of the stored format. A change to any rule here needs a new version beside it.
 """
 
-import hashlib
 import json
 import re
 import unicodedata
@@ -11,24 +10,26 @@ import unicodedata
 from teamlore.records.body import spec
 from teamlore.records.kinds import BANS
 from teamlore.records.record import Record
+from teamlore.text.hashes import sha256
+from teamlore.text.patterns import pattern
 
 SEAL = "said_seal"
 
 _FIRST_BANS = ("forbid", "forbid_commands")
 
-_MARKERS = re.compile(r"^(?:[ \t]*(?:>|(?:[-*+]|\d{1,9}[.)])(?=[ \t]|$)))*(?:[ \t]*#{1,6}(?=[ \t]|$))?", re.M)
-_DOUBTFUL = re.compile(r"\n[ \t>]*(?:\d+[.)]|[+*][ \t]*(?:\n|$))|#[ \t]*(?:\n|$)")
-_SECTION = re.compile(r"^ ?(?:ruled out|revisit)[ \t]*$", re.M | re.I)
-_RULED_LINE = re.compile(r"^[-=:|*_ \t]+$", re.M)
-_CLOSING_HASHES = re.compile(r"[ \t]#+[ \t]*$", re.M)
-_CODE = re.compile(r"^[ \t]*(`{3,}|~{3,})[ \t]*\w.*?^[ \t]*\1", re.M | re.S)
-_DEFINITION = re.compile(r"^ {0,3}(\[[^\]\n]+\]):[ \t]*\n?[ \t]*<?([^\s>]+)>?.*$", re.M)
-_LABEL = re.compile(r"\[[^\[\]]*\]")
-_TARGET = re.compile(r"\]\(<?([^()<>]*)>?\)")
-_FENCE = re.compile(r"`{3,}|~{3,}")
-_ESCAPE = re.compile(r"\\+(?![A-Za-z0-9\\])")
-_SPAN = re.compile(r"`[^`]+`")
-_EMPHASIS = re.compile(r"(?<![A-Za-z0-9/*])(\*{1,3})(?![\s*/.])([^*]+)(?<![\s/])\1(?![A-Za-z0-9/])")
+_MARKERS = pattern(r"^(?:[ \t]*(?:>|(?:[-*+]|\d{1,9}[.)])(?=[ \t]|$)))*(?:[ \t]*#{1,6}(?=[ \t]|$))?", re.M)
+_DOUBTFUL = pattern(r"\n[ \t>]*(?:\d+[.)]|[+*][ \t]*(?:\n|$))|#[ \t]*(?:\n|$)")
+_SECTION = pattern(r"^ ?(?:ruled out|revisit)[ \t]*$", re.M | re.I)
+_RULED_LINE = pattern(r"^[-=:|*_ \t]+$", re.M)
+_CLOSING_HASHES = pattern(r"[ \t]#+[ \t]*$", re.M)
+_CODE = pattern(r"^[ \t]*(`{3,}|~{3,})[ \t]*\w.*?^[ \t]*\1", re.M | re.S)
+_DEFINITION = pattern(r"^ {0,3}(\[[^\]\n]+\]):[ \t]*\n?[ \t]*<?([^\s>]+)>?.*$", re.M)
+_LABEL = pattern(r"\[[^\[\]]*\]")
+_TARGET = pattern(r"\]\(<?([^()<>]*)>?\)")
+_FENCE = pattern(r"`{3,}|~{3,}")
+_ESCAPE = pattern(r"\\+(?![A-Za-z0-9\\])")
+_SPAN = pattern(r"`[^`]+`")
+_EMPHASIS = pattern(r"(?<![A-Za-z0-9/*])(\*{1,3})(?![\s*/.])([^*]+)(?<![\s/])\1(?![A-Za-z0-9/])")
 _LITERAL = str.maketrans("*_|", "\x01\x02\x03")
 _TYPOGRAPHY = str.maketrans("‘’“”\xa0", "''\"\" ")
 _CODE_STYLE = str.maketrans(dict.fromkeys("\"';,()"))
@@ -48,13 +49,13 @@ def digest(record: Record) -> str:
         *sorted((name, sorted(bans)) for name in BANS if name not in _FIRST_BANS and (bans := getattr(record, name))),
     )
     text = unicodedata.normalize("NFC", json.dumps(said, ensure_ascii=False))
-    return "v1:" + hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:12]
+    return "v1:" + sha256(text.encode("utf-8", "replace")).hexdigest()[:12]
 
 
 def quote_seal(record: Record, said: str) -> dict[str, str]:
     """The header key that ties a verified quote to the rule as it was worded then."""
     both = f"{digest(record)} {normalise(said)}"
-    return {SEAL: "v1:" + hashlib.sha256(both.encode("utf-8", "replace")).hexdigest()[:12]}
+    return {SEAL: "v1:" + sha256(both.encode("utf-8", "replace")).hexdigest()[:12]}
 
 
 def normalise(markdown: str) -> str:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import lru_cache
 
 from teamlore.errors import LoreError, Unreadable
 from teamlore.hints import Any
@@ -16,7 +17,7 @@ FILE = ".lore/config.toml"
 
 
 def load(place: Place, *, keep: bool = True) -> Settings:
-    settings = _parsed(place, keep)
+    settings = _parsed(place, place.read(FILE) or _inherited(place), keep)
     if settings.format > FORMAT:
         raise LoreError(
             f"This store has format {settings.format}, and teamlore {__version__} reads format {FORMAT}. "
@@ -52,8 +53,8 @@ def _inherited(place: Place) -> bytes:
     return (top and main and Place(main + place.root[len(top) :]).read(FILE)) or b""
 
 
-def _parsed(place: Place, keep: bool) -> Settings:
-    data = place.read(FILE) or _inherited(place)
+@lru_cache(maxsize=8)
+def _parsed(place: Place, data: bytes, keep: bool) -> Settings:
     key = [__version__, *Settings._fields, data.decode("latin-1")]
 
     def if_current(saved: list[Any]) -> Settings | None:

@@ -3,17 +3,16 @@
 import os
 import sqlite3
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 
 from teamlore.hints import TYPE_CHECKING
 from teamlore.records.record import Problem
-from teamlore.store import elsewhere, files, lineage, scan
+from teamlore.store import elsewhere, files, scan
 from teamlore.store.effort import Effort
 from teamlore.store.elsewhere import Site
 from teamlore.store.index import stored_record
-from teamlore.store.index_file import write_index_file
 from teamlore.store.place import Place
 from teamlore.store.scan import EXISTING, Entry
 from teamlore.store.tables import Tables
@@ -61,10 +60,23 @@ def apply(
         # These take no part in supersession and are not listed, and a hook writes them at every turn.
         matters = any(entry.area not in (_SESSIONS, "private:handoff") for entry in changed)
         if matters or reached_elsewhere is not None or candidates is not None:
+            from teamlore.store import lineage
+
             lineage.derive(db, place)
             if not effort.traceless:
                 write_index_file(db, place)
     return complete, unsettled
+
+
+def write_index_file(db: sqlite3.Connection, place: Place) -> None:
+    """INDEX.md: one line for each live record, for an agent that has only file tools."""
+    lines = db.execute(
+        """SELECT '- ' || kind || iif(status = 'active', '', ' (' || status || ')') || ': ' || title
+            || ' [' || id || '] ' || file || char(10)
+        FROM records WHERE live AND source NOT IN ('private', 'branch') AND kind != 'digest' ORDER BY kind"""
+    )
+    text = "# Live records\n\nMade by teamlore from the files. Changes here are lost.\n\n"
+    files.replace_disposable(place.local("INDEX.md"), (text + "".join(line for (line,) in lines)).encode())
 
 
 def _published_drafts(db: sqlite3.Connection) -> list[str]:
@@ -125,23 +137,44 @@ class _Writer:
             db.execute("DELETE FROM files WHERE file = ?", (file,))
             return True
         data, fault, settled = self._read(entry)
-        checksum = scan.checksum(data or fault.encode())
+        is_long = entry.area == _SESSIONS and len(data or b"") == scan.PIECE_BYTES
+        # Only the start of a long conversation has been read, so its stamp must stand for the rest.
+        checksum = scan.checksum(f"{entry.stamp} {settled}".encode() if is_long else data or fault.encode())
         held = known[2] if known else 0
         if not known or known[:2] != (checksum, entry.context):
             if known:
                 self._remove(file)
-            parsed = None if data is None else self._parser.parse(file, entry.area, data)
-            records, problems, turns, overlay = parsed or ((), [Problem(file, 1, fault)] if fault else (), (), None)
-            if overlay:
-                self._tables.add_overlay(file, overlay)
-            for record in records:
-                self._tables.add(record, turns)
-            if problems:
-                db.executemany("INSERT INTO problems VALUES (?, ?, ?, 0)", problems)
-            held = bool(records or problems or (data is None and held))
+            if data is not None:
+                held = self._add(entry, scan.pieces(file) if is_long else [data])
+            elif fault:
+                held = self._report([Problem(file, 1, fault)])
         row = (file, entry.area, entry.stamp if settled else None, checksum, entry.context, held)
         db.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)", row)
         return settled
+
+    def _add(self, entry: Entry, pieces: Iterable[bytes]) -> bool:
+        """Returns whether the file holds a record or a problem."""
+        held, lines = False, 0
+        for piece in pieces:
+            records, problems, turns, overlay = self._parser.parse(entry.file, entry.area, piece)
+            if lines and not records:  # A conversation with a damaged turn is left out whole.
+                self._remove(entry.file)
+                return self._report([each._replace(line=each.line + lines) for each in problems])
+            if overlay:
+                self._tables.add_overlay(entry.file, overlay)
+            for record in () if lines else records:
+                self._tables.add(record)
+            if turns:
+                self._tables.add_turns(entry.file, turns)
+            held = self._report(problems) or bool(records)
+            if not records:
+                break
+            lines += piece.count(b"\n")
+        return held
+
+    def _report(self, problems: Sequence[Problem]) -> bool:
+        self._db.executemany("INSERT INTO problems VALUES (?, ?, ?, 0)", problems)
+        return bool(problems)
 
     def follow_renames(self, *, files_changed: bool) -> None:
         from teamlore.store import renames

@@ -11,7 +11,6 @@ from teamlore.store import elsewhere, files, private, scan, worktrees
 from teamlore.store.cache import loads, meta, set_meta
 from teamlore.store.discover import Found, discover
 from teamlore.store.effort import Effort
-from teamlore.store.index_file import write_index_file
 from teamlore.store.place import ARCHIVE, FOLDERS, PRIVATE_FOLDERS, Place
 from teamlore.store.scan import EXISTING, Entry
 from teamlore.tuples import NamedTuple
@@ -39,13 +38,16 @@ def refresh(db: sqlite3.Connection, place: Place, settings: Settings, effort: Ef
     sites = elsewhere.survey(place, private_folder, settings.links_urls, effort)
     looks = effort.discover or not meta(db, "discovered") or _has_committed_an_adr(db, place)
     found = _rediscovered(db, place, settings) if looks else None
-    if not areas and not found and not _changed_existing(db, place, effort) and not any(elsewhere.changes(db, sites)):
-        if not effort.traceless and not os.path.exists(place.local("INDEX.md")):
-            write_index_file(db, place)
+    is_listed = effort.traceless or os.path.exists(place.local("INDEX.md"))
+    is_stale = areas or found or _changed_existing(db, place, effort) or any(elsewhere.changes(db, sites))
+    if is_listed and not is_stale:
         return True
 
     from teamlore.store import indexer
 
+    if not is_stale:
+        indexer.write_index_file(db, place)
+        return True
     db.execute("BEGIN IMMEDIATE")
     if db.execute("PRAGMA data_version").fetchone() != version:
         # Another process has indexed meanwhile, perhaps files newer than our listing.
@@ -97,7 +99,8 @@ def _stale_areas(db: sqlite3.Connection, place: Place, own: str | None, effort: 
         if kind not in BY_SEARCH_ONLY or effort.conversations:
             archived = [os.path.join(base, ARCHIVE, name, "") for base in bases if effort.archive]
             areas[f"private:{kind}"] = _listed(place, [os.path.join(base, name, "") for base in bases], archived)
-    return {area: folders for area, folders in areas.items() if (meta(db, area) or "") != _signature(folders)}
+    seen = dict(db.execute("SELECT key, value FROM meta WHERE key LIKE '%:%'"))
+    return {area: folders for area, folders in areas.items() if seen.get(area, "") != _signature(folders)}
 
 
 def _listed(place: Place, live: Sequence[str], archived: Sequence[str] = ()) -> list[_Folder]:

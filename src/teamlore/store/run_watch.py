@@ -4,13 +4,13 @@ The loop undoes what its agent does to tasks, decisions and settings. This is ho
 answers or accepts in another terminal meanwhile: by where the process comes from, and not by what it says it is.
 """
 
-import hashlib
 import os
 import sys
 from contextlib import suppress
 
 from teamlore.hints import Any
 from teamlore.store import state_files
+from teamlore.text.hashes import sha256
 from teamlore.tuples import NamedTuple
 
 MARK = "TEAMLORE_RUN"  # In the environment of a run's agent.
@@ -36,7 +36,7 @@ def note(root: str, file: str, data: bytes | None) -> None:
     run = _watcher(root)
     if run and os.path.isdir(os.path.dirname(run.journal)) and not _comes_from(run.pid):
         entry = [file, None if data is None else data.decode("latin-1")]
-        state_files.save_disposable(os.path.join(run.journal, hashlib.sha256(os.fsencode(file)).hexdigest()), entry)
+        state_files.save_disposable(os.path.join(run.journal, sha256(os.fsencode(file)).hexdigest()), entry)
 
 
 def is_inside(root: str) -> bool:

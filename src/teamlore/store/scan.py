@@ -3,7 +3,9 @@
 import os
 import stat
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from operator import attrgetter
 from zlib import crc32
 
 from teamlore.store.files import patiently
@@ -12,8 +14,10 @@ from teamlore.tuples import NamedTuple
 NOT_PLAIN = "a record must be a plain file, not a link"
 MISNAMED = "its name is not UTF-8; rename it"
 EXISTING = "existing"  # The area of the ADRs and guides that a repository already has.
-_BY_DESCRIPTOR = os.scandir in os.supports_fd
 _SECOND = 1_000_000_000
+PIECE_BYTES = 1 << 20
+# A Windows folder listing does not give file numbers.
+_marks = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size", *(() if os.name == "nt" else ("st_ino",)))
 
 
 class Entry(NamedTuple):
@@ -40,40 +44,44 @@ class Listing(NamedTuple):
 
 
 def listing(folder: str) -> Listing:
+    found = Listing([], [])
+    _list_into(found, folder, "")
+    return found
+
+
+def _list_into(found: Listing, folder: str, prefix: str) -> None:
     """This loop is most of a hook's time in a large store, so it does as little as it can for each file."""
-    names: list[str] = []
-    stamps: list[int] = []
-    waiting = [""]
-    while waiting:
-        prefix = waiting.pop()
-        with suppress(FileNotFoundError, NotADirectoryError):
-            # Given a descriptor, the system need not walk the whole path again for every file.
-            path = os.path.join(folder, prefix)
-            handle = os.open(path, os.O_RDONLY | os.O_DIRECTORY) if _BY_DESCRIPTOR else path
-            try:
-                for entry in os.scandir(handle):
-                    name = entry.name
-                    if name[0] == ".":
-                        continue
-                    if entry.is_dir(follow_symlinks=False):
-                        waiting.append(f"{prefix}{name}/")
-                    elif name[-3:] == ".md" or name.lower().endswith((".md", ".markdown")):
-                        try:
-                            s = entry.stat(follow_symlinks=False)
-                        except FileNotFoundError:
-                            continue
-                        names.append(prefix + name)
-                        stamps.append(hash((s.st_mtime_ns, s.st_ctime_ns, s.st_size, s.st_ino)))
-            finally:
-                if isinstance(handle, int):
-                    os.close(handle)
-    return Listing(names, stamps)
+    names, stamps = found
+    with suppress(FileNotFoundError, NotADirectoryError), _opened(folder) as handle:
+        for entry in os.scandir(folder if handle is None else handle):
+            name = entry.name
+            if name[0] == ".":
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                _list_into(found, os.path.join(folder, name), f"{prefix}{name}/")
+            elif name.endswith(".md") or name.lower().endswith((".md", ".markdown")):
+                try:
+                    stamps.append(hash(_marks(entry.stat(follow_symlinks=False))))
+                except FileNotFoundError:
+                    continue
+                names.append(prefix + name)
+
+
+@contextmanager
+def _opened(folder: str) -> Iterator[int | None]:
+    """Given a folder's descriptor, the system need not walk the whole path again for every file. Windows gives none."""
+    handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY) if os.scandir in os.supports_fd else None
+    try:
+        yield handle
+    finally:
+        if handle is not None:
+            os.close(handle)
 
 
 def stamp(path: str) -> int | None:
     """The same stamp that `listing` gives, for one file or folder. None when it is gone."""
     try:
-        return _stamp(os.lstat(path))
+        return hash(_marks(os.lstat(path)))
     except OSError:
         return None
 
@@ -81,29 +89,22 @@ def stamp(path: str) -> int | None:
 def settled_stamp(path: str) -> int | None:
     """A stamp that matches none, for something that could still change without its stamp changing."""
     try:
-        return _stamp(status) if is_settled(status := os.lstat(path)) else 0
+        return hash(_marks(status)) if is_settled(status := os.lstat(path)) else 0
     except OSError:
         return None
 
 
 def stamps(folder: str, paths: list[str]) -> list[int | None]:
     """The stamps of many paths relative to one folder."""
-    if os.stat not in os.supports_dir_fd:
-        return [stamp(os.path.join(folder, path)) for path in paths]
     found: list[int | None] = []
-    handle = os.open(folder, os.O_RDONLY)
-    for path in paths:
-        try:
-            found.append(_stamp(os.stat(path or ".", dir_fd=handle, follow_symlinks=False)))
-        except OSError:
-            found.append(None)
-    os.close(handle)
+    with _opened(folder) as handle:
+        for path in paths:
+            try:
+                status = os.lstat(os.path.join(folder, path) if handle is None else path or ".", dir_fd=handle)
+                found.append(hash(_marks(status)))
+            except OSError:
+                found.append(None)
     return found
-
-
-def _stamp(s: os.stat_result) -> int:
-    # A Windows folder listing does not give file numbers.
-    return hash((s.st_mtime_ns, s.st_ctime_ns, s.st_size, s.st_ino if os.name != "nt" else 0))
 
 
 def is_settled(status: os.stat_result) -> bool:
@@ -114,7 +115,7 @@ def is_settled(status: os.stat_result) -> bool:
 
 
 def read(path: str, limit: int | None) -> tuple[bytes | None, str, bool]:
-    """A file's bytes or why there are none, and whether it has settled."""
+    """A file's bytes or why there are none, and whether it has settled. With no limit, only its first piece."""
     try:
         status = os.lstat(path)
         settled = is_settled(status)
@@ -122,15 +123,27 @@ def read(path: str, limit: int | None) -> tuple[bytes | None, str, bool]:
             return None, NOT_PLAIN, settled
         if limit is not None and status.st_size > limit:
             return None, f"the file is over the limit of {limit // 1024:,} KiB; split it", settled
-        with patiently(lambda: open(path, "rb", buffering=0)) as file:
-            return file.read(), "", settled
+        with patiently(lambda: open(path, "rb")) as file:
+            return file.read(-1 if limit else PIECE_BYTES), "", settled
     except (FileNotFoundError, NotADirectoryError):
         return None, MISNAMED if "?" in path else "", True
     except OSError as error:
         return None, f"it cannot be read: {error.strerror}", False
 
 
+def pieces(path: str) -> Iterator[bytes]:
+    """A long conversation, some whole turns at a time, so that memory need not hold it all."""
+    with suppress(FileNotFoundError), patiently(lambda: open(path, "rb")) as file:
+        piece = bytearray()
+        for line in file:
+            if len(piece) > PIECE_BYTES and line.startswith(b"## ") and line.endswith(b"\n"):
+                yield bytes(piece)
+                piece.clear()
+            piece += line
+        yield bytes(piece)
+
+
 def checksum(data: bytes) -> bytes:
-    from hashlib import blake2b
+    from teamlore.text.hashes import blake2b
 
     return blake2b(data, digest_size=8).digest()

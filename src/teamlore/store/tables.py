@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from teamlore.records.overlay import Overlay
 
 _LONGEST_TITLE = 200
+_MOST_UNSAVED_TERMS = 100_000
 _MONTHS = "January February March April May June July August September October November December"
 
 
@@ -31,7 +32,7 @@ class Tables:
         self._first = not db.execute("SELECT 1 FROM counts LIMIT 1").fetchone()
         self.touched: set[str] = set()  # The ids of the records that came, went or changed.
 
-    def add(self, record: Record, turns: Sequence[Turn] = ()) -> None:
+    def add(self, record: Record) -> None:
         db = self._db
         self.touched.add(record.id.lower())
         if record.is_existing or (record.kind, record.source) == ("decision", "store"):
@@ -69,21 +70,6 @@ class Tables:
         row = db.execute(_insertion(tuple(columns)), tuple(columns.values())).lastrowid
         db.execute("INSERT INTO texts VALUES (?, ?)", (row, json.dumps(record)))
         if record.kind == "session":
-            for number, turn in enumerate(turns, 1):
-                said = db.execute(
-                    "INSERT INTO said VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-                    (
-                        row,
-                        number,
-                        turn.role,
-                        turn.name,
-                        turn.at,
-                        gist.key(gist.of_turn(turn.name, turn.text)),
-                        turn.text,
-                    ),
-                )
-                fields = (indexed(turn.text), indexed(turn.name), _day(turn.at[:10]))
-                self._shelve(schema.TURNS, said.lastrowid, fields)
             return
         self._shelve(schema.shelf_of(record.kind), row, _searchable(record))
         links = [(record.id, old) for old in record.supersedes] + [(new, record.id) for new in record.superseded_by]
@@ -92,6 +78,16 @@ class Tables:
         if record.paths:
             scope = ((row, globs.needle(glob), "\0".join(record.paths)) for glob in record.paths)
             db.executemany("REPLACE INTO scopes VALUES (?, ?, ?)", scope)
+
+    def add_turns(self, file: str, turns: Sequence[Turn]) -> None:
+        """Add these to the end of the conversation in `file`."""
+        query = "SELECT row, (SELECT count(*) FROM said WHERE session = records.row) FROM records WHERE file = ?"
+        session, earlier = self._db.execute(query, (file,)).fetchone()
+        for number, turn in enumerate(turns, earlier + 1):
+            key = gist.key(gist.of_turn(turn.name, turn.text))
+            values = (session, number, turn.role, turn.name, turn.at, key, turn.text)
+            row = self._db.execute("INSERT INTO said VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values).lastrowid
+            self._shelve(schema.TURNS, row, (indexed(turn.text), indexed(turn.name), _day(turn.at[:10])))
 
     def add_overlay(self, file: str, overlay: "Overlay") -> None:
         row = (file, overlay.id, json.dumps(overlay.cues), overlay.muted, json.dumps(overlay.paths), overlay.summary)
@@ -119,18 +115,30 @@ class Tables:
         self.touched.update(named.lower() for (named,) in gone)
 
     def save_counts(self) -> None:
-        for shelf, added in self._added.items():
+        for shelf in self._added:
             if self._first:
                 self._db.execute(f"CREATE VIRTUAL TABLE temp.vocabulary USING fts5vocab (main, {shelf}, row)")
                 self._db.execute("INSERT INTO counts SELECT ?, term, doc FROM temp.vocabulary", (shelf,))
                 self._db.execute(f"INSERT INTO counts SELECT ?, '', count(*) FROM {shelf}", (shelf,))
                 self._db.execute("DROP TABLE temp.vocabulary")
-                continue
-            self._db.executemany(
-                """INSERT INTO counts VALUES (?, ?, ?)
-                ON CONFLICT (shelf, term) DO UPDATE SET records = records + excluded.records""",
-                ((shelf, term, added[term]) for term in sorted(added) if added[term]),
-            )
+            else:
+                self._save_added(shelf)
+
+    def _count(self, shelf: str, fields: Iterable[str], *, gone: bool = False) -> None:
+        if not self._first:
+            added = self._added[shelf]
+            (added.subtract if gone else added.update)({"", *" ".join(fields).split()})
+            if len(added) > _MOST_UNSAVED_TERMS:
+                self._save_added(shelf)
+
+    def _save_added(self, shelf: str) -> None:
+        added = self._added[shelf]
+        self._db.executemany(
+            """INSERT INTO counts VALUES (?, ?, ?)
+            ON CONFLICT (shelf, term) DO UPDATE SET records = records + excluded.records""",
+            ((shelf, term, added[term]) for term in sorted(added) if added[term]),
+        )
+        added.clear()
 
     def _with_overlay(self, record: Record) -> Record:
         query = """SELECT file, cues, muted, paths, summary FROM overlays
@@ -163,12 +171,11 @@ class Tables:
     def _shelve(self, shelf: str, row: int | None, fields: tuple[str, ...]) -> None:
         columns = "text, speaker, day" if shelf == schema.TURNS else "title, cues, options, body"
         self._db.execute(f"INSERT INTO {shelf} (rowid, {columns}) VALUES (?{', ?' * len(fields)})", (row, *fields))
-        if not self._first:
-            self._added[shelf].update(_distinct(fields))
+        self._count(shelf, fields)
 
     def _unshelve(self, shelf: str, row: int) -> None:
         for fields in self._db.execute(f"SELECT * FROM {shelf} WHERE rowid = ?", (row,)).fetchall():
-            self._added[shelf].subtract(_distinct(fields))
+            self._count(shelf, fields, gone=True)
         self._db.execute(f"DELETE FROM {shelf} WHERE rowid = ?", (row,))
 
 
@@ -191,13 +198,10 @@ def _searchable(record: Record) -> tuple[str, ...]:
     )
 
 
+@cache
 def _day(date: str) -> str:
     """A date as people say it in a question."""
     year, _, rest = date.partition("-")
     month, _, day = rest.partition("-")
     known = month.isdecimal() and day.isdecimal() and 1 <= int(month) <= 12
     return indexed(f"{int(day)} {_MONTHS.split()[int(month) - 1]} {year} {year}{month}{day}") if known else ""
-
-
-def _distinct(fields: Iterable[str]) -> set[str]:
-    return {"", *" ".join(fields).split()}

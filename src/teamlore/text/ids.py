@@ -13,9 +13,9 @@ def new_id() -> str:
 
 def derived_id(*parts: str) -> str:
     """The same id on every machine, for something that has none of its own."""
-    import hashlib
+    from teamlore.text.hashes import sha256
 
-    return _spell(hashlib.sha256("\0".join(parts).encode("utf-8", "replace")).digest())
+    return _spell(sha256("\0".join(parts).encode("utf-8", "replace")).digest())
 
 
 def is_id(text: str) -> bool:

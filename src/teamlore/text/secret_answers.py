@@ -51,7 +51,8 @@ def asks_for_secret(question: str) -> bool:
 
 
 def mentions_credential(text: str) -> bool:
-    return bool(re.search(_CREDENTIAL, re.sub(_OTHER_SENSE, "", _spaced(text))))
+    spaced = _spaced(text)
+    return bool(re.search(_CREDENTIAL, spaced) and re.search(_CREDENTIAL, re.sub(_OTHER_SENSE, "", spaced)))
 
 
 def password_marks(text: str) -> list[Mark]:

@@ -3,8 +3,8 @@
 import os
 import time
 from collections.abc import Mapping
-from typing import Any
 
+from teamlore.hints import Any
 from teamlore.hosts import instruction_files as found
 from teamlore.hosts import payloads, speaker, tools
 from teamlore.hosts.events import Event, Moment, Reply
