@@ -5,7 +5,7 @@ from support import posix_only
 
 from clients import claude, codex
 from clients.runner import run
-from teamlore.setup.wiring import wire
+from teamlore.setup.wiring.install import wire
 from teamlore.store.place import Place
 
 pytestmark = pytest.mark.clients

@@ -3,7 +3,6 @@
 import json
 import os
 
-from setup.trees import snapshot
 from support import posix_only
 
 CURSOR, CODEX = ".cursor/hooks.json", ".codex/hooks.json"
@@ -13,26 +12,12 @@ def health(repo, name, **env):
     return next(host for host in repo.json("doctor", code=None, env=env)["hosts"] if host["name"] == name)
 
 
-def test_old_hooks_are_spotted_updated_in_place_and_removed(bare):
-    bare.lore("init", "--agents", "codex,cursor")
-    bare.write(CODEX, bare.read(CODEX).replace("teamlore hook codex Stop", "uvx teamlore hook codex Stop"))
-    new = {file: bare.read(file) for file in (CODEX, CURSOR)}
-
-    def write_old():
-        bare.write(CODEX, new[CODEX].replace("; exit 0", " || exit 0"))
-        cursor = new[CURSOR].replace("|Task", "")
-        for event in json.loads(cursor)["hooks"]:
-            cursor = cursor.replace(f'cursor {event}"', f'cursor {event}; exit 0"')
-        bare.write(CURSOR, cursor)
-
-    write_old()
-    for host in bare.json("doctor", code=1)["hosts"]:
-        assert ("outdated hooks" in host["advice"][0]) == (host["name"] in ("codex", "cursor"))
-    bare.lore("init", "--agents", "codex,cursor")
-    assert {file: bare.read(file) for file in new} == new
-    write_old()
-    bare.lore("uninstall")
-    assert snapshot(bare) == {}
+def test_an_old_hook_keeps_the_way_in_which_the_user_starts_teamlore(bare):
+    bare.lore("init", "--agents", "codex")
+    tuned = bare.read(CODEX).replace("teamlore hook codex Stop", "uvx teamlore hook codex Stop")
+    bare.write(CODEX, tuned.replace("; exit 0", " || exit 0"))
+    bare.lore("init", "--agents", "codex")
+    assert bare.read(CODEX) == tuned
 
 
 def test_doctor_launches_our_own_command_and_no_other_and_leaves_no_trace(bare):

@@ -11,7 +11,7 @@ import pytest
 
 from teamlore.hosts.claude import wiring as claude
 from teamlore.hosts.settings import Hook, Server
-from teamlore.setup.wiring import parts, skills
+from teamlore.setup.wiring import instructions, parts
 
 PLUGIN = Path(__file__).resolve().parents[2] / "plugin"
 RULE = "Prices are stored in whole cents"
@@ -31,7 +31,9 @@ def generated():
     return {
         "hooks/hooks.json": json.dumps({"hooks": hooks}, indent=2) + "\n",
         ".mcp.json": json.dumps({"mcpServers": servers}, indent=2) + "\n",
-        f"skills/{skills.NAME}/SKILL.md": re.sub(r"<!-- Written by .*-->\n\n", "", parts.template("skill.md")),
+        f"skills/{instructions.SKILL}/SKILL.md": re.sub(
+            r"<!-- Written by .*-->\n\n", "", parts.packaged("templates/skill.md")
+        ),
     }
 
 

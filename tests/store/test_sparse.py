@@ -43,3 +43,18 @@ def test_where_git_cannot_widen_the_checkout_the_advice_is_not_init(narrow):
     narrow.write(".git/info/sparse-checkout.lock", "")
     said = narrow.lore("list", code=1).stderr
     assert "git sparse-checkout add .lore" in said and "teamlore init" not in said
+
+
+def test_doctor_and_uninstall_see_the_wiring_that_is_left_out(repo, narrow):
+    repo.write(".gemini/settings.json", "{}")
+    Lore.init(repo.path, agents=["claude", "codex"])
+    repo.commit()
+    narrow.git("pull", "-q")
+    claude, codex, gemini, *_ = narrow.json("doctor", code=1)["hosts"]
+    assert "sparse checkout leaves out .claude/settings.json." in claude["advice"][0]
+    assert (codex["state"], gemini["state"]) == ("blocked", "off")
+
+    narrow.lore("uninstall")
+    narrow.commit()
+    assert narrow.git("ls-files", ".codex", ".agents") == ""
+    assert narrow.read(".claude/settings.json") == '{"model": "ours"}\n'

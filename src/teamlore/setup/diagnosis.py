@@ -3,13 +3,15 @@
 from collections import Counter
 from typing import Any, NamedTuple
 
+from teamlore import hosts
 from teamlore.errors import LoreError
 from teamlore.links import linking
 from teamlore.recall.semantic import State, state
 from teamlore.records.record import RETIRED, Problem
-from teamlore.setup import unshared, wiring
+from teamlore.setup import unshared
 from teamlore.setup.schedule import scheduling
-from teamlore.setup.wiring import HostHealth
+from teamlore.setup.wiring import health
+from teamlore.setup.wiring.health import HostHealth
 from teamlore.store import branches, config, hook_log, private, worktrees
 from teamlore.store.index import Index, Where
 from teamlore.store.store import Store
@@ -61,13 +63,11 @@ def doctor(store: Store) -> Diagnosis:
         warnings += [_NO_DEFAULT] * branches.lacks_default(place.root)
     except LoreError as error:
         line, _, reason = str(error).removeprefix(f"{config.FILE}:").partition(": ")
-        found, problems = (
-            {},
-            [Problem(config.FILE, *((int(line), reason) if line.isdigit() else (1, str(error))))],
-        )
-    hosts, faults = wiring.host_health(place), hook_log.faults(place)
+        found = {}
+        problems = [Problem(config.FILE, int(line), reason) if line.isdigit() else Problem(config.FILE, 1, str(error))]
+    each_host, faults = [health.of_host(place, host) for host in hosts.every()], hook_log.faults(place)
     return Diagnosis(
-        place.root, private.find(place), found, problems, hosts, faults, meaning, scheduled, warnings, folders
+        place.root, private.find(place), found, problems, each_host, faults, meaning, scheduled, warnings, folders
     )
 
 

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from teamlore.errors import LoreError, Unreadable
 from teamlore.hosts import memory
@@ -24,7 +24,7 @@ from teamlore.transfer.memories import choices, topic
 from teamlore.transfer.memories.choices import Choice
 from teamlore.upkeep import duplicates
 
-LIMIT = 10
+_LIMIT = 10
 _SKIPPED = "skipped-candidates"
 
 
@@ -36,11 +36,8 @@ class Candidate(NamedTuple):
     paths: tuple[str, ...] = ()
     private: bool = False  # Its words are not in the repository yet.
 
-    def to_json(self) -> dict[str, Any]:
-        return self._asdict() | {"ruled_out": list(self.ruled_out), "paths": list(self.paths)}
 
-
-def candidates(store: Store, limit: int = LIMIT) -> list[Candidate]:
+def candidates(store: Store) -> list[Candidate]:
     """The best first, without those that the store holds or that were skipped. Nothing is saved."""
     skipped = set(_skipped(store).decode("ascii", "ignore").split())
     found = sorted((*_in_rules(store), *_in_host_memory(store)), key=lambda each: -each[0])
@@ -49,7 +46,7 @@ def candidates(store: Store, limit: int = LIMIT) -> list[Candidate]:
         chosen: list[Candidate] = []
         passed: list[Candidate] = []
         for _, each in found:
-            if len(chosen) >= limit:
+            if len(chosen) >= _LIMIT:
                 break
             if "[secret]" in secrets.mask(f"{each.title}\n{each.why}"):
                 continue

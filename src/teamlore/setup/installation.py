@@ -11,8 +11,9 @@ from teamlore.errors import LoreError
 from teamlore.memory import brief
 from teamlore.recall.pack import Brief
 from teamlore.records.actor import Actor
-from teamlore.setup import diagnosis, wiring
-from teamlore.setup.wiring import Change
+from teamlore.setup import diagnosis
+from teamlore.setup.wiring import install, trial
+from teamlore.setup.wiring.edit import Change
 from teamlore.store import config, files, place, sparse
 from teamlore.store.effort import Effort
 from teamlore.store.place import FOLDERS, Place
@@ -28,33 +29,26 @@ _IGNORE_ALL = b"# A trial: git sees nothing here until `teamlore init` is run wi
 
 class Report(NamedTuple):
     root: str
-    agents: tuple[str, ...]
-    changes: tuple[Change, ...]
-    notices: tuple[str, ...]
+    agents: list[str]
+    changes: list[Change]
+    notices: list[str]
     found: dict[str, int]
     brief: Brief
     dry_run: bool
-    to_commit: tuple[str, ...]  # The changed files that git can carry to the team.
+    to_commit: list[str]  # The changed files that git can carry to the team.
     adr_folders: dict[str, int]
 
     def to_json(self) -> dict[str, Any]:
-        changes = [change._asdict() for change in self.changes]
-        lists = {"agents": list(self.agents), "notices": list(self.notices), "to_commit": list(self.to_commit)}
-        return {**self._asdict(), **lists, "changes": changes, "brief": self.brief.to_json()}
+        return {**self._asdict(), "changes": [each._asdict() for each in self.changes], "brief": self.brief.to_json()}
 
 
 class Removal(NamedTuple):
     root: str
-    changes: tuple[Change, ...]
-    notices: tuple[str, ...]
+    changes: list[Change]
     dry_run: bool
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            **self._asdict(),
-            "changes": [each._asdict() for each in self.changes],
-            "notices": list(self.notices),
-        }
+        return {**self._asdict(), "changes": [each._asdict() for each in self.changes], "notices": []}
 
 
 def init(
@@ -68,51 +62,56 @@ def init(
     effort: Effort | None = None,
 ) -> Report:
     """The store goes at the top of the git repository, unless one is found on the way up or `here` is given."""
-    at = place.find_or_choose(folder, here=here, may_change=not dry_run)
-    if top := git.top_level(at.root):
-        # Settings that are left out would be written afresh, over the team's.
-        wiring_folders = (os.path.relpath(at.path(f".{name}"), top) for name in (*hosts.NAMES, "agents", "github"))
-        sparse.bring_in(top, [folder.replace(os.sep, "/") for folder in wiring_folders], may_change=not dry_run)
-    chosen = tuple(dict.fromkeys(wiring.default_agents(at) if agents is None else agents))
-    for name in chosen:
-        hosts.host(name)
+    at = _with_its_settings(folder, here, dry_run)
+    in_use = (host.NAME for host in hosts.every() if host.is_in_use(at.root))
+    chosen = [hosts.host(name).NAME for name in dict.fromkeys(in_use if agents is None else agents)]
     if os.path.isdir(at.lore):
         config.load(at, keep=not dry_run)
-    changes = _scaffold(at, local, dry_run)
-    wired = wiring.wire(at, chosen, local=local, block=agents_md, dry_run=dry_run)
-    notices = list(wired.notices)
+    changes, notices = _scaffold(at, local, dry_run), []
+    shares = not local and not dry_run
+    if chosen:
+        changes += install.wire(at, chosen, local=local, block=agents_md, dry_run=dry_run)
+        notices += install.notices(at, chosen, block=agents_md, shared=shares)
     if not git.top_level(at.root):
         notices.append("This folder is not in a git repository, so nothing carries its memory to the team yet.")
-    elif not local and git.run(at.root, "check-ignore", "-q", config.FILE) is not None and not dry_run:
+    elif shares and trial.is_ignored(at, config.FILE):
         notices.append("Git ignores .lore/, so your team will not get it. Take it out of your ignore files.")
     found, folders, opening = _survey(at, effort or Effort(), dry_run)
     if found["uncommitted_adrs"]:
         notices.append(f"Not yet committed, and so not yet in force: {count(found['uncommitted_adrs'], 'ADR')}.")
-    changes += wired.changes
-    to_commit = () if local or dry_run else _to_commit(at, changes)
-    return Report(at.root, chosen, tuple(changes), tuple(notices), found, opening, dry_run, to_commit, folders)
+    to_commit = _to_commit(at, changes) if shares else []
+    return Report(at.root, chosen, changes, notices, found, opening, dry_run, to_commit, folders)
 
 
 def uninstall(folder: str, *, dry_run: bool = False) -> Removal:
     """Remove the wiring. The records stay."""
-    at = place.find_or_choose(folder, may_change=not dry_run)
+    at = _with_its_settings(folder, False, dry_run)
     # Someone may delete the store first. The lock still needs a folder for a moment.
     borrowed = not dry_run and not os.path.isdir(at.lore)
     if borrowed:
         os.mkdir(at.lore)
     try:
-        return Removal(at.root, *wiring.unwire(at, dry_run=dry_run), dry_run)
+        return Removal(at.root, install.unwire(at, dry_run=dry_run), dry_run)
     finally:
         if borrowed:
             shutil.rmtree(at.lore)
 
 
-def _to_commit(at: Place, changes: list[Change]) -> tuple[str, ...]:
+def _with_its_settings(folder: str, here: bool, dry_run: bool) -> Place:
+    """Settings that a sparse checkout leaves out would be written afresh over the team's, or be left wired."""
+    at = place.find_or_choose(folder, here=here, may_change=not dry_run)
+    if top := git.top_level(at.root):
+        folders = (os.path.relpath(at.path(f".{name}"), top) for name in (*hosts.NAMES, "agents", "github"))
+        sparse.bring_in(top, [each.replace(os.sep, "/") for each in folders], may_change=not dry_run)
+    return at
+
+
+def _to_commit(at: Place, changes: list[Change]) -> list[str]:
     changed = (change.file for change in changes if change.action in ("created", "updated", "removed"))
     # What changes is the file that a link leads to. Git's own exclude file can be outside the checkout.
     real = [path for file in changed if files.inside(at.root, path := os.path.realpath(at.path(file)))]
     listing = ("--literal-pathspecs", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--")
-    return tuple(sorted(git.names(at.root, *listing, *real))) if real else ()
+    return sorted(git.names(at.root, *listing, *real)) if real else []
 
 
 def _scaffold(at: Place, local: bool, dry_run: bool) -> list[Change]:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from teamlore.records.record import Record
 from teamlore.store.index import Where
@@ -23,16 +23,10 @@ class Unshared(NamedTuple):
     record: Record
     state: str  # uncommitted, ignored or unpushed
 
-    def to_json(self) -> dict[str, Any]:
-        return {**self.record.to_json(), "state": self.state}
-
 
 def unshared(store: Store) -> list[Unshared]:
     """This checkout's decisions whose latest text no remote has, as far as the last fetch knows."""
-    root = store.place.root
-    if not git.top_level(root):
-        return []
-    states = dict(_states(root))
+    states = dict(_states(store.place.root)) if git.top_level(store.place.root) else {}
     if not states:
         return []
     decisions = store.read(lambda index: index.select(Where(kinds=("decision",), source="store")))

@@ -8,7 +8,7 @@ from teamlore.errors import LoreError
 from teamlore.system import git
 
 
-def _left_out(top: str, paths: Sequence[str]) -> list[str]:
+def left_out(top: str, paths: Sequence[str]) -> list[str]:
     """The files under `paths` that git tracks and has not checked out. One stat, unless the checkout is sparse."""
     if not os.path.exists(os.path.join(git.git_dir(top), "info", "sparse-checkout")):
         return []
@@ -18,11 +18,11 @@ def _left_out(top: str, paths: Sequence[str]) -> list[str]:
 
 def bring_in(top: str, folders: Sequence[str], *, may_change: bool = True) -> bool:
     """Add to the checkout those of `folders` that it leaves out, and the ADRs too. Returns whether there were any."""
-    files = _left_out(top, folders)
+    files = left_out(top, folders)
     missing = [folder for folder in folders if any(file.startswith(f"{folder}/") for file in files)]
     if not missing:
         return False
-    missing += _adr_folders(_left_out(top, ["."]))
+    missing += _adr_folders(left_out(top, ["."]))
     if not may_change or git.call(top, "sparse-checkout", "add", "--", *missing).code:
         import shlex
 

@@ -6,7 +6,7 @@ import click
 from teamlore.cli.common import examples, json_option, open_store
 from teamlore.cli.output import heading, hint, paint, print_json, say
 from teamlore.setup import diagnosis
-from teamlore.setup.wiring import HostHealth
+from teamlore.setup.wiring.health import HostHealth
 from teamlore.text.plain import count
 
 _STATES = {

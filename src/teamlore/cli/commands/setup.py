@@ -12,7 +12,7 @@ from teamlore.conversations.learn import unread
 from teamlore.errors import LoreError
 from teamlore.hosts.environment import actor_in
 from teamlore.setup import diagnosis, first_decisions, installation
-from teamlore.setup.wiring import Change
+from teamlore.setup.wiring.edit import Change
 from teamlore.store.store import Store
 from teamlore.text.plain import count
 
@@ -80,7 +80,6 @@ def uninstall(dry_run: bool, as_json: bool) -> None:
         print_json(report.to_json())
         return
     _print_changes(report.changes, dry_run)
-    _print_notices(report.notices)
     hint("\nYour records stay in .lore/. Delete that folder if you do not want them.")
 
 

@@ -59,24 +59,22 @@ def adding(place: Place, file: str, wanted: Sequence[Part]) -> Edit:
 
 
 def removing(place: Place, file: str, unwanted: Sequence[Part]) -> Edit:
+    unchanged = Edit(Change(file, "unchanged"))
     try:
         before, saved = _read(place, file)
     except _Unsafe:
-        # What we cannot reach, we cannot have wired.
-        return Edit(Change(file, "unchanged"))
+        return unchanged  # What we cannot reach, we cannot have wired.
     except Unreadable as error:
-        if b"teamlore" not in (files.read(place.path(file)) or b""):
-            return Edit(Change(file, "unchanged"))
-        return Edit(Change(file, "skipped", f"{_why(error)}. Then run this again."))
+        may_be_wired = b"teamlore" in (files.read(place.path(file)) or b"")
+        return Edit(Change(file, "skipped", f"{_why(error)}. Then run this again.")) if may_be_wired else unchanged
     try:
         text = _restored(saved.raw, unwanted, receipts.read(place, file)) if before else saved.raw
         if text == saved.raw:
-            return Edit(Change(file, "unchanged"))
+            return unchanged
         _check_writable(place, file, saved.raw)
     except (_Unsafe, Unreadable) as error:
-        if "teamlore" not in saved.raw:
-            return Edit(Change(file, "unchanged"))
-        return Edit(Change(file, "skipped", f"{_why(error)}. Take this out by hand:\n{by_hand(unwanted)}"))
+        advice = f"{_why(error)}. Take this out by hand:\n{by_hand(unwanted)}"
+        return Edit(Change(file, "skipped", advice)) if "teamlore" in saved.raw else unchanged
     if text is None:
         return Edit(Change(file, "removed"), before)
     return Edit(Change(file, "updated"), before, saved.encode(text))
@@ -93,15 +91,14 @@ def make(place: Place, edit: Edit) -> None:
     if edit.before == edit.after:
         return
     file = edit.change.file
-    path = os.path.realpath(place.path(file))
     folders = _folders_of(file)
     if edit.receipt:
         receipts.keep(place, file, edit.receipt)
     for folder in folders if edit.before is None else ():
         if _is_empty(place, folder):
             receipts.keep(place, folder, Receipt("", None))
-    if _is_gits_own(place, file):
-        files.replace(path, edit.after, expect=edit.before, scratch=place.local())
+    if file == exclude_file(place):
+        files.replace(os.path.realpath(place.path(file)), edit.after, expect=edit.before, scratch=place.local())
     else:
         place.write(file, edit.after, expect=edit.before)
     if not edit.receipt:
@@ -160,7 +157,7 @@ def _restored(text: str, unwanted: Sequence[Part], receipt: Receipt | None) -> s
 
 def _read(place: Place, file: str) -> tuple[bytes | None, Saved]:
     path = place.path(file)
-    if not files.inside(place.root, path) and not _is_gits_own(place, file):
+    if not files.inside(place.root, path) and file != exclude_file(place):
         raise _Unsafe("It leads out of the repository through a link")
     if os.path.exists(path) and not os.path.isfile(path):
         raise _Unsafe("It is not a file")
@@ -184,10 +181,6 @@ def _check_writable(place: Place, file: str, text: str) -> None:
         staged = git.names(place.root, "ls-files", "-z", "--stage", "--", file)
         if any(entry.startswith("120000") for entry in staged):
             raise _Unsafe("It is a link that git has checked out as a plain file")
-
-
-def _is_gits_own(place: Place, file: str) -> bool:
-    return file == exclude_file(place)
 
 
 def _why(error: Exception) -> str:

@@ -1,17 +1,16 @@
 """Whether memory really reaches each host, and what to do if not."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from teamlore import hosts
 from teamlore.errors import Unreadable
 from teamlore.hosts.protocol import Host
 from teamlore.hosts.settings import Companion, File, Hook, Item, Server, Setting
 from teamlore.setup.wiring import edit, launch, parts, trial
-from teamlore.store import hook_log
+from teamlore.store import hook_log, sparse
 from teamlore.store.place import Place
-from teamlore.system import programs
+from teamlore.system import git, programs
 from teamlore.text.plain import count
 
 NOT_ON_PATH = (
@@ -30,10 +29,6 @@ class HostHealth(NamedTuple):
     launched: tuple[str, ...] = ()  # The events whose hooks answered when we launched them.
 
 
-def host_health(place: Place) -> list[HostHealth]:
-    return [_health(place, hosts.host(name)) for name in hosts.NAMES]
-
-
 def settings_of(place: Place, host: Host) -> list[Setting]:
     """The host's settings, with each file named as this project names it."""
     names = {
@@ -49,8 +44,11 @@ def other_names(host: Host) -> dict[str, str]:
     return {each.file: each.other_name for each in host.wiring.SETTINGS if isinstance(each, Server) and each.other_name}
 
 
-def has(place: Place, setting: Setting) -> bool:
-    return _in_file(place, setting, parts.present)
+def as_wired(place: Place, host: Host, setting: Setting) -> Setting:
+    """`setting` in its shared file if it is there, and otherwise where a trial puts it."""
+    if _in_file(place, setting, parts.present):
+        return setting
+    return setting._replace(file=host.PERSONAL.get(setting.file, setting.file))
 
 
 def _in_file(place: Place, setting: Any, holds: Callable[[str, Any], bool]) -> bool:
@@ -60,37 +58,53 @@ def _in_file(place: Place, setting: Any, holds: Callable[[str, Any], bool]) -> b
         return False
 
 
-def _health(place: Place, host: Host) -> HostHealth:
+def of_host(place: Place, host: Host) -> HostHealth:
     runs = hook_log.last_runs(place, host.NAME)
-    needed = [each for each in settings_of(place, host) if not isinstance(each, Companion) or each.required]
-    found = {at: wired for at, setting in enumerate(needed) if (wired := _as_wired(place, host, setting))}
-    init = f"`teamlore init --agents {host.NAME}`"
-    if all(isinstance(setting, Companion) for setting in found.values()):
-        if host.has_plugin(place.root):
-            return _by_plugin(host, runs)
-        return HostHealth(host.NAME, host.TITLE, False, "off", runs, (f"Run {init} to connect it.",))
-
-    missing = [setting for at, setting in enumerate(needed) if at not in found]
-    if host.has_personal_server(place.root):
-        missing = [setting for setting in missing if not isinstance(setting, Server)]
-    hooks = [setting for setting in found.values() if isinstance(setting, Hook)]
-    launched, failures = _launch(place, host, hooks)
-    faults = [*_faults(place, missing, hooks, init), *failures]
-    obstacles = host.wiring.obstacles(place.root)
-    advice = (*faults, *(obstacle.advice for obstacle in obstacles))
     hooks_ran = any(event != "mcp" for event in runs)
+    off = HostHealth(host.NAME, host.TITLE, False, "off", runs, ())
+    init = f"`teamlore init --agents {host.NAME}`"
+    if left_out := _left_out(place, host):
+        return off._replace(state="blocked", advice=(f"This sparse checkout leaves out {left_out}. Run {init}.",))
+    found, missing = _found_and_missing(place, host)
+    if all(isinstance(setting, Companion) for setting in found):
+        if not host.has_plugin(place.root):
+            return off._replace(advice=(f"Run {init} to connect it.",))
+        if not programs.find("teamlore"):
+            return off._replace(wired=True, state="blocked", advice=(NOT_ON_PATH,))
+        alone = f"The plugin connects it for you alone. {init} connects the team."
+        return off._replace(wired=True, state="working" if hooks_ran else "waiting", advice=(alone,))
+
+    launched, failures = _launch(place, host, [setting for setting in found if isinstance(setting, Hook)])
+    broken, dated = _outdated(place, found, init)
+    faults = [*_lacking(place, missing, init), *broken, *failures]
+    obstacles = host.wiring.obstacles(place.root)
+    advice = [*faults, *(obstacle.advice for obstacle in obstacles)]
     if faults or any(not (obstacle.asks and hooks_ran) for obstacle in obstacles):
         state = "blocked"
     elif hooks_ran:
         state = "working"
     else:
-        state, advice = "waiting", (f"No hook has run in this checkout yet. {host.wiring.TRUST_PROMPTS}",)
-    return HostHealth(host.NAME, host.TITLE, not missing, state, runs, advice, launched)
+        state, advice = "waiting", [f"No hook has run in this checkout yet. {host.wiring.TRUST_PROMPTS}"]
+    return HostHealth(host.NAME, host.TITLE, not missing, state, runs, (*advice, *dated), launched)
 
 
-def _as_wired(place: Place, host: Host, setting: Setting) -> Setting | None:
-    on_trial = setting._replace(file=host.PERSONAL.get(setting.file, setting.file))
-    return next((each for each in (setting, on_trial) if has(place, each)), None)
+def _left_out(place: Place, host: Host) -> str:
+    """The files that wire the host for the team, and that this checkout does not have."""
+    top = git.top_level(place.root)
+    files = sparse.left_out(top, [place.path(setting.file) for setting in host.wiring.SETTINGS]) if top else []
+    return ", ".join(git.names(top, "grep", "--cached", "-lz", "teamlore", "--", *files)) if top and files else ""
+
+
+def _found_and_missing(place: Place, host: Host) -> tuple[list[Setting], list[Setting]]:
+    found, missing = [], []
+    for setting in settings_of(place, host):
+        if _in_file(place, wired := as_wired(place, host, setting), parts.present):
+            found.append(wired)
+        elif not isinstance(setting, Companion) or setting.required:
+            missing.append(setting)
+    if host.has_personal_server(place.root):
+        missing = [setting for setting in missing if not isinstance(setting, Server)]
+    return found, missing
 
 
 def _launch(place: Place, host: Host, hooks: list[Hook]) -> tuple[tuple[str, ...], list[str]]:
@@ -102,42 +116,36 @@ def _launch(place: Place, host: Host, hooks: list[Hook]) -> tuple[tuple[str, ...
     return tuple(event for event in failures if not failures[event]), [*filter(None, dict.fromkeys(failures.values()))]
 
 
-def _faults(place: Place, missing: list[Setting], hooks: list[Hook], init: str) -> list[str]:
-    files = dict.fromkeys(setting.file for setting in missing)
-    old = dict.fromkeys(hook.file for hook in hooks if _in_file(place, hook, parts.is_outdated))
-    return [
-        *(_lacking(place, file, [each for each in missing if each.file == file], init) for file in files),
-        *(f"{file} has outdated hooks, which fail in some shells or miss some tools. Run {init}." for file in old),
-    ]
+def _outdated(place: Place, found: list[Setting], init: str) -> tuple[list[str], list[str]]:
+    """Advice on each file that `init` would renew: those whose hooks fail, and those that still give memory."""
+    old = [setting for setting in found if _in_file(place, setting, parts.is_outdated)]
+    broken = dict.fromkeys(setting.file for setting in old if isinstance(setting, Hook))
+    dated = dict.fromkeys(setting.file for setting in old if setting.file not in broken)
+    return (
+        [f"{file} has outdated hooks, which fail in some shells or miss some tools. Run {init}." for file in broken],
+        [f"{file} is not as this release writes it. Run {init}." for file in dated],
+    )
 
 
-def _by_plugin(host: Host, runs: dict[str, str]) -> HostHealth:
-    if not programs.find("teamlore"):
-        return HostHealth(host.NAME, host.TITLE, True, "blocked", runs, (NOT_ON_PATH,))
-    advice = f"The plugin connects it for you alone. `teamlore init --agents {host.NAME}` connects the team."
-    return HostHealth(host.NAME, host.TITLE, True, "working" if runs.keys() - {"mcp"} else "waiting", runs, (advice,))
+def _lacking(place: Place, missing: list[Setting], init: str) -> Iterator[str]:
+    """One piece of advice for each file, however much it lacks."""
+    for file in dict.fromkeys(setting.file for setting in missing):
+        wanted = [setting for setting in missing if setting.file == file]
+        first, *others = wanted
+        if edit.adding(place, file, wanted).change.action == "skipped":
+            yield f"{file} cannot be used as it is. Run {init} to see why, and what to add."
+        elif isinstance(first, File):
+            yield f"{file} is missing. Run {init}."
+        elif isinstance(first, Server) and first.command and not others and trial.is_tracked(place, file):
+            yield f"{file} lacks the MCP server. Run {init}, or for yourself alone `{first.command}`."
+        else:
+            yield f"{file} lacks {_names(wanted)}. Run {init}."
 
 
-def _lacking(place: Place, file: str, missing: list[Setting], init: str) -> str:
-    """One piece of advice for a file, however much it lacks."""
-    if edit.adding(place, file, missing).change.action == "skipped":
-        return f"{file} cannot be used as it is. Run {init} to see why, and what to add."
-    first = missing[0]
-    if isinstance(first, File):
-        return f"{file} is missing. Run {init}."
-    hooks = dict.fromkeys(each.at[-1] for each in missing if isinstance(each, Hook))
-    names = [_name(each) for each in missing if isinstance(each, Server | Item | Companion)]
-    if hooks:
-        names.append(f"{count(len(hooks), 'hook')} ({', '.join(hooks)})")
-    advice = f"{file} lacks {', '.join(names)}. Run {init}"
-    if len(missing) == 1 and isinstance(first, Server) and first.command and trial.is_tracked(place, file):
-        return f"{advice}, or for yourself alone `{first.command}`."
-    return f"{advice}."
-
-
-def _name(setting: Server | Item | Companion) -> str:
-    if isinstance(setting, Server):
-        return "the MCP server"
-    if isinstance(setting, Companion):
-        return f'"{setting.at[0]}"'
-    return f'"{setting.value}" in {".".join(setting.at)}'
+def _names(settings: list[Setting]) -> str:
+    names = ["the MCP server" for each in settings if isinstance(each, Server)]
+    names += [f'"{each.at[0]}"' for each in settings if isinstance(each, Companion)]
+    names += {f"our tools in {'.'.join(each.at)}" for each in settings if isinstance(each, Item)}
+    if events := [each.at[-1] for each in settings if isinstance(each, Hook)]:
+        names.append(f"{count(len(events), 'hook')} ({', '.join(events)})")
+    return ", ".join(names)

@@ -1,30 +1,27 @@
-"""The block in AGENTS.md, and the bridge for a host that would not read it there."""
+"""What agents are told of teamlore: the block in AGENTS.md, a bridge for a host that skips that, and the skill."""
 
 import os
 import re
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from teamlore import hosts
 from teamlore.hosts.instruction_files import agents_file
 from teamlore.hosts.protocol import Host
+from teamlore.hosts.settings import File
 from teamlore.setup.wiring.edit import text_of
-from teamlore.setup.wiring.parts import Block, template
+from teamlore.setup.wiring.parts import Block, packaged
 from teamlore.store import files
 from teamlore.store.place import Place
 from teamlore.system import git
 from teamlore.text import marked_block
 
 AGENTS_MD = "AGENTS.md"
+SKILL = "teamlore-save-ask-handoff"  # A host may list a skill by its name alone, so the name says when to use it.
 _IMPORT_DEPTH = 4
 
 
-class Bridge(NamedTuple):
-    block: Block
-    personal: bool  # Needed on this machine only, so not to be committed.
-
-
 def block(place: Place, file: str) -> Block:
-    body = template("agents-block.md")
+    body = packaged("templates/agents-block.md")
     if " ".join(body.split()) in " ".join(text_of(place, file).split()):
         return Block(file, body, marked_block.MARKDOWN, (body,))
     # In a file that was wired earlier, our markers may hold an import of AGENTS.md in place of our lines.
@@ -45,7 +42,7 @@ def loads_agents_md(place: Place, file: str) -> bool:
     return _reaches(place, file, agents_file(place.root))
 
 
-def bridge(place: Place, host: Host, *, local: bool) -> Bridge | None:
+def bridge(place: Place, host: Host, *, local: bool) -> Block | None:
     """What gives `host` the block, if it would not read AGENTS.md.
 
     It is a copy of our lines, never an import, which would make the host load all of AGENTS.md as well.
@@ -56,7 +53,7 @@ def bridge(place: Place, host: Host, *, local: bool) -> Bridge | None:
     main = host.INSTRUCTION_FILES[0]
     personal = host.PERSONAL.get(main)
     if not personal:
-        return None if loads_agents_md(place, main) else Bridge(block(place, main), personal=False)
+        return None if loads_agents_md(place, main) else block(place, main)
     here = [file for file in host.INSTRUCTION_FILES if os.path.lexists(place.path(file))]
     shared = [file for file in here if file != personal]
     above = host.own_files(os.path.dirname(place.root))
@@ -69,7 +66,7 @@ def bridge(place: Place, host: Host, *, local: bool) -> Bridge | None:
     loaded = shared if for_team else here
     if any(loads_agents_md(place, other) or (other != file and _is_bridged(place, other)) for other in loaded):
         return None
-    return Bridge(block(place, file), personal=not for_team)
+    return block(place, file)
 
 
 def warnings(place: Place) -> list[str]:
@@ -89,7 +86,8 @@ def _reaches(place: Place, file: str, target: str, depth: int = _IMPORT_DEPTH) -
     path = os.path.realpath(place.path(file))
     if os.path.normcase(path) == os.path.normcase(os.path.realpath(place.path(target))):
         return True
-    prose = "\n".join(line[0] for line in marked_block.outside_code(_own(place, file))) if depth else ""
+    own = marked_block.remove(text_of(place, file), block(place, file).known)
+    prose = "\n".join(line[0] for line in marked_block.outside_code(own)) if depth else ""
     imports = set(re.findall(r"(?<!\S)@([^\s#]+)", re.sub(r"(?s)<!--.*?-->|`[^`\n]*`", "", prose)))
     return any(_reaches(place, os.path.join(os.path.dirname(path), i), target, depth - 1) for i in imports)
 
@@ -98,5 +96,16 @@ def _is_bridged(place: Place, file: str) -> bool:
     return bool(marked_block.content(text_of(place, file), block(place, file).known))
 
 
-def _own(place: Place, file: str) -> str:
-    return marked_block.remove(text_of(place, file), block(place, file).known)
+def skill_in(folder: str) -> File:
+    return File(f"{folder}/{SKILL}/SKILL.md", "templates/skill.md")
+
+
+def skills(place: Place, chosen: Sequence[Host]) -> list[File]:
+    """The skill, in as few folders as reach the hosts."""
+    folders: list[str] = []
+    # A host that can read several folders goes last, and makes do with one that is needed anyway.
+    for host in sorted(chosen, key=lambda host: len(host.SKILL_FOLDERS)):
+        if set(folders).isdisjoint(host.SKILL_FOLDERS):
+            installed = (f for f in host.SKILL_FOLDERS if os.path.exists(place.path(skill_in(f).file)))
+            folders.append(next(installed, host.SKILL_FOLDERS[0]))
+    return [skill_in(folder) for folder in folders]

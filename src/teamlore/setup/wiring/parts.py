@@ -22,11 +22,7 @@ class Block(NamedTuple):
 Part = Setting | Block
 
 
-def template(name: str) -> str:
-    return _packaged(f"templates/{name}")
-
-
-def _packaged(path: str) -> str:
+def packaged(path: str) -> str:
     return package_files("teamlore").joinpath(path).read_text("utf-8")
 
 
@@ -46,14 +42,12 @@ def present(text: str, setting: Setting) -> bool:
 
 def command(text: str, hook: Hook) -> str:
     """The command with which the file calls us for this hook, if it does."""
-    for path in _paths(text, hook)[:1]:
-        return payloads.text(_under(jsonc.loads(text), path), "command")
-    return ""
+    paths = _paths(text, hook)
+    return payloads.text(_under(jsonc.loads(text), paths[0]), "command") if paths else ""
 
 
-def is_outdated(text: str, hook: Hook) -> bool:
-    written = command(text, hook)
-    return written != hook_settings.brought_up_to_date(written, hook.command) or bool(_outdated_matcher(text, hook))
+def is_outdated(text: str, setting: Setting) -> bool:
+    return add(text, setting, "\n") != text
 
 
 def applies(text: str, setting: Setting) -> bool:
@@ -70,37 +64,45 @@ def add(text: str, part: Part, newline: str) -> str:
         wanted = not present(text, part) and (part.required or jsonc.loads(text) == {})
         return jsonc.add(text, part.at, part.value, newline) if wanted else text
     if isinstance(part, Server):
-        if present(text, part):
-            return text
-        entry = _value(text, part)
-        value = {**part.value, **entry} if isinstance(entry, dict) else part.value
-        syntax = toml_edit if _is_toml(part) else jsonc
-        added: str = syntax.add(remove(text, part), part.at, value, newline)
-        return added
+        return text if present(text, part) else _with_server(text, part, newline)
     paths = _paths(text, part)
-    if not paths and isinstance(part, Item):
-        text = _without_blanket(text, part, ())
-        if _value(text, part) is None:
-            # An empty list is filled one item to a line, which is how a formatter wants one as long as ours.
-            text = jsonc.add(text, part.at, [], newline)
     if not paths:
-        # Last in the list, since a host may file its review of each hook by position.
-        return jsonc.add(text, (*part.at, -1), part.value, newline)
+        return _with_element(text, part, newline)
     for path in reversed(paths[1:]):
         text = _remove_element(text, part, path, ())
-    return _renewed(text, part, paths[0], newline) if isinstance(part, Hook) and is_outdated(text, part) else text
+    return _renewed(text, part, paths[0], newline) if isinstance(part, Hook) else text
+
+
+def _with_server(text: str, server: Server, newline: str) -> str:
+    entry = _value(text, server)
+    value = {**server.value, **entry} if isinstance(entry, dict) else server.value
+    add_to = toml_edit.add if _is_toml(server) else jsonc.add
+    return add_to(remove(text, server), server.at, value, newline)
+
+
+def _with_element(text: str, part: Hook | Item, newline: str) -> str:
+    text = _without_blanket(text, part, ())
+    if isinstance(part, Item) and _value(text, part) is None:
+        # An empty list is filled one item to a line, which is how a formatter wants one as long as ours.
+        text = jsonc.add(text, part.at, [], newline)
+    # Last in the list, since a host may file its review of each hook by position.
+    return jsonc.add(text, (*part.at, -1), part.value, newline)
 
 
 def _renewed(text: str, hook: Hook, path: jsonc.Path, newline: str) -> str:
     """Our hook at `path` as this release writes it, and otherwise as the user has tuned it."""
-    if written := command(text, hook):
-        text = jsonc.replace(text, (*path, "command"), hook_settings.brought_up_to_date(written, hook.command))
-    if not _outdated_matcher(text, hook):
+    written = command(text, hook)
+    if (renewed := hook_settings.brought_up_to_date(written, hook.command)) != written:
+        text = jsonc.replace(text, (*path, "command"), renewed)
+    at = path[: len(hook.at) + 1]
+    entry = _under(jsonc.loads(text), at)
+    matcher, wanted = payloads.text(entry, "matcher"), hook.value.get("matcher", "")
+    misses_tools = matcher and set(matcher.split("|")) < set(wanted.split("|"))
+    if not misses_tools:
         return text
-    entry = path[: len(hook.at) + 1]
-    if len(payloads.items(_under(jsonc.loads(text), entry), "hooks")) > 1:  # Someone else's hook shares the matcher.
+    if len(payloads.items(entry, "hooks")) > 1:  # Someone else's hook shares the matcher.
         return add(_remove_element(text, hook, path, ()), hook, newline)
-    return jsonc.replace(text, (*entry, "matcher"), hook.value["matcher"])
+    return jsonc.replace(text, (*at, "matcher"), wanted)
 
 
 def remove(text: str, part: Part, original: str = "") -> str:
@@ -125,13 +127,6 @@ def remove(text: str, part: Part, original: str = "") -> str:
     return _without_blanket(text, part, keep)
 
 
-def _outdated_matcher(text: str, hook: Hook) -> bool:
-    """Whether our hook is called for only some of the tools that it must see."""
-    entries = (path[: len(hook.at) + 1] for path in _paths(text, hook)[:1])
-    matcher = next((payloads.text(_under(jsonc.loads(text), entry), "matcher") for entry in entries), "")
-    return bool(matcher) and set(matcher.split("|")) < set(hook.value.get("matcher", "").split("|"))
-
-
 def _without_blanket(text: str, part: Hook | Item, keep: tuple[jsonc.Path, ...]) -> str:
     path = _blanket(text, part)
     return jsonc.remove(text, path, keep) if path else text
@@ -149,7 +144,7 @@ def _blanket(text: str, part: Hook | Item) -> jsonc.Path:
 
 
 def _with_file(text: str, part: File, newline: str) -> str:
-    ours = _packaged(part.template)
+    ours = packaged(part.template)
     if _MARK in text or not text.strip():
         # A formatter may have laid it out anew.
         return text if text.split() == ours.split() else ours.replace("\n", newline)

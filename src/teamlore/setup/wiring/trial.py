@@ -20,8 +20,11 @@ def is_ignored(place: Place, file: str) -> bool:
     return git.run(place.root, "check-ignore", "-q", "--", _real(place, file)) is not None
 
 
-def left_alone(file: str, wanted: list[Part]) -> Edit:
-    """What to say in place of changing a tracked file."""
+def adding(place: Place, file: str, wanted: list[Part]) -> Edit:
+    """The edit, or for a tracked file what to say in its place."""
+    planned = edit.adding(place, file, wanted)
+    if planned.before == planned.after or not is_tracked(place, file):
+        return planned
     commands = [part.command for part in wanted if isinstance(part, Server) and part.command]
     instead = f"Run this instead: {commands[0]}" if commands else f"It would get:\n{edit.by_hand(wanted)}"
     if commands and any(isinstance(part, Hook) for part in wanted):
@@ -30,18 +33,18 @@ def left_alone(file: str, wanted: list[Part]) -> Edit:
     return Edit(Change(file, "skipped", f"{why} {instead}"))
 
 
-def hiding(place: Place, hide: list[str], show: list[str]) -> Edit | None:
-    """The edit to git's exclude file. Lines for other hosts, or another store in the repository, stay."""
+def hiding(place: Place, hide: list[str], show: list[str]) -> list[Edit]:
+    """The edit to git's exclude file, if any. Lines for other hosts, or another store in the repository, stay."""
     exclude = edit.exclude_file(place)
     if not exclude:
-        return None
+        return []
     old = marked_block.content(edit.text_of(place, exclude))
     shown = {_pattern(place, file) for file in show}
     new = [*dict.fromkeys([*(line for line in old if line not in shown), *(_pattern(place, f) for f in hide)])]
     if new == old:
-        return None
+        return []
     part = Block(exclude, "\n".join(new or old), marked_block.IGNORE_FILE, ("\n".join(old),))
-    return edit.adding(place, exclude, [part]) if new else edit.removing(place, exclude, [part])
+    return [edit.adding(place, exclude, [part]) if new else edit.removing(place, exclude, [part])]
 
 
 def _real(place: Place, file: str) -> str:
