@@ -78,10 +78,10 @@ def _lists(sections: Sequence[Section], blocks: Sequence[Block]) -> list[tuple[s
         if (options := listed(inside, in_prose=role in ("alternatives", "rejected")))
     ]
     headings = [at for at, block in enumerate(blocks) if block.kind == "heading" and not block.role][:60]
-    described = [option_at(blocks[at], list(under(blocks, at))) for at in headings] if found else []
     if not found:
         named = [at for at in headings if NAMED_OPTION.match(blocks[at].text)]
-        return [("options", [option_at(blocks[at], list(under(blocks, at))) for at in named])]
+        return [("options", [option_at(blocks[at], under(blocks, at)) for at in named])]
+    described = [option_at(blocks[at], under(blocks, at)) for at in headings]
     # Pros and cons repeat the list, so they stand in for it only when it is missing.
     found = [entry for entry in found if entry[0] != "comparison"] or found
     return [(role, [_described(option, described) for option in options]) for role, options in found]

@@ -74,7 +74,7 @@ def _listed(blocks: Sequence[Block], in_prose: bool) -> list[Option]:
     if first.kind == "text":
         ends = [*starts[1:], end]
         return [option_at(blocks[at], blocks[at + 1 : stop]) for at, stop in zip(starts, ends, strict=True)]
-    return [option_at(blocks[at], list(under(blocks, at))) for at in starts]
+    return [option_at(blocks[at], under(blocks, at)) for at in starts]
 
 
 def _opens_option(block: Block) -> bool:

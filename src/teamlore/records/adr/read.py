@@ -64,7 +64,9 @@ def read_adrs(file: str, text: str, siblings: Siblings, standing: str = "") -> l
     inside = [block for block in blocks if block is not heading]
     sections = header + sections_of(inside)
     stated = next((found[0].text for found in find(sections, "title")), "")
-    written = _written_title(heading) if heading else stated
+    written = heading.text if heading else stated
+    if heading and not fields.clean_title(written):  # A title that is struck out whole is still the title.
+        written = plain(unstruck(heading.source))
     title = fields.clean_title(written) or fields.clean_title(stated)
     if _is_template(title, name, sections) or not _is_record(file, written, sections, inside, standing):
         return []
@@ -99,11 +101,6 @@ def _log_entries(file: str, name: str, blocks: Sequence[Block], end: int, standi
     if entries and roles["decision"] == roles["context"] == 1 and not entries[0].label:
         return []
     return entries
-
-
-def _written_title(heading: Block) -> str:
-    """A title that is struck out whole is still the title."""
-    return heading.text if fields.clean_title(heading.text) else plain(unstruck(heading.source))
 
 
 def _as_markdown(file: str, text: str) -> str:

@@ -59,17 +59,16 @@ def find(sections: Sequence[Section], *roles: str) -> list[tuple[Block, ...]]:
     return [part.blocks for role in roles for part in sections if part.role == role and part.blocks]
 
 
-def under(blocks: Sequence[Block], at: int) -> Iterator[Block]:
+def under(blocks: Sequence[Block], at: int) -> list[Block]:
     """What belongs to the heading or the list item at `at`."""
     opener = blocks[at]
-    for index in range(at + 1, len(blocks)):
-        block = blocks[index]
-        if block.kind == "heading":
-            if opener.kind != "heading" or block.depth <= opener.depth:
-                return
-        elif opener.kind != "heading" and block.depth < opener.depth + (block.kind == "item"):
-            return
-        yield block
+
+    def belongs(block: Block) -> bool:
+        if opener.kind == "heading":
+            return block.kind != "heading" or block.depth > opener.depth
+        return block.kind != "heading" and block.depth >= opener.depth + (block.kind == "item")
+
+    return list(takewhile(belongs, (blocks[index] for index in range(at + 1, len(blocks)))))
 
 
 def _counts(block: Block, around: Sequence[Block]) -> bool:
@@ -109,7 +108,7 @@ def _content(blocks: Sequence[Block], at: int) -> Iterator[Block]:
         yield from takewhile(lambda block: not _ends_label(opener.role, block), following)
 
 
-def _field_under_heading(role: str, inside: Iterator[Block]) -> Iterator[Block]:
+def _field_under_heading(role: str, inside: Sequence[Block]) -> Iterator[Block]:
     for block in inside:
         if block.role not in ("", role):
             if block.value:
