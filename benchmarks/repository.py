@@ -137,6 +137,18 @@ class Repository:
         expect(int(sample.output) == self.size, f"The bare index holds {sample.output.strip()} records.")
         return sample
 
+    def tidy(self, answer: str) -> Sample:
+        sample = self.folder.run(TEAMLORE, "tidy")
+        expect(answer in sample.output, f"`tidy` did not say {answer!r}:\n{sample.output[-2000:]}")
+        return sample
+
+    def daily_tidy(self) -> Sample:
+        """There is a new lesson to compare, a digest to write and a note to archive."""
+        self.folder.run(TEAMLORE, "note", f"Beware of {uuid.uuid4().hex[:8]}", "--type", "gotcha")
+        long_ago = ("env", "TEAMLORE_NOW=2024-01-02T12:00:00Z")
+        self.folder.run(*long_ago, TEAMLORE, "note", f"Finished {uuid.uuid4().hex[:8]}", "--type", "done")
+        return self.tidy("1 note")
+
     def mcp_start(self) -> Sample:
         lines = "".join(json.dumps({"jsonrpc": "2.0", **message}) + "\n" for message in _MCP_OPENING)
         sample = self.folder.run(TEAMLORE, "mcp", stdin=lines)

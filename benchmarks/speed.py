@@ -160,6 +160,14 @@ def importing(bench: Bench) -> Iterator[Figure]:
     yield Figure(name, ours.wall / bare, "×", ("at most", 3), detail)
 
 
+def tidy(bench: Bench) -> Iterator[Figure]:
+    repository = Repository(bench.folder("tidied"), LARGE).warm()
+    first = repository.tidy("Backed up")
+    taken = interleaved({"floor": repository.floor, "tidy": repository.daily_tidy}, bench.rounds // 2)
+    yield ratio(f"A day's `tidy`, {LARGE:,} records", taken["tidy"], taken["floor"], ("at most", 25))
+    yield ratio(f"The first `tidy`, {LARGE:,} records, with its backup and moves", first, taken["floor"], None)
+
+
 def cold(bench: Bench) -> Iterator[Figure]:
     events = {"SessionStart": {"source": "startup"}, "UserPromptSubmit": {"prompt": corpus.PROMPTS["short prompt"]}}
     for size in bench.sizes(LARGE, HUGE):
@@ -232,7 +240,7 @@ def install(bench: Bench) -> Iterator[Figure]:
 
 MEASUREMENTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     each.__name__: each
-    for each in (hook, tools, search, changed, mcp, index, importing, cold, growth, semantic, peers, install)
+    for each in (hook, tools, search, changed, mcp, index, importing, tidy, cold, growth, semantic, peers, install)
 }
 
 

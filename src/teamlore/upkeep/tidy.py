@@ -6,6 +6,7 @@ written before its members move, so a run that is cut short is finished by the n
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any
 
 from teamlore.errors import LoreError
@@ -94,10 +95,8 @@ class Tidy:
                 known.add(said)
                 self.proposed.append(saved)
         notes = [*found.of("note", archived=None), *self.proposed]
-        learned = self._attempt(
-            lambda: lessons.propose(self._store, notes, dry_run=self.dry_run, private=self._private)
-        )
-        self.proposed += learned or []
+        learn = partial(lessons.propose, dry_run=self.dry_run, private=self._private)
+        self.proposed += self._attempt(learn, self._store, notes) or []
 
     def _archive(self, found: Inventory, accounts: digests.Accounts) -> None:
         """Write the digests, and then move what is spent."""

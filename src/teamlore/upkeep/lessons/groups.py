@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from teamlore.recall.words import synonyms
-from teamlore.upkeep.lessons.sameness import SAME, Bar, Lesson, differ, same
+from teamlore.text.terms import term
+from teamlore.upkeep.lessons.sameness import Bar, Lesson, differ, same
 from teamlore.upkeep.lessons.sightings import Sighting
 
 TIMES = 3
@@ -27,23 +28,29 @@ class Shelf:
     def __init__(self, lessons: Iterable[Lesson]) -> None:
         self.lessons = {lesson.text: lesson for lesson in lessons}
         self._holding: dict[str, list[str]] = {}
+        starts = {each[:end] for lesson in self.lessons.values() for each in lesson.terms for end in range(3, 12)}
         for text, lesson in self.lessons.items():
-            for term in lesson.query.with_pairs():
-                self._holding.setdefault(term, []).append(text)
+            # "Lock file" is found by "lockfile". Stemming is slow, so only a pair that starts like a term is tried.
+            joined = (term(first + second) for first, second in pairwise(lesson.words) if first + second[:2] in starts)
+            for each in {*lesson.terms, *joined}:
+                self._holding.setdefault(each, []).append(text)
 
-    def like(self, lesson: Lesson, bar: Bar = SAME) -> list[str]:
-        """The texts on this lesson's subject."""
+    def near(self, lesson: Lesson) -> list[str]:
+        """The other texts that share enough of this lesson's rarer words to be worth comparing."""
         shared = Counter[str]()
         held = (
-            [text for word in (term, *sorted(synonyms(term))) for text in self._holding.get(word, ())[:_CROWDED]]
-            for term in lesson.query.weights
+            [text for word in (each, *sorted(synonyms(each))) for text in self._holding.get(word, ())[:_CROWDED]]
+            for each in lesson.terms
         )
         for texts in sorted((each for each in held if each and each != [lesson.text]), key=len)[:_RAREST_TERMS]:
             shared.update(texts)
-        least = min(2, len(lesson.query.weights) - 1)
-        near = (text for text, terms in shared.most_common(_COMPARED) if terms >= least and text != lesson.text)
+        least = min(2, len(lesson.terms) - 1)
+        return [text for text, terms in shared.most_common(_COMPARED) if terms >= least and text != lesson.text]
+
+    def like(self, lesson: Lesson, bar: Bar) -> list[str]:
+        """The texts on this lesson's subject."""
         exact = [lesson.text] if lesson.text in self.lessons else []
-        return exact + [text for text in near if same(lesson, self.lessons[text], bar)]
+        return exact + [text for text in self.near(lesson) if same(lesson, self.lessons[text], bar)]
 
 
 def groups(sightings: Sequence[Sighting]) -> Iterator[Group]:
@@ -55,9 +62,12 @@ def groups(sightings: Sequence[Sighting]) -> Iterator[Group]:
     shelf = Shelf(Lesson(text, seen[0].record.cues) for text, seen in by_text.items())
     taken: set[str] = set()
     for text, lesson in shelf.lessons.items():
-        if text in taken or not lesson.query.weights:
+        if text in taken or not lesson.terms:
             continue
-        alike = [other for other in shelf.like(lesson) if other not in taken]
+        near = [other for other in shelf.near(lesson) if other not in taken]
+        if sum(len(by_text[each]) for each in (text, *near)) < TIMES:
+            continue
+        alike = [text, *(other for other in near if same(lesson, shelf.lessons[other]))]
         seen = sorted((each for other in alike for each in by_text[other]), key=_order)
         if evidence := _three(seen, shelf):
             taken.update(alike)

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from teamlore.recall.likeness import accounted
-from teamlore.recall.query import parse
+from teamlore.recall.query import Query, parse
 from teamlore.recall.words import EMPTY, EVERYDAY, synonyms
 from teamlore.text.terms import indexed, term, words
 
@@ -24,7 +24,7 @@ class Bar(NamedTuple):
 
 SAME, NEARLY = Bar(0.58, 1.05), Bar(0.48, 0.85)
 _PLENTY, _PER_MISSING_WORD = 4, 0.08
-_GLANCE = 0.4  # Most pairs share less than this, which spares them the weighing.
+_GLANCE = 0.4
 _BY_A_CUE = 0.5
 _SHORT_PHRASE = 2
 _NUMBERS = {"two": "2", "three": "3", "four": "4", "five": "5", "six": "6", "ten": "10", "thirty": "30", "sixty": "60"}
@@ -45,7 +45,25 @@ class Lesson:
 
     def __init__(self, text: str, cues: Sequence[str] = ()) -> None:
         self.text, self._cues = text, cues
-        self.query = parse(re.sub(_GOES_WRONG, "fails", re.sub(_PADDING, ",", text)))
+        self._said = re.sub(_GOES_WRONG, "fails", re.sub(_PADDING, ",", text))
+        chunks = [[word for word, _ in words(chunk) if word not in EMPTY] for chunk in self._said.split()]
+        self.words = [word for chunk in chunks for word in chunk]
+        self.terms = list(dict.fromkeys(map(term, self.words)))
+        # The terms of each word that says something: the whole, and then the parts of a name.
+        self.units = list(dict.fromkeys(tuple(map(term, chunk)) for chunk in chunks if chunk))
+
+    def glimpses(self, other: "Lesson") -> bool:
+        """Whether it seems to say enough of the other's words for the two to be weighed. Most pairs stop here."""
+        return sum(each in self._run_together for each in other.terms) >= _GLANCE * len(other.units)
+
+    @cached_property
+    def _run_together(self) -> str:
+        """Its terms and their synonyms, and its words without spaces, so that "lock file" holds "lockfile"."""
+        return " ".join(("".join(self.words), *set(self.terms).union(*map(synonyms, self.terms))))
+
+    @cached_property
+    def query(self) -> Query:
+        return parse(self._said)
 
     @cached_property
     def cues(self) -> set[str]:
@@ -59,16 +77,8 @@ class Lesson:
 
     @cached_property
     def wording(self) -> list[str]:
-        found = re.findall(_WORD, self.query.text.lower())
+        found = re.findall(_WORD, self._said.lower())
         return [term(word.strip("`")) for word in found if word not in ("a", "an", "the")]
-
-    @cached_property
-    def units(self) -> list[tuple[str, ...]]:
-        """The terms of each word that says something: the whole, and then the parts of a name."""
-        found = (
-            tuple(term(word) for word, _ in words(chunk) if word not in EMPTY) for chunk in self.query.text.split()
-        )
-        return list(dict.fromkeys(filter(None, found)))
 
     @cached_property
     def numbers(self) -> set[str]:
@@ -111,7 +121,7 @@ class Lesson:
 
 
 def same(a: Lesson, b: Lesson, bar: Bar = SAME) -> bool:
-    if all(len(one.query.weights.keys() & other.reach) < _GLANCE * len(one.units) for one, other in ((a, b), (b, a))):
+    if not (a.glimpses(b) or b.glimpses(a)):
         return False
     (share_a, words_a), (share_b, words_b) = _share(a, b), _share(b, a)
     shared, closer = min(words_a, words_b), max(share_a, share_b)
