@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import zipfile
+from pathlib import Path
 
 from support import PROJECT
 
@@ -46,3 +48,18 @@ def test_a_format_1_backup_restores(repo, lore):
     lore.restore(FIXTURES / "format-1-tasks" / "backup.zip")
     assert lore.show("ymvbvwcr0c").outcome == "Exports take two seconds"
     assert lore.search("staging login")[0].source == "private"
+
+
+def test_a_backup_by_the_last_release_restores_on_a_new_machine(bare):
+    assert bare.json("restore", FIXTURES / "release-backup.zip")["skipped"] == []
+    lore = Lore.open(bare.path)
+    folders = {"lore": bare.path / ".lore", "private": Path(lore.doctor().private)}
+    with zipfile.ZipFile(FIXTURES / "release-backup.zip") as backup:
+        for top, _, name in (each.partition("/") for each in backup.namelist() if "/" in each):
+            assert (folders[top] / name).read_bytes() == backup.read(f"{top}/{name}")
+    rule = lore.show("frt7kck9j0")
+    assert (rule.status, rule.edited, rule.forbid_commands) == ("accepted", False, ["npm"])
+    assert [hit.text for hit in lore.search("frankfurt", kind="session")] == ["In Frankfurt."]
+    assert lore.restore("7msjwvtpvb").origin == "archive"
+    assert lore.restore("emg5v5h9bd").record.title == "The sandbox resets on Mondays"
+    assert lore.doctor().problems == []
