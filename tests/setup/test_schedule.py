@@ -18,7 +18,8 @@ from support import AGENT, Repo, context, posix_only
 from teamlore import Lore
 from teamlore.errors import BadUsage, LoreError
 from teamlore.setup import installation
-from teamlore.setup.schedule import crontab, jobs, last_runs, launchd, scheduling, tick
+from teamlore.setup.schedule import crontab, jobs, last_runs, scheduling, tick
+from teamlore.setup.schedule.jobs import Entry
 from teamlore.store import files
 from teamlore.store.store import Store
 from teamlore.tasks import task_list
@@ -128,7 +129,7 @@ def test_other_entries_keep_their_bytes(store, tmp_path, tools, theirs):
     assert not scheduling.schedule(store, install=True, build="02:00", **CRON).changed
     changed = scheduling.schedule(store, install=True, follow_up="12:30", **CRON)
     assert "The build at 02:00 is gone" in changed.notices[-1]
-    assert scheduling.listed(**CRON).entries == ((other.place.root, "", ""), (store.place.root, "", "12:30"))
+    assert scheduling.listed(**CRON).entries == (Entry(other.place.root), Entry(store.place.root, "", "12:30"))
 
     assert scheduling.remove(store, **CRON).changed and not scheduling.remove(store, **CRON).changed
     assert (tools / "table").read_bytes() == with_other and "Nothing is scheduled" in scheduling.health(store)[0][0]
@@ -179,7 +180,7 @@ def test_launchd_gets_one_file_for_each_repository(store, home, tools):
     assert [(run["job"], run["failed"]) for run in json.loads(ran.stdout)["runs"]] == [("tidy", False)]
 
     scheduling.schedule(store, install=True, build="02:00", scheduler="launchd")
-    assert scheduling.listed(scheduler="launchd").entries == ((store.place.root, "02:00", ""),)
+    assert scheduling.listed(scheduler="launchd").entries == (Entry(store.place.root, "02:00"),)
     scheduling.remove(store, scheduler="launchd")
     assert list(theirs.parent.iterdir()) == [theirs] and not (tools / "loaded").exists()
 
@@ -198,7 +199,7 @@ def ticks(store, monkeypatch):
             monkeypatch.setenv(
                 "TEAMLORE_NOW", (datetime.fromisoformat(start) + timedelta(minutes=15 * step)).isoformat()
             )
-            ran = tick.tick(store, **times).runs
+            ran = tick.tick(store, **times)
             runs += [f"{run.job} {last_runs.wall_clock(run.started):%d %H:%M}" for run in ran]
         return runs
 
@@ -260,5 +261,4 @@ def test_any_path_reaches_the_command_as_it_is(root):
     for command in (as_cron_reads(line), line.split(" ", 5)[5]):
         assert subprocess.run(["/bin/sh", "-c", command], capture_output=True, encoding="utf-8").stdout == root
     job = job._replace(command=jobs.teamlore(root, "schedule", "tick"))
-    for words in (*crontab.commands(crontab.line(job).encode()), launchd.command(launchd.plist(job, "", "").encode())):
-        assert jobs.entry_in(words).root == root
+    assert [jobs.entry_in(words).root for words in crontab.commands(crontab.line(job).encode())] == [root]

@@ -1,7 +1,7 @@
 """Bring the copy of one linked store up to date. Whatever goes wrong, the last good copy stays as it is."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from teamlore.errors import LoreError, Unreadable
@@ -9,6 +9,7 @@ from teamlore.links import git_urls, graph
 from teamlore.links.mirror import SECONDS, Entry, GitFailed, Heads, Mirror
 from teamlore.records import file as record_format
 from teamlore.records import settings_file as config_format
+from teamlore.records.record import Problem, Record
 from teamlore.records.settings import FORMAT
 from teamlore.store import config, files, linked, modes, private
 from teamlore.store.linked import Snapshot
@@ -41,7 +42,7 @@ def opened(store: Store, url: str, prompts: bool) -> Iterator[Mirror]:
     with files.locked(os.path.join(folder, "lock"), SECONDS):
         try:
             yield Mirror(folder, graph.address(store, url), store.place.root, prompts=prompts)
-        except GitFailed as error:
+        except (GitFailed, TimeoutError) as error:
             raise LoreError(
                 f"Could not fetch {git_urls.shown(url)}: {error}. Check the URL, the network and your access to it."
             ) from None
@@ -71,21 +72,26 @@ def contents(mirror: Mirror, commit: str, url: str, before: Snapshot | None) -> 
     fit = [entry for entry in wanted if entry.is_file and entry.size <= RECORD_BYTES]
     if sum(entry.size for entry in fit) > STORE_BYTES:
         raise LoreError(f"{name} holds over {STORE_BYTES >> 20} MiB of records. Archive some there, or split it.")
-    data, texts = dict(zip(fit, mirror.contents(fit), strict=True)), {}
+    data, texts, damaged = dict(zip(fit, mirror.contents(fit), strict=True)), {}, []
     for entry in wanted:
         try:
-            if text := _record_text(entry, data.get(entry)):
+            text, record, problems = _read(entry, data.get(entry))
+            has_lost_bans = any(each.message.startswith(record_format.BANS_LOST) for each in problems)
+            if not record.task:  # Any other belongs to one of that repository's own jobs.
                 texts[entry.path] = text
         except Unreadable as error:
+            has_lost_bans = entry not in data or b"forb" in data[entry].replace(b"\0", b"")
             # A bad merge there must not lift a rule here.
             if earlier := before.files.get(entry.path) if before else None:
                 texts[entry.path] = earlier
             fate = "Its last good text is kept" if earlier else "It is left out"
-            warnings.append(f"{error.at(one_line(entry.path, 200))}. {fate}.")
+            fault = Unreadable(one_line(error.reason, 200), error.line).at(one_line(entry.path, 200))
+            warnings.append(f"{fault}. {fate}.")
+        if has_lost_bans and linked.kind_of(entry.path) == "decision":
+            damaged.append(entry.path)
     if len(warnings) > _SHOWN_WARNINGS:
         warnings[_SHOWN_WARNINGS:] = [f"{count(len(warnings) - _SHOWN_WARNINGS, 'more fault')} like these."]
-    damaged = tuple(entry.path for entry in wanted if _has_lost_bans(entry.path, data.get(entry)))
-    return Snapshot(name, url, commit, texts, onward, damaged), [f"In {name}: {each}" for each in warnings]
+    return Snapshot(name, url, commit, texts, onward, tuple(damaged)), [f"In {name}: {each}" for each in warnings]
 
 
 def _update(mirror: Mirror, folder: str, url: str, force: bool) -> bool:
@@ -109,14 +115,15 @@ def _update(mirror: Mirror, folder: str, url: str, force: bool) -> bool:
 def _links_named(mirror: Mirror, entries: list[Entry], name: str) -> tuple[str, ...]:
     """Of another store's settings, only its format and its links are read."""
     found = [each for each in entries if each.path == config.FILE and each.is_file and each.size <= RECORD_BYTES]
+    data = b"".join(mirror.contents(found))
     try:
-        settings = config_format.read(b"".join(mirror.contents(found)), only=("format",))
+        settings = config_format.read(data, only=("format",))
         if settings.format > FORMAT:
             raise LoreError(
                 f"{name} is a store of the newer format {settings.format}, and teamlore {__version__} reads "
                 f"format {FORMAT}. Upgrade teamlore."
             )
-        return config_format.read(b"".join(mirror.contents(found)), only=("links_urls",)).links_urls
+        return config_format.read(data, only=("links_urls",)).links_urls
     except Unreadable as error:
         raise LoreError(f"In {name}: {one_line(str(error.at(config.FILE)), 300)}. Ask its owners to mend it.") from None
 
@@ -133,24 +140,8 @@ def _onward(base: str, urls: tuple[str, ...]) -> tuple[tuple[str, ...], list[str
     return tuple(dict.fromkeys(taken))[: graph.MOST_STORES], warnings
 
 
-def _record_text(entry: Entry, data: bytes | None) -> str:
-    """Nothing for a record that belongs to one of that repository's own jobs."""
+def _read(entry: Entry, data: bytes | None) -> tuple[str, Record, Sequence[Problem]]:
     if data is None:
         raise Unreadable(f"it is over {RECORD_BYTES // 1024} KiB" if entry.is_file else "it is a link, not a file")
     text = decode(data).text
-    try:
-        return "" if record_format.read(text, entry.path, linked.kind_of(entry.path))[0].task else text
-    except Unreadable as error:
-        raise Unreadable(one_line(error.reason, 200), error.line) from None
-
-
-def _has_lost_bans(file: str, data: bytes | None) -> bool:
-    if linked.kind_of(file) != "decision" or (data is not None and b"forb" not in data.replace(b"\0", b"")):
-        return False
-    if data is None:
-        return True
-    try:
-        _, problems = record_format.read(decode(data).text, file, "decision")
-    except Unreadable:
-        return True
-    return any(each.message.startswith(record_format.BANS_LOST) for each in problems)
+    return text, *record_format.read(text, entry.path, linked.kind_of(entry.path))

@@ -53,9 +53,8 @@ def walk(store: Store, urls: Sequence[str], update: Callable[[str], bool] | None
     waiting: list[tuple[str, tuple[str, ...]]] = [(url, ()) for url in dict.fromkeys(urls)]
     for url, trail in waiting:
         link = Link(url, "skipped", git_urls.name(trail[-1]) if trail else "")
-        if fault := git_urls.fault(url):
-            advice = "Correct it under [links] in .lore/config.toml."
-            found.append(link._replace(state="failed", problem=f"Refused {git_urls.shown(url)}: {fault}. {advice}"))
+        if problem := refusal(url):
+            found.append(link._replace(state="failed", problem=problem))
             continue
         if (which := identity(store, url)) in seen and update:
             _keep_in_step(store, url, seen[which])
@@ -74,6 +73,12 @@ def walk(store: Store, urls: Sequence[str], update: Callable[[str], bool] | None
             found.append(link._replace(state="updated") if changed and not link.problem else link)
             waiting += [(each, (*trail, url)) for each in onward]
     return found
+
+
+def refusal(url: str) -> str:
+    """Why a URL in the config is not used, or nothing."""
+    fault = git_urls.fault(url)
+    return fault and f"Refused {git_urls.shown(url)}: {fault}. Correct it under [links] in .lore/config.toml."
 
 
 def unchecked_bans(store: Store) -> Iterator[Finding]:
@@ -129,6 +134,12 @@ def kept(folder: str | None, url: str) -> Snapshot | None:
     return None
 
 
+def records(copy: Snapshot) -> Iterator[Record]:
+    for file, text in copy.files.items():
+        with suppress(Unreadable):
+            yield record_format.read(text, file, linked.kind_of(file))[0]
+
+
 def note_state(folder: str, url: str, **changes: object) -> None:
     """Remember how a sync went, for `link` and `doctor`."""
     state_files.save_disposable(os.path.join(linked.folder(folder, url), _STATE), {**_state(folder, url), **changes})
@@ -148,7 +159,9 @@ def _as_kept(store: Store, link: Link) -> tuple[Link, tuple[str, ...]]:
     link = link._replace(state="failed" if problem else "current" if copy else "unfetched", problem=problem)
     if not copy:
         return link, ()
-    kinds = [record.kind for record in _in_force(copy)]
+    stood = [each for each in records(copy) if each.status in ("accepted", "active", "superseded")]
+    replaced = {old for each in stood for old in each.supersedes}
+    kinds = [each.kind for each in stood if each.is_live and each.id not in replaced]
     link = link._replace(
         commit=copy.commit,
         decisions=kinds.count("decision"),
@@ -157,16 +170,6 @@ def _as_kept(store: Store, link: Link) -> tuple[Link, tuple[str, ...]]:
         warnings=tuple(map(str, state.get("warnings") or ())),
     )
     return link, copy.links
-
-
-def _in_force(copy: Snapshot) -> list[Record]:
-    records = []
-    for file, text in copy.files.items():
-        with suppress(Unreadable):
-            records.append(record_format.read(text, file, linked.kind_of(file))[0])
-    stood = [each for each in records if each.status in ("accepted", "active", "superseded")]
-    replaced = {old for each in stood for old in each.supersedes}
-    return [each for each in stood if each.is_live and each.id not in replaced]
 
 
 def _state(folder: str, url: str) -> dict[str, Any]:

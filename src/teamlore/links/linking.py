@@ -71,7 +71,7 @@ def sync(store: Store, *, force: bool = False, prompts: bool = False) -> Links:
         inputs.require_person(store, "sync", "--force")
     urls = store.settings.links_urls
     report = Links(graph.walk(store, urls, lambda url: fetch.update(store, url, force=force, prompts=prompts)))
-    _index(store)
+    store.read(lambda _: None)  # So that the next hook has nothing to index.
     return report
 
 
@@ -131,9 +131,4 @@ def _change(store: Store, change: Callable[[list[str]], list[str]]) -> None:
     # The store's own lock covers only the write, and two commands must not both start from the old list.
     with files.locked(store.place.local("links.lock")):
         config.change(store.place, "links", "urls", change(list(store.settings.links_urls)))
-    _index(store)
-
-
-def _index(store: Store) -> None:
-    """Index now, so that the next hook need not."""
-    store.read(lambda _: None)
+    store.read(lambda _: None)  # So that the next hook has nothing to index.

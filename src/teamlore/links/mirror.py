@@ -3,11 +3,12 @@
 import os
 import shutil
 import stat
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from teamlore.errors import LoreError
 from teamlore.system import git
+from teamlore.system.git import Done
 from teamlore.text import secrets
 from teamlore.text.plain import one_line
 
@@ -19,10 +20,6 @@ _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "SSH_ASKP
 
 class GitFailed(LoreError):
     """The message is git's own reason."""
-
-
-class TooSlow(GitFailed):
-    pass
 
 
 class Entry(NamedTuple):
@@ -59,19 +56,13 @@ class Mirror:
         """Fetch a branch that was listed at `tip`, and return its commit. A first fetch takes only that commit."""
         try:
             return self._fetch(branch, tip, shallow=not history and not os.path.isdir(self._path))
-        except TooSlow:
-            raise
         except GitFailed:
             # A killed git leaves locks, a disk loses objects, and some transports cannot cut history short.
             self._discard()
             return self._fetch(branch, tip, shallow=False)
 
     def descends(self, commit: str, ancestor: str) -> bool:
-        try:
-            self.git("merge-base", "--is-ancestor", "--end-of-options", ancestor, commit)
-        except GitFailed:
-            return False
-        return True
+        return not self._call("merge-base", "--is-ancestor", "--end-of-options", ancestor, commit).code
 
     def entries(self, commit: str, folder: str) -> list[Entry]:
         found = []
@@ -107,8 +98,13 @@ class Mirror:
         self._remote("push", "--quiet", "--no-follow-tags", "--", self.url, f"{commit}:refs/heads/{branch}")
 
     def git(self, *args: str, stdin: bytes = b"", index: str = "") -> bytes:
-        """A command that stays on this machine."""
-        return _run([f"--git-dir={self._path}", *args], self.folder, self._env, stdin, index)
+        done = self._call(*args, stdin=stdin, index=index)
+        if done.code:
+            raise GitFailed(_reason(done.errors))
+        return done.output
+
+    def _call(self, *args: str, stdin: bytes = b"", index: str = "") -> Done:
+        return git.call(self.folder, f"--git-dir={self._path}", *args, feed=stdin, env=self._env, index=index)
 
     def _fetch(self, branch: str, tip: str, *, shallow: bool) -> str:
         if not os.path.isdir(self._path):
@@ -120,14 +116,13 @@ class Mirror:
         return self.git("rev-parse", "--verify", f"{ref}^{{commit}}").decode().strip()
 
     def _remote(self, *args: str) -> str:
-        command = [f"--git-dir={self._path}", *args]
         if self._prompts:
-            return _run(command, self.folder, self._env).decode("utf-8", "replace")
+            return self.git(*args).decode("utf-8", "replace")
         # In a session of its own, SSH finds no terminal to ask on, and the time limit ends it too.
-        lines: list[str] = []
+        command, lines = [f"--git-dir={self._path}", *args], list[str]()
         ran = git.supervise(self.folder, *command, env=self._env, seconds=SECONDS, on_line=lines.append)
         if ran.timed_out:
-            raise TooSlow(f"no answer within {SECONDS:g} s")
+            raise TimeoutError(f"no answer within {SECONDS:g} s")
         if ran.code:
             raise GitFailed(_reason(ran.errors))
         return "\n".join(lines)
@@ -142,28 +137,17 @@ class Mirror:
 def _environment(checkout: str, folder: str, prompts: bool) -> dict[str, str]:
     env = {**os.environ, "LANGUAGE": "C"}  # `_reason` reads git's messages.
     # A work key or a mirror is often set for one clone or folder, which our own repository is outside of.
-    everywhere = _access(folder, env, f"--git-dir={os.devnull}")
-    settings = [*(pair for pair in _access(checkout, env) if pair not in everywhere), *_OURS]
+    everywhere = _access(folder, f"--git-dir={os.devnull}")
+    settings = [*(pair for pair in _access(checkout) if pair not in everywhere), *_OURS]
     first = int(given) if (given := env.get("GIT_CONFIG_COUNT", "")).isdecimal() else 0
     for number, (key, value) in enumerate(settings, first):
         env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
     return {**env, "GIT_CONFIG_COUNT": str(first + len(settings)), **({} if prompts else _NO_PROMPTS)}
 
 
-def _access(folder: str, env: Mapping[str, str], *options: str) -> list[tuple[str, str]]:
-    try:
-        listed = os.fsdecode(_run([*options, "config", "-z", "--get-regexp", _ACCESS], folder, env))
-    except GitFailed:
-        return []
-    entries = (entry.partition("\n") for entry in listed.split("\0") if entry)
+def _access(folder: str, *options: str) -> list[tuple[str, str]]:
+    entries = (entry.partition("\n") for entry in git.names(folder, *options, "config", "-z", "--get-regexp", _ACCESS))
     return [(key, value if has_value else "true") for key, has_value, value in entries]
-
-
-def _run(args: Sequence[str], folder: str, env: Mapping[str, str], stdin: bytes = b"", index: str = "") -> bytes:
-    done = git.call(folder, *args, feed=stdin, env=env, index=index)
-    if done.code:
-        raise GitFailed(_reason(done.errors))
-    return done.output
 
 
 def _reason(errors: str) -> str:

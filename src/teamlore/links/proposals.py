@@ -4,14 +4,13 @@ import os
 from typing import Any, NamedTuple
 
 from teamlore.errors import BadUsage, LoreError
-from teamlore.links import fetch, git_urls, linking
+from teamlore.links import fetch, git_urls, graph, linking
 from teamlore.links.mirror import GitFailed, Mirror
 from teamlore.memory import find, inputs
 from teamlore.records import file as record_format
 from teamlore.records.record import Record
 from teamlore.records.stamp import digest
-from teamlore.store import linked, writes
-from teamlore.store.linked import Snapshot
+from teamlore.store import writes
 from teamlore.store.store import Store
 from teamlore.text import secrets
 from teamlore.text.plain import decode, one_line
@@ -38,7 +37,7 @@ def propose(store: Store, name: str, *, to: str = "", prompts: bool = False) -> 
         default, commits = fetch.heads(mirror)
         parent = mirror.fetch(default, commits[default], history=False)
         theirs, _ = fetch.contents(mirror, parent, url, None)
-        known = _decisions(theirs)
+        known = {each.id: each for each in graph.records(theirs) if each.kind == "decision"}
         text = _text_for(store, record, known)
         path = known[record.id].file if record.id in known else f".lore/decisions/{os.path.basename(record.file)}"
         if theirs.files.get(path) == text:
@@ -81,15 +80,9 @@ def _target(store: Store, name: str) -> str:
         names = ", ".join(git_urls.name(git_urls.shown(url)) for url in urls)
         raise BadUsage(f"Several stores are linked: {names}. Name one: teamlore link NAME --propose ID")
     url = linking.named(store, name) if name else urls[0]
-    if fault := git_urls.fault(url):
-        raise LoreError(f"Refused {git_urls.shown(url)}: {fault}. Correct it under [links] in .lore/config.toml.")
+    if problem := graph.refusal(url):
+        raise LoreError(problem)
     return url
-
-
-def _decisions(snapshot: Snapshot) -> dict[str, Record]:
-    files = [file for file in snapshot.files if linked.kind_of(file) == "decision"]
-    records = (record_format.read(snapshot.files[file], file, "decision")[0] for file in files)
-    return {record.id: record for record in records}
 
 
 def _text_for(store: Store, record: Record, theirs: dict[str, Record]) -> str:
@@ -112,7 +105,7 @@ def _push(mirror: Mirror, parent: str, path: str, text: str, message: str, branc
     try:
         commit = mirror.commit(parent, path, text.encode(), message)
         mirror.push(commit, branch)
-    except GitFailed as error:
+    except (GitFailed, TimeoutError) as error:
         raise LoreError(
             f"Could not push {branch} to {git_urls.shown(mirror.url)}: {error}. "
             f"Ask for the right to push, or copy the file to {path} in a fork."

@@ -1,5 +1,6 @@
 """What was decided, shipped, corrected and dismissed, by whom and when. It is read from the records themselves."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -7,19 +8,42 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from teamlore.errors import BadUsage, LoreError
-from teamlore.records.record import Record
+from teamlore.records.record import Record, json_path
 from teamlore.store.index import Index
 from teamlore.store.store import Store
 from teamlore.system import git
 from teamlore.tasks import task_list
 from teamlore.text import globs
 from teamlore.text.plain import one_line
-from teamlore.upkeep import history, log_times
+from teamlore.upkeep import log_times
+from teamlore.upkeep.log_times import Bound
 
 WHATS = ("decided", "corrected", "answered", "shipped", "dismissed")
 KINDS = ("decision", "question", "task", "note")
 LIMIT = 50
 _BATCH = 200
+OURS = "source != 'branch' AND source != 'link'"
+_WHEN = "iif(settled != '', settled, created)"
+_STAMP = f"json_extract(json, '{json_path('accepted')}[1]')"
+_REPLACES = "id IN (SELECT new FROM links)"
+_DONE_TASKS = "SELECT id FROM records WHERE kind = 'task' AND status = 'done'"
+_EVENTS = f"""
+    SELECT row, {_WHEN} AS at, kind, id, task, CASE
+        WHEN status IN ('rejected', 'dismissed', 'deprecated') THEN 'dismissed'
+        WHEN kind = 'decision' THEN iif({_REPLACES}, 'corrected', 'decided')
+        WHEN kind = 'question' THEN 'answered'
+        ELSE 'shipped' END AS what
+    FROM records WHERE {OURS} AND CASE kind
+        WHEN 'decision' THEN status != 'proposed'
+        WHEN 'question' THEN status != 'open'
+        WHEN 'task' THEN status IN ('done', 'dismissed', 'rejected')
+        -- A finished task stands for the note that holds its outcome.
+        WHEN 'note' THEN status = 'rejected' OR (type = 'done' AND task NOT IN ({_DONE_TASKS})) END
+    UNION ALL
+    -- A rule that was withdrawn was decided first.
+    SELECT row, {_STAMP}, kind, id, task, iif({_REPLACES}, 'corrected', 'decided')
+    FROM records JOIN texts USING (row) WHERE kind = 'decision' AND status = 'rejected' AND {OURS} AND {_STAMP} != ''
+"""
 
 
 class Entry(NamedTuple):
@@ -74,7 +98,7 @@ def log(
 
     def look(index: Index) -> list[Entry]:
         is_sifted = bool(person or area)
-        events = history.events(index, start, end, whats, kinds, job, -1 if is_sifted else skip + most)
+        events = _events(index, start, end, {"what": whats, "kind": kinds}, job, -1 if is_sifted else skip + most)
         unloaded = 0 if is_sifted else skip
         entries = (each for each in _entries(index, events[unloaded:]) if person in each.by.casefold())
         wanted = (each for each in entries if not area or _touches(each.record, area))
@@ -82,6 +106,27 @@ def log(
         return [entry._replace(detail=one_line(_detail(index, entry), 300)) for entry in found]
 
     return store.with_archive().read(look)
+
+
+def _events(
+    index: Index, since: Bound | None, before: Bound | None, among: dict[str, list[str]], task: str, limit: int
+) -> list[tuple[int, str, str]]:
+    """Each event's row, time and kind, newest first."""
+    tests, values = ["1"], list[object]()
+    for bound, test in ((since, "at >="), (before, "at != '' AND at <")):
+        if bound:
+            tests.append(f"{test} iif(length(at) = 10, ?, ?)")
+            values += (bound.day, bound.instant)
+    for column, wanted in among.items():
+        if wanted:
+            tests.append(f"{column} IN (SELECT value FROM json_each(?))")
+            values.append(json.dumps(wanted))
+    if task:
+        tests.append("? IN (id, task)")
+        values.append(task)
+    order = "at DESC, what = 'dismissed' DESC, what = 'corrected' DESC, id"
+    query = f"SELECT row, at, what FROM ({_EVENTS}) WHERE {' AND '.join(tests)} ORDER BY {order} LIMIT ?"
+    return index.db.execute(query, [*values, limit]).fetchall()
 
 
 def _entries(index: Index, events: Sequence[tuple[int, str, str]]) -> Iterator[Entry]:

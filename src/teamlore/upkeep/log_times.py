@@ -3,13 +3,20 @@
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
+from typing import NamedTuple
 
 from teamlore.errors import BadUsage, Unreadable
 from teamlore.system import clock
 from teamlore.text.dates import parse_date
-from teamlore.upkeep.history import Bound
 
 _DAYS = {"d": 1, "w": 7}
+
+
+class Bound(NamedTuple):
+    """A moment, and its day where the user is. The day is for records that have a date and no time."""
+
+    instant: str
+    day: str
 
 
 def span(since: str, until: str) -> tuple[Bound | None, Bound | None]:

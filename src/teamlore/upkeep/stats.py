@@ -1,11 +1,12 @@
 """How big the memory is, and what it has done on this machine. Usage counts are read from the private folder."""
 
+import json
 import os
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
-from itertools import chain, islice
+from math import ceil
 from typing import Any, NamedTuple
 
 from teamlore.memory import said_again
@@ -14,7 +15,9 @@ from teamlore.store import private, usage
 from teamlore.store.index import Index
 from teamlore.store.place import Place
 from teamlore.store.store import Store
-from teamlore.upkeep import history, log_times
+from teamlore.upkeep import log_times
+from teamlore.upkeep.log import OURS
+from teamlore.upkeep.log_times import Bound
 
 _LISTED = 50
 _MOST_POINTS = 60
@@ -84,29 +87,15 @@ def stats(store: Store, *, since: str = "", until: str = "", limit: int = _LISTE
     settled = [each.at for each in events if each.what == "settled"]
 
     def look(index: Index) -> Stats:
-        held, (unused, unused_count) = history.holdings(index), history.unused(index, used, limit)
-        live = sorted(chain.from_iterable(each.live_since for each in held if each.kind != "guide"))
-        written = sorted(chain(live, *(each.others_since for each in held)))
-        questions = (at for each in held if each.kind == "question" for at in each.live_since + each.others_since)
-        asked = sorted(at for at in questions if low <= at < high)
-        earliest = min((*islice(filter(None, written), 1), *settled[:1]), default="")
-        first = start.day if start else log_times.local(earliest)[:10]
-        last = date.fromisoformat(end.day) - timedelta(1) if end else log_times.today()
-        days, step = _days(first, min(last, log_times.today()))
-        edges = [log_times.midnight(day) for day in days]
-        series = [
-            Point(
-                day.isoformat(),
-                _between(settled, a, b),
-                _between(asked, a, b),
-                *(bisect_left(each, b) for each in (written, live)),
-            )
-            for day, a, b in zip(days, edges, edges[1:], strict=False)
-        ]
-        sizes = [*(Size(*each[:5]) for each in held), *_unindexed(store.place)]
+        sizes, made = _holdings(index)
+        live = sorted(at for kind in made if kind != "guide" for at in made[kind][0])
+        written = sorted([*live, *(at for _, others in made.values() for at in others)])
+        asked = sorted(at for some in made.get("question", ()) for at in some if low <= at < high)
+        unused, unused_count = _unused(index, used, limit)
+        series, step = _series(start, end, settled, asked, written, live)
         return Stats(
             repeated=sum(low <= each.at < high for each in said_again.every(store.place)),
-            size=sorted(sizes, key=lambda each: KINDS.index(each.kind)),
+            size=sorted([*sizes, *_unindexed(store.place)], key=lambda each: KINDS.index(each.kind)),
             sessions=_sessions(events),
             settled=len(settled),
             asked=len(asked),
@@ -121,6 +110,34 @@ def stats(store: Store, *, since: str = "", until: str = "", limit: int = _LISTE
     return store.with_archive().read(look)
 
 
+def _holdings(index: Index) -> tuple[list[Size], dict[str, list[list[str]]]]:
+    """Each kind's size, and when its live records and its others were made.
+
+    It is one pass over the records. Sorting them by kind, or fetching a row for each, would cost more than the pass.
+    """
+    query = f"""SELECT kind, sum(live), sum(NOT live AND NOT archived), sum(archived), sum(size * live),
+        group_concat(iif(live, created, NULL), ' '), group_concat(iif(live, NULL, created), ' ')
+        FROM records INDEXED BY records_by_kind WHERE kind NOT IN ('session', 'digest') AND {OURS} GROUP BY kind"""
+    rows = index.db.execute(query).fetchall()
+    return [Size(*row[:5]) for row in rows], {row[0]: list(map(_instants, row[5:])) for row in rows}
+
+
+def _instants(joined: str | None) -> list[str]:
+    # A record with only a date is placed at noon, which is that day nearly everywhere.
+    return [] if joined is None else [f"{at}T12:00:00Z" if len(at) == 10 else at for at in joined.split(" ")]
+
+
+def _unused(index: Index, used: Collection[str], limit: int) -> tuple[list[Record], int]:
+    """The oldest rules and notes that agents could be given and that are not in `used`, and how many there are."""
+    among = f"""FROM records NOT INDEXED WHERE live AND status IN ('accepted', 'active')
+        AND kind IN ('decision', 'note') AND NOT muted AND {OURS}
+        AND id NOT IN (SELECT value FROM json_each(:used))"""
+    values = {"used": json.dumps(list(used)), "limit": limit or -1}
+    rows = [row for (row,) in index.db.execute(f"SELECT row {among} ORDER BY created, id LIMIT :limit", values)]
+    records = index.at_rows(rows)
+    return [records[row] for row in rows], index.db.execute(f"SELECT count(*) {among}", values).fetchone()[0]
+
+
 def _sessions(events: Sequence[usage.Event]) -> list[Session]:
     given: dict[str, list[usage.Event]] = {}
     for event in events:
@@ -132,18 +149,25 @@ def _sessions(events: Sequence[usage.Event]) -> list[Session]:
     ]
 
 
-def _days(first: str, last: date) -> tuple[list[date], int]:
-    """The day that opens each stretch, and then the day after the last. Also returns a stretch's length."""
+def _series(
+    start: Bound | None, end: Bound | None, settled: list[str], asked: list[str], written: list[str], live: list[str]
+) -> tuple[list[Point], int]:
+    """The points, and how many days each stands for. Each list holds instants in order."""
+    earliest = min(filter(None, (*written, *settled)), default="")
+    first = start.day if start else log_times.local(earliest)[:10]
+    last = min(date.fromisoformat(end.day) - timedelta(1) if end else date.max, log_times.today())
     length = 0
     with suppress(ValueError):
         length = min((last - date.fromisoformat(first)).days + 1, _FURTHEST)
-    step = 1 if length <= _MOST_POINTS else 7 * -(-length // (7 * _MOST_POINTS))
-    points = -(-length // step)
-    return [last + timedelta(1 - step * back) for back in range(points, -1, -1)], step
-
-
-def _between(times: Sequence[str], start: str, end: str) -> int:
-    return bisect_left(times, end) - bisect_left(times, start)
+    step = 1 if length <= _MOST_POINTS else 7 * ceil(length / (7 * _MOST_POINTS))
+    points = []
+    for back in range(ceil(length / step), 0, -1):
+        day = last + timedelta(1 - step * back)
+        opens, closes = log_times.midnight(day), log_times.midnight(day + timedelta(step))
+        within = [bisect_left(times, closes) - bisect_left(times, opens) for times in (settled, asked)]
+        so_far = [bisect_left(times, closes) for times in (written, live)]
+        points.append(Point(day.isoformat(), *within, *so_far))
+    return points, step
 
 
 def _unindexed(place: Place) -> list[Size]:

@@ -1,6 +1,7 @@
 import os
 import shlex
 import sys
+from typing import Any
 
 import click
 
@@ -28,29 +29,22 @@ from teamlore.store.store import Store
 @click.option("--learn", is_flag=True, help="Also run `learn` each day, at your agent's usual cost.")
 @click.option("--scheduler", type=click.Choice(systems.NAMES), help="Default: launchd on macOS, else cron.")
 @json_option
-def schedule(action: str, build: str, follow_up: str, learn: bool, scheduler: str | None, as_json: bool) -> None:
+def schedule(action: str, scheduler: str | None, as_json: bool, **job: Any) -> None:
     """Tidy every day, and build at set times.
 
     One job runs `schedule tick` every 15 minutes, which does whatever is due, so a missed run catches up. It never
     changes the branch that you are on. Your other jobs stay as they are. `doctor` shows the last run.
     """
     if action == "tick":
-        return _tick(build, follow_up, learn, as_json)
-    if action in ("list", "remove") and (build or follow_up or learn):
+        return _tick(job, as_json)
+    if action in ("list", "remove") and any(job.values()):
         raise BadUsage(f"`schedule {action}` takes no times. To change them, run `teamlore schedule install` again.")
     if action == "list":
         report = scheduling.listed(scheduler=scheduler or "")
     elif action == "remove":
         report = scheduling.remove(_store_or_its_place(), scheduler=scheduler or "")
     else:
-        report = scheduling.schedule(
-            open_store(),
-            build=build,
-            follow_up=follow_up,
-            learn=learn,
-            install=action == "install",
-            scheduler=scheduler or "",
-        )
+        report = scheduling.schedule(open_store(), install=action == "install", scheduler=scheduler or "", **job)
     return print_json(report.to_json()) if as_json else _print(action, report)
 
 
@@ -74,7 +68,7 @@ def _print(action: str, report: scheduling.Schedule) -> None:
         warn(notice, "Note")
 
 
-def _tick(build: str, follow_up: str, learn: bool, as_json: bool) -> None:
+def _tick(job: dict[str, Any], as_json: bool) -> None:
     try:
         store = open_store(lasting=True)
     except NoStore:
@@ -82,15 +76,15 @@ def _tick(build: str, follow_up: str, learn: bool, as_json: bool) -> None:
             raise
         # The clone is gone or on a branch without a store, and cron would mail the error at every tick.
         sys.exit(1)
-    done = tick.tick(store, build=build, follow_up=follow_up, learn=learn)
+    runs = tick.tick(store, **job)
     if as_json:
-        print_json(done.to_json())
-    else:
-        for line in done.news:
+        print_json({"runs": [run._asdict() for run in runs]})
+    elif news := tick.news(runs):
+        for line in news:
             say(f"{store.place.root}: {line}")
-        if not done.news and sys.stdout.isatty():
-            hint("Tidied." if done.runs else "Nothing is due.")
-    sys.exit(any(run.failed for run in done.runs))
+    elif sys.stdout.isatty():
+        hint("Tidied." if runs else "Nothing is due.")
+    sys.exit(any(run.failed for run in runs))
 
 
 def _store_or_its_place() -> Store:

@@ -18,7 +18,6 @@ from teamlore.store.store import Store
 TICK_MINUTES = 15
 _TIME = re.compile(r"([01]?[0-9]|2[0-3]):([0-5][0-9])")
 _SYSTEM = (os.path.expandvars(r"%SYSTEMROOT%\System32"),) if os.name == "nt" else ("/usr/bin", "/bin")
-_PASSED = ("TZ", "PYTHONPATH")
 
 
 class Entry(NamedTuple):
@@ -37,10 +36,6 @@ class Entry(NamedTuple):
     def flags(self) -> list[str]:
         timed = [word for name, time in self.times.items() for word in (f"--{name}", time)]
         return [*timed, "--learn"] if self.learn else timed
-
-    @property
-    def starts_agent(self) -> bool:
-        return bool(self.times) or self.learn
 
     def __str__(self) -> str:
         daily = "tidy and learn once a day" if self.learn else "tidy once a day"
@@ -72,7 +67,7 @@ def entry_in(words: Sequence[str]) -> Entry | None:
 def job_for(store: Store, entry: Entry, *, fit: bool) -> tuple[Job, list[str]]:
     """The job, and what a person should know of it. With `fit`, PATH is cut until a crontab takes the line."""
     programs, notices = [shutil.which("git")], []
-    if entry.starts_agent:
+    if entry.times or entry.learn:
         from teamlore.hosts.headless import choose
 
         try:
@@ -92,25 +87,21 @@ def job_for(store: Store, entry: Entry, *, fit: bool) -> tuple[Job, list[str]]:
     ]
     spare = [folder for folder in folders if os.path.normpath(folder) not in needed]
     dropped: list[str] = []
-    while True:
-        job = _job(entry, [folder for folder in folders if folder not in dropped])
-        if not fit or len(os.fsencode(crontab.line(job))) <= crontab.LONGEST_LINE:
-            break
+    while fit and len(os.fsencode(crontab.line(_job(entry, folders)))) > crontab.LONGEST_LINE:
         if not spare:
             raise LoreError(f"The line is too long for cron. Move the repository to a shorter path than {entry.root}.")
-        dropped.append(spare.pop())
+        dropped.insert(0, spare.pop())
+        folders.remove(dropped[0])
     if dropped:
-        notices.append(f"Cron limits a line's length, so runs have a PATH without {', '.join(reversed(dropped))}.")
-    return job, notices
-
-
-def _passed_to_agents() -> list[str]:
-    """Where agents keep their logins. Keys are never passed, since a crontab is no place for a secret."""
-    return [*(name for host in hosts.every() for name in host.HOME_VARIABLES), "LANG"]
+        notices.append(f"Cron limits a line's length, so runs have a PATH without {', '.join(dropped)}.")
+    return _job(entry, folders), notices
 
 
 def _job(entry: Entry, path: list[str]) -> Job:
-    passed = (*_PASSED, *(_passed_to_agents() if entry.starts_agent else ()))
+    passed = ["TZ", "PYTHONPATH"]
+    if entry.times or entry.learn:
+        # Where agents keep their logins. Keys are never passed, since a crontab is no place for a secret.
+        passed += [*(name for host in hosts.every() for name in host.HOME_VARIABLES), "LANG"]
     environment = {
         "HOME": os.path.expanduser("~"),
         "TEAMLORE_HOME": private.home(),

@@ -54,10 +54,9 @@ def _state(saved: list[Any]) -> State:
     return state
 
 
-def save(place: Place, state: State) -> State:
+def save(place: Place, state: State) -> None:
     base = private.writable(place)
     state_files.save(_path(base, place, "json"), state, scratch=base)
-    return state
 
 
 def _path(base: str, place: Place, ending: str) -> str:

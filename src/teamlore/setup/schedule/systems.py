@@ -1,14 +1,19 @@
-"""The schedulers: cron, launchd, and the words for Windows, where a person sets the task up."""
+"""The schedulers: cron, launchd, and the words for Windows, where a person sets the task up.
+
+Each one's `put` installs or, for None, removes a repository's job, and returns whether anything changed.
+"""
 
 import glob
 import os
+import plistlib
 import re
 import shutil
 import sys
-from typing import Protocol
+from contextlib import suppress
+from xml.parsers.expat import ExpatError
 
 from teamlore.errors import BadUsage, LoreError
-from teamlore.setup.schedule import crontab, launchd
+from teamlore.setup.schedule import crontab
 from teamlore.setup.schedule.crontab import Job
 from teamlore.setup.schedule.jobs import TICK_MINUTES, Entry, entry_in
 from teamlore.store import files, modes, private
@@ -18,22 +23,15 @@ from teamlore.text.plain import one_line
 
 # How each cron says that a user has no table yet.
 _NO_TABLE = re.compile(rb"\A\s*\Z|no crontab|no such file", re.I)
+_BY_HAND = (
+    "teamlore does not change or read Task Scheduler. `teamlore schedule` prints a `schtasks` command: run it "
+    "in cmd.exe. To see or delete the task, open Task Scheduler, where its name starts with teamlore."
+)
 _LAUNCHER = """\
 import os, subprocess, sys
 environment = {{**os.environ, **{environment!a}}}
 sys.exit(subprocess.call({command!a}, env=environment, creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0)))
 """
-
-
-class System(Protocol):
-    name: str
-
-    def text(self, root: str, job: Job) -> str: ...
-
-    def entries(self) -> list[Entry]: ...
-
-    def put(self, root: str, job: Job | None) -> bool:
-        """Install or, for None, remove the repository's job. Returns whether anything changed."""
 
 
 class _Cron:
@@ -67,11 +65,25 @@ class _Launchd:
     name = "launchd"
 
     def text(self, root: str, job: Job) -> str:
-        return launchd.plist(job, _label(root), os.path.expanduser("~/Library/Logs/teamlore.log")).rstrip("\n")
+        log = os.path.expanduser("~/Library/Logs/teamlore.log")
+        fields = {
+            "Label": _label(root),
+            "ProgramArguments": list(job.command),
+            "EnvironmentVariables": dict(job.environment),
+            # A calendar interval that passes during sleep fires on waking, which a plain interval does not.
+            "StartCalendarInterval": [{"Minute": minute} for minute in job.minutes],
+            "RunAtLoad": True,
+            "StandardOutPath": log,
+            "StandardErrorPath": log,
+        }
+        return plistlib.dumps(fields, sort_keys=False).decode().rstrip("\n")
 
     def entries(self) -> list[Entry]:
-        found = sorted(glob.glob(os.path.join(glob.escape(self._folder()), "teamlore.*.plist")))
-        return [entry for file in found if (entry := entry_in(launchd.command(files.read(file) or b"")))]
+        found = []
+        for file in sorted(glob.glob(os.path.join(glob.escape(self._folder()), "teamlore.*.plist"))):
+            with suppress(ValueError, ExpatError, LookupError, TypeError, AttributeError):
+                found.append(entry_in(plistlib.loads(files.read(file) or b"")["ProgramArguments"]))
+        return list(filter(None, found))
 
     def put(self, root: str, job: Job | None) -> bool:
         file, domain = os.path.join(self._folder(), f"{_label(root)}.plist"), f"gui/{os.getuid()}"
@@ -86,9 +98,8 @@ class _Launchd:
             files.replace(file, after, expect=before, scratch=self._folder())
         if job:
             os.chmod(file, 0o644)  # launchd refuses a file that a group can write.
-            _require(
-                _call("launchctl", "bootstrap", domain, file), f" {file} is written, and loads at your next login."
-            )
+            advice = f" {file} is written, and loads at your next login."
+            _require(_call("launchctl", "bootstrap", domain, file), advice)
         return True
 
     def _folder(self) -> str:
@@ -114,19 +125,14 @@ class _Windows:
         return path
 
     def entries(self) -> list[Entry]:
-        raise self._by_hand()
+        raise LoreError(_BY_HAND)
 
     def put(self, root: str, job: Job | None) -> bool:
-        raise self._by_hand()
-
-    def _by_hand(self) -> LoreError:
-        return LoreError(
-            "teamlore does not change or read Task Scheduler. `teamlore schedule` prints a `schtasks` command: run it "
-            "in cmd.exe. To see or delete the task, open Task Scheduler, where its name starts with teamlore."
-        )
+        raise LoreError(_BY_HAND)
 
 
-_SYSTEMS: dict[str, System] = {each.name: each for each in (_Cron(), _Launchd(), _Windows())}
+System = _Cron | _Launchd | _Windows
+_SYSTEMS: dict[str, System] = {"cron": _Cron(), "launchd": _Launchd(), "windows": _Windows()}
 NAMES = tuple(_SYSTEMS)
 
 

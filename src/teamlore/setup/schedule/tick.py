@@ -2,33 +2,25 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from datetime import timedelta
-from typing import Any, NamedTuple
 
 from teamlore.errors import LoreError
 from teamlore.setup.schedule import jobs, last_runs
-from teamlore.setup.schedule.last_runs import Run, State
+from teamlore.setup.schedule.last_runs import Run
 from teamlore.store import files, hook_log, modes
 from teamlore.store.store import Store
 from teamlore.system import clock
 from teamlore.text.plain import count, one_line
 
 
-class Tick(NamedTuple):
-    runs: tuple[Run, ...] = ()
-
-    @property
-    def news(self) -> list[str]:
-        """What a person should hear. A tidy that went well and leaves nothing due says nothing."""
-        return [f"The scheduled {run.job}{' failed' * run.failed}: {run.said}" for run in self.runs if run.said]
-
-    def to_json(self) -> dict[str, Any]:
-        return {"runs": [run._asdict() for run in self.runs]}
+def news(runs: Sequence[Run]) -> list[str]:
+    """What a person should hear. A tidy that went well and leaves nothing due says nothing."""
+    return [f"The scheduled {run.job}{' failed' * run.failed}: {run.said}" for run in runs if run.said]
 
 
-def tick(store: Store, *, build: str = "", follow_up: str = "", learn: bool = False) -> Tick:
+def tick(store: Store, *, build: str = "", follow_up: str = "", learn: bool = False) -> list[Run]:
     place = store.place
     entry = jobs.entry_for(place.root, build, follow_up, learn)
     modes.make_folder(os.path.dirname(lock := last_runs.lock(place)))
@@ -36,7 +28,7 @@ def tick(store: Store, *, build: str = "", follow_up: str = "", learn: bool = Fa
         try:
             held.enter_context(files.locked(lock, 1))
         except LoreError:
-            return Tick()  # An earlier tick is still at work.
+            return []  # An earlier tick is still at work.
         # A line that was pasted in by hand may first tick at its very time.
         grace = timedelta(minutes=jobs.TICK_MINUTES)
         state, now = last_runs.following(last_runs.load(place), entry, grace), last_runs.wall_clock()
@@ -48,17 +40,17 @@ def tick(store: Store, *, build: str = "", follow_up: str = "", learn: bool = Fa
             runs.append(_recorded(store, "tidy", _tidy))
         if job:
             # Marked first: a run that a person has stopped must not start again at the next tick.
-            _change(store, lambda state: state.covering(now))
+            last_runs.save(place, last_runs.load(place).covering(now))
             runs.append(_recorded(store, job, _check_and_run))
-    done = Tick(tuple(runs))
-    if done.news:
-        hook_log.leave_word(place, one_line(" ".join(reversed(done.news)), 500))
-    return done
+    if said := news(runs):
+        hook_log.leave_word(place, one_line(" ".join(reversed(said)), 500))
+    return runs
 
 
 def _recorded(store: Store, job: str, work: Callable[[Store], str]) -> Run:
-    begun = Run(job, clock.stamp())
-    _change(store, lambda state: state.with_run(begun))
+    """The state is read afresh each time, since the job may be changed or removed during a long run."""
+    place, begun = store.place, Run(job, clock.stamp())
+    last_runs.save(place, last_runs.load(place).with_run(begun))
     try:
         said, failed = work(store), False
     except (LoreError, OSError) as error:
@@ -67,13 +59,8 @@ def _recorded(store: Store, job: str, work: Callable[[Store], str]) -> Run:
         # Left unrecorded, a bug would run again at every tick, and nobody would be told.
         said, failed = f"teamlore has a bug ({type(error).__name__}). Run the job by hand for the details.", True
     run = begun._replace(ended=clock.stamp(), failed=failed, said=said)
-    _change(store, lambda state: state.with_run(run))
+    last_runs.save(place, last_runs.load(place).with_run(run))
     return run
-
-
-def _change(store: Store, change: Callable[[State], State]) -> None:
-    """The state is read afresh, since the job may be changed or removed during a long run."""
-    last_runs.save(store.place, change(last_runs.load(store.place)))
 
 
 def _tidy(store: Store) -> str:

@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from typing import Any, NamedTuple
 
@@ -18,6 +19,8 @@ from teamlore.upkeep import steps
 from teamlore.upkeep.backup import backups, lost_records, restore_plan, zip_file
 from teamlore.upkeep.backup.store_files import PRIVATE, SHARED, file_of
 from teamlore.upkeep.backup.zip_file import Member
+
+_WRITERS = 16
 
 
 class Restored(NamedTuple):
@@ -81,12 +84,13 @@ def _whole(store: Store, path: str, dry_run: bool) -> Restored:
             # Anyone can make a zip, and one may hold accepted rules, check commands and settings.
             inputs.require_person(store, "restore", path)
             os.makedirs(place.lore, exist_ok=True)
-        with nullcontext() if dry_run else place.lock(), files.in_bulk():
+        with nullcontext() if dry_run else place.lock():
             obstacles = restore_plan.obstacles(place, contents)
             wanted = [name for name, why in obstacles.items() if not why]
             base = _private_folder(place, wanted, dry_run)
-            for name in () if dry_run else wanted:
-                _put(place, base, contents.read(name))
+            # Each write waits for the disk, and many can wait together.
+            with ThreadPoolExecutor(_WRITERS) as pool:
+                list(pool.map(lambda name: _put(place, base, contents.read(name)), () if dry_run else wanted))
     skipped = tuple((file_of(name, base), why) for name, why in obstacles.items() if why)
     return Restored(path, tuple(file_of(name, base) for name in wanted), skipped, held - len(obstacles))
 
