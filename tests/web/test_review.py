@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from browsing import expect, keys, on_a_phone
+from browsing import alerted, expect, keys, on_a_phone, press, visit
 
 from teamlore.loop import landing, runs
 from teamlore.tasks import task_list
@@ -45,3 +45,6 @@ def test_each_diff_is_shown_and_land_honours_the_choices(page, url, repo, person
     assert [rule.title for rule in task_list.advice_on(person, tasks[2])] == ["Escape the markup"]
     page.reload()
     expect(page.get_by_text("No work waits to land")).to_be_visible()
+    visit(page, url, "/record", id=tasks[0].id)
+    press(page, tasks[0], "Undo that")
+    alerted(page, "Nothing was undone")

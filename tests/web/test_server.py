@@ -177,6 +177,8 @@ def test_an_edit_writes_only_what_was_changed(url, repo, person, codex):
     assert save(note, text="Stripe sends thrice").title == "Stripe sends thrice"
     saved = save(task, checks="make a\r\nmake b")
     assert (saved.checks, saved.status, saved.edited) == (("make a", "make b"), "todo", False)
+    earlier = task_list.add(person, "Sweep").id
+    assert [save(task, after=typed).after for typed in (earlier, "")] == [(earlier,), ()]
 
 
 def test_a_proposal_from_another_worktree_is_accepted_there(url, repo, codex, tmp_path):

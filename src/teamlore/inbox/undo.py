@@ -58,14 +58,16 @@ def reopen(store: Store, as_shown: Record) -> Record:
 
 
 def _require_untouched(store: Store, journal: Journal, left: Sequence[Record]) -> None:
-    # A standing can change while the file does not, as when an agent takes a task.
-    statuses = {each.id: each.status for each in store.read(lambda index: index.with_ids(each.id for each in left))}
+    # A standing can change while the file does not, as when an agent takes a task or a run lands.
+    found = {each.id: each for each in store.read(lambda index: index.with_ids(each.id for each in left))}
     for record in left:
-        if (status := statuses.get(record.id, record.status)) != record.status:
-            raise LoreError(f'Nothing was undone, because "{one_line(record.title, 80)}" is now {status}.')
+        now = found.get(record.id, record)
+        if (now.status, now.file) != (record.status, record.file):
+            fate = f"has moved to {now.file}" if now.status == record.status else f"is now {now.status}"
+            raise LoreError(f'Nothing was undone, because "{one_line(record.title, 80)}" {fate}.')
     for path, (_, after) in journal.items():
-        if (now := files.read(path)) != after:
-            fate = "been removed" if now is None else "changed"
+        if (held := files.read(path)) != after:
+            fate = "been removed" if held is None else "changed"
             raise LoreError(f"Nothing was undone, because {store.relative(path) or path} has {fate} since.")
 
 
