@@ -27,7 +27,7 @@ from teamlore.conversations import spool
 from teamlore.conversations.capture import capture
 from teamlore.conversations.past import import_file
 from teamlore.errors import LoreError
-from teamlore.hosts.context_use import context_use
+from teamlore.hosts.tails import context_use
 from teamlore.hosts.transcripts.said import OUTPUT_CHARACTERS
 from teamlore.recall.wording import CLOSING, OPENING
 from teamlore.store import hook_log, private

@@ -1,7 +1,7 @@
 """What has changed while an agent worked: rules withdrawn, questions answered, its context filling up."""
 
 from teamlore.hooks.exchange import Exchange, cite
-from teamlore.hosts.context_use import context_use
+from teamlore.hosts.tails import context_use
 from teamlore.recall import select
 from teamlore.recall.wording import flat
 from teamlore.records.record import Record

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 
+from teamlore.errors import BadUsage
 from teamlore.hints import Any
 from teamlore.hosts import payloads, speaker, tools
-from teamlore.hosts.events import Event, Moment
+from teamlore.hosts.events import Event, Moment, Reply
 from teamlore.hosts.payloads import Payload, table, text
 
 EVENTS: Mapping[str, Moment] = {
@@ -19,6 +20,15 @@ EVENTS: Mapping[str, Moment] = {
 }
 INJECTS: frozenset[Moment] = frozenset(("start", "subagent", "prompt", "before_tool", "after_tool"))
 _SOURCES = {"new": "startup", "load": "resume"}
+
+
+def known_event(name: str, events: Mapping[str, Moment]) -> str:
+    """The host's own spelling of an event, which may be named in any case, or by its moment."""
+    plain = name.replace("-", "").replace("_", "").lower()
+    for event, moment in events.items():
+        if plain in (event.lower(), moment.replace("_", "")):
+            return event
+    raise BadUsage(f"This release handles no event {name!r} of that host. Its events are: {', '.join(events)}.")
 
 
 def read_event(moment: Moment, payload: Payload, known: tools.Tools) -> Event:
@@ -45,6 +55,16 @@ def read_event(moment: Moment, payload: Payload, known: tools.Tools) -> Event:
     answers = (table(result, "llmContent") or result).get("answers")
     use = known.get(text(payload, "tool_name", "toolName"))
     return tools.with_call(event, use, payload, "tool_input", "toolInput", "toolArgs", answers=answers)
+
+
+def reason(reply: Reply, moment: Moment) -> str:
+    """What the agent reads with a refusal, at the two moments that can have one. No other text gets through then."""
+    if not reply.refusal or moment not in ("before_tool", "stop"):
+        return ""
+    said = payloads.paragraphs(reply.refusal, reply.context)
+    if moment == "stop" and not said.startswith(speaker.REFUSAL_OPENING):
+        return f"{speaker.REFUSAL_OPENING} {said}\n{speaker.REFUSAL_CLOSING}"
+    return said
 
 
 def nested(event: str, **fields: str) -> dict[str, Any]:

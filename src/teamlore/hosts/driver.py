@@ -82,17 +82,6 @@ def action(tool: str, arguments: Payload) -> str:
     return f"{tool} {payloads.text(arguments, *keys)}".strip()
 
 
-def amount(payload: Payload, key: str) -> float | None:
-    value = payload.get(key)
-    return (
-        float(value) if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value < 1e15 else None
-    )
-
-
-def tables(payload: Payload, key: str) -> list[Payload]:
-    return [item for item in payloads.items(payload, key) if isinstance(item, dict)]
-
-
 def plain_commands(commands: Sequence[str]) -> list[str]:
     """The parts of `commands` that a permission rule can name. Any other character could widen the rule."""
     # An `&&` between quotes joins no commands.

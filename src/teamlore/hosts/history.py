@@ -26,7 +26,7 @@ class History(Protocol):
 
 
 class Database(Protocol):
-    """The `database.py` of a host that writes no transcript files."""
+    """The `history.py` of a host that writes no transcript files."""
 
     def path(self) -> str: ...
 
@@ -39,7 +39,7 @@ def of_each_host() -> dict[str, History]:
 
 
 def database(host: str) -> Database:
-    return cast(Database, hosts.host(host).part("database"))
+    return cast(Database, hosts.host(host).part("history"))
 
 
 def source(host: str, transcript: str = "") -> str:

@@ -1,9 +1,10 @@
 """What teamlore knows of a host. Each host's folder has a subclass that states what differs.
 
 Hooks load every host's class, so a folder's `__init__.py` imports little. The rest is in modules beside it, loaded on
-demand: `wiring`, `transcript`, and where the host has such things `headless`, `history`, `database` and `memory`.
+demand: `wiring`, `transcript`, and where the host has such things `headless`, `history` and `memory`.
 """
 
+import json
 import os
 import sys
 from abc import ABC, abstractmethod
@@ -12,7 +13,7 @@ from types import MappingProxyType
 
 from teamlore import hosts
 from teamlore.hints import TYPE_CHECKING, Any, cast
-from teamlore.hosts import command_hooks, instruction_files, payloads
+from teamlore.hosts import command_hooks, instruction_files
 from teamlore.hosts.events import Event, Moment, Reply
 from teamlore.hosts.payloads import Payload
 from teamlore.hosts.tools import Tools
@@ -36,9 +37,7 @@ class Host(ABC):
     INSTRUCTION_SETTINGS = ""  # For a host that never falls back on AGENTS.md: the file that can tell it to read that.
     INSTRUCTION_BYTES = 0  # If it stops reading after so many, counted over the AGENTS.md files from the top down.
     AGENTS_MD_ONLY = ""  # For a host that reads no other file and follows no import: the folder that shows it in use.
-    SKILL_FOLDERS: tuple[str, ...] = (
-        ".agents/skills",
-    )  # Where it finds a project's skills, the most widely read first.
+    SKILL_FOLDERS: tuple[str, ...] = (".agents/skills",)  # Where it finds skills, the most widely read first.
 
     EVENTS: Mapping[str, Moment] = command_hooks.EVENTS
     TOOLS: Tools = MappingProxyType({})
@@ -79,7 +78,7 @@ class Host(ABC):
 
         None is no fault, and asks for silence: another host ran this hook, say, and has hooks of its own.
         """
-        event = payloads.known_event(name, self.EVENTS)
+        event = command_hooks.known_event(name, self.EVENTS)
         if hosts.run_by_another(self.NAME, payload):
             return None
         return self.amend(command_hooks.read_event(self.EVENTS[event], payload, self.TOOLS), event, payload)
@@ -90,10 +89,12 @@ class Host(ABC):
 
     def write_reply(self, name: str, reply: Reply) -> str:
         """All that a hook prints."""
-        event = payloads.known_event(name, self.EVENTS)
-        reason = payloads.reason(reply, self.EVENTS[event])
+        event = command_hooks.known_event(name, self.EVENTS)
+        reason = command_hooks.reason(reply, self.EVENTS[event])
         context = reply.context if self.EVENTS[event] in self.INJECTS and not reason else ""
-        return payloads.document(self.answer(event, Reply(context, reply.notice, reason)))
+        answer = self.answer(event, Reply(context, reply.notice, reason))
+        said = {key: value for key, value in answer.items() if value}
+        return json.dumps(said) if said else ""
 
     def answer(self, event: str, reply: Reply) -> dict[str, Any]:
         """`reply` under the host's keys. It may drop the whole answer if that holds a key that it does not know."""

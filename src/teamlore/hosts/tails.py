@@ -5,9 +5,20 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 
+from teamlore import hosts
 from teamlore.hosts.payloads import Payload
 
 _TAILS = (1 << 15, 1 << 20)  # The second is for when a large tool result follows what is sought.
+
+
+def context_use(name: str, transcript: str) -> tuple[int, int]:
+    """The tokens in use and the window's size. Each is 0 when it is not known."""
+    host = hosts.host(name)
+    for row in last_lines(transcript, *host.USAGE_MARKS) if host.USAGE_MARKS else ():
+        with suppress(ValueError, LookupError, TypeError, AttributeError, ArithmeticError):  # It is about other things.
+            if use := host.usage(row):
+                return use
+    return 0, 0
 
 
 def last_lines(path: str, *marks: bytes) -> Iterator[Payload]:

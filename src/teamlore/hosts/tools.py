@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from teamlore.hints import Any, Literal
 from teamlore.hosts.events import Asked, Edit, Event
-from teamlore.hosts.payloads import Payload, items, table, text
+from teamlore.hosts.payloads import Payload, items, table, tables, text
 
 Use = Literal["read", "edit", "shell", "powershell", "ask", "send"]
 Tools = Mapping[str, Use]
@@ -52,10 +52,10 @@ def _edits(arguments: Payload) -> tuple[Edit, ...]:
         from teamlore.hosts.patches import read_patch
 
         return read_patch(text(arguments, *_PATCH))
-    changes = [change for change in items(arguments, "edits") if isinstance(change, dict)]
+    changes = tables(arguments, "edits")
     if not changes and not any(key in arguments for key in (*_NEW, *_OLD)):
         return (Edit(path, text(arguments, *_WHOLE)),)
-    return tuple(_replacement(path, change) for change in changes or [dict(arguments)])
+    return tuple(_replacement(path, change) for change in changes or [arguments])
 
 
 def _replacement(path: str, change: Payload) -> Edit:

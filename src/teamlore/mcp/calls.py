@@ -43,10 +43,7 @@ def call(tool: Mapping[str, Any], params: Mapping[str, Any], client: str, folder
         text, failed = one_line(str(error), 1500), True
     except Exception as error:
         traceback.print_exc()
-        text, failed = (
-            f"teamlore failed with {type(error).__name__}. This is a bug, and not an empty result.",
-            True,
-        )
+        text, failed = f"teamlore failed with {type(error).__name__}. This is a bug, and not an empty result.", True
     if notices and not failed:
         text += f"\nTell the person: {' '.join(notices)}"
     if problems and not failed:

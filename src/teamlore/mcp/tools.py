@@ -140,11 +140,4 @@ def _where(store: Store, record: Record) -> str:
     return f"[{record.id}] in {store.place.path(record.file)}."
 
 
-HANDLERS: dict[str, Callable[..., str]] = {
-    "brief": brief,
-    "search": search,
-    "read": read,
-    "remember": remember,
-    "ask": ask,
-    "task": task,
-}
+HANDLERS: dict[str, Callable[..., str]] = {tool.__name__: tool for tool in (brief, search, read, remember, ask, task)}

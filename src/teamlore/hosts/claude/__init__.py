@@ -143,11 +143,11 @@ def own_state() -> dict[str, Any]:
 
 def _scheduled(payload: Payload) -> tuple[str, ...]:
     """A stop lists the schedules that end with the conversation. Those that outlast it are only in a file."""
-    jobs = payloads.items(payload, "session_crons")
+    jobs = payloads.tables(payload, "session_crons")
     project = os.environ.get("CLAUDE_PROJECT_DIR") or payloads.text(payload, "cwd")
     with suppress(OSError, ValueError), open(os.path.join(project, _SCHEDULES), encoding="utf-8-sig") as file:
-        jobs = [*jobs, *payloads.items(payloads.table({"saved": file.read()}, "saved"), "tasks")]
-    return tuple(payloads.text(job, "prompt") for job in jobs if isinstance(job, dict))
+        jobs += payloads.tables(payloads.table({"saved": file.read()}, "saved"), "tasks")
+    return tuple(payloads.text(job, "prompt") for job in jobs)
 
 
 def _mark_shell() -> None:

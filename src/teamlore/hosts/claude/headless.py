@@ -4,19 +4,8 @@ import json
 from collections.abc import Iterator, Mapping
 
 from teamlore.hosts import troubles
-from teamlore.hosts.driver import (
-    OWN_COMMANDS,
-    SERVER,
-    Heard,
-    Launch,
-    Request,
-    Trouble,
-    action,
-    amount,
-    plain_commands,
-    tables,
-)
-from teamlore.hosts.payloads import Payload, items, number, table, text
+from teamlore.hosts.driver import OWN_COMMANDS, SERVER, Heard, Launch, Request, Trouble, action, plain_commands
+from teamlore.hosts.payloads import Payload, amount, items, number, table, tables, text
 from teamlore.system import clock
 
 _SERVERS = ("mcp__teamlore", "mcp__plugin_teamlore_teamlore")  # The second is its name in the plugin.

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator, Mapping
 
 from teamlore.hosts import troubles
-from teamlore.hosts.driver import SERVER, Heard, Launch, Request, Trouble, action, tables
-from teamlore.hosts.payloads import Payload, table, text
+from teamlore.hosts.driver import SERVER, Heard, Launch, Request, Trouble, action
+from teamlore.hosts.payloads import Payload, table, tables, text
 
 # Codex has no one switch for its tools.
 _TOOL_FEATURES = (

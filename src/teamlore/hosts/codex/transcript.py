@@ -4,68 +4,69 @@ from collections.abc import Iterator
 from zlib import crc32
 
 from teamlore.errors import Unreadable
+from teamlore.hosts.payloads import Payload, items, table, text
 from teamlore.hosts.transcripts import said
-from teamlore.hosts.transcripts.said import Row, Said, mapping, string, text_of
+from teamlore.hosts.transcripts.said import Row, Said, text_of
 
 _ROLES = {"UserMessage": "user", "AgentMessage": "assistant", "user_message": "user", "agent_message": "assistant"}
 _EDITOR_PREAMBLE = "## My request for Codex:"
 
 
-def recognises(row: Row) -> bool:
+def recognises(row: Payload) -> bool:
     return row.get("type") in ("session_meta", "event_msg", "response_item") and "payload" in row
 
 
-def origin(row: Row) -> tuple[str, str]:
-    meta = mapping(row.get("payload")) if row.get("type") == "session_meta" else {}
-    return string(meta.get("id") or meta.get("session_id")), string(meta.get("cwd"))
+def origin(row: Payload) -> tuple[str, str]:
+    meta = table(row, "payload") if row.get("type") == "session_meta" else {}
+    return text(meta, "id", "session_id"), text(meta, "cwd")
 
 
-def read(row: Row, memory: Row) -> Iterator[Said]:
-    payload, at = mapping(row.get("payload")), row.get("timestamp")
-    kind, item = string(payload.get("type")), mapping(payload.get("item"))
+def read(row: Payload, memory: Row) -> Iterator[Said]:
+    payload, at = table(row, "payload"), row.get("timestamp")
+    kind, item = text(payload, "type"), table(payload, "item")
     if row.get("type") == "session_meta":
-        memory["subagent"] = "subagent" in mapping(payload.get("source"))
+        memory["subagent"] = "subagent" in table(payload, "source")
     elif memory.get("subagent"):
         return
     elif row.get("type") == "response_item":
         yield from _response(payload, memory, at)
     elif row.get("type") == "event_msg" and kind in _ROLES:
-        yield from _message(_ROLES[kind], string(payload.get("message")), "event", memory, at, "")
+        yield from _message(_ROLES[kind], text(payload, "message"), "event", memory, at, "")
     elif row.get("type") == "event_msg" and kind == "item_completed":
         key = f"{item['id']} {at}" if item.get("id") else ""
-        if role := _ROLES.get(string(item.get("type"))):
-            yield from _message(role, text_of(said.content_of(item)), "item", memory, at, key)
+        if role := _ROLES.get(text(item, "type")):
+            yield from _message(role, said.words_in(item), "item", memory, at, key)
         else:
             yield from _tool(item, at, key)
 
 
-def _message(role: str, text: str, style: str, memory: Row, at: object, key: str) -> Iterator[Said]:
+def _message(role: str, words: str, style: str, memory: Row, at: object, key: str) -> Iterator[Said]:
     """Earlier releases wrote a message as an event, later ones as an item, and some as both."""
-    mark = crc32(f"{role} {text}".encode("utf-8", "replace"))
+    mark = crc32(f"{role} {words}".encode("utf-8", "replace"))
     if memory.get("mark") == mark and memory.get("style") != style:
         memory["style"], memory["mark"] = "item", None
         return
     memory["style"], memory["mark"] = style, mark
-    if role == "user" and text.startswith("# Context from my IDE"):
-        text = text.partition(_EDITOR_PREAMBLE)[2] or text
-    yield from said.message(role, text, at, key)
+    if role == "user" and words.startswith("# Context from my IDE"):
+        words = words.partition(_EDITOR_PREAMBLE)[2] or words
+    yield from said.message(role, words, at, key)
 
 
-def _tool(item: Row, at: object, key: str) -> Iterator[Said]:
+def _tool(item: Payload, at: object, key: str) -> Iterator[Said]:
     kind = item.get("type")
     if kind == "CommandExecution":
-        made, output = said.call("shell", {"command": _command(item.get("command"))}), item.get("aggregated_output")
+        made, output = said.call("shell", {"command": _command(item)}), item.get("aggregated_output")
     elif kind == "FileChange":
-        made, output = said.call("apply_patch", None, mapping(item.get("changes"))), item.get("stderr")
+        made, output = said.call("apply_patch", None, table(item, "changes")), item.get("stderr")
     elif kind == "McpToolCall":
         made = said.call(f"{item.get('server')}.{item.get('tool')}", item.get("arguments"))
-        output = mapping(item.get("result")).get("content")
+        output = table(item, "result").get("content")
     else:
         return
     yield from said.result(made, text_of(output), at, key, failed=item.get("status") in ("failed", "declined"))
 
 
-def _response(payload: Row, memory: Row, at: object) -> Iterator[Said]:
+def _response(payload: Payload, memory: Row, at: object) -> Iterator[Said]:
     kind = payload.get("type")
     if kind == "message" and payload.get("role") == "assistant" and "style" not in memory:
         raise Unreadable("its messages are not in events that this release knows")
@@ -73,15 +74,13 @@ def _response(payload: Row, memory: Row, at: object) -> Iterator[Said]:
     if memory.get("style") != "event":
         return
     if kind in ("function_call", "custom_tool_call"):
-        name = string(payload.get("namespace")) + string(payload.get("name"))
+        name = text(payload, "namespace") + text(payload, "name")
         made = said.call(name, payload.get("arguments") or payload.get("input"))
-        said.remember(memory, payload.get("call_id"), made)
+        said.remember(memory, text(payload, "call_id"), made)
     elif kind in ("function_call_output", "custom_tool_call_output"):
-        yield from said.answered(memory, payload.get("call_id"), text_of(payload.get("output")), at, "", failed=False)
+        yield from said.answered(memory, text(payload, "call_id"), text_of(payload.get("output")), at, "", failed=False)
 
 
-def _command(command: object) -> str:
-    if not isinstance(command, list):
-        return string(command)
-    words = list(map(str, command))
+def _command(item: Payload) -> str:
+    words = list(map(str, items(item, "command"))) or [text(item, "command")]
     return words[-1] if len(words) >= 3 and words[-2] in ("-c", "-lc", "-Command") else " ".join(words)

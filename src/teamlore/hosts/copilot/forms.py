@@ -3,7 +3,7 @@
 import re
 
 from teamlore.hosts.events import Asked
-from teamlore.hosts.payloads import Payload, items, table, text
+from teamlore.hosts.payloads import Payload, items, table, tables, text
 
 
 def questions(arguments: Payload, result: str) -> tuple[Asked, ...]:
@@ -38,6 +38,6 @@ def _labels(field: Payload) -> dict[str, str]:
         return {"true": "Yes", "false": "No"}
     choices = table(field, "items") or field
     values = [str(value) for value in items(choices, "enum")]
-    titled = (each for each in (*items(choices, "oneOf"), *items(choices, "anyOf")) if isinstance(each, dict))
+    titled = tables(choices, "oneOf") + tables(choices, "anyOf")
     named = dict(zip(values, map(str, items(choices, "enumNames") or values), strict=False))
     return named | {text(each, "const"): text(each, "title", "const") for each in titled}

@@ -100,5 +100,5 @@ def _folder(payload: Payload) -> str:
 
 def _last_message(transcript: str) -> str:
     line = next((line for line in last_lines(transcript, b'"role"') if "role" in line), {})
-    blocks = payloads.items(payloads.table(line, "message"), "content") if line.get("role") == "assistant" else []
-    return payloads.paragraphs(*(text(block, "text") for block in blocks if isinstance(block, dict)))
+    blocks = payloads.tables(payloads.table(line, "message"), "content") if line.get("role") == "assistant" else []
+    return payloads.paragraphs(*(text(block, "text") for block in blocks))

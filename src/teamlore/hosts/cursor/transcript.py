@@ -2,30 +2,29 @@
 
 from collections.abc import Iterator
 
+from teamlore.hosts.payloads import Payload, table, tables, text
 from teamlore.hosts.transcripts import said
-from teamlore.hosts.transcripts.said import Row, Said, mappings, text_of
+from teamlore.hosts.transcripts.said import Row, Said
 
 
-def recognises(row: Row) -> bool:
+def recognises(row: Payload) -> bool:
     return row.get("role") in ("user", "assistant") and isinstance(row.get("message"), dict)
 
 
-def origin(row: Row) -> tuple[str, str]:
+def origin(row: Payload) -> tuple[str, str]:
     return "", ""
 
 
-def read(row: Row, memory: Row) -> Iterator[Said]:
+def read(row: Payload, memory: Row) -> Iterator[Said]:
     role = row.get("role")
     if role not in ("user", "assistant"):
         return
-    content = said.content_of(row.get("message"))
-    text = text_of(content)
+    words = said.words_in(message := table(row, "message"))
     # Cursor leaves a mark where it has taken out the model's reasoning.
-    yield from said.message(role, said.query_in(text) if role == "user" else text.rstrip().removesuffix("[REDACTED]"))
-    for block in mappings(content):
+    yield from said.message(role, said.query_in(words) if role == "user" else words.rstrip().removesuffix("[REDACTED]"))
+    for block in tables(message, "content"):
         if block.get("type") == "tool_use":
-            given = said.mapping(block.get("input"))
-            name = block.get("name")
+            name, given = text(block, "name"), table(block, "input")
             if name == "CallMcpTool":
-                name = f"{'teamlore' if 'teamlore' in str(given.get('server')) else 'mcp'}.{given.get('toolName')}"
+                name = f"{'teamlore' if 'teamlore' in text(given, 'server') else 'mcp'}.{given.get('toolName')}"
             yield from said.result(said.call(name, block.get("input")), "")

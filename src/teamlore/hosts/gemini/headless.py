@@ -23,9 +23,8 @@ def launch(request: Request) -> Launch:
     # It trusts by folder, and nobody can answer its prompt for each worktree of a run.
     trust = _TRUSTED if request.checkout and wiring.is_trusted(request.checkout) else {}
     if request.only_answers:
-        policy = os.path.join(
-            os.path.dirname(__file__), "no-tools.toml" if request.access == "none" else "read-only.toml"
-        )
+        name = "no-tools.toml" if request.access == "none" else "read-only.toml"
+        policy = os.path.join(os.path.dirname(__file__), name)
         # The server named is one that nobody has.
         return Launch([*arguments, "default", "--allowed-mcp-server-names", "none", "--policy", policy], trust)
     if request.access == "unrestricted":

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Mapping
 
 from teamlore.hosts import troubles
-from teamlore.hosts.driver import Heard, Launch, Request, Trouble, amount, drivers
-from teamlore.hosts.payloads import Payload
+from teamlore.hosts.driver import Heard, Launch, Request, Trouble, drivers
+from teamlore.hosts.payloads import Payload, amount
 from teamlore.system.processes import Ran
 
 PROGRAM = ""

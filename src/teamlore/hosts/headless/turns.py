@@ -56,8 +56,8 @@ def turn(
     `env` is added to our environment. `on_line` gets short lines that are safe to print. The agent may run `commands`
     without asking. A host that can stop itself at `max_cost` dollars is told to.
     """
-    access: Literal["unrestricted", "edit"] = "unrestricted" if agent.unrestricted else "edit"
-    request = Request(access, _environment(agent, cwd, env or {}), commands, max_cost)
+    variables = _environment(agent, cwd, env or {})
+    request = Request("unrestricted" if agent.unrestricted else "edit", variables, commands, max_cost)
     return _session(agent, request, prompt, cwd, seconds, on_line, on_start)
 
 
@@ -72,8 +72,7 @@ def consult(
 ) -> str:
     """The agent's answer to one question. With `tools` it may read files. Nothing is changed or remembered."""
     env = _environment(agent, cwd, {"TEAMLORE_HOOKS": "off", "TEAMLORE_CAPTURE": "off"})
-    request = Request("read" if tools else "none", env)
-    outcome = _session(agent, request, prompt, cwd, seconds, None, None)
+    outcome = _session(agent, Request("read" if tools else "none", env), prompt, cwd, seconds, None, None)
     if outcome.cost is not None:
         on_cost(outcome.cost)
     if outcome.ended != "ok":

@@ -37,7 +37,7 @@ class OpenCode(Host):
     HOME_VARIABLES = ("XDG_CONFIG_HOME", "XDG_DATA_HOME")
 
     def amend(self, event: Event, name: str, payload: Payload) -> Event:
-        return event._replace(prompt=_unquoted(event.prompt))
+        return event._replace(prompt=unquoted(event.prompt))
 
     def answer(self, event: str, reply: Reply) -> dict[str, Any]:
         return reply._asdict()
@@ -66,7 +66,7 @@ class OpenCode(Host):
 HOST = OpenCode()
 
 
-def _unquoted(prompt: str) -> str:
+def unquoted(prompt: str) -> str:
     """`opencode run` puts quotes around an argument that has a space in it."""
     inner = prompt[1:-1]
     if prompt[:1] == prompt[-1:] == '"' and " " in inner and '"' not in inner.replace('\\"', ""):

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 
 from teamlore.errors import Unreadable
 from teamlore.hosts import troubles
-from teamlore.hosts.driver import SERVER, Heard, Launch, Request, Trouble, action, amount
-from teamlore.hosts.payloads import Payload, number, table, text
+from teamlore.hosts.driver import SERVER, Heard, Launch, Request, Trouble, action
+from teamlore.hosts.payloads import Payload, amount, number, table, text
 from teamlore.text import jsonc
 
 _CONFIG = "OPENCODE_CONFIG_CONTENT"
