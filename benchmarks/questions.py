@@ -71,6 +71,15 @@ def asked_of(lore: Lore, text: str, ids: set[str]) -> set[str]:
     return {each.id for each in asked.settled_by} or {asked.question.id}
 
 
+def returned_by_ask(lore: Lore, each: Data) -> set[str]:
+    """What an agent gets back when it gives other words for its question, as the tool tells it to."""
+    asked = lore.ask(each["text"], cues=each.get("cues", ()), anyway=True)
+    records = {record.id for record in (*asked.settled_by, *asked.related)}
+    if asked.question.title == each["text"]:
+        lore.forget(asked.question.id)
+    return records
+
+
 def measure(data: Data, unrelated: list[str], record: Callable[[Lore, Data], str], model: str) -> list[float]:
     """One share for each column of the table."""
     with scratch_store(model) as (lore, _):
@@ -81,12 +90,14 @@ def measure(data: Data, unrelated: list[str], record: Callable[[Lore, Data], str
                 ids[each["key"]] = record(lore, each)
         reworded = {each["text"]: ids[each["same_as"]] for each in data["questions"] if each["same_as"]}
         new = [each["text"] for each in data["questions"] if not each["same_as"]]
+        cued = [each for each in data["questions"] if each["same_as"]]
         return [
             mean(rule in at_a_turns_end(store, text).refusal for text, rule in reworded.items()),
             mean(bool(at_a_turns_end(store, text).refusal) for text in unrelated),
             mean("answered this" in at_a_turns_end(store, text).notice for text in new),
             mean(rule in asked_of(lore, text, set(ids.values())) for text, rule in reworded.items()),
             mean(bool(asked_of(lore, text, set(ids.values()))) for text in new),
+            mean(ids[each["same_as"]] in returned_by_ask(lore, each) for each in cued),
         ]
 
 
@@ -106,9 +117,9 @@ def main() -> None:
     unrelated = [text for path in options.unrelated for text in questions_in(path)]
     print(
         f"| Data | Stored as | Reworded: handed over | Unrelated ({len(unrelated)}): sent back | New: called answered "
-        "| Reworded: `ask` settles or merges | New: `ask` settles or merges |"
+        "| Reworded: `ask` settles or merges | New: `ask` settles or merges | Reworded, with cues: `ask` returns it |"
     )
-    print("|---|---|--:|--:|--:|--:|--:|")
+    print("|---|---|--:|--:|--:|--:|--:|--:|")
     for path in options.data:
         for record in (answered, decided, uncued, from_chat, open_with_cues, still_open):
             shares = measure(json.loads(path.read_text("utf-8")), unrelated, record, options.semantic)

@@ -35,6 +35,14 @@ def test_a_questions_cues_merge_a_rewording_and_pass_to_its_rule(lore, agent):
     assert lore.answer(first.id, "The on-call engineer", rule=True).cues == first.cues
 
 
+def test_a_questions_cues_find_a_rule_that_has_none_but_settle_nothing(lore, agent):
+    rule = lore.decide("The on-call engineer signs off a release", "They carry the pager")
+    question = "Who gives the green light for go-live?"
+    assert agent.ask(question).related == []
+    asked = agent.ask(question, cues=["sign off", "release", "approve", "deploy"])
+    assert ([each.id for each in asked.related], asked.settled_by) == ([rule.id], [])
+
+
 def test_a_proposal_settles_nothing(agent):
     agent.decide("A reminder uses the attendee's time zone", "They need it")
     assert agent.ask(QUESTION).settled_by == []

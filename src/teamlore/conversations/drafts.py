@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from teamlore.conversations.chat import MARKS, Question, ignores
 from teamlore.memory import inputs
-from teamlore.memory.nearest import has_subject
 from teamlore.recall import select
 from teamlore.recall.query import parse
 from teamlore.records import body as markdown
@@ -35,8 +34,8 @@ def draft(store: Store, questions: Sequence[Question], reply: str) -> list[Recor
         return []
     question, answer = _as_asked(questions), one_line(scrub(reply))
     bare = not questions[-1].options and _is_bare(answer, asked)
-    is_a_nod = bare and len(answer.split()) < _FEW_WORDS and not has_subject(asked)  # "Shall I go on?" "Yes."
-    if not answer or is_a_nod or (bare and not has_subject(question)):
+    is_a_nod = bare and len(answer.split()) < _FEW_WORDS and not parse(asked).has_subject  # "Shall I go on?" "Yes."
+    if not answer or is_a_nod or (bare and not parse(question).has_subject):
         return []
     title = f"{question} {one_line(answer, _LONGEST_CHOICE)}"
     record = inputs.new_record(store, "decision", title, "proposed")._replace(
@@ -56,7 +55,7 @@ def draft(store: Store, questions: Sequence[Question], reply: str) -> list[Recor
 def _as_asked(questions: Sequence[Question]) -> str:
     """The questions, with what it takes to understand "that" in one of them and "option 2" in the reply."""
     text, options = " ".join(each.text for each in questions), questions[-1].options
-    if not has_subject(text):
+    if not parse(text).has_subject:
         text = f"{questions[0].lead} {text}"
     listed = f" ({one_line(scrub(' / '.join(options)), _LONGEST_OPTIONS)})" if options else ""
     return one_line(scrub(text), _LONGEST_QUESTION) + listed

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from teamlore.conversations.chat import Question
 from teamlore.hooks.exchange import Exchange, cite
-from teamlore.memory import nearest, questions
+from teamlore.memory import questions
 from teamlore.recall import likeness, select
 from teamlore.recall.pack import pack
 from teamlore.recall.query import parse
@@ -36,7 +36,7 @@ def sends_back(exchange: Exchange, asked: Sequence[Question]) -> bool:
         else:
             lines.append(f"This may have been answered before: {quoted(question.text, 160)}")
     best = [near[0] for near in found if near]
-    records = select.distinct([*best, *(each for near in found for each in near)])[: max(nearest.MOST, len(best))]
+    records = select.distinct([*best, *(each for near in found for each in near)])[: max(questions.MOST, len(best))]
     given = pack([entry(record) for record in records], store.settings.budget_prompt + 200, detail_first=len(records))
     exchange.refuse(f"{aside([*lines, _JUDGE])}\n{given.text}")
     state.said += [_key(record) for record in records]
@@ -52,7 +52,7 @@ def sends_back(exchange: Exchange, asked: Sequence[Question]) -> bool:
 
 def _bearing(exchange: Exchange, index: Index, question: Question) -> list[Record]:
     store, state, text = exchange.store, exchange.state, question.text
-    if not nearest.has_subject(text) and question.options:
+    if not parse(text).has_subject and question.options:
         text = f"{question.lead} {question}"
     settled, related = questions.settling(store, index, text, task=store.task)
     # A follow-up is always close to what the person has just said, and the agent has that before it.

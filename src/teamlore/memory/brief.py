@@ -21,7 +21,7 @@ from teamlore.ties.saved import Tie, Ties
 from teamlore.tuples import NamedTuple
 
 if TYPE_CHECKING:
-    from teamlore.recall.topic import Found, Reason, Topic
+    from teamlore.recall.topic import Found, Reason
 
 _SHORTEST_ENTRY_TOKENS = 5
 _MOST_MENTIONED = 12
@@ -47,7 +47,7 @@ class _Near(NamedTuple):
     on_topic: list[Record]
     on_path: list[Record]
     likely: list[Record]  # These are only named.
-    ruled_out: dict[str, RuledOut]  # By each rule's id, its option that the topic names.
+    ruled_out: list[tuple[Record, RuledOut]]  # The options that the topic names.
     more: int
     remarks: dict[str, str]
 
@@ -95,7 +95,7 @@ def opening(
     kept = [record for record in index.with_ids(loaded) if record.status in _KEPT or record.is_heard]
     in_view = select.task_in_view(index, task)
     ties, job = ties or Ties.saved(store.place), in_view if task else []
-    near = _near_task(store, index, ties, job[0]) if job else _Near([], [], [], {}, 0, {})
+    near = _near_task(store, index, ties, job[0]) if job else _Near([], [], [], [], 0, {})
     own = select.for_task(index, task, most)
     in_full = select.with_changes_of_mind(index, [*job, *handoffs, *kept, *own, *near.on_topic, *near.on_path])
     records, more = select.for_session(index, task, most, ties.cited())
@@ -145,7 +145,7 @@ def focused(
     named = _relative(store, paths)
     with (ties or Ties.saved(store.place)).opened() as ties:
         near = _near(store, index, ties, topic, tiers.Work(named, task, known.touched), most)
-    warnings = _unsaid(near, known)
+    warnings = {rule.id: option for rule, option in near.ruled_out if warning_key(rule, option) not in known.said}
 
     def fresh(records: Iterable[Record]) -> list[Record]:
         return [each for each in records if each.id in warnings or known.given.get(each.id) != each.version]
@@ -166,15 +166,18 @@ def focused(
 def _near(store: Store, index: Index, ties: Ties, topic: str, work: tiers.Work, most: int) -> _Near:
     found: Found = []
     if topic.strip():
-        subject = _topic(store, ties, topic, work.paths, work.task)._replace(touched=work.touched)
-        found, by_words = _bearing(store, index, subject)
-        work = work._replace(paths=subject.paths, by_words=by_words)
+        # A hook for a tool call ranks nothing, and so imports none of the ranking code.
+        from teamlore.recall.topic import Topic
+
+        paths = work.paths or _mentioned(store, ties, topic)
+        found, by_words = Topic(store, index, _trimmed(topic), paths, work.task, work.touched).weigh()
+        work = work._replace(paths=paths, by_words=by_words)
     on_topic = [record for record, _ in found]
     scoped, more = select.for_paths(index, index.scoped_to(work.paths), work.task, most) if work.paths else ([], 0)
     tied = tiers.beside(index, ties, work, select.distinct([*on_topic, *scoped]))
     # What the person has said in a rule's place is given even where that rule is only named.
     heard = [each for each in select.with_changes_of_mind(index, tied.named) if each.is_heard]
-    ruled_out = {rule.id: option for rule, option in found if option}
+    ruled_out = [(rule, option) for rule, option in found if option]
     return _Near(on_topic, [*scoped, *tied.full, *heard], tied.named, ruled_out, more, _remarks(ties, tied.handed_on))
 
 
@@ -182,12 +185,6 @@ def _near_task(store: Store, index: Index, ties: Ties, task: Record) -> _Near:
     """A task's words are its topic. Its files are its paths, and those that are tied to it."""
     paths = [*(glob for glob in task.paths if not glob.startswith("!")), *(tie.path for tie in ties.of(task.id))]
     return _near(store, index, ties, f"{task.title}\n{task.why}", tiers.Work(paths, task.id), tiers.MOST)
-
-
-def _unsaid(near: _Near, known: Known) -> dict[str, RuledOut]:
-    """The ruled-out options that the agent has not been warned of yet."""
-    named = ((rule, near.ruled_out[rule.id]) for rule in near.on_topic if rule.id in near.ruled_out)
-    return {rule.id: option for rule, option in named if warning_key(rule, option) not in known.said}
 
 
 def _interleaved(on_path: Sequence[Record], guides: Sequence[Record]) -> list[Record]:
@@ -213,10 +210,12 @@ def explain(
     store: Store, made: Brief, topic: str | None = None, *, paths: Sequence[str] = (), task: str = ""
 ) -> list["Reason"]:
     """Why each record is in a brief, and why the likeliest others are not."""
-    from teamlore.recall.topic import Reason, explain
+    from teamlore.recall.topic import Reason, Topic
 
-    subject = _topic(store, Ties.saved(store.place), topic, _relative(store, paths), task) if topic else None
-    reasons = store.read(lambda index: explain(index, subject, made.records)) if subject else []
+    reasons = []
+    if topic:
+        named = _relative(store, paths) or _mentioned(store, Ties.saved(store.place), topic)
+        reasons = store.read(lambda index: Topic(store, index, _trimmed(topic), named, task).explain(made.records))
     judged = [reason.record for reason in reasons]
     cause = "it applies to the path or the task" if topic or paths else "it is given at every session's start"
     reasons += [Reason(record, True, cause) for record in made.records if record not in judged]
@@ -233,41 +232,6 @@ def to_json(made: Brief, reasons: Sequence["Reason"] | None) -> dict[str, object
     return made.to_json() | {"explain": [each.to_json() for each in reasons]}
 
 
-def _topic(store: Store, ties: Ties, text: str, paths: Sequence[str], task: str) -> "Topic":
-    # A hook for a tool call ranks nothing, and so imports none of the ranking code.
-    from teamlore.recall.query import parse
-    from teamlore.recall.topic import Topic
-
-    text, settings, meaning = _trimmed(text), store.settings, None
-    if settings.recall_model and parse(text[:400]).weights:
-        from teamlore.recall.semantic import meaning_for
-
-        meaning = meaning_for(store)
-    return Topic(text, paths or _mentioned(store, ties, text), task, (), settings.recall_gate, meaning)
-
-
-def _bearing(store: Store, index: Index, topic: "Topic") -> tuple["Found", dict[int, float]]:
-    from teamlore.recall.topic import bearing, weigh
-
-    own = select.proposals_of(store.actor.session)
-    proposed = bearing(index, topic, own) if store.actor.session and index.count(own) else []
-    found, by_words = weigh(index, topic)
-    unsettled = (*(each for each, _ in proposed), *_hint(store, index, topic, found))
-    return found + [(record, None) for record in unsettled], by_words
-
-
-def _hint(store: Store, index: Index, topic: "Topic", found: Sequence[tuple[Record, object]]) -> list[Record]:
-    """One recent answer from another session, where no rule speaks. A bare one waits until it is asked for again."""
-    from teamlore.recall.topic import bearing
-
-    if any(record.is_followed for record, _ in found) or not index.count(select.HINTS):
-        return []
-    since = clock.stamp(days_ago=DRAFT_DAYS)
-    hints = (record for record, _ in bearing(index, topic, select.HINTS) if record.is_hint)
-    fresh = (each for each in hints if each.created > since and each.session != store.actor.session)
-    return [each for each in fresh if "bare" not in each.extra][:1]
-
-
 def warning_key(rule: Record, option: RuledOut) -> str:
     return f"warned {rule.id} {option.option}"
 
@@ -282,7 +246,9 @@ def _trimmed(prompt: str) -> str:
 
 def _mentioned(store: Store, ties: Ties, prompt: str) -> list[str]:
     """The repository's files and folders that a prompt names, in full or by an end that only one file has."""
-    chunks = (chunk for chunk in prompt.split() if "://" not in chunk and "\0" not in chunk and len(chunk) < 400)
+    chunks = (
+        chunk for chunk in _trimmed(prompt).split() if "://" not in chunk and "\0" not in chunk and len(chunk) < 400
+    )
     spellings = (each for each in dict.fromkeys(map(_spelling, chunks)) if "/" in each or _has_ending(each))
     paths = {each: store.relative(each) for each in islice(spellings, 4 * _MOST_MENTIONED) if each.strip("/.")}
     absent = [each for each, path in paths.items() if path and not os.path.exists(store.place.path(path))]

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from teamlore.errors import BadUsage, LoreError
-from teamlore.memory import add, find, inputs, nearest, signing
+from teamlore.memory import add, find, inputs, signing
 from teamlore.memory.unchanged import require_as_shown
 from teamlore.recall import likeness, select
 from teamlore.recall.query import parse
+from teamlore.recall.topic import Topic
 from teamlore.records import file as record_format
 from teamlore.records.record import DRAFT_DAYS, UNMERGED, Record
 from teamlore.store import branch_life, session_state, worktrees, writes
@@ -17,7 +18,13 @@ from teamlore.system import clock
 from teamlore.text import secret_answers
 from teamlore.text.plain import one_line
 
+MOST = 3
+_CLOSE = 0.5
+_CLOSE_UNCUED = 0.42  # A record without cues has fewer words to be met by.
+_BESIDE_BEST = 0.5
+_LEAST_SAID = 0.72  # In the weight of a question's words: a rare one counts for 1.
 _SHORT_ANSWER_WORDS = 4
+_RULES = Where(("decision",), ("accepted",), heard=True, replaced=True)
 
 
 class Asked(NamedTuple):
@@ -43,7 +50,7 @@ def ask(
     cues: Sequence[str] = (),
     anyway: bool = False,
 ) -> Asked:
-    """`cues` let a rewording be merged with this question, and pass to the rule that answers it."""
+    """`cues` find the rules that say it in other words, let a rewording be merged, and pass to the answering rule."""
     text, task = inputs.line(question, "The question"), inputs.task(store, task or store.task)
     scope = inputs.scope(store, paths)
     # An agent whose session is not known is reached by telling every agent.
@@ -55,7 +62,7 @@ def ask(
         where = Where(kinds=("question",), statuses=("open",), scoped_rows=index.scoped_to(scope) if scope else None)
         same = (r for score, r in likeness.alike(index, text, where) if score >= likeness.SAME)
         exact = index.select(where._replace(title=one_line(text, 200)))
-        return *settling(store, index, text, scope, task, unmerged=True), next(iter([*exact, *same]), None)
+        return *settling(store, index, text, scope, task, cues=cues), next(iter([*exact, *same]), None)
 
     with store.place.lock():
         settled, related, same = store.read(look)
@@ -72,35 +79,67 @@ def ask(
 
 
 def settling(
-    store: Store, index: Index, question: str, paths: Sequence[str] = (), task: str = "", *, unmerged: bool = False
+    store: Store,
+    index: Index,
+    question: str,
+    paths: Sequence[str] = (),
+    task: str = "",
+    *,
+    cues: Sequence[str] | None = None,
 ) -> tuple[list[Record], list[Record]]:
-    """The rules and answers in scope that settle a question, and the rules that only come near it."""
-    in_scope = index.scoped_to(paths) if paths else None
+    """The rules and answers in scope that settle a question, and the rules that only come near it.
+
+    Only `ask` gives `cues`. Its caller is not interrupted, so a fainter likeness is worth a line.
+    """
     task = index.job(task)
-    rules = Where(("decision",), ("accepted",), heard=True, tasks=("", task), scoped_rows=in_scope)
-    found = likeness.alike(index, question, rules)
+    found = _alike(store, index, question, paths, task, unmerged=cues is not None)
+    least = max([likeness.SAME, *(score - 0.05 for score, _ in found)])
+    settled = select.distinct([record for score, record in found if score >= least])
+    settled = select.with_changes_of_mind(index, settled[:MOST])
+    near = _nearest(store, index, question, paths, task)
+    if cues:
+        near = _nearest(store, index, " , ".join((question, *cues)), paths, task) + near
+    if cues is not None:
+        near += [record for score, record in found if score >= likeness.NEAR and record.kind == "decision"]
+    given = [record.id for record in settled]
+    return settled, select.distinct(select.with_changes_of_mind(index, select.distinct(near, given)[:MOST]), given)
+
+
+def _alike(
+    store: Store, index: Index, question: str, paths: Sequence[str], task: str, *, unmerged: bool
+) -> list[tuple[float, Record]]:
+    """What may be the answer to this very question, the most like it first."""
+    in_scope = index.scoped_to(paths) if paths else None
+    decisions = Where(("decision",), tasks=("", task), scoped_rows=in_scope)
+    found = likeness.alike(index, question, decisions._replace(statuses=("accepted",), heard=True))
     # A question that an older rule answered is answered now by its successor.
-    for score, old in likeness.alike(index, question, rules._replace(statuses=("superseded",), heard=False)):
+    for score, old in likeness.alike(index, question, decisions._replace(statuses=("superseded",))):
         found += [(score, new) for new in index.heads_of(old) if select.reaches(new, paths, task)]
     answered = likeness.alike(index, question, Where(("question",), ("answered",), scoped_rows=in_scope))
     found += [(score, record) for score, record in answered if _is_same_job(store, record, task)]
     # What a teammate has decided but not merged speaks only where no rule here does.
     if unmerged and all(score < likeness.SAME for score, _ in found):
-        for score, new in likeness.alike(
-            index, question, rules._replace(statuses=(UNMERGED,), heard=False, source="branch")
-        ):
+        for score, new in likeness.alike(index, question, decisions._replace(statuses=(UNMERGED,), source="branch")):
             # The rule that it would replace still holds, and comes first.
             standing = (old for old in index.with_ids(new.supersedes) if old.is_rule)
             found += [(score, each) for each in (*standing, new) if select.reaches(each, paths, task)]
-    found.sort(key=lambda pair: -pair[0])
-    best = found[0][0] if found else 0
-    settled = select.distinct([record for score, record in found if score >= max(likeness.SAME, best - 0.05)])
-    near = nearest.nearest(store, index, question, paths, task)
-    if unmerged:  # Whoever calls `ask` is not interrupted, so a fainter likeness is worth a line.
-        near += [record for score, record in found if score >= likeness.NEAR and record.kind == "decision"]
-    settled = select.with_changes_of_mind(index, settled[:3])
-    related = select.with_changes_of_mind(index, select.distinct(near, [record.id for record in settled])[:3])
-    return settled, select.distinct(related, [record.id for record in settled])
+    return sorted(found, key=lambda pair: -pair[0])
+
+
+def _nearest(store: Store, index: Index, question: str, paths: Sequence[str], task: str) -> list[Record]:
+    """What a person has said on its subject, if any of that is close. A model judges whether it is an answer."""
+    if parse(question).mass < _LEAST_SAID:
+        return []
+    topic = Topic(store, index, question, paths, task)
+    judged = [*topic.judged(_RULES), *topic.judged(select.HINTS)]
+    relevance = {each.scored.row: each.relevance for each in judged}
+    records = index.at_rows(relevance)
+    ranked = ((relevance[row], records[row]) for row in sorted(relevance, key=lambda row: -relevance[row]))
+    said = [(score, each) for score, each in ranked if each.is_followed or each.is_hint]
+    said = [(score, each) for score, each in said if select.reaches(each, paths, task)]
+    if not any(score >= (_CLOSE if each.cues else _CLOSE_UNCUED) for score, each in said):
+        return []
+    return [each for score, each in said if score >= _BESIDE_BEST * said[0][0]][:MOST]
 
 
 @inputs.public

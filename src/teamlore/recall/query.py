@@ -12,6 +12,7 @@ _PASTED_WEIGHT = 0.6
 _FEW_LINES = 2
 _MOST_PASTED = 8
 _LONG = 12  # The mass from which a prompt is mostly background.
+_SUBJECT = 1.35
 
 
 class Query(NamedTuple):
@@ -24,6 +25,11 @@ class Query(NamedTuple):
     def spread(self) -> float:
         """A longer prompt meets more words by chance, so its scores are divided by this."""
         return float(max(1.0, self.mass) ** 0.2 * max(1.0, self.mass / _LONG) ** 0.25)
+
+    @property
+    def has_subject(self) -> bool:
+        """Whether its words say what it is about. Those of "Which approach do you prefer?" do not."""
+        return self.mass >= _SUBJECT
 
     @property
     def typed(self) -> str:
