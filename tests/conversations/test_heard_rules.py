@@ -218,7 +218,8 @@ def test_a_rejected_rule_returns_only_when_it_is_said_again(store, lore, agent):
 )
 def test_a_quote_is_whole_words_and_a_short_one_names_the_subject(store, prompt, quote, rule, counts):
     typed.note(store.place, "s1", prompt)
-    assert bool(typed.verify(store, quote, rule)) == typed.occurs(quote, prompt, rule=rule) == counts
+    at_hand = typed.occurs(quote, prompt, "", typed.stands_alone(quote, rule))
+    assert bool(typed.verify(store, quote, rule)) == at_hand == counts
 
 
 def test_a_yes_counts_only_in_its_own_conversation_once_the_person_has_moved_on(store):

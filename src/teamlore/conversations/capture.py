@@ -23,6 +23,7 @@ from teamlore.store.store import Store
 from teamlore.system import clock
 from teamlore.text import env_files
 from teamlore.text.ids import derived_id
+from teamlore.text.limits import ends
 from teamlore.text.plain import count, one_line
 from teamlore.text.secrets import mask
 
@@ -32,8 +33,8 @@ _BATCH_TURNS = 1000
 _BATCH_CHARACTERS = 1 << 20
 _ENDS = 512  # The bytes, at each end of what has been read, that show it to be the same transcript still.
 _TITLE_BYTES = 80
-_REQUEST_CHARACTERS, _LATEST_REQUESTS, _REPLY_CHARACTERS, _EDITED_FILES = 1000, 3, 4000, 30
-_FAILED_COMMANDS = 3
+_REQUEST_END, _REPLY_END = 500, 2000  # Both ends stay, since a message's conclusion or question comes last.
+_LATEST_REQUESTS, _EDITED_FILES, _FAILED_COMMANDS = 3, 30, 3
 
 
 def capture(store: Store, host: str, session: str, transcript: str) -> Captured | None:
@@ -68,13 +69,6 @@ def follow(store: Store, host: str, session: str, transcript: str, *, dry_run: b
         raise LoreError(f"Could not read {path}: {error.strerror}. The conversation was not captured.") from None
 
 
-def attributed(store: Store, session: str, said: Said) -> Said:
-    """`said`, with the verdict that the prompt hook gave on who sent it."""
-    if said.turn.role == "user" and relayed.is_marked(store.place, session, said.turn.text):
-        return said._replace(turn=said.turn._replace(role=AUTOMATIC))
-    return said
-
-
 def shape_of(file: BinaryIO, likely: str = "") -> Shape | None:
     file.seek(0)
     shapes = (transcripts.detect(row, likely) for row in islice(lines.rows(file), _FIRST_LINES) if row)
@@ -100,11 +94,11 @@ class _File:
             yield row
 
     def place(self) -> list[int]:
-        length, ends = min(self._offset, _ENDS), b""
+        length, seen = min(self._offset, _ENDS), b""
         for start in (0, self._offset - length):  # This leaves the file at the offset again.
             self._file.seek(start)
-            ends += self._file.read(length)
-        return [self._offset, crc32(ends)]
+            seen += self._file.read(length)
+        return [self._offset, crc32(seen)]
 
 
 class _Database:
@@ -168,9 +162,8 @@ class _Reader:
         try:
             if row is None:
                 raise Unreadable("a line is not a JSON object")
-            for read in self._source.shape.read(row, self._memory):
-                said = attributed(self._store, self._session, read)
-                self._note(self._without_secrets(said))
+            for said in self._source.shape.read(row, self._memory):
+                self._note(self._without_secrets(self._attributed(said)))
         except Unreadable as error:
             self._bad_lines, self._reason = self._bad_lines + 1, error.reason
         if len(self._batch) >= _BATCH_TURNS or self._characters >= _BATCH_CHARACTERS:
@@ -185,6 +178,11 @@ class _Reader:
         if self._bad_lines and not quietly:
             skipped = count(self._bad_lines, "line")
             hook_log.note_fault(self._store.place, mask(f"capture skipped {skipped} of {path}: {self._reason}"))
+
+    def _attributed(self, said: Said) -> Said:
+        """With the verdict that the prompt hook gave on who sent it."""
+        is_relayed = said.turn.role == "user" and relayed.is_marked(self._store.place, self._session, said.turn.text)
+        return said._replace(turn=said.turn._replace(role=AUTOMATIC)) if is_relayed else said
 
     def _without_secrets(self, said: Said) -> Said:
         said = secret_answers.veiled(said, self._memory, self._filed_question)
@@ -247,11 +245,11 @@ def _summary(conversation: Conversation) -> Captured:
 
 def _extended(summary: Captured, said: Said, store: Store) -> Captured:
     if said.turn.role == "user":
-        request = _clipped(said.turn.text, _REQUEST_CHARACTERS)
+        request = ends(said.turn.text, _REQUEST_END, " … ")
         latest = (*summary.requests[1:], request)[-_LATEST_REQUESTS:]
         return summary._replace(requests=(*summary.requests[:1], *latest))
     if said.turn.role == "assistant":
-        return summary._replace(reply=_clipped(said.turn.text, _REPLY_CHARACTERS))
+        return summary._replace(reply=ends(said.turn.text, _REPLY_END, " … "))
     subject, *rest = said.turn.text.split("\n")
     if said.use == TODO:
         return summary._replace(todo=subject.removeprefix(NOTHING_TO_DO))
@@ -262,11 +260,6 @@ def _extended(summary: Captured, said: Said, store: Store) -> Captured:
         return summary._replace(failed=tuple(failed[-_FAILED_COMMANDS:]))
     paths = [path for path in map(store.relative, said.edited) if path]
     return summary._replace(edited=tuple(dict.fromkeys((*summary.edited, *paths)))[-_EDITED_FILES:])
-
-
-def _clipped(text: str, limit: int) -> str:
-    """Both ends stay, since a message's conclusion or question comes last."""
-    return text if len(text) <= limit else f"{text[: limit // 2]} … {text[-limit // 2 :]}"
 
 
 def _session_in(path: str, shape: Shape) -> str:

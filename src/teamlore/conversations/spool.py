@@ -4,14 +4,10 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 
-from teamlore.conversations.storage import Conversation, content_keys
-from teamlore.errors import LoreError, Unreadable
-from teamlore.records import conversation_file
-from teamlore.records.conversation import Turn
-from teamlore.records.record import Record
+from teamlore.conversations.storage import Conversation, content_keys, read
+from teamlore.errors import LoreError
 from teamlore.store import files, modes, private
 from teamlore.store.place import ARCHIVE, PRIVATE_FOLDERS, Place
-from teamlore.text.plain import decode
 
 DISPLACED = "displaced"
 _SESSIONS = (PRIVATE_FOLDERS["session"], os.path.join(ARCHIVE, PRIVATE_FOLDERS["session"]))
@@ -92,17 +88,17 @@ def _join_conversation(spool: str, target: str, name: str) -> None:
             return
         if not kept.forgotten:
             _append_new(kept, path, Conversation(spool, record_id, author, dry_run=True))
-        os.remove(path)
-        _discard_notes(spool, record_id)
+        for each in (name, f"capture/{record_id}.keys", f"capture/{record_id}.json"):
+            files.discard(os.path.join(spool, each))
 
 
 def _append_new(kept: Conversation, path: str, spooled: Conversation) -> None:
-    record, turns = _read(path)
+    record, turns = read(path)
     keys, by_content = spooled.turn_keys(), content_keys(turns)
     if len(keys) != len(turns):
         # After a crash or an edit, the keys no longer say which turn is which.
         keys = by_content
-    said = set(content_keys(_read(kept.file)[1])) if keys == by_content and os.path.exists(kept.file) else set()
+    said = set(content_keys(read(kept.file)[1])) if keys == by_content and os.path.exists(kept.file) else set()
     new = {
         key: turn
         for key, plain, turn in zip(keys, by_content, turns, strict=True)
@@ -111,16 +107,3 @@ def _append_new(kept: Conversation, path: str, spooled: Conversation) -> None:
     if new:
         # With no bookmark, the next capture reads its transcript from the start, and adds only what has no key.
         kept.add(new, {}, title=record.title, created=record.created, session=record.session)
-
-
-def _read(path: str) -> tuple[Record, list[Turn]]:
-    try:
-        return conversation_file.read(decode(files.read(path) or b"").text, path)
-    except Unreadable as error:
-        raise error.at(path) from None
-
-
-def _discard_notes(folder: str, record_id: str) -> None:
-    for ending in ("keys", "json"):
-        with suppress(FileNotFoundError):
-            os.remove(os.path.join(folder, "capture", f"{record_id}.{ending}"))

@@ -12,7 +12,7 @@ An idle conversation's file moves to archive/sessions/. Its notes stay, and a ne
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from teamlore.errors import LoreError, Unreadable
 from teamlore.hints import Any
@@ -63,7 +63,9 @@ class Conversation:
         self._begun = os.path.exists(self.file)
         stored = files.read(f"{self._notes}.keys") or b""
         self._stored = len(stored) - len(stored) % _KEY_BYTES
-        self.keys = bytearray(stored[: self._stored] or (self._keys_from_file() if self._begun else b""))
+        self.keys = bytearray(stored[: self._stored])
+        if self._begun and not self.keys:
+            self.keys += b"".join(content_keys(read(self.file)[1]))
         state = state_files.load_dict(f"{self._notes}.json") if self._begun else {}
         current = state.get("keys") == len(self.keys)
         self._size: int | None = state.get("size") if current else None
@@ -80,14 +82,12 @@ class Conversation:
             self._set = set(self.turn_keys())
         return key in (self.keys if self._set is None else self._set)
 
-    def add(self, turns: dict[bytes, Turn], bookmark: dict[str, Any], **header: str) -> None:
+    def add(self, turns: dict[bytes, Turn], bookmark: dict[str, Any], **header: Any) -> None:
         """Append turns and move the bookmark. `header` holds the title, date and session of a new file."""
         if not turns and (not self._begun or bookmark == self.bookmark):
             return
         if not self._begun:
-            self.record = self.record._replace(
-                title=header["title"], created=header["created"], session=header.get("session", "")
-            )
+            self.record = self.record._replace(**header)
         self.keys += b"".join(turns)
         if self._set is not None:
             self._set.update(turns)
@@ -119,13 +119,11 @@ class Conversation:
         """The keys stay: they are how a forgotten file is known when it is imported again."""
         _put(f"{self._notes}.forgotten", b"")
         for path in (file, self._live, self._archived, f"{self._notes}.json"):
-            with suppress(FileNotFoundError):
-                os.remove(path)
+            files.discard(path)
 
     def _write(self, data: bytes, bookmark: dict[str, Any]) -> None:
         if not self._begun:
-            with suppress(FileNotFoundError):
-                os.remove(f"{self._notes}.json")
+            files.discard(f"{self._notes}.json")
             _put(self.file, conversation_file.opening(self.record).encode() + data)
             self._size = os.path.getsize(self.file)
         else:
@@ -146,14 +144,6 @@ class Conversation:
         _append(self.file, unwritten)
         return os.path.getsize(self.file)
 
-    def _keys_from_file(self) -> bytes:
-        try:
-            return b"".join(
-                content_keys(conversation_file.read(decode(files.read(self.file) or b"").text, self.file)[1])
-            )
-        except Unreadable as error:
-            raise error.at(self.file) from None
-
 
 @contextmanager
 def opened(
@@ -161,7 +151,7 @@ def opened(
 ) -> Iterator[Conversation]:
     try:
         if dry_run:
-            folder = _holder(place, record_id, author) or private.find(place) or private.spool(place)
+            folder = _holder(place, record_id, author) or private.folders(place)[0]
             yield Conversation(folder, record_id, author, dry_run=True)
             return
         while True:
@@ -179,11 +169,18 @@ def opened(
         raise LoreError(f"Could not use {error.filename or 'the private folder'}: {error.strerror}.") from error
 
 
+def read(file: str) -> tuple[Record, list[Turn]]:
+    return _parsed(file, files.read(file) or b"")
+
+
 def described(file: str) -> Record:
     """A conversation's record, from the start of its file alone."""
-    start = (files.read(file, 1 << 16) or b"").partition(b"\n## ")[0]
+    return _parsed(file, (files.read(file, 1 << 16) or b"").partition(b"\n## ")[0])[0]
+
+
+def _parsed(file: str, data: bytes) -> tuple[Record, list[Turn]]:
     try:
-        return conversation_file.read(decode(start).text, file)[0]
+        return conversation_file.read(decode(data).text, file)
     except Unreadable as error:
         raise error.at(file) from None
 
@@ -217,7 +214,7 @@ def _names(record_id: str, author: str) -> tuple[str, str]:
 
 def _holder(place: Place, record_id: str, author: str) -> str | None:
     """The folder that has this conversation. It grows in the spool only while its other copy is out of sight."""
-    folders = [folder for folder in (private.find(place), private.spool(place)) if folder]
+    folders = private.folders(place)
     for name in (f"capture/{record_id}.forgotten", *_names(record_id, author)):
         for folder in folders:
             if os.path.exists(os.path.join(folder, name)):

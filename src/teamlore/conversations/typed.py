@@ -20,6 +20,7 @@ from teamlore.store.index import Index
 from teamlore.store.place import Place
 from teamlore.store.store import Store
 from teamlore.system import clock
+from teamlore.text.limits import ends
 from teamlore.text.plain import one_line, visible
 from teamlore.text.scrub import scrub
 from teamlore.tuples import NamedTuple
@@ -64,9 +65,7 @@ class _Session(NamedTuple):
 
 def note(place: Place, session: str, prompt: str) -> None:
     """The person has typed `prompt`."""
-    text = scrub(speaker.words(prompt))
-    if len(text) > 2 * _PROMPT_END:
-        text = f"{text[:_PROMPT_END]}\0{text[-_PROMPT_END:]}"
+    text = ends(scrub(speaker.words(prompt)), _PROMPT_END, "\0")
     with suppress(OSError):
         base = private.writable(place)
         kept = _opened(base, session)
@@ -130,16 +129,12 @@ def stands_alone(words: str, rule: str = "") -> bool:
     return is_several and not parse(words).weights.keys().isdisjoint(parse(rule).weights)
 
 
-def occurs(words: str, prompt: str, question: str = "", rule: str = "") -> bool:
-    """`verify`'s test, for a prompt whose text is at hand. `question` is the one that it answered."""
-    return _occurs(words, prompt, question, stands_alone(words, rule))
-
-
 def is_same(one: str, other: str) -> bool:
     return _letters(one) == _letters(other)
 
 
-def _occurs(words: str, prompt: str, question: str, alone: bool) -> bool:
+def occurs(words: str, prompt: str, question: str, alone: bool) -> bool:
+    """`verify`'s test, for a prompt whose text is at hand. Unless they stand `alone`, they must answer `question`."""
     if not alone:
         return _is_reply(prompt, question) and _letters(words) in _phrases(prompt)
     quote, text = _folded(words), _folded(prompt)
@@ -179,11 +174,11 @@ def _holding(session: _Session, words: str) -> list[_Prompt]:
 
 def _in_captured(store: Store, index: Index, words: str, alone: bool) -> Quote | None:
     for conversation, session, prompt, before in index.prompts():
-        if not _occurs(words, prompt, before, alone) or speaker.sender(prompt) != speaker.PERSON:
+        if not occurs(words, prompt, before, alone) or speaker.sender(prompt) != speaker.PERSON:
             continue
         text = speaker.words(prompt)
         question = one_line(" ".join(map(str, chat.closing_questions(before))), _LONGEST_QUESTION)
-        counts = _occurs(words, text, question, alone) and not is_doubted(store.place, conversation)
+        counts = occurs(words, text, question, alone) and not is_doubted(store.place, conversation)
         if counts and (alone or _is_current(store, index, conversation, session)):
             return Quote(words, question if _is_reply(text, question) else "", session, conversation)
     return None

@@ -72,9 +72,8 @@ class Meaning:
 
     def of_turns(self, index: Index, text: str) -> dict[int, float]:
         def gists(rows: Sequence[int]) -> dict[int, str]:
-            return {
-                row: gist.of_turn(hit.extra["name"], hit.body) for row, hit in turn_queries.hits(index, rows).items()
-            }
+            hits = turn_queries.hits(index, rows)
+            return {row: gist.of_turn(hit.extra["name"], hit.body) for row, hit in hits.items()}
 
         return self._closeness(text, turn_queries.gists(index), gists)
 
@@ -106,12 +105,9 @@ class Meaning:
         while (always or time.monotonic() < self._until) and (batch := dict(islice(waiting, _BATCH))):
             texts = gists(list(batch.values()))
             embedded = space.embedder.embed_all([texts[row] for row in batch.values()])
-            new = {key: _stored(vector) for key, vector in zip(batch, embedded, strict=True)}
+            rounded = np.rint(np.array(embedded) * _SCALE).astype(np.int8)
+            new = {key: vector.tobytes() for key, vector in zip(batch, rounded, strict=True)}
             vectors.save(self._path, new)
             made |= new
         space.add(made, width)
         self.embedded += 0 if always else len(made)
-
-
-def _stored(vector: Vector) -> bytes:
-    return np.rint(vector * _SCALE).astype(np.int8).tobytes()

@@ -31,7 +31,7 @@ _PRIOR = 0.1  # People talk in everyday words, so a word's rarity in technical w
 def rank_turns(index: Index, query: Query, limit: int, meaning: Mapping[int, float] | None = None) -> list[Scored]:
     meaning = meaning or {}
     frequencies = index.frequencies(TURNS, query.with_pairs())
-    worth = worth_of(_weights(query), frequencies)
+    worth = worth_of({term: weight**_PRIOR for term, weight in query.with_pairs().items()}, frequencies)
     total = frequencies.pop("", 0)
     said = _shortlist(index, best_terms(worth, frequencies, total), meaning, limit)
     speakers = {term for each in said.values() if each.role != "tool" for term in each.speaker.split()} & set(worth)
@@ -85,10 +85,6 @@ def _trust(turn: Said, speakers: set[str]) -> float:
     if speakers and speakers.isdisjoint(turn.speaker.split()):
         trust *= 1 / _SPEAKER
     return trust
-
-
-def _weights(query: Query) -> dict[str, float]:
-    return {term: weight**_PRIOR for term, weight in query.with_pairs().items()}
 
 
 def _gains(text: str, worth: dict[str, float]) -> dict[str, float]:

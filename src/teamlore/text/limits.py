@@ -27,3 +27,8 @@ def tokens(text: str) -> int:
 def head(text: str, limit: int) -> str:
     """The longest start of `text` that fits in `limit` bytes."""
     return text[: max(limit, 0)].encode("utf-8", "replace")[: max(limit, 0)].decode("utf-8", "ignore")
+
+
+def ends(text: str, each: int, gap: str) -> str:
+    """So many characters from each end of a long text. People put their own words before a paste, or after it."""
+    return text if len(text) <= 2 * each else text[:each] + gap + text[-each:]

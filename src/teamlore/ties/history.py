@@ -82,15 +82,12 @@ def uncommitted_removals(place: Place, now: Checkout) -> dict[str, Removal]:
     for file in deleted:
         found[file] = Removal("", by_name.get(file.rpartition("/")[2], ""))
     if 0 < len(deleted) * len(new) <= _MOST_PATHSPECS:
-        contents = {files.read(place.path(file), _LARGEST_MOVED): file for file in new if _is_plain(place, file)}
+        plain = (file for file in new if not file.endswith("/") and files.inside(place.root, place.path(file)))
+        contents = {files.read(place.path(file), _LARGEST_MOVED): file for file in plain}
         for file in deleted:
             if twin := contents.get(git.run(place.root, "show", f"HEAD:./{file}") or b"\0"):
                 found[file] = Removal("", twin)
     return found
-
-
-def _is_plain(place: Place, file: str) -> bool:
-    return not file.endswith("/") and files.inside(place.root, place.path(file))
 
 
 def _removals(entries: Sequence[str]) -> Iterator[tuple[str, Removal]]:

@@ -265,8 +265,9 @@ def _decisions(store: Store) -> list[Record]:
 
 def _take(store: Store, offer: Offer, batch: Sequence[Exchange], learned: Learned) -> str:
     """Propose the rule, or else return the cause for leaving it out."""
-    sources = [each for each in batch if _is_quoted(offer, each)] if typed.can_be_quoted(offer.said) else []
-    if not sources:
+    alone = typed.stands_alone(offer.said, offer.text)
+    sources = [each for each in batch if each.holds(offer.said, alone)]
+    if not sources or not typed.can_be_quoted(offer.said):
         learned.unverified.append(offer)
         return "unverified"
     decisions = _decisions(store)
@@ -282,7 +283,7 @@ def _take(store: Store, offer: Offer, batch: Sequence[Exchange], learned: Learne
     except LoreError:
         return "unusable"
     # The same "yes" in another conversation answered another question.
-    sources = sources if typed.stands_alone(offer.said, offer.text) else sources[:1]
+    sources = sources if alone else sources[:1]
     learned.rules[rule.id] = rule
     learned.heard_in[rule.id].update(each.conversation.id for each in sources)
     _count_repeats(store, rule, sources)
@@ -297,11 +298,6 @@ def _count_repeats(store: Store, rule: Record, sources: Sequence[Exchange]) -> N
         if session not in (rule.session, rule.extra.get("conversation"), *counted):
             counted.add(session)
             repeats.save(store.place, repeats.Repeat(rule.id, source.at, session, "", source.key, fate=KNOWN))
-
-
-def _is_quoted(offer: Offer, exchange: Exchange) -> bool:
-    parts = exchange.text.split(unread.GAP)
-    return any(typed.occurs(offer.said, part, exchange.question, offer.text) for part in parts)
 
 
 def _last_affirmed(store: Store, rule: Record) -> str:

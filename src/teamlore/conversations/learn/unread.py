@@ -15,18 +15,17 @@ from teamlore.conversations.capture import follow
 from teamlore.conversations.chat import closing_questions
 from teamlore.errors import LoreError
 from teamlore.hosts import history, speaker
-from teamlore.records import conversation_file
 from teamlore.records.conversation import AUTOMATIC, Turn
 from teamlore.records.record import Problem, Record
 from teamlore.store import files, known_secrets, private, state_files
 from teamlore.store.place import ARCHIVE, PRIVATE_FOLDERS, Place
 from teamlore.store.store import Store
 from teamlore.text import env_files
-from teamlore.text.limits import size
-from teamlore.text.plain import decode, one_line
+from teamlore.text.limits import ends, size
+from teamlore.text.plain import one_line
 from teamlore.text.scrub import scrub
 
-GAP = "\n[…]\n"  # Stands for the middle of a long paste.
+_GAP = "\n[…]\n"  # Stands for the middle of a long paste.
 _END_CHARACTERS = 3000
 _LEAD_CHARACTERS = 400
 _LABEL_BYTES = 20
@@ -54,6 +53,9 @@ class Exchange(NamedTuple):
     @property
     def size(self) -> int:
         return size(self.text) + size(self.lead) + _LABEL_BYTES
+
+    def holds(self, quote: str, alone: bool) -> bool:
+        return any(typed.occurs(quote, part, self.question, alone) for part in self.text.split(_GAP))
 
 
 def find(store: Store, most_bytes: int, problems: list[Problem], *, again: bool = False) -> tuple[list[Exchange], int]:
@@ -116,13 +118,9 @@ def _sources(store: Store, problems: list[Problem]) -> Iterator[tuple[str, Reade
     for base in private.folders(store.place):
         for shelf in ("", ARCHIVE):
             for path in glob(os.path.join(escape(base), shelf, PRIVATE_FOLDERS["session"], "*.md")):
-                yield path, partial(_kept, path)
+                yield path, partial(storage.read, path)
     for host, session in past.sessions(store, problems):
         yield history.source(host, session.transcript), partial(_in_host, store, host, session)
-
-
-def _kept(path: str) -> tuple[Record, list[Turn]]:
-    return conversation_file.read(decode(files.read(path) or b"").text, path)
 
 
 def _in_host(store: Store, host: str, session: history.Past) -> tuple[Record, list[Turn]] | None:
@@ -130,7 +128,7 @@ def _in_host(store: Store, host: str, session: history.Past) -> tuple[Record, li
     followed = follow(store, host, session.session, session.transcript, dry_run=True)
     if not followed or not followed.unsaved:
         return None
-    record, turns = _kept(followed.file) if os.path.exists(followed.file) else (followed.record, [])
+    record, turns = storage.read(followed.file) if os.path.exists(followed.file) else (followed.record, [])
     return record, turns + followed.unsaved
 
 
@@ -148,10 +146,5 @@ def _exchanges(store: Store, record: Record, turns: list[Turn], seen: set[str]) 
         if (key := storage.key_for(where, turn.text).hex()) not in seen:
             text, asked = (env_files.mask(scrub(each), secrets) for each in (speaker.words(turn.text), lead))
             asked = asked if len(asked) <= _LEAD_CHARACTERS else f"…{asked[-_LEAD_CHARACTERS:]}"
-            yield Exchange(key, _ends(text), asked, turn.at or record.created, record)
+            yield Exchange(key, ends(text, _END_CHARACTERS, _GAP), asked, turn.at or record.created, record)
         lead = ""
-
-
-def _ends(text: str) -> str:
-    """People put their own words before a paste, or after it."""
-    return text if len(text) <= 2 * _END_CHARACTERS else text[:_END_CHARACTERS] + GAP + text[-_END_CHARACTERS:]
