@@ -13,12 +13,20 @@ def health(repo, name, **env):
 
 @pytest.mark.parametrize("name", hosts.NAMES)
 def test_a_host_goes_from_off_to_waiting_to_working(repo, name):
-    assert (health(repo, name)["state"], health(repo, name)["wired"]) == ("off", False)
+    assert health(repo, name).items() >= {"state": "off", "wired": False}.items()
     repo.lore("init", "--agents", name)
-    assert (health(repo, name)["state"], health(repo, name)["wired"]) == ("waiting", True)
+    assert health(repo, name).items() >= {"state": "waiting", "wired": True}.items()
     repo.hook("SessionStart", name, source="startup")
     now = health(repo, name)
     assert (now["state"], len(now["last_runs"]), now["advice"]) == ("working", 1, [])
+
+
+def test_init_tells_of_trust_prompts_until_a_host_has_run(bare):
+    (notice,) = bare.json("init", "--agents", "copilot")["notices"]
+    assert "`--allow-tool teamlore`" in notice
+    assert bare.json("init", "--agents", "copilot")["notices"] == [notice]
+    bare.hook("SessionStart", "copilot", source="startup")
+    assert bare.json("init", "--agents", "copilot")["notices"] == []
 
 
 def test_doctor_gives_each_piece_of_advice_once(bare, tmp_path):

@@ -71,7 +71,7 @@ def init(
     shares = not local and not dry_run
     if chosen:
         changes += install.wire(at, chosen, local=local, block=agents_md, dry_run=dry_run)
-        notices += install.notices(at, chosen, block=agents_md, shared=shares)
+        notices += install.notices(at, chosen, changes, block=agents_md, shared=shares)
     if not git.top_level(at.root):
         notices.append("This folder is not in a git repository, so nothing carries its memory to the team yet.")
     elif shares and trial.is_ignored(at, config.FILE):

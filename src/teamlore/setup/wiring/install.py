@@ -11,6 +11,7 @@ from teamlore.hosts.protocol import Host
 from teamlore.setup.wiring import edit, health, instructions, trial
 from teamlore.setup.wiring.edit import Change, Edit
 from teamlore.setup.wiring.parts import Part
+from teamlore.store import hook_log
 from teamlore.store.place import Place
 from teamlore.system import programs
 
@@ -25,10 +26,12 @@ def wire(
         return _finish(place, edits, dry_run)
 
 
-def notices(place: Place, agents: Sequence[str], *, block: bool, shared: bool) -> list[str]:
+def notices(place: Place, agents: Sequence[str], changes: list[Change], *, block: bool, shared: bool) -> list[str]:
     """What a person still has to do, once `agents` are wired."""
     chosen = [hosts.host(name) for name in agents]
-    found = [host.wiring.TRUST_PROMPTS for host in chosen]
+    # A host whose hooks have run here is trusted already, though it may ask again after a change.
+    changed = any(change.action != "unchanged" for change in changes)
+    found = [host.wiring.TRUST_PROMPTS for host in chosen if changed or not hook_log.last_runs(place, host.NAME)]
     if not programs.find("teamlore"):
         found.append(health.NOT_ON_PATH)
     if block:
