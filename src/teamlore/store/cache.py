@@ -88,6 +88,13 @@ def _copy(path: str, target: sqlite3.Connection) -> None:
         source.backup(target)
 
 
+def seed(path: str, source: str) -> None:
+    """Start a new cache as a copy of another, so that only the files that it lacks need parsing."""
+    if os.path.isfile(source) and not os.path.lexists(path):
+        with suppress(sqlite3.DatabaseError), closing(connect(path)) as db:
+            _copy(source, db)
+
+
 def discard(path: str) -> None:
     for name in (f"{path}-journal", f"{path}-wal", f"{path}-shm", path):
         with suppress(OSError):

@@ -99,7 +99,10 @@ class Store(NamedTuple):
                 self.on_problems(problems)
             return question(index)
 
-        return cache.using(None if self.effort.traceless else self.place.local(_CACHES[self.effort.archive]), work)
+        path = None if self.effort.traceless else self.place.local(_CACHES[self.effort.archive])
+        if path and self.effort.archive:
+            cache.seed(path, self.place.local(_CACHES[0]))
+        return cache.using(path, work)
 
     def _refresh(self, db: sqlite3.Connection, settings: Settings) -> bool:
         if self.last_look and self.last_look.covers(db, self.effort):
