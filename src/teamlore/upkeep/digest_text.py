@@ -1,7 +1,7 @@
 """What a digest says. Nothing here reads the clock, the machine or the person, so every clone says the same."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from teamlore.text.ids import derived_id
 from teamlore.text.plain import count, one_line
 from teamlore.text.secrets import mask
 from teamlore.upkeep.days import Calendar
+from teamlore.upkeep.grouping import grouped
 from teamlore.upkeep.inventory import finished_at, turns_of
 
 AUTHOR = "teamlore"
@@ -58,25 +59,23 @@ def of_day(day: date, members: Sequence[Record], account: Account | None = None)
 
 
 def of_quarter(name: str, days: Sequence[Daily]) -> Record:
-    months = defaultdict[str, list[Daily]](list)
-    for day in days:
-        months[day[0].isoformat()[:7]].append(day)
-    parts = []
-    for month, its_days in months.items():
+    parts, everyone = [], list[Record]()
+    for month, its_days in grouped(days, lambda daily: daily[0].isoformat()[:7]).items():
         members = [member for _, some, _ in its_days for member in some]
+        everyone += members
         parts += [
             f"## {month}: {tally(members)}",
             "\n".join(f"- {line(member)}" for member in highlights(members, _MONTH_LINES)),
             "Day by day: " + ", ".join(f"{day.day} [{digest.id}]" for day, _, digest in its_days),
         ]
-    return _digest(name, days[-1][0], [member for _, some, _ in days for member in some], parts, AUTHOR)
+    return _digest(name, days[-1][0], everyone, parts, AUTHOR)
 
 
 def highlights(members: Sequence[Record], most: int) -> list[Record]:
     """The weightiest sorts. Of a sort that does not all fit, some from each part of the period."""
-    chosen: list[Record] = []
+    chosen, by_label = list[Record](), grouped(members, _label)
     for label in _SORTS:
-        alike = list({each.title: each for each in members if _label(each) == label}.values())
+        alike = list({each.title: each for each in by_label[label]}.values())
         room = min(most - len(chosen), len(alike))
         chosen += [alike[number * len(alike) // room] for number in range(room)]
     return chosen

@@ -6,7 +6,6 @@ holds a hash of its text, so two clones that write one name write the same bytes
 
 import os
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
@@ -18,6 +17,7 @@ from teamlore.store.store import Store
 from teamlore.upkeep import digest_text
 from teamlore.upkeep.days import quarter
 from teamlore.upkeep.digest_text import Account
+from teamlore.upkeep.grouping import grouped
 from teamlore.upkeep.inventory import Inventory, Move, finished_at
 
 FOLD_DAYS = 30  # A quarter is folded this long after its end, so the recent past is always there day by day.
@@ -46,7 +46,7 @@ def plan(inventory: Inventory, source: str, accounts: Accounts) -> tuple[list[Re
     """The digests to write, and those to archive."""
     held, new, current = _by_period(inventory, source), [], {}
     due = quarter(inventory.calendar.today - timedelta(FOLD_DAYS))
-    quarters = defaultdict[str, list[digest_text.Daily]](list)
+    dailies: list[digest_text.Daily] = []
     for day in _days(inventory, source):
         digest = day.digest
         if not digest or day.key in accounts:
@@ -54,8 +54,8 @@ def plan(inventory: Inventory, source: str, accounts: Accounts) -> tuple[list[Re
             new.append(digest)
         current[day.date.isoformat()] = digest.id
         if quarter(day.date) < due:
-            quarters[quarter(day.date)].append((day.date, day.members, digest))
-    for name, days in quarters.items():
+            dailies.append((day.date, day.members, digest))
+    for name, days in grouped(dailies, lambda daily: quarter(daily[0])).items():
         digest = _listing(inventory, held[name], [daily for _, _, daily in days])
         if not digest:
             new.append(digest := _placed(inventory.store, digest_text.of_quarter(name, days), source))
@@ -66,7 +66,7 @@ def plan(inventory: Inventory, source: str, accounts: Accounts) -> tuple[list[Re
 
 def _why_spent(inventory: Inventory, digest: Record, current: Mapping[str, str]) -> str:
     """`current` holds the id of the digest that stands for each period."""
-    period = str(digest.extra["period"])
+    period = _period(digest)
     if (day := inventory.calendar.day(period)) and quarter(day) in current:
         return f"folded into the digest of {quarter(day)}"
     if current.get(period, digest.id) != digest.id:
@@ -76,25 +76,23 @@ def _why_spent(inventory: Inventory, digest: Record, current: Mapping[str, str])
 
 def _days(inventory: Inventory, source: str) -> list[Day]:
     """Each day that is over and had finished work, oldest first."""
-    found, today = defaultdict[date, list[Record]](list), inventory.calendar.today
-    for record in inventory.records:
-        day = inventory.calendar.day(finished_at(record)) if record.source == source else None
-        if day and day < today and not record.is_muted:
-            found[day].append(record)
-    held, days = _by_period(inventory, source), []
-    for day in sorted(found):
-        members = digest_text.in_order(found[day], inventory.calendar)
+    calendar, held, days = inventory.calendar, _by_period(inventory, source), []
+    told = (record for record in inventory.records if record.source == source and not record.is_muted)
+    found = grouped(told, lambda record: calendar.day(finished_at(record)) or date.max)
+    for day in sorted(day for day in found if day < calendar.today):
+        members = digest_text.in_order(found[day], calendar)
         days.append(Day(source, day, members, _listing(inventory, held[day.isoformat()], members)))
     return days
 
 
 def _by_period(inventory: Inventory, source: str) -> dict[str, list[Record]]:
     """The digests that tidy wrote, by their day or quarter. One that a person wrote names none."""
-    held = defaultdict[str, list[Record]](list)
-    for digest in inventory.of("digest", archived=None):
-        if digest.source == source and _PERIOD.fullmatch(period := str(digest.extra.get("period"))):
-            held[period].append(digest)
-    return held
+    ours = (each for each in inventory.of("digest", archived=None) if each.source == source)
+    return grouped((each for each in ours if _PERIOD.fullmatch(_period(each))), _period)
+
+
+def _period(digest: Record) -> str:
+    return str(digest.extra.get("period"))
 
 
 def _listing(inventory: Inventory, digests: Iterable[Record], members: Sequence[Record]) -> Record | None:
@@ -107,7 +105,7 @@ def _listing(inventory: Inventory, digests: Iterable[Record], members: Sequence[
 
 
 def _placed(store: Store, digest: Record, source: str) -> Record:
-    name = f"{digest.extra['period']}-{digest.id}.md"
+    name = f"{_period(digest)}-{digest.id}.md"
     if source == "store":
         return digest._replace(file=f".lore/{FOLDERS['digest']}/{name}")
     folder = private.find(store.place) or private.spool(store.place)

@@ -6,11 +6,11 @@ Merging two that differ would hide one from agents, so only what cannot change t
 
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from itertools import islice
 
 from teamlore.records.record import RETIRED, Record
+from teamlore.upkeep.grouping import grouped
 
 _LEAD_IN = re.compile(r"(?i)\A(?:(?:please|note|remember|gotcha|fyi|nb)(?: that)?[:,] +|(?:note|remember) that )+")
 _TOKEN = re.compile(r"(?:```.*?```|`[^`]+`|\S)+", re.S)
@@ -40,10 +40,7 @@ def groups(notes: Iterable[Record]) -> list[list[Record]]:
 
 
 def _alike(notes: Iterable[Record], key: Callable[[Record], object]) -> list[list[Record]]:
-    by_key = defaultdict[object, list[Record]](list)
-    for note in notes:
-        by_key[key(note)].append(note)
-    return [group for group in by_key.values() if len(group) > 1]
+    return [group for group in grouped(notes, key).values() if len(group) > 1]
 
 
 def _outline(note: Record) -> tuple[object, ...]:

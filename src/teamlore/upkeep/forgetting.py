@@ -1,5 +1,7 @@
 """A forgotten conversation takes with it all that was drafted from it, and no backup brings that back."""
 
+from itertools import product
+
 from teamlore.conversations import storage, typed
 from teamlore.records.record import Record
 from teamlore.store import files, private
@@ -12,11 +14,13 @@ _DERIVED_KINDS = ("decision", "handoff", "digest", "note")
 
 def forget_conversation(store: Store, conversation: Record) -> None:
     """The host's own transcript is not touched. A deleted digest's other members get a new one at the next tidy."""
+    bases = filter(None, {private.find(store.place), private.spool(store.place)})
     with store.place.lock():
-        for kind, file in _private_files(store):
-            data = files.read(file) or b""
-            if is_drawn(conversation.id, conversation.session, kind, read_record(data, file, kind), data):
-                files.discard(file)
+        for base, kind in product(bases, _DERIVED_KINDS):
+            for file, _ in files_in(store, base, PRIVATE_FOLDERS[kind]):
+                data = files.read(file) or b""
+                if is_drawn(conversation.id, conversation.session, kind, read_record(data, file, kind), data):
+                    files.discard(file)
     typed.forget(store.place, conversation.session)
     with storage.opened(store.place, conversation.id, conversation.author) as opened:
         opened.forget(conversation.file)
@@ -30,12 +34,3 @@ def is_drawn(conversation: str, session: str, kind: str, record: Record | None, 
         # Any other note of that session was saved on purpose, so it stays.
         return bool(record and record.extra.get("conversation") == conversation)
     return conversation.encode() in data or bool(record and session and record.session == session)
-
-
-def _private_files(store: Store) -> list[tuple[str, str]]:
-    return [
-        (kind, file)
-        for base in filter(None, {private.find(store.place), private.spool(store.place)})
-        for kind in _DERIVED_KINDS
-        for file, _ in files_in(store, base, PRIVATE_FOLDERS[kind])
-    ]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from teamlore.conversations import storage
-from teamlore.records.record import RETIRED, Record
+from teamlore.records.record import KINDS, RETIRED, Record
 from teamlore.store import branch_life, files, private, worktrees
 from teamlore.store.archive_names import archived_name
 from teamlore.system import git
@@ -65,12 +65,12 @@ def _is_named_by_id(record: Record) -> bool:
 
 def misplaced(inventory: Inventory) -> Iterator[Move]:
     """Git carries one branch's edit into the file that another branch archived, so this can follow a clean merge."""
-    for record in inventory.records:
-        if record.archived and record.is_pinned:
+    for record in inventory.of(*KINDS, archived=True):
+        if record.is_pinned:
             yield Move(record, "it is pinned")
-        elif record.archived and record.status not in RETIRED and record.kind in ("task", "question"):
+        elif record.status not in RETIRED and record.kind in ("task", "question"):
             yield Move(record, "it is open")
-        elif record.archived and record.is_rule:
+        elif record.is_rule:
             yield Move(record, "it is in force")
 
 

@@ -16,6 +16,7 @@ from teamlore.store.index import Index
 from teamlore.store.place import Place
 from teamlore.store.store import Store
 from teamlore.upkeep import log_times
+from teamlore.upkeep.grouping import grouped
 from teamlore.upkeep.log import OURS
 from teamlore.upkeep.log_times import Bound
 
@@ -83,8 +84,8 @@ def stats(store: Store, *, since: str = "", until: str = "", limit: int = _LISTE
     start, end = log_times.span(since, until)
     low, high = start.instant if start else "", end.instant if end else "~"
     every = sorted(usage.events(store.place), key=lambda each: each.at)
-    events, used = [each for each in every if low <= each.at < high], {one for each in every for one in each.ids}
-    settled = [each.at for each in events if each.what == "settled"]
+    events = grouped((each for each in every if low <= each.at < high), lambda each: each.what)
+    used, settled = {one for each in every for one in each.ids}, [each.at for each in events["settled"]]
 
     def look(index: Index) -> Stats:
         sizes, made = _holdings(index)
@@ -96,10 +97,10 @@ def stats(store: Store, *, since: str = "", until: str = "", limit: int = _LISTE
         return Stats(
             repeated=sum(low <= each.at < high for each in said_again.every(store.place)),
             size=sorted([*sizes, *_unindexed(store.place)], key=lambda each: KINDS.index(each.kind)),
-            sessions=_sessions(events),
+            sessions=_sessions(events["given"]),
             settled=len(settled),
             asked=len(asked),
-            refused=sum(each.what == "refused" for each in events),
+            refused=len(events["refused"]),
             unused=unused,
             unused_count=unused_count,
             began=every[0].at if every else "",
@@ -139,10 +140,8 @@ def _unused(index: Index, used: Collection[str], limit: int) -> tuple[list[Recor
 
 
 def _sessions(events: Sequence[usage.Event]) -> list[Session]:
-    given: dict[str, list[usage.Event]] = {}
-    for event in events:
-        if event.what == "given" and event.session:
-            given.setdefault(event.session, []).append(event)
+    given = grouped(events, lambda each: each.session)
+    given.pop("", None)
     return [
         Session(name, own[0].at, sum(each.tokens for each in own), len({one for each in own for one in each.ids}))
         for name, own in reversed(given.items())

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from teamlore.recall.words import synonyms
 from teamlore.text.terms import term
+from teamlore.upkeep.grouping import grouped
 from teamlore.upkeep.lessons.sameness import Bar, Lesson, differ, same
 from teamlore.upkeep.lessons.sightings import Sighting
 
@@ -55,10 +56,7 @@ class Shelf:
 
 def groups(sightings: Sequence[Sighting]) -> Iterator[Group]:
     """Each lesson that came up three times, oldest first. The same sightings always give the same groups."""
-    ordered = sorted(sightings, key=_order)
-    by_text: dict[str, list[Sighting]] = {}
-    for each in ordered:
-        by_text.setdefault(each.text, []).append(each)
+    by_text = grouped(sorted(sightings, key=_order), lambda each: each.text)
     shelf = Shelf(Lesson(text, seen[0].record.cues) for text, seen in by_text.items())
     taken: set[str] = set()
     for text, lesson in shelf.lessons.items():
@@ -79,13 +77,15 @@ def _three(seen: list[Sighting], shelf: Shelf) -> tuple[Sighting, ...]:
         # A vague sentence can be like two that are plainly not like each other.
         return a.is_apart_from(b) and (a.text == b.text or not differ(shelf.lessons[a.text], shelf.lessons[b.text]))
 
-    occasions: dict[tuple[str, str, str], Sighting] = {}
-    for each in seen:
-        occasions.setdefault((each.session, each.task, "" if each.session or each.task else each.at[:10]), each)
-    for three in combinations(list(occasions.values())[:_OCCASIONS], TIMES):
+    occasions = [first for first, *_ in grouped(seen, _occasion).values()]
+    for three in combinations(occasions[:_OCCASIONS], TIMES):
         if all(agree(a, b) for a, b in combinations(three, 2)):
             return three
     return ()
+
+
+def _occasion(sighting: Sighting) -> object:
+    return (sighting.session, sighting.task) if sighting.session or sighting.task else sighting.at[:10]
 
 
 def _order(sighting: Sighting) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -123,19 +124,18 @@ class _Decisions:
     """The decisions that exist, of any status. A person has had their say on each, or is about to."""
 
     def __init__(self, decisions: Sequence[Record]) -> None:
-        self._by_key: dict[str, list[Record]] = {}
-        self._by_text: dict[str, list[Record]] = {}
+        self._by_key, self._by_text = defaultdict[str, list[Record]](list), defaultdict[str, list[Record]](list)
         for decision in decisions:
             for key in (decision.id, *sources(decision)):
-                self._by_key.setdefault(key, []).append(decision)
+                self._by_key[key].append(decision)
             quotes = re.findall(r'(?m)^[-*+] .*?\]: ["“](.+)["”]$', decision.body) if sources(decision) else []
             for text in (*_wordings(decision), *quotes):
-                self._by_text.setdefault(text, []).append(decision)
+                self._by_text[text].append(decision)
         self._shelf = Shelf(Lesson(text, held[0].cues) for text, held in self._by_text.items())
 
     def about(self, group: Group, proposal: Record) -> list[Record]:
         keys = (proposal.id, *(each.key for each in group.sightings))
-        found = [decision for key in keys for decision in self._by_key.get(key, ())]
+        found = [decision for key in keys for decision in self._by_key[key]]
         for lesson in map(Lesson, dict.fromkeys(each.text for each in group.evidence)):
             found += [each for text in self._shelf.like(lesson, SAME) for each in self._by_text[text]]
             # Asking again after a refusal annoys more than a missed lesson does.

@@ -146,12 +146,9 @@ def _share(one: Lesson, other: Lesson) -> tuple[float, int]:
 
 def differ(a: Lesson, b: Lesson) -> bool:
     """Whether something shows them to be two lessons, however much they share."""
-    if (a.numbers - b.numbers and b.numbers - a.numbers) or _are_opposed(a, b):
+    if (a.numbers - b.numbers and b.numbers - a.numbers) or _opposes(a, b) or _opposes(b, a):
         return True
-    own_a, own_b = (
-        {each for each, share in accounted(one.query, other.query).items() if not share}
-        for one, other in ((a, b), (b, a))
-    )
+    own_a, own_b = _own_terms(a, b), _own_terms(b, a)
     if _names_its_own(a, own_a) and _names_its_own(b, own_b):
         return True
     for _, kind, sure in (each for each in a.kinds if each[0] in own_a):
@@ -160,17 +157,17 @@ def differ(a: Lesson, b: Lesson) -> bool:
     return _is_one_form(a, b, own_a, own_b)
 
 
-def _are_opposed(a: Lesson, b: Lesson) -> bool:
-    """One denies what the other says, or has the opposite word."""
-    both_deny = any(not b.denied.isdisjoint((each, *synonyms(each))) for each in a.denied)
-    if not both_deny and any(one.denied and one.denied <= other.reach for one, other in ((a, b), (b, a))):
+def _own_terms(one: Lesson, other: Lesson) -> set[str]:
+    return {each for each, share in accounted(one.query, other.query).items() if not share}
+
+
+def _opposes(one: Lesson, other: Lesson) -> bool:
+    """Whether `one` denies what the other says, or has the opposite word."""
+    both_deny = not other.denied.isdisjoint(one.denied.union(*map(synonyms, one.denied)))
+    if one.denied and one.denied <= other.reach and not both_deny:
         return True
     # "Lint before a push" and "push after a lint" agree, so the same thing must follow each word.
-    return any(
-        _following(one, word, opposite) & _following(other, opposite, word)
-        for one, other in ((a, b), (b, a))
-        for word, opposite in _OPPOSITES
-    )
+    return any(_following(one, word, opposite) & _following(other, opposite, word) for word, opposite in _OPPOSITES)
 
 
 def _following(lesson: Lesson, word: str, opposite: str) -> set[str]:
