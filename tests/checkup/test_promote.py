@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 from support import AGENT, posix_only
 from terminal import in_a_terminal
 
-from teamlore.checkup import promote_text
-from teamlore.checkup.promote import apply, promote
+from teamlore.checkup.promote import apply, promote, skill_text
 from teamlore.errors import LoreError
 from teamlore.inbox import verdicts
 from teamlore.memory import add, brief, find, promoted
@@ -206,7 +205,7 @@ def test_a_records_text_stays_one_inert_line(title, body):
     assert line.isprintable()
     assert "<!--" not in line
     assert guides.imports(f"- {line}") == []
-    assert header.read(promote_text.skill(record, "see")).fields["name"] == "see"
+    assert header.read(skill_text(record, "see", record.title)).fields["name"] == "see"
 
 
 @pytest.mark.parametrize("verdict", ["reject", "supersede"])

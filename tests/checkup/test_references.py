@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import posix_only
 
-from teamlore.checkup import passages
 from teamlore.checkup.check import check
-from teamlore.checkup.references import manifests
+from teamlore.checkup.document import passages_of
+from teamlore.checkup.references import scripts
 from teamlore.checkup.references.mentions import mentions
 from teamlore.checkup.silence import silenced_in
 from teamlore.text.markdown import lines
@@ -81,6 +81,7 @@ FINE = [
     "Your own settings are `src/settings.py`, `~/.config/shop/a.toml` and `/etc/shop/a.conf`.",
     "Name it after the route, e.g. `src/api/refunds.py`.",
     "Use `src/api/<name>.py`, `src/api/my_feature.py` or `path/to/file.py`.",
+    "Refer to a route as `src/api/refunds.py`.",
     "Create `src/api/refunds.py` for that.",
     "Read `docs/local.md` if it exists.",
     "We removed `src/api/soap.py`. `src/api/xml.py` was deleted too.",
@@ -288,7 +289,7 @@ def test_lines_and_mentions_keep_their_true_numbers(text):
     rows = text.split("\n")
     for line in lines(text):
         assert line.text == rows[line.number - 1] or "<!--" in text
-    for mention in (each for passage in passages.read(text) for each in mentions(passage)):
+    for mention in (each for passage in passages_of(text) for each in mentions(passage)):
         assert mention.name and 1 <= mention.line <= len(rows)
         assert mention.wording in ("", "sample", "elsewhere", "absent")
     assert all(0 <= line <= len(rows) + 1 for line, _ in silenced_in(text))
@@ -296,10 +297,10 @@ def test_lines_and_mentions_keep_their_true_numbers(text):
 
 @given(texts, st.from_regex(r"[a-z][a-z-]{0,8}", fullmatch=True))
 def test_a_script_is_found_whatever_follows_it(text, name):
-    assert manifests.makefile(f"{name}:\n{text}").defines(name)
-    assert manifests.justfile(f"{name}:\n{text}").defines(name)
-    assert manifests.package(json.dumps({"scripts": {name: text}})).defines(name)
-    assert manifests.package(text).defines(name) or text.strip() == "{}"
+    assert scripts.makefile(f"{name}:\n{text}").defines(name)
+    assert scripts.justfile(f"{name}:\n{text}").defines(name)
+    assert scripts.package(json.dumps({"scripts": {name: text}})).defines(name)
+    assert scripts.package(text).defines(name) or text.strip() == "{}"
 
 
 def test_a_jumble_of_markdown_is_checked_to_the_end(shop):

@@ -5,6 +5,7 @@ from support import AGENT, posix_only
 from terminal import in_a_terminal
 
 from teamlore.checkup import ageing, monthly_review
+from teamlore.checkup.survey import open_store
 from teamlore.errors import LoreError
 
 pytestmark = posix_only
@@ -51,7 +52,7 @@ def test_findings_are_applied_silenced_and_deleted_without_a_store(stale):
 )
 def test_a_silenced_finding_stays_silent(stale, text):
     stale.write("AGENTS.md", text)
-    store, (item,) = monthly_review.open_store(str(stale.path)), monthly_review.agenda(str(stale.path))
+    store, (item,) = open_store(str(stale.path)), monthly_review.agenda(str(stale.path))
     monthly_review.apply(store, monthly_review.silencing(store, item))
     assert monthly_review.agenda(str(stale.path)) == []
 
@@ -86,12 +87,12 @@ def test_a_line_that_moved_after_it_was_listed_is_not_mistaken_for_another(repo)
     item = monthly_review.agenda(str(repo.path))[0]
     repo.write("AGENTS.md", "\n" + FIGURES)
     with pytest.raises(LoreError, match="has changed"):
-        monthly_review.replacing(monthly_review.open_store(str(repo.path)), item, "")
+        monthly_review.replacing(open_store(str(repo.path)), item, "")
 
 
 def test_a_second_suggestion_for_a_line_does_not_undo_the_first(stale):
     stale.write("AGENTS.md", "Read `docs/old.md` and `docs/gone.md`.\n")
-    store, items = monthly_review.open_store(str(stale.path)), monthly_review.agenda(str(stale.path))
+    store, items = open_store(str(stale.path)), monthly_review.agenda(str(stale.path))
     renamed, gone = sorted(items, key=lambda item: not item.finding.replacement)
     (left,) = monthly_review.apply(store, monthly_review.replacing(store, renamed, renamed.finding.replacement), [gone])
     assert (left.lines, left.finding.replacement) == (("Read `docs/new.md` and `docs/gone.md`.",), None)

@@ -2,13 +2,13 @@
 
 import json
 import re
+import time
 
 import pytest
 from support import PROJECT, posix_only
 
-from teamlore.checkup.codes import CODES, rules_for
-from teamlore.checkup.survey import survey
-from teamlore.records.record import Record
+from teamlore.checkup.check import check
+from teamlore.checkup.codes import CODES
 
 TOKEN = "ghp" + "_" + "Zq7Lm2" * 6
 MERGE = "<" * 7 + " HEAD\nUse tabs.\n" + "=" * 7 + "\nUse spaces.\n" + ">" * 7 + " topic\n"
@@ -17,8 +17,7 @@ SCOPED = "---\nglobs: {}\n---\nValidate input.\n"
 
 
 def found(repo, code):
-    whole = survey(str(repo.path))
-    return sorted(finding for rule in rules_for([code]) for finding in rule(whole) if finding.code == code)
+    return check(str(repo.path), select=[code])
 
 
 def places(repo, code):
@@ -102,6 +101,9 @@ QUIET = [
     ("contradiction", guide("Always mock the database.\n") | {"api/AGENTS.md": "Never mock the database.\n"}),
     ("contradiction", {"AGENTS.md": "Never use globals.\n", "CLAUDE.md": "Do not:\n- Use globals\n"}),
     ("contradiction", {"AGENTS.md": "Use tabs in Go.\n", "CLAUDE.md": "Use spaces in Python.\n"}),
+    ("contradiction", guide("- Always use `#### Scenario:`\n- Never use `### Scenario:`\n")),
+    ("duplicate", dict.fromkeys(("AGENTS.md", "CLAUDE.md"), f"<!-- TOOL:START -->\n{LONG_RULE}<!-- TOOL:END -->\n")),
+    ("never-loaded", {"CLAUDE.md": "For a proposal, open `specs/AGENTS.md`.\n", "specs/AGENTS.md": "Be brief.\n"}),
     ("duplicate", {"api/AGENTS.md": LONG_RULE, "web/AGENTS.md": LONG_RULE}),
     ("too-long", {"CLAUDE.md": "- Rule\n" * 500 + f"<!--\n{filler(40)}-->\n`@a.md`", "a.md": filler(40)}),
     ("secret", guide('apiKey: process.env.SHOP_API_KEY!,\npassword="proxy-pass"\n')),
@@ -210,12 +212,28 @@ def test_a_pending_note_outlives_its_task(repo):
     assert places(repo, "finished-task") == [".lore/notes/left.md:6"]
 
 
-@pytest.mark.parametrize(("status", "findings"), [("done", 1), ("dismissed", 1), ("doing", 0)])
+@pytest.mark.parametrize(("status", "findings"), [("done", 1), ("dismissed", 1), ("todo", 0)])
 def test_a_task_record_says_whether_it_is_finished(repo, status, findings):
     repo.write(".lore/notes/left.md", "---\ntype: pending\ntask: k3f9x2m7qa\n---\nExport\n")
-    whole = survey(str(repo.path))
-    whole = whole._replace(records=(*whole.records, Record("k3f9x2m7qa", "task", "Export", status)))
-    assert sum(finding.code == "finished-task" for rule in rules_for() for finding in rule(whole)) == findings
+    repo.write(".lore/tasks/export.md", f"---\nid: k3f9x2m7qa\nstatus: {status}\n---\n# Export\n")
+    assert len(found(repo, "finished-task")) == findings
+
+
+def test_a_second_check_sees_each_record_that_has_changed(repo):
+    def codes():
+        time.sleep(0.05)  # A file that has only just changed is never remembered.
+        return sorted(each.code for each in check(str(repo.path)))
+
+    repo.write("src/app.py", "")
+    repo.write(".lore/notes/a.md", "Stripe sends each webhook twice\n")
+    repo.write(".lore/notes/b.md", "The importer takes a minute\n")
+    assert codes() == codes() == []
+    repo.write(".lore/notes/b.md", "Stripe sends each webhook twice\n")
+    repo.write(".lore/notes/c.md", "Retries are set in `src/retry.py`\n")
+    repo.write(".lore/tasks/d.md", f"# Rotate {TOKEN}\n")
+    assert codes() == codes() == ["duplicate", "secret", "stale-reference"]
+    kept = [path.read_text() for path in (repo.path / ".lore/local").glob("check-*")]
+    assert kept and not re.search("Stripe|retry|ghp", "".join(kept))
 
 
 def test_a_guide_still_orders_what_was_superseded_or_ruled_out(repo, lore):

@@ -18,7 +18,8 @@ from teamlore.text.ids import derived_id
         ("skill", ".claude/skills/ship/SKILL.md skill.md"),
         (
             None,
-            "README.md MY-AGENTS.md agents.md/x.py rules/a.mdc .claude/rules/a.mdc copilot-instructions.md",
+            "README.md MY-AGENTS.md agents.md/x.py rules/a.mdc .claude/rules/a.mdc copilot-instructions.md "
+            "docs/agents.md docs/providers/Gemini.md website/skill.md .claude/commands/claude.md",
         ),
     ],
 )

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 
 from teamlore.bans import base_rules
 from teamlore.bans.changed_lines import check_diff
-from teamlore.checkup import run_rules
+from teamlore.checkup import silence
 from teamlore.errors import BadUsage
 from teamlore.links.graph import unchecked_bans
 from teamlore.records.finding import Finding
-from teamlore.records.settings import Settings
 from teamlore.store.store import Store
 from teamlore.system import git
 
@@ -18,19 +17,13 @@ from teamlore.system import git
 def findings(store: Store, ref: str, select: Sequence[str]) -> list[Finding]:
     if "forbidden-line" in select:  # Or a ban that could not be checked would pass.
         select = [*select, "unchecked-ban"]
-
-    def wanted(found: list[Finding], settings: Settings) -> list[Finding]:
-        # Comments are not read here, or the change that breaks a ban could also lift it.
-        return run_rules.wanted(found, settings, lambda _: None, select)
-
     _require_history(store.place.root, ref)
-    found = wanted([*check_diff(store, ref), *unchecked_bans(store)], store.settings)
+    # Comments are not read here, or the change that breaks a ban could also lift it.
+    found = silence.wanted([*check_diff(store, ref), *unchecked_bans(store)], store.settings, select)
     reported = {(each.file, each.line, each.severity) for each in found if each.code == "forbidden-line"}
-    by_base = wanted(*base_rules.forbidden(store, ref))
-    return sorted(
-        [*found, *(each for each in by_base if (each.file, each.line, each.severity) not in reported)],
-        key=lambda each: (each.file, each.line),
-    )
+    by_base = silence.wanted(*base_rules.forbidden(store, ref), select)
+    found += [each for each in by_base if (each.file, each.line, each.severity) not in reported]
+    return sorted(found, key=lambda each: (each.file, each.line))
 
 
 def start(root: str, ref: str) -> str:
@@ -69,18 +62,14 @@ def _fetch_command(root: str, ref: str, *, is_shallow: bool) -> str:
     remotes = _ask(root, "remote").split() or ["origin"]
     remote, _, branch = ref.removeprefix("refs/").removeprefix("remotes/").partition("/")
     # CI's clones follow one branch, so any other has to be named together with the place to keep it.
-    if remote in remotes and _is_branch_name(root, branch):
+    if remote in remotes and _ask(root, "check-ref-format", "--branch", branch):
         what = [remote, f"+refs/heads/{branch}:refs/remotes/{remote}/{branch}"]
     else:
         what = ["origin" if "origin" in remotes else remotes[0]]
-        if not _commit(root, ref) and _is_branch_name(root, ref):
+        if not _commit(root, ref) and _ask(root, "check-ref-format", "--branch", ref):
             is_commit_id = len(ref) in (40, 64) and ref.isalnum()
             what.append(ref if is_commit_id else f"{ref}:{ref}")
     return shlex.join(["git", "fetch", *["--unshallow"] * is_shallow, *what])
-
-
-def _is_branch_name(root: str, name: str) -> bool:
-    return bool(_ask(root, "check-ref-format", "--branch", name))
 
 
 def _commit(root: str, ref: str) -> str:

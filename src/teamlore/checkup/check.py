@@ -3,9 +3,10 @@
 import os
 from collections.abc import Sequence
 
-from teamlore.checkup import change, loads, run_rules
+from teamlore.checkup import change, codes
 from teamlore.checkup.codes import CODES
-from teamlore.checkup.survey import open_store, survey
+from teamlore.checkup.rules import size
+from teamlore.checkup.survey import Survey, open_store
 from teamlore.errors import BadUsage
 from teamlore.records.finding import Finding
 from teamlore.system import git
@@ -19,18 +20,13 @@ def check(
         if code not in CODES:
             raise BadUsage(f"There is no check named {code!r}. The codes are: {', '.join(sorted(CODES))}.")
     if diff is None:
-        return run_rules.run(survey(folder, host_memory=host_memory), select)
+        return codes.run(Survey(folder, host_memory=host_memory), select)
     return change.findings(open_store(folder), diff, select)
 
 
 def tokens_at_start(folder: str) -> dict[str, int]:
     """For each host in use, about how many tokens of the repository's files it loads before any work."""
-    return {host: sum(sizes.values()) for host, sizes in loads.at_start(open_store(folder).place.root)}
-
-
-def summaries() -> dict[str, str]:
-    """What each code means, in a line."""
-    return {name: code.summary for name, code in CODES.items()}
+    return {host: sum(sizes.values()) for host, sizes in size.at_start(open_store(folder).place.root)}
 
 
 def prefix(folder: str) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from teamlore.errors import LoreError, Unreadable
 from teamlore.store import files
 from teamlore.store.place import Place
-from teamlore.text.plain import decode, visible
+from teamlore.text.plain import Saved, decode, visible
 from teamlore.text.secrets import mask
 
 
@@ -34,20 +34,16 @@ def shown(text: str) -> str:
     return "".join(char if visible(char) else f"<U+{ord(char):04X}>" for char in mask(text))
 
 
-def text_of(place: Place, file: str) -> str:
+def read(place: Place, file: str) -> Saved:
     try:
-        return decode(place.read(file) or b"").text
+        return decode(place.read(file) or b"")
     except Unreadable as error:
         raise error.at(file) from None
 
 
 def propose(place: Place, file: str, line: int, old: Sequence[str], new: Sequence[str]) -> LineEdit:
     """Put `new` in place of the lines `old`, which must still stand at `line`. Nothing is written yet."""
-    before = place.read(file) or b""
-    try:
-        saved = decode(before)
-    except Unreadable as error:
-        raise error.at(file) from None
+    saved = read(place, file)
     lines = re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", saved.raw)
     start, end = line - 1, line - 1 + len(old)
     if not old or [each.rstrip("\r\n") for each in lines[start:end]] != list(old):
@@ -55,13 +51,8 @@ def propose(place: Place, file: str, line: int, old: Sequence[str], new: Sequenc
     # A file may mix line endings, or lack the last one. New lines end as the ones that they replace.
     ending = lines[end - 1][len(old[-1]) :]
     lines[start:end] = [(ending or saved.newline).join(new) + ending] if new else []
-    try:
-        after = saved.bom + "".join(lines).encode(saved.encoding)
-    except UnicodeEncodeError:
-        raise LoreError(
-            f"{file} is saved as {saved.encoding}, which cannot hold that text. Save it as UTF-8."
-        ) from None
-    return LineEdit(file, line, len(old), tuple(new), before, after)
+    after = saved.encode("".join(lines))
+    return LineEdit(file, line, len(old), tuple(new), saved.encode(saved.raw), after)
 
 
 def apply(place: Place, edit: LineEdit) -> None:

@@ -1,20 +1,16 @@
 """The monthly check-up: what to put before a person, and what each of their answers does."""
 
-import os
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
-from teamlore.checkup import ageing, line_edits, run_rules
-from teamlore.checkup import survey as surveying
-from teamlore.checkup.codes import CODES
+from teamlore.checkup import ageing, codes, line_edits
 from teamlore.checkup.line_edits import LineEdit
-from teamlore.checkup.references import manifests
+from teamlore.checkup.references.scripts import READERS
 from teamlore.checkup.survey import Survey
 from teamlore.errors import LoreError
-from teamlore.hosts.environment import actor_in
 from teamlore.memory import find, inputs
 from teamlore.records import file as record_format
 from teamlore.records.finding import Finding
@@ -48,7 +44,7 @@ class Item(NamedTuple):
 
     @property
     def can_be_deleted(self) -> bool:
-        return bool(self.lines) and not (self.finding and CODES[self.finding.code].keeps_line)
+        return bool(self.lines) and not (self.finding and self.finding.code in codes.KEEPS_LINE)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -62,21 +58,16 @@ class Item(NamedTuple):
         }
 
 
-def open_store(folder: str) -> Store:
-    """The store, or where there is none, a view of the repository as whoever is calling."""
-    return surveying.open_store(folder)._replace(actor=actor_in(os.environ))
-
-
 def agenda(folder: str) -> list[Item]:
     """Every item, section by section. It needs no store, and changes nothing."""
-    survey = surveying.survey(folder)
+    survey = Survey(folder)
     passages = list(_passages(survey))
     repeated = {(i.file, i.line + n) for i in passages if i.section == "repeats" for n in range(len(i.lines))}
     items = [
         *_findings(survey),
         *_decisions(survey),
         *(item for item in passages if item.section == "repeats" or (item.file, item.line) not in repeated),
-        *(_private_notes(open_store(folder)) if survey.has_store else ()),
+        *(_private_notes(survey.store) if survey.has_store else ()),
     ]
     return sorted(items, key=lambda item: list(SECTIONS).index(item.section))
 
@@ -96,12 +87,9 @@ def rewording(store: Store, item: Item, typed: str) -> LineEdit:
 def silencing(store: Store, item: Item, others: Sequence[Item] = ()) -> LineEdit:
     """The edit that silences a finding, and none of the `others`."""
     code = item.finding.code if item.finding else ""
-    comment, text = f"<!-- teamlore:ignore {code} -->", line_edits.text_of(store.place, item.file)
+    comment, text = f"<!-- teamlore:ignore {code} -->", line_edits.read(store.place, item.file).text
     lines, old = text.removesuffix("\n").split("\n"), item.lines[0]
-    if lines[item.line - 1 : item.line] != [old]:
-        raise LoreError(
-            f"{item.file}:{item.line} has changed since it was read. Run `teamlore review` again to see it."
-        )
+    replacing(store, item, old)  # Which refuses a line that has changed since it was read.
 
     def changed(number: int, *new: str) -> LineEdit:
         return line_edits.propose(store.place, item.file, number, [lines[number - 1]], new)
@@ -113,7 +101,7 @@ def silencing(store: Store, item: Item, others: Sequence[Item] = ()) -> LineEdit
         return changed(number - 1, f"{earlier[1]}, {code} -->") if earlier else changed(number, indent + comment, line)
 
     # A comment would break front matter, and would show inside a fence.
-    if item.line <= front_matter.of(text).count("\n") or (code and CODES[code].whole_file):
+    if item.line <= front_matter.of(text).count("\n") or code in codes.WHOLE_FILE:
         return changed(len(lines), lines[-1], "", f"<!-- teamlore:ignore-file {code} -->")
     if opened := markdown.all_lines(text)[item.line - 1].opened:
         return above(opened)
@@ -176,17 +164,14 @@ def _after(edit: LineEdit, item: Item) -> Item | None:
 
 
 def _findings(survey: Survey) -> Iterator[Item]:
-    documents = {document.file: document for document in survey.documents}
-    for finding in run_rules.run(survey):
+    for finding in codes.run(survey):
         item = Item("findings", finding.file, finding.line, finding.message, finding=finding)
-        document = documents.get(finding.file)
-        if document and document.type == "record":
+        document = survey.document(finding.file)
+        if document.type == "record":
             # A record is changed as a whole, so that a person's edit signs it again.
             item = item._replace(record=document.record)
-        elif document and document.type != "adr":
-            item = item._replace(
-                lines=tuple(document.text.removesuffix("\n").split("\n")[finding.line - 1 : finding.line])
-            )
+        elif document.type not in ("", "adr"):
+            item = item._replace(lines=tuple(document.rows[finding.line - 1 : finding.line]))
         yield item
 
 
@@ -195,16 +180,13 @@ def _decisions(survey: Survey) -> Iterator[Item]:
     for record in sorted(survey.records, key=lambda record: (record.created, record.id)):
         if record.is_rule and (record.accepted.at if record.accepted else record.created) >= since:
             when = "; ".join(filter(None, (record.revisit, record.revisit_on and f"on {record.revisit_on}")))
-            yield Item(
-                "decisions", record.file, 1, f"Revisit: {when}" if when else "No revisit condition.", record=record
-            )
+            message = f"Revisit: {when}" if when else "No revisit condition."
+            yield Item("decisions", record.file, 1, message, record=record)
 
 
 def _passages(survey: Survey) -> Iterator[Item]:
-    for document in survey.documents:
-        if document.type not in ("instructions", "rule"):
-            continue
-        lines, scripts = document.text.split("\n"), _scripts(survey, posixpath.dirname(document.file))
+    for document in survey.standing:
+        lines, scripts = document.rows, _scripts(survey, posixpath.dirname(document.file))
         for section, found, message in (
             ("figures", ageing.figures(document.text), "It holds {}. Is it still true?"),
             ("repeats", ageing.repeats(document.text, scripts), "This is {}, which an agent can look up."),
@@ -216,8 +198,8 @@ def _passages(survey: Survey) -> Iterator[Item]:
 def _scripts(survey: Survey, folder: str) -> set[str]:
     """The names of the scripts and targets that are defined in a folder, or at the root."""
     names: set[str] = set()
-    for place, (file, read) in product({folder, ""}, manifests.READERS.items()):
-        names |= read(survey.read(posixpath.join(place, file)) or "").scripts
+    for place, (file, read) in product({folder, ""}, READERS.items()):
+        names |= read(survey.tree.read(posixpath.join(place, file)) or "").scripts
     return names
 
 

@@ -6,21 +6,30 @@ import re
 from typing import Any, NamedTuple
 
 from teamlore import hosts
-from teamlore.checkup import line_edits, promote_text
+from teamlore.checkup import line_edits
 from teamlore.checkup.line_edits import LineEdit
 from teamlore.errors import LoreError
 from teamlore.hosts.instruction_files import agents_file
 from teamlore.memory import find, inputs, promoted
 from teamlore.records import file as record_format
+from teamlore.records import header
 from teamlore.records.record import Record
 from teamlore.store import files, writes
 from teamlore.store.place import Place
 from teamlore.store.store import Store
 from teamlore.text import globs, markdown, marked_block, secrets
-from teamlore.text.plain import decode, one_line
+from teamlore.text.plain import decode, one_line, visible
 from teamlore.text.statements import own_lines, statements
 from teamlore.upkeep.lessons import lessons
 
+_LONGEST_NAME = 50  # Hosts allow a skill's name 64 characters, and an id may have to be added.
+_STEPS = (
+    r"(?ms)^ {0,3}1[.)] .*^ {0,3}\d[.)] ",
+    r"(?s)(?:^|\s)\(?1[.)] .*\s\(?2[.)] .*\s\(?3[.)] ",
+    r"(?is)\bstep 1\b.*\bstep 2\b",
+    r"(?is)\bfirst\b.*\bthen\b.*\b(?:then|finally)\b",
+    r"(?im)\A(?:to |how to |steps\b).*\n+(?:[-*+] .*\n+){2,}[-*+] ",
+)
 _HEADINGS = {
     "note": r"(?i)#{2,6} .*\b(?:gotchas|pitfalls|lessons|learnings|caveats)\b",
     "decision": r"(?i)#{2,6} (?:\w+ )?(?:decisions|conventions|rules|guidelines)\W*$",
@@ -57,7 +66,7 @@ def promote(
     was_skill = earlier.lower().endswith("skill.md")
     if earlier and skill in (None, was_skill) and _still_in(store.place, earlier, record):
         planned = Promotion(record, "skill" if was_skill else "line", earlier, ())
-    elif promote_text.is_procedure(record) if skill is None else skill:
+    elif _is_procedure(record) if skill is None else skill:
         planned = _as_skill(store.place, record, text)
     else:
         planned = _as_line(store.place, record, text)
@@ -173,14 +182,34 @@ def _as_skill(place: Place, record: Record, wording: str) -> Promotion:
     in_use = {os.path.realpath(place.path(each)): each for each in known if os.path.isdir(place.path(each))}
     wanted = (host.SKILL_FOLDERS[0] for host in hosts.every() if host.is_in_use(place.root))
     folders = sorted(in_use.values() or set(wanted) or [min(known)])
-    base = promote_text.skill_name(record, wording)
+    title = wording or re.split(r":? \(?1[.)] |:$|: (?=[Ff]irst\b)", record.title)[0] or record.title
+    base = record_format.file_name(record._replace(title=title, id="")).removesuffix("-.md")[:_LONGEST_NAME]
     for name in (base, f"{base}-{re.sub('[^a-z0-9]', '', record.id.lower())[:10]}"):
-        text = promote_text.skill(record, name, wording)
+        text = skill_text(record, name, title)
         held = {file: _text(place, file) for file in (f"{folder}/{name}/SKILL.md" for folder in folders)}
         if all(each in ("", text) or _points_to(each, record) for each in held.values()):
             edits = tuple(_whole(file, place.read(file) or b"", text) for file in held if not held[file])
             return Promotion(record, "skill", next(iter(held)), edits)
     raise LoreError(f"There is another skill called {base}. Give this one a title of its own with --text.")
+
+
+def _is_procedure(record: Record) -> bool:
+    # A decision's numbered list is as likely to hold its reasons.
+    steps = any(re.search(pattern, f"{record.title}\n{promoted.detail(record)}"[:4000]) for pattern in _STEPS)
+    return steps and (record.kind == "note" or bool(re.search(r"(?i)\b(?:how to|steps?|procedure)\b", record.title)))
+
+
+def skill_text(record: Record, name: str, title: str) -> str:
+    """A host shows an agent only the name and the description until the skill is wanted."""
+    title = one_line(title, 200)
+    where = f" For {', '.join(record.paths)}." if record.paths else ""
+    cues = f" Use it for: {', '.join(record.cues)}." if record.cues else ""
+    description = re.sub("[<>]", "", one_line(f"{title.rstrip('.')}.{where}{cues}", 1000))
+    body = record.body.removeprefix(record.title) if title == record.title.rstrip(":") else record.body
+    body = body if record.title in f"{title}:{body}" else f"{record.title}\n\n{body}"
+    source = f"From team memory: {promoted.pointer(record)}" if promoted.pointer(record) else ""
+    parts = (f"# {title}", visible(body).strip(), source)
+    return header.write({"name": name, "description": description}) + "\n" + "\n\n".join(filter(None, parts)) + "\n"
 
 
 def _nearest(place: Place, record: Record) -> str:
@@ -218,7 +247,7 @@ def _points_to(text: str, record: Record) -> bool:
 def _text(place: Place, file: str) -> str:
     if not files.inside(place.root, place.path(file)):
         raise LoreError(f"{file} leads out of the repository through a link, so teamlore will not write it.")
-    return line_edits.text_of(place, file)
+    return line_edits.read(place, file).text
 
 
 def _whole(file: str, before: bytes, text: str) -> LineEdit:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from typing import Any
+from urllib.parse import quote
 
 from teamlore.records.finding import Finding
 from teamlore.text.plain import count, visible
@@ -29,25 +30,15 @@ def github(finding: Finding, prefix: str = "") -> str:
 def sarif(findings: Sequence[Finding], summaries: Mapping[str, str], prefix: str = "") -> dict[str, Any]:
     codes = sorted({finding.code for finding in findings})
     rules = [{"id": code, "shortDescription": {"text": summaries.get(code, code)}} for code in codes]
-    results = [
-        {
-            "ruleId": finding.code,
-            "ruleIndex": codes.index(finding.code),
-            "level": finding.severity,
-            "message": {"text": _in_full(finding)},
-            "locations": [
-                {
-                    "physicalLocation": {
-                        "artifactLocation": {"uri": _uri(_placed(finding.file, prefix))},
-                        "region": {"startLine": max(finding.line, 1)},
-                    }
-                }
-            ],
-        }
-        for finding in findings
-    ]
+    results = [_result(finding, codes, _placed(finding.file, prefix)) for finding in findings]
     driver = {"name": "teamlore", "version": __version__, "rules": rules}
     return {"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [{"tool": {"driver": driver}, "results": results}]}
+
+
+def _result(finding: Finding, codes: list[str], file: str) -> dict[str, Any]:
+    place = {"artifactLocation": {"uri": _uri(file)}, "region": {"startLine": max(finding.line, 1)}}
+    rule = {"ruleId": finding.code, "ruleIndex": codes.index(finding.code), "level": finding.severity}
+    return {**rule, "message": {"text": _in_full(finding)}, "locations": [{"physicalLocation": place}]}
 
 
 def _in_full(finding: Finding) -> str:
@@ -63,8 +54,6 @@ def _placed(file: str, prefix: str) -> str:
 
 
 def _uri(file: str) -> str:
-    from urllib.parse import quote
-
     if not _is_outside(file):
         return quote(file, errors="replace")
     return "file:///" + quote(file.replace("\\", "/").lstrip("/"), safe="/:", errors="replace")

@@ -1,34 +1,44 @@
-"""Findings that a team has chosen not to hear: in the file itself, or in the settings."""
+"""Which findings a team wants to hear. It silences the others in the file itself, or in the settings."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cache
 
+from teamlore.checkup.survey import is_excluded
 from teamlore.records.finding import Finding
+from teamlore.records.settings import Settings
 from teamlore.text import globs
 from teamlore.text.markdown import lines
+from teamlore.text.secrets import mask
 
 _COMMENT = re.compile(r"<!--\s*+teamlore:ignore(-file)?\s++([\w-]++(?:\s*+,\s*+[\w-]++)*+)")
 _WHOLE_FILE = 0
 
 
-def unsilenced(
-    findings: Iterable[Finding], ignore: tuple[str, ...], read: Callable[[str], str | None]
+def wanted(
+    findings: Iterable[Finding], settings: Settings, select: Collection[str], read: Callable[[str], str] = lambda _: ""
 ) -> list[Finding]:
-    """`ignore` holds entries of the form `code` or `code:glob`."""
-    entries = [entry.partition(":") for entry in ignore]
+    """The findings that are selected and not silenced, in order, with secrets masked."""
+    ignored = [entry.partition(":") for entry in settings.check_ignore]
+    comments = cache(lambda file: silenced_in(read(file)))
 
-    @cache
-    def comments(file: str) -> set[tuple[int, str]]:
-        return silenced_in(read(file) or "")
-
-    def is_silenced(finding: Finding) -> bool:
-        scopes = (glob.strip() for code, _, glob in entries if code.strip() == finding.code)
+    def is_wanted(finding: Finding) -> bool:
+        if (select and finding.code not in select) or is_excluded(finding.file, settings):
+            return False
+        scopes = (glob.strip() for code, _, glob in ignored if code.strip() == finding.code)
         if any(not glob or globs.matches([glob], finding.file) for glob in scopes):
-            return True
-        return any((line, finding.code) in comments(finding.file) for line in (_WHOLE_FILE, finding.line))
+            return False
+        return comments(finding.file).isdisjoint((line, finding.code) for line in (_WHOLE_FILE, finding.line))
 
-    return [finding for finding in findings if not is_silenced(finding)]
+    kept = set(map(_masked, filter(is_wanted, findings)))
+    return sorted(kept, key=lambda finding: (finding.file, finding.line, finding.code, finding.message, finding.fix))
+
+
+def _masked(finding: Finding) -> Finding:
+    # A replacement is written back to the file, so one that holds a secret is withheld, not masked.
+    if finding.replacement and mask(finding.replacement) != finding.replacement:
+        finding = finding._replace(replacement=None)
+    return finding._replace(message=mask(finding.message), evidence=mask(finding.evidence), fix=mask(finding.fix))
 
 
 def silenced_in(text: str) -> set[tuple[int, str]]:

@@ -14,6 +14,8 @@ _BY_NAME = {**dict.fromkeys(_INSTRUCTIONS, "instructions"), "skill.md": "skill",
 # What is in one of these folders applies to the folder that holds it.
 _HOST_FOLDERS = (".claude", ".cursor", ".codex", ".gemini", ".agents")
 _RULE_FOLDERS = ("/.cursor/rules/", "/.claude/rules/")
+# In these, `agents.md` or `gemini.md` is a page about its subject, or a host's command.
+_PAGES = r"/(?:docs?|documentation|manual|wiki|site|website|content|pages|blog|guides?|references?|\.\w+/[^/]+)(?:/|$)"
 _POINTER_WORDS = (
     "a agent agents ai all and any are at canonical claude code coding context contents details development "
     "do file find first follow for found from full gemini guidance guide guidelines here imports in "
@@ -35,7 +37,15 @@ def classify(file: str) -> str | None:
         return "rule"
     if path.endswith("/.github/copilot-instructions.md"):
         return "instructions"
-    return _BY_NAME.get(path[path.rfind("/") + 1 :])
+    folder, _, name = path.rpartition("/")
+    kind = _BY_NAME.get(name)
+    is_a_page = kind and name.endswith(".md") and not is_in_capitals(file) and re.search(_PAGES, folder)
+    return None if is_a_page and not re.search(r"/skills/[^/]+/skill\.md$", path) else kind
+
+
+def is_in_capitals(file: str) -> bool:
+    """As hosts spell the names that they look for."""
+    return file.rpartition("/")[2].partition(".")[0].isupper()
 
 
 def read_guide(file: str, text: str) -> Record | None:

@@ -1,15 +1,13 @@
-"""What git knows of things that are not there: which it ignores, which it has seen go, and where they went."""
+"""What git knows of things that are not there: which it has seen go, and where they went."""
 
 import io
 import os
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache, cached_property
 
-from teamlore.checkup.references.manifests import READERS
-from teamlore.checkup.references.tree import Paths
-from teamlore.checkup.survey import Survey, upwards
+from teamlore.checkup.tree import Paths, Tree, upwards
 from teamlore.system import git
 
 _COMMITS = 1000  # How far back to look, which bounds the time in an old repository.
@@ -18,18 +16,11 @@ _MOST_MOVES = 5
 UNCOMMITTED = "HEAD"
 
 
-def ignored(root: str, paths: Collection[str]) -> set[str]:
-    """Those that git would ignore, as a file or as a folder."""
-    asked = b"".join(b"./%b%b\0" % (os.fsencode(path), end) for path in paths for end in (b"", b"/"))
-    output = git.call(root, "check-ignore", "--no-index", "-z", "--stdin", feed=asked).output if paths else b""
-    return {os.fsdecode(name)[2:].rstrip("/") for name in output.split(b"\0") if name}
-
-
 class History:
     """A removal is known by the last commit that still had the thing."""
 
-    def __init__(self, survey: Survey) -> None:
-        self._survey, self._root = survey, survey.root
+    def __init__(self, tree: Tree) -> None:
+        self._tree, self._root = tree, tree.root
         self._renames = cache(self._read_renames)
 
     @cached_property
@@ -38,7 +29,7 @@ class History:
         options = ("--relative", "--no-renames", "--diff-filter=D", "--name-only", "-z")
         staged = git.names(self._root, "diff-index", "--cached", *options, "HEAD", "--")
         removals, commit = dict[str, str](), UNCOMMITTED
-        for entry in (*self._survey.deleted, *staged, *self._log(*options).split("\0")):
+        for entry in (*self._tree.deleted, *staged, *self._log(*options).split("\0")):
             if entry.startswith("/"):
                 commit = f"{entry[1:]}^"
             else:
@@ -50,25 +41,20 @@ class History:
     def removed(self) -> Paths:
         return Paths(self.removals)
 
-    @cached_property
-    def script_removals(self) -> dict[tuple[object, str], str]:
-        """For each reader of manifests and each name whose definition was deleted."""
+    def deleted_lines(self, names: Iterable[str]) -> Iterator[tuple[str, str, str]]:
+        """From the files with these names, latest first: the name, a line, and the last commit that had it."""
         if self._is_partial:
-            return {}
-        options, files = ("-p", "-U0", "--no-renames"), [f":(glob)**/{name}" for name in READERS]
+            return
+        options, files = ("-p", "-U0", "--no-renames"), [f":(glob)**/{name}" for name in names]
         patches = os.fsdecode(git.run(self._root, "diff", *options, "HEAD", "--", *files) or b"")
-        removals, commit, reader = dict[tuple[object, str], str](), UNCOMMITTED, None
+        commit, name = UNCOMMITTED, ""
         for line in (patches + self._log(*options, files=files)).split("\n"):
             if line.startswith("/"):
                 commit = f"{line[1:]}^"
             elif line.startswith("--- "):
-                reader = READERS.get(line.strip().rpartition("/")[2])
+                name = line.strip().rpartition("/")[2]
             elif line.startswith("-"):
-                # A dependency's line looks like a script's, but for its version.
-                in_json = re.findall(r'"([^"]+)"\s*:\s*"(?![~^>=*\d]|\w+:|latest")', line)
-                for name in reader(line[1:]).scripts if reader and reader is not READERS["package.json"] else in_json:
-                    removals.setdefault((reader, name), commit)
-        return removals
+                yield name, line[1:], commit
 
     def texts(self, wanted: Collection[tuple[str, str]]) -> dict[tuple[str, str], str]:
         """Files as commits have them, by commit and file. One that a commit lacks is left out."""
@@ -88,7 +74,7 @@ class History:
                 return None
             renames = self._renames(self.removals[path])
             path = renames.get(path) or _folder_rename(path, renames)
-            if path in self._survey.files:
+            if path in self._tree.files:
                 return path
         return None
 

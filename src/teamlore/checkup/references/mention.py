@@ -31,7 +31,7 @@ _ELSEWHERE = (
 )
 _SAMPLE = (
     r"\b(?:e\.?g|ex|examples?|for instance|such as|like|samples?|nam(?:ed|ing)|\w+[ _-]?case|good|bad|wrong|will|would"
-    r"|new|add(?: an?)?\W*$)\b|[❌✗例]|如：|예시"
+    r"|new)\b|\bas\W*$|[❌✗例]|如：|예시"
 )
 
 
@@ -57,13 +57,19 @@ class Mention(NamedTuple):
         if re.search(_ABSENT_AFTER, after) or re.search(_PAST_HEADING, heading):
             return "absent"
         # "Create each handler in `api/`" takes the folder for granted, and a link or a script is there to be used.
-        is_used = self.form in ("link", "import", "script", "argument") or (
-            self.name[-1] == "/" and before.endswith(" in ")
-        )
+        is_a_given_folder = self.name[-1] == "/" and before.endswith(" in ")
+        is_used = is_a_given_folder or self.form in ("link", "import", "script", "argument")
         is_made = re.search(r"\b(?:generated|created|written|branch)\b", after) or re.search(_PLAN_HEADING, heading)
         if not is_used and (is_made or re.search(_ELSEWHERE, f"{lead} {before}")):
             return "elsewhere"
         return "sample" if re.search(_SAMPLE_HEADING, heading) or re.search(_SAMPLE, f"{lead} {before}") else ""
+
+
+class Missing(NamedTuple):
+    mention: Mention
+    places: tuple[str, ...] = ()  # Where it would be.
+    was: str = ""  # The path that git saw go.
+    commit: str = ""  # The last that had it, if it is surely the one that was meant.
 
 
 def _sentences(text: str) -> list[str]:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from teamlore.checkup.passages import Passage
-from teamlore.checkup.references import commands, drawings, names
+from teamlore.checkup import names
+from teamlore.checkup.document import Passage
+from teamlore.checkup.references import code_blocks
 from teamlore.checkup.references.mention import Mention
 from teamlore.text import markdown
 
@@ -23,7 +24,7 @@ def mentions(passage: Passage) -> list[Mention]:
     if passage.kind != "code":
         found = list(_in_prose(passage)) if MAY_NAME.search(passage.text) else []
     elif passage.language in (*_SHELLS, "text", "tree", "txt", "plaintext"):
-        found = drawings.read(passage.lines) or list(commands.read(passage.lines))
+        found = code_blocks.drawing(passage.lines) or list(code_blocks.commands(passage.lines))
     else:
         found = []
     return [each._replace(lead=passage.lead, heading=passage.heading) for each in found]
@@ -58,7 +59,7 @@ def _pieces(passage: Passage) -> Iterator[tuple[str, list[Mention]]]:
         elif token.type == "code_inline" and not in_link:
             code = token.content
             path = "" if code.startswith("@") else names.path_in(code)
-            run = list(commands.read([(line, code)])) if " " in code else []
+            run = list(code_blocks.commands([(line, code)])) if " " in code else []
             yield code, [Mention("code", path, line)] if path else run
         elif token.type == "text" and not in_link:
             for word in _DOTTED_WORD.split(token.content):

@@ -4,22 +4,14 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 
-from teamlore.checkup.references import names
+from teamlore.checkup import names
+from teamlore.checkup.document import Document
 from teamlore.checkup.references.history import History
-from teamlore.checkup.references.mention import Mention
-from teamlore.checkup.references.tree import Tree, join
-from teamlore.checkup.survey import Document, folder_of, upwards
+from teamlore.checkup.references.mention import Mention, Missing
+from teamlore.checkup.tree import Tree, folder_of, join, upwards
 
 _MOST_NAMESAKES = 50
-
-
-class Missing(NamedTuple):
-    mention: Mention
-    places: tuple[str, ...] = ()  # Where it would be.
-    was: str = ""  # The path that git saw go.
-    commit: str = ""  # The last that had it, if it is surely the one that was meant.
 
 
 class Viewpoint:

@@ -4,14 +4,18 @@ Each statement is filed under a few keys, and meets only those with the same key
 """
 
 import re
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
+from zlib import crc32
 
+from teamlore.checkup.document import Document, Spot, quote
 from teamlore.checkup.rules.orders import FAMILY, is_literal, orders, plain
-from teamlore.checkup.rules.prose import quote, title_line
-from teamlore.checkup.survey import Survey, folder_of, upwards
+from teamlore.checkup.survey import Survey
+from teamlore.checkup.tree import folder_of, upwards
 from teamlore.records.finding import Finding
 from teamlore.records.record import Record
+from teamlore.text.statements import own_lines
 
 _LEAST_WORDS = 7  # A shorter line of a guide is often a label, or needs its heading.
 _LEAST_TITLE_WORDS = 3
@@ -26,52 +30,72 @@ class _Statement(NamedTuple):
     line: int
     text: str
     scope: str  # A folder, or for globs and tasks a name that no folder has.
-    literal: bool
+    literal: bool = True
     record: Record | None = None
+
+    @property
+    def words(self) -> list[str]:
+        return re.findall(r"\w+", self.text.lower())
+
+    def spot(self, survey: Survey) -> Spot:
+        return Spot(self.file, survey.at(self.record).line if self.record else self.line, self.text)
 
 
 def repeats_and_contradictions(survey: Survey) -> Iterator[Finding]:
-    statements = sorted(
-        (*_in_guides(survey), *_in_records(survey)), key=lambda each: (len(each.scope), bool(each.record))
-    )
+    # An ADR's title is often only its subject, so only the store's records count.
+    served = (each for each in survey.own("decision", "note") if each.is_rule or _is_served_note(each))
+    documents = [*survey.standing, *survey.of_type("host-memory"), *survey.documents_of(served)]
+    keys = survey.remembered("statements", _keys, documents)
+    counts = Counter(key for own in keys for key in own)
+    shared = {key for key, count in counts.items() if count > 1}
+    meeting = (document for document, own in zip(documents, keys, strict=True) if not shared.isdisjoint(own))
+    statements = [statement for document in meeting for statement in _statements(document)]
+    statements.sort(key=lambda each: (len(each.scope), bool(each.record)))
     yield from _duplicates(survey, statements)
     yield from _contradictions(survey, statements)
 
 
-def _in_guides(survey: Survey) -> Iterator[_Statement]:
-    for document in survey.documents:
-        if document.type in ("instructions", "rule", "host-memory"):
-            scope = "" if document.type == "host-memory" else folder_of(document.file)
-            if document.type == "rule" and document.record and document.record.paths:
-                scope += "/\0" + ascii(document.record.paths).replace("/", " ")
-            for passage in document.prose:
-                if not passage.level and not passage.text.startswith("|"):
-                    yield _Statement(document.file, passage.line, passage.text, scope, is_literal(passage))
+def _is_served_note(record: Record) -> bool:
+    return record.kind == "note" and not record.is_muted and record.type not in ("done", "pending")
 
 
-def _in_records(survey: Survey) -> Iterator[_Statement]:
-    for record in survey.records:
-        is_served_note = record.kind == "note" and record.is_live and not record.is_muted
-        if record.is_rule or (is_served_note and record.type not in ("done", "pending")):
-            scope = "\0" + ascii((record.paths, record.task)).replace("/", " ") if record.paths or record.task else ""
-            # An ADR's title is often only its subject.
-            if record.is_ours:
-                text = record.body if record.kind == "note" and record.body else record.title
-                yield _Statement(record.file, 0, text, scope, True, record)
+def _statements(document: Document) -> Iterator[_Statement]:
+    record = document.record
+    if record and document.type == "record":
+        scope = _scope((record.paths, record.task)) if record.paths or record.task else ""
+        text = record.body if record.kind == "note" and record.body else record.title
+        yield _Statement(record.file, 0, text, scope, record=record)
+        return
+    scope = "" if document.type == "host-memory" else folder_of(document.file)
+    if record and document.type == "rule" and record.paths:
+        scope += f"/{_scope(record.paths)}"
+    # A tool would write its block again, into each file that has it.
+    written_by_hand = {line.number for line in own_lines(document.text)}
+    for passage in document.prose:
+        if passage.kind in ("paragraph", "item") and passage.line in written_by_hand:
+            yield _Statement(document.file, passage.line, passage.text, scope, is_literal(passage))
+
+
+def _scope(limits: object) -> str:
+    return "\0" + ascii(limits).replace("/", " ")
+
+
+def _keys(document: Document) -> list[int]:
+    said = ((each.words, *(key for key, _, _ in _positions(each.text))) for each in _statements(document))
+    return [crc32(ascii(key).encode()) for keys in said for key in keys]
 
 
 def _duplicates(survey: Survey, statements: list[_Statement]) -> Iterator[Finding]:
     first: dict[tuple[str, str], _Statement] = {}
     repeats: dict[tuple[str, str], list[tuple[_Statement, _Statement]]] = {}
     for statement in statements:
-        words = re.findall(r"\w+", statement.text.lower())
-        if len(words) < _LEAST_TITLE_WORDS or statement.text.rstrip("*").endswith(":"):
+        if len(statement.words) < _LEAST_TITLE_WORDS or statement.text.rstrip("*").endswith(":"):
             continue
-        key = " ".join(words)
+        key = " ".join(statement.words)
         earlier = next((first[scope, key] for scope in upwards(statement.scope) if (scope, key) in first), None)
         if not earlier:
             first[statement.scope, key] = statement
-        elif earlier.file != statement.file and _is_waste(earlier, statement, len(words)):
+        elif earlier.file != statement.file and _is_waste(earlier, statement):
             repeats.setdefault((statement.file, earlier.file), []).append((statement, earlier))
     for (file, other), pairs in repeats.items():
         # An entry or two from a list of commands, repeated where they are used, is a convenience.
@@ -79,21 +103,19 @@ def _duplicates(survey: Survey, statements: list[_Statement]) -> Iterator[Findin
             continue
         statement, earlier = pairs[0]
         more = _AND_MORE.get(len(pairs) - 1, f", as do {len(pairs) - 1} more passages of this file")
-        bridge = other.endswith("AGENTS.md") and file.endswith(("CLAUDE.md", "GEMINI.md")) and len(pairs) >= _A_COPY
-        yield Finding(
-            "duplicate", "warning", file, _line(survey, statement),
-            f"This repeats {other}:{_line(survey, earlier)}{more}.", quote(statement.text),
-            f"Keep the text in {other} and import it with `@`, so that the copies cannot drift apart."
-            if bridge and earlier.scope == statement.scope
-            else "Keep one copy, so that the two cannot drift apart.",
-        )  # fmt: skip
+        fix = "Keep one copy, so that the two cannot drift apart."
+        can_import = other.endswith("AGENTS.md") and file.endswith(("CLAUDE.md", "GEMINI.md"))
+        if can_import and len(pairs) >= _A_COPY and earlier.scope == statement.scope:
+            fix = f"Keep the text in {other} and import it with `@`, so that the copies cannot drift apart."
+        message = f"This repeats {other}:{earlier.spot(survey).line}{more}."
+        yield statement.spot(survey).finding("duplicate", message, fix)
 
 
-def _is_waste(earlier: _Statement, later: _Statement, words: int) -> bool:
-    if later.record and later.record.kind == "decision" and not earlier.record:
-        return False  # The rule in a guide and its reason in a decision are each at home.
-    boilerplate = later.text.lower().startswith("this file provides")
-    return bool(later.record) or (words >= _LEAST_WORDS and not boilerplate)
+def _is_waste(earlier: _Statement, later: _Statement) -> bool:
+    if later.record:
+        # The rule in a guide and its reason in a decision are each at home.
+        return later.record.kind != "decision" or bool(earlier.record)
+    return len(later.words) >= _LEAST_WORDS and not later.text.lower().startswith("this file provides")
 
 
 def _contradictions(survey: Survey, statements: list[_Statement]) -> Iterator[Finding]:
@@ -106,18 +128,18 @@ def _contradictions(survey: Survey, statements: list[_Statement]) -> Iterator[Fi
             taken.setdefault(side, (statement, firm))
             # Within a file, each section may speak of a different case.
             if other and other is not statement and (other.file != statement.file or (firm and other_firm)):
-                yield Finding(
-                    "contradiction", "warning", statement.file, _line(survey, statement),
-                    f'This disagrees with {other.file}:{_line(survey, other)}: "{quote(other.text)}"',
-                    quote(statement.text), "Decide which is right, and correct or retire the other.",
-                )  # fmt: skip
+                message = f'This disagrees with {other.file}:{other.spot(survey).line}: "{quote(other.text)}"'
+                fix = "Decide which is right, and correct or retire the other."
+                yield statement.spot(survey).finding("contradiction", message, fix)
                 break
 
 
 def _positions(text: str) -> Iterator[tuple[Hashable, Hashable, bool]]:
     """Each question on which a text takes a side, the side, and whether it does so firmly."""
+    # In code the signs count too: `### Title` is not `#### Title`.
+    signs = re.sub(r"[\w\s./-]", "", "".join(text.split("`")[1:2]))
     for order in orders(text):
-        yield order.what, order.do, order.firm
+        yield (signs, *order.what), order.do, order.firm
         choices = [word for word in order.what if word in FAMILY]
         if order.do and len(choices) == 1:
             yield ("which", *(FAMILY.get(word, word) for word in order.what)), choices[0], order.firm
@@ -125,7 +147,3 @@ def _positions(text: str) -> Iterator[tuple[Hashable, Hashable, bool]]:
         wording = tuple(re.findall(r"[^\W\d]+", words))
         if len(wording) >= _LEAST_TITLE_WORDS:
             yield ("how many", *wording), tuple(re.findall(r"\d+", words)), False
-
-
-def _line(survey: Survey, statement: _Statement) -> int:
-    return title_line(survey, statement.record) if statement.record else statement.line

@@ -1,12 +1,11 @@
 """What must not be in any memory: secrets, hidden text, unfinished merges, and files that cannot be read."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
-from teamlore.checkup.rules.prose import line_at, line_with
+from teamlore.checkup.document import Document, Spot
 from teamlore.checkup.survey import Survey
-from teamlore.records.finding import Finding
+from teamlore.records.finding import Finding, Severity
 from teamlore.records.succession import FORKED
 from teamlore.text import secrets
 
@@ -25,81 +24,76 @@ _HARMLESS = "\u200b\u200c\u200d\u2060\ufeff"
 _MARKER = r"(?:<{7}|>{7})(?: |$)"
 
 
-def leaked_secrets(survey: Survey) -> Iterator[Finding]:
-    for document in survey.documents:
-        text, reported = document.text, set()
-        for secret in secrets.find(text):
-            line = line_at(text, secret.start)
-            value = text[secret.start : secret.end]
-            is_real = secret.what not in secrets.BY_NAME or re.match(_GENERATED, value)
-            likely = secret.what in (*secrets.BY_NAME, *_MAY_BE_PUBLIC)
-            if is_real and line not in reported and not re.search(_MADE_UP, value):
-                reported.add(line)
-                yield Finding(
-                    "secret", "warning" if likely else "error", document.file, line,
-                    f"This line {'seems to hold' if likely else 'holds'} {secret.what}.",
-                    f"[secret] at column {secret.start - text.rfind(chr(10), 0, secret.start)}",
-                    "Revoke it, since git and every agent's provider keep a copy. Then name the variable instead.",
-                )  # fmt: skip
+def damaged_text(survey: Survey) -> Iterator[Finding]:
+    refused = {problem.file for problem in survey.problems if "conflict marker" in problem.message}
+    for document in survey.sifted("damage", lambda document: any(_damage(document)), survey.documents):
+        yield from (each for each in _damage(document) if each.code != "conflict-marker" or each.file not in refused)
 
 
-def invisible_characters(survey: Survey) -> Iterator[Finding]:
-    for document in survey.documents:
-        for number, line in enumerate(document.text.split("\n"), 1):
-            if line.isascii() and line.isprintable():
-                continue
-            # The flags of Scotland and Wales are spelled with tag characters.
-            pieces = re.split(_FLAG, line)
-            if hidden := "".join(run for piece in pieces[::2] for run in re.findall(_HIDDEN, piece)):
-                pieces[::2] = [re.sub(_HIDDEN, "", piece) for piece in pieces[::2]]
-                points = list(dict.fromkeys(f"U+{ord(char):04X}" for char in hidden))
-                # A few zero-width spaces come along with pasted text, and can hide nothing.
-                stray = len(hidden) < 4 and not hidden.strip(_HARMLESS)
-                yield Finding(
-                    "invisible-character", "warning" if stray else "error", document.file, number,
-                    "This line holds characters that an agent reads and a person cannot see.",
-                    " ".join(points[:8]), "Delete them.", "".join(pieces),
-                )  # fmt: skip
-
-
-def conflict_markers(survey: Survey) -> Iterator[Finding]:
-    refused = {problem.file: problem.line for problem in survey.problems if "conflict marker" in problem.message}
-    for document in survey.documents:
-        if document.file in refused or ("<<<<<<<" not in document.text and ">>>>>>>" not in document.text):
-            continue
-        # In a file that teaches merging or patching, a marker in a fence is an example.
-        taught = re.search(r"(?i)conflict|\bSEARCH\b", document.text)
-        lines = document.prose_lines if taught else enumerate(document.text.split("\n"), 1)
-        if first := next((number for number, line in lines if re.match(_MARKER, line)), 0):
-            refused[document.file] = first
-    for file, line in refused.items():
-        yield Finding(
-            "conflict-marker", "error", file, line, "A merge was left unfinished here.", "a git conflict marker",
-            "Keep the side that is right, and delete the markers.",
-        )  # fmt: skip
-
-
-def unreadable(survey: Survey) -> Iterator[Finding]:
-    for problem in survey.problems:
-        # Each of these has a code of its own.
-        if not any(sign in problem.message for sign in ("conflict marker", FORKED, "remove the `id` line")):
-            cause, _, remedy = problem.message.partition("; ")
-            yield Finding(
-                "unreadable", "error", problem.file, problem.line, _sentence(cause), problem.message,
-                _sentence(remedy or "correct the file by hand"),
-            )  # fmt: skip
+def refused_files(survey: Survey) -> Iterator[Finding]:
+    for file, line, message in survey.problems:
+        if "conflict marker" in message:
+            yield _unfinished_merge(file, line)
+        elif FORKED not in message and "remove the `id` line" not in message:  # Each has a code of its own.
+            cause, _, remedy = message.partition("; ")
+            fix = _sentence(remedy or "correct the file by hand")
+            yield Finding("unreadable", "error", file, line, _sentence(cause), message, fix)
 
 
 def repeated_ids(survey: Survey) -> Iterator[Finding]:
-    counts = Counter(record.id for record in survey.records)
     first: dict[str, str] = {}
-    for record_id, file in sorted((record.id, record.file) for record in survey.records if counts[record.id] > 1):
-        if first.setdefault(record_id, file) != file:
-            yield Finding(
-                "repeated-id", "error", file, line_with(survey, file, record_id),
-                f"{first[record_id]} has the same id, so neither can be named.", f"id: {record_id}",
-                "Delete the `id` line of the copy, or the whole copy.",
-            )  # fmt: skip
+    for record in sorted(survey.records, key=lambda record: record.file):
+        if first.setdefault(record.id, record.file) != record.file:
+            spot = survey.at(record, record.id)._replace(evidence=f"id: {record.id}")
+            message = f"{first[record.id]} has the same id, so neither can be named."
+            fix = "Delete the `id` line of the copy, or the whole copy."
+            yield spot.finding("repeated-id", message, fix, severity="error")
+
+
+def _damage(document: Document) -> Iterator[Finding]:
+    yield from _leaked_secrets(document)
+    yield from _invisible_characters(document)
+    if "<<<<<<<" in document.text or ">>>>>>>" in document.text:
+        # In a file that teaches merging or patching, a marker in a fence is an example.
+        taught = re.search(r"(?i)conflict|\bSEARCH\b", document.text)
+        lines = document.prose_lines if taught else enumerate(document.rows, 1)
+        if first := next((number for number, line in lines if re.match(_MARKER, line)), 0):
+            yield _unfinished_merge(document.file, first)
+
+
+def _leaked_secrets(document: Document) -> Iterator[Finding]:
+    text, reported = document.text, set()
+    for secret in secrets.find(text):
+        line, value = text.count("\n", 0, secret.start) + 1, text[secret.start : secret.end]
+        is_real = secret.what not in secrets.BY_NAME or re.match(_GENERATED, value)
+        if is_real and line not in reported and not re.search(_MADE_UP, value):
+            reported.add(line)
+            is_sure = secret.what not in (*secrets.BY_NAME, *_MAY_BE_PUBLIC)
+            spot = document.at(line, f"[secret] at column {secret.start - text.rfind(chr(10), 0, secret.start)}")
+            message = f"This line {'holds' if is_sure else 'seems to hold'} {secret.what}."
+            fix = "Revoke it, since git and every agent's provider keep a copy. Then name the variable instead."
+            yield spot.finding("secret", message, fix, severity="error" if is_sure else "warning")
+
+
+def _invisible_characters(document: Document) -> Iterator[Finding]:
+    for number, line in enumerate(document.rows, 1):
+        if line.isascii() and line.isprintable():
+            continue
+        # The flags of Scotland and Wales are spelled with tag characters.
+        pieces = re.split(_FLAG, line)
+        if hidden := "".join(run for piece in pieces[::2] for run in re.findall(_HIDDEN, piece)):
+            pieces[::2] = [re.sub(_HIDDEN, "", piece) for piece in pieces[::2]]
+            points = list(dict.fromkeys(f"U+{ord(char):04X}" for char in hidden))
+            # A few zero-width spaces come along with pasted text, and can hide nothing.
+            severity: Severity = "warning" if len(hidden) < 4 and not hidden.strip(_HARMLESS) else "error"
+            spot = document.at(number, " ".join(points[:8]))
+            message = "This line holds characters that an agent reads and a person cannot see."
+            yield spot.finding("invisible-character", message, "Delete them.", "".join(pieces), severity)
+
+
+def _unfinished_merge(file: str, line: int) -> Finding:
+    spot, fix = Spot(file, line, "a git conflict marker"), "Keep the side that is right, and delete the markers."
+    return spot.finding("conflict-marker", "A merge was left unfinished here.", fix, severity="error")
 
 
 def _sentence(text: str) -> str:

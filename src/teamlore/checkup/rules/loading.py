@@ -5,167 +5,127 @@ import re
 from collections.abc import Iterator
 
 from teamlore import hosts
-from teamlore.checkup.rules.imports import reached
-from teamlore.checkup.rules.prose import quote
-from teamlore.checkup.survey import Document, Survey, folder_of, upwards
+from teamlore.checkup import imports
+from teamlore.checkup.document import Document, Spot
+from teamlore.checkup.survey import Survey
+from teamlore.checkup.tree import Tree, folder_of, join, upwards
 from teamlore.hosts.protocol import Host
 from teamlore.records import guides
 from teamlore.records.finding import Finding
 from teamlore.text import marked_block
 
+_CODE = "never-loaded"
 _MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod")
 _MOSTLY = 0.7
 _OPENING_LINES = 20
 
 
-def wrong_case(survey: Survey) -> Iterator[Finding]:
-    spelled = {name.lower(): name for name in ("AGENTS.md", "SKILL.md", *map(posixpath.basename, _own_files()))}
-    for file in survey.files:
-        if not file.endswith((".md", ".MD", ".Md")):
-            continue
-        folder, _, name = file.rpartition("/")
-        right = spelled.get(name.lower(), name)
-        if name == right or posixpath.join(folder, right) in survey.files:
-            continue
-        # Elsewhere, agents.md is most often a page about agents.
-        if right == "SKILL.md":
-            meant = bool(re.search(r"(?:^|/)\.\w+/skills/[^/]+$", folder))
+def never_loaded(survey: Survey) -> Iterator[Finding]:
+    own_files = [file for host in hosts.every() for file in host.INSTRUCTION_FILES]
+    yield from _wrong_case(survey.tree, own_files)
+    yield from _untriggered(survey)
+    yield from imports.unloaded(survey)
+    written = [each for each in survey.standing if posixpath.basename(each.file) == "AGENTS.md"]
+    for host in hosts.every():
+        if host.AGENTS_MD_ONLY in survey.tree.files:
+            yield from _not_in_agents_md(survey, host, own_files[0], written)
+        is_told = host.INSTRUCTION_SETTINGS and "AGENTS.md" in (survey.tree.read(host.INSTRUCTION_SETTINGS) or "")
+        for agents in written if host.INSTRUCTION_FILES and not is_told else ():
+            yield from _passed_over(survey, agents, host) if agents.record else ()
+
+
+def _wrong_case(tree: Tree, own_files: list[str]) -> Iterator[Finding]:
+    for right in {"AGENTS.md", "SKILL.md", *map(posixpath.basename, own_files)}:
+        for file in tree.ending_in(right):
+            folder, _, name = file.rpartition("/")
+            # Elsewhere, agents.md is most often a page about agents.
+            if right == "SKILL.md":
+                is_sure = is_meant = bool(re.search(r"(?:^|/)\.\w+/skills/[^/]+$", folder))
+            else:
+                package = any(f"{folder}/{each}" in tree.files for each in _MANIFESTS) and "doc" not in folder
+                is_sure, is_meant = not folder, not folder or f"{folder}/{right}" in own_files or package
+            if is_meant and join(folder, right) not in tree.files:
+                message = f"Hosts look for {right}, and do not find {name} where letter case counts, as on Linux."
+                fix = f"Rename it to {right} with `git mv`."
+                yield Finding(_CODE, "error" if is_sure else "warning", file, 1, message, name, fix)
+
+
+def _untriggered(survey: Survey) -> Iterator[Finding]:
+    for record in (each.record for each in survey.of_type("skill", "rule") if each.record and not each.record.why):
+        if record.type == "skill" and record.file.endswith("SKILL.md"):
+            message = "The skill has no description, which is what an agent chooses a skill by."
+            fix = "Add `description:` to its front matter, saying when to use it."
+        elif "manual" in record.extra and not record.file.lower().endswith("/readme.md"):
+            message = "Nothing triggers this Cursor rule, so it loads only when someone mentions it."
+            fix = "Give it `globs`, a `description` or `alwaysApply: true`, in a file that ends in .mdc."
         else:
-            package = any(f"{folder}/{each}" in survey.files for each in _MANIFESTS) and "doc" not in folder
-            meant = not folder or f"{folder}/{right}" in _own_files() or package
-        if meant:
-            yield Finding(
-                "never-loaded", "warning" if folder and right != "SKILL.md" else "error", file, 1,
-                f"Hosts look for {right}, and do not find {name} where letter case counts, as on Linux.", name,
-                f"Rename it to {right} with `git mv`.",
-            )  # fmt: skip
-
-
-def untriggered(survey: Survey) -> Iterator[Finding]:
-    for document in survey.documents:
-        record = document.record
-        if not record or record.kind != "guide" or record.why:
             continue
-        if document.type == "skill" and document.file.endswith("SKILL.md"):
-            yield Finding(
-                "never-loaded", "warning", document.file, 1,
-                "The skill has no description, which is what an agent chooses a skill by.", quote(record.title),
-                "Add `description:` to its front matter, saying when to use it.",
-            )  # fmt: skip
-        elif "manual" in record.extra and not document.file.lower().endswith("/readme.md"):
-            yield Finding(
-                "never-loaded", "warning", document.file, 1,
-                "Nothing triggers this Cursor rule, so it loads only when someone mentions it.", quote(record.title),
-                "Give it `globs`, a `description` or `alwaysApply: true`, in a file that ends in .mdc.",
-            )  # fmt: skip
+        yield Spot(record.file, 1, record.title).finding(_CODE, message, fix)
 
 
-def hidden_agents_files(survey: Survey) -> Iterator[Finding]:
-    plain = [host for host in hosts.every() if host.AGENTS_MD_ONLY and host.AGENTS_MD_ONLY in survey.files]
-    with_own = [host for host in hosts.every() if host.INSTRUCTION_FILES and not _is_told_to_read(survey, host)]
-    for host in plain:
-        yield from _no_agents_md(survey, host)
-    for document in survey.documents:
-        if posixpath.basename(document.file) != "AGENTS.md":
-            continue
-        if not document.record:
-            for host in plain:
-                yield from _only_a_pointer(document, host)
-            continue
-        for host in with_own:
-            yield from _passed_over(survey, document, host)
-
-
-def _own_files() -> list[str]:
-    return [file for host in hosts.every() for file in host.INSTRUCTION_FILES]
-
-
-def _is_told_to_read(survey: Survey, host: Host) -> bool:
-    return bool(host.INSTRUCTION_SETTINGS) and "AGENTS.md" in (survey.read(host.INSTRUCTION_SETTINGS) or "")
-
-
-def _no_agents_md(survey: Survey, host: Host) -> Iterator[Finding]:
-    common = _own_files()[0]
-    if common in survey.files and survey.files.isdisjoint(("AGENTS.md", host.OVERRIDE_FILE)):
-        yield Finding(
-            "never-loaded", "warning", common, 1,
-            f"{host.TITLE} is used here, and reads only AGENTS.md.", f"{host.AGENTS_MD_ONLY}/",
-            "Rename this file to AGENTS.md, and leave the line `@AGENTS.md` in its place.",
-        )  # fmt: skip
+def _not_in_agents_md(survey: Survey, host: Host, common: str, written: list[Document]) -> Iterator[Finding]:
+    """For a host that reads nothing else."""
+    if common in survey.tree.files and survey.tree.files.isdisjoint(("AGENTS.md", host.OVERRIDE_FILE)):
+        message = f"{host.TITLE} is used here, and reads only AGENTS.md."
+        fix = "Rename this file to AGENTS.md, and leave the line `@AGENTS.md` in its place."
+        yield Spot(common, 1, f"{host.AGENTS_MD_ONLY}/").finding(_CODE, message, fix)
+    names = [each.INSTRUCTION_FILES[0] for each in hosts.every() if each.INSTRUCTION_FILES]
+    for agents in (each for each in written if not each.record):
+        pointers = [(number, name) for number, line in agents.prose_lines for name in names if name in line]
+        for number, target in pointers[:1]:
+            message = f"{host.TITLE} follows neither links nor imports, so it starts without {target}."
+            fix = f"Move the text to {join(folder_of(agents.file), 'AGENTS.md')}, and import that instead."
+            yield agents.at(number).finding(_CODE, message, fix)
 
 
 def _passed_over(survey: Survey, agents: Document, host: Host) -> Iterator[Finding]:
-    folder, names = posixpath.dirname(agents.file), host.INSTRUCTION_FILES
+    """For a host that has a file of its own."""
+    folder, name = posixpath.dirname(agents.file), host.INSTRUCTION_FILES[0]
     # A personal file is ignored by git, and hides AGENTS.md all the same.
-    beside = [file for name in names if survey.read(file := posixpath.join(folder, name)) is not None]
-    # `init` makes such a file. It hides nothing from a host that would not read AGENTS.md without it either.
-    if beside and host.INSTRUCTION_SETTINGS and all(_is_only_ours(survey.read(file) or "") for file in beside):
-        return
+    paths = [join(folder, each) for each in host.INSTRUCTION_FILES]
+    beside = {file: text for file in paths if (text := survey.tree.read(file)) is not None}
     if beside:
-        yield from _hidden_by(survey, agents, beside, host)
-    elif _looks_elsewhere(survey, folder, host):
-        yield Finding(
-            "never-loaded", "warning", agents.file, 1,
-            f"{host.TITLE} is used here and looks only for {names[0]}, so it never loads this file.", "AGENTS.md",
-            f"Add {posixpath.join(folder, names[0])} with the one line `@AGENTS.md`.",
-        )  # fmt: skip
+        texts = beside.values()
+        # `init` makes such a file. It hides nothing from a host that would not read AGENTS.md without it either.
+        only_ours = all(marked_block.content(text) and not marked_block.remove(text).strip() for text in texts)
+        yield from () if only_ours and host.INSTRUCTION_SETTINGS else _hidden_by(survey, agents, list(beside), host)
+    elif _looks_elsewhere(survey, agents.file, host):
+        message = f"{host.TITLE} is used here and looks only for {name}, so it never loads this file."
+        fix = f"Add {join(folder, name)} with the one line `@AGENTS.md`."
+        yield agents.at(1, "AGENTS.md").finding(_CODE, message, fix)
 
 
-def _is_only_ours(text: str) -> bool:
-    return bool(marked_block.content(text)) and not marked_block.remove(text).strip()
-
-
-def _looks_elsewhere(survey: Survey, folder: str, host: Host) -> bool:
-    """Whether the host is in use, and would not fall back on the AGENTS.md in `folder`."""
+def _looks_elsewhere(survey: Survey, agents: str, host: Host) -> bool:
+    """Whether the host is in use, and would neither fall back on this AGENTS.md nor be sent to it."""
+    folder = posixpath.dirname(agents)
     if host.INSTRUCTION_SETTINGS:
-        return not folder and host.INSTRUCTION_SETTINGS in survey.files
-    above = [file for up in upwards(folder) for name in host.INSTRUCTION_FILES if (file := posixpath.join(up, name))]
-    above = [file for file in above if file in survey.files]
+        return not folder and host.INSTRUCTION_SETTINGS in survey.tree.files
+    above = survey.tree.files.intersection(join(up, name) for up in upwards(folder) for name in host.INSTRUCTION_FILES)
+    loaded = imports.reached(survey, host, above)
     # Under docs/, an AGENTS.md without a package beside it is as often a page about agents.
-    page = folder.startswith("docs/")
-    return (
-        bool(above) and not page and not reached(survey, host, [f"{folder}/AGENTS.md"]) <= reached(survey, host, above)
-    )
+    if not above or folder.startswith("docs/") or any(agents in survey.document(file).text for file in loaded):
+        return False
+    return not imports.reached(survey, host, [agents]) <= loaded
 
 
-def _hidden_by(survey: Survey, agents: Document, own: list[str], host: Host) -> Iterator[Finding]:
-    loaded = reached(survey, host, own)
+def _hidden_by(survey: Survey, agents: Document, beside: list[str], host: Host) -> Iterator[Finding]:
+    loaded, own = imports.reached(survey, host, beside), survey.document(beside[0])
     # An import that fails has a finding of its own.
-    if agents.file in loaded or any(each.endswith("AGENTS.md") for each in guides.imports(survey.read(own[0]) or "")):
+    if agents.file in loaded or any(each.endswith("AGENTS.md") for each in guides.imports(own.text)):
         return
     wanted = [passage.text for passage in agents.prose if not passage.level]
-    given = {passage.text for file in loaded for passage in Document(file, survey.read(file) or "", "").prose}
+    given = {passage.text for file in loaded for passage in survey.document(file).prose}
     if sum(text in given for text in wanted) >= _MOSTLY * len(wanted):
         return
-    file, text = own[0], survey.read(own[0]) or ""
-    bridge = "@" + posixpath.relpath(f"/{agents.file}", posixpath.dirname(f"/{file}"))
+    bridge = "@" + posixpath.relpath(f"/{agents.file}", posixpath.dirname(f"/{own.file}"))
     fix = f"Import it with the line `{bridge}`."
-    lines = (line for passage in Document(file, text, "").prose if not passage.level for line in passage.lines)
-    mention = next((line for line in lines if "AGENTS.md" in line[1]), None)
+    lines = (line for passage in own.prose if not passage.level for line in passage.lines)
+    number, line = next((line for line in lines if "AGENTS.md" in line[1]), (0, ""))
+    if not number and posixpath.basename(own.file) not in agents.text:
+        message = f"{host.TITLE} reads this file in place of {agents.file}, and never sees what that says."
+        yield own.at(1, agents.file).finding(_CODE, message, fix)
     # A file with rules of its own may send the agent there for one subject, on purpose.
-    if mention and mention[0] > _OPENING_LINES and re.search(r"AGENTS\.md\W* for ", mention[1]):
-        return
-    if mention:
-        only_points = guides.read_guide(file, marked_block.remove(text)) is None
-        yield Finding(
-            "never-loaded", "warning", file, mention[0],
-            f"{host.TITLE} does not load a file that is only linked or named, so it starts without {agents.file}.",
-            quote(mention[1]), fix, bridge if only_points else None,
-        )  # fmt: skip
-    elif posixpath.basename(file) not in agents.text:
-        yield Finding(
-            "never-loaded", "warning", file, 1,
-            f"{host.TITLE} reads this file in place of {agents.file}, and never sees what that says.", agents.file, fix,
-        )  # fmt: skip
-
-
-def _only_a_pointer(agents: Document, host: Host) -> Iterator[Finding]:
-    names = "|".join(re.escape(each.INSTRUCTION_FILES[0]) for each in hosts.every() if each.INSTRUCTION_FILES)
-    for number, line in agents.prose_lines:
-        if target := re.search(names, line):
-            yield Finding(
-                "never-loaded", "warning", agents.file, number,
-                f"{host.TITLE} follows neither links nor imports, so it starts without {target[0]}.", quote(line),
-                f"Move the text to {posixpath.join(folder_of(agents.file), 'AGENTS.md')}, and import that instead.",
-            )  # fmt: skip
-            return
+    elif number and not (number > _OPENING_LINES and re.search(r"AGENTS\.md\W* for ", line)):
+        only_points = guides.read_guide(own.file, marked_block.remove(own.text)) is None
+        message = f"{host.TITLE} does not load a file that is only linked or named, so it starts without {agents.file}."
+        yield own.at(number, line).finding(_CODE, message, fix, bridge if only_points else None)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from teamlore.checkup.passages import Passage
+from teamlore.checkup.document import Passage
 from teamlore.text.terms import term
 
 _FILLER = frozenset(("a", "an", "the", "to", "for", "in", "of", "on", "with", "all", "any", "every", "our", "your",

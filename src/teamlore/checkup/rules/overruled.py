@@ -1,15 +1,15 @@
 """Lines of a guide that still order what a decision has replaced or ruled out."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from teamlore.checkup.document import quote
 from teamlore.checkup.rules.orders import FAMILY, is_literal, orders, plain, terms
-from teamlore.checkup.rules.prose import quote, standing
 from teamlore.checkup.survey import Survey
 from teamlore.records.finding import Finding
 from teamlore.records.record import Record
+from teamlore.records.succession import resolve
 from teamlore.text import globs
 
 _AGAINST = r"(?i)\b(?:not|never|no|avoid|without|instead|rather|replac\w+|was|were|formerly)\b|n't"
@@ -24,51 +24,38 @@ _PLACING = (
 
 class _Loser(NamedTuple):
     name: str
-    own: frozenset[str]  # Its terms that the winning choice lacks.
-    chosen: frozenset[str]  # The winning choice's terms that it lacks.
-    subject: frozenset[str]  # Empty when it is ruled out for every purpose.
     verb: str
     rule: Record
+    own: set[str]  # Its terms that the winning choice lacks.
+    chosen: set[str]  # The winning choice's terms that it lacks.
+    anywhere: bool  # It is out for every purpose, and not only on the rule's subject.
 
 
 def overruled_lines(survey: Survey) -> Iterator[Finding]:
-    losers = [loser for loser in _losers(survey) if loser.own]
-    # Filed under its rarest term, a loser meets only the lines that could name it.
-    counts = Counter(word for loser in losers for word in loser.own)
-    filed: dict[str, list[_Loser]] = {}
-    for loser in losers:
-        filed.setdefault(min(sorted(loser.own), key=counts.__getitem__), []).append(loser)
+    yield from _outlived_promotions(survey)
+    lines = [(document, each) for document in survey.standing for each in filter(is_literal, document.prose)]
+    losers = [loser for loser in _losers(survey) if loser.own] if lines else []
+    # The old title itself is the old decision, however little ground its successor covers.
     titles = {terms(loser.name): loser for loser in losers if loser.verb == "superseded"}
-    for document in standing(survey) if filed else ():
-        for passage in filter(is_literal, document.prose):
-            named = (
-                loser
-                for said in _ordered(passage.text)
-                for word in sorted(said)
-                for loser in filed.get(word, ())
-                if _names(said, loser) and _reaches(loser.rule, document.file, passage.text)
-            )
-            # The old title itself is the old decision, however little ground its successor covers.
-            if lost := next(named, None) or titles.get(terms(passage.text)):
-                yield Finding(
-                    "overruled-line", "warning", document.file, passage.line,
-                    f'"{quote(lost.name)}" was {lost.verb} by "{quote(lost.rule.title)}" ({lost.rule.file}).',
-                    quote(passage.text), "Rewrite the line to follow the decision, or supersede the decision.",
-                )  # fmt: skip
+    for document, passage in lines if losers else ():
+        named = (loser for said in _ordered(passage.text) for loser in losers if _names(said, loser))
+        reaching = (loser for loser in named if _reaches(loser.rule, document.file, passage.text))
+        if lost := next(reaching, None) or titles.get(terms(passage.text)):
+            message = f'"{quote(lost.name)}" was {lost.verb} by "{quote(lost.rule.title)}" ({lost.rule.file}).'
+            fix = "Rewrite the line to follow the decision, or supersede the decision."
+            yield document.at(passage.line, passage.text).finding("overruled-line", message, fix)
 
 
-def outlived_promotions(survey: Survey) -> Iterator[Finding]:
+def _outlived_promotions(survey: Survey) -> Iterator[Finding]:
     """`promote` leaves a pointer to its record, which shows exactly when the line or skill has outlived it."""
     retired = {each.id: each for each in survey.records if each.status in ("superseded", "rejected", "deprecated")}
-    for document in survey.documents:
-        for number, line in document.prose_lines if document.type in ("instructions", "rule", "skill") else ():
+    for document in survey.of_type("instructions", "rule", "skill"):
+        for number, line in document.prose_lines:
             pointer = re.search(r"(?:More|From team memory): `teamlore show ([^`]+)`", line)
             if pointer and (record := retired.get(pointer[1])):
-                yield Finding(
-                    "overruled-line", "warning", document.file, number,
-                    f'This was promoted from "{quote(record.title)}", which is {record.status}.', quote(line),
-                    "Delete it, or rewrite it without the pointer.",
-                )  # fmt: skip
+                message = f'This was promoted from "{quote(record.title)}", which is {record.status}.'
+                fix = "Delete it, or rewrite it without the pointer."
+                yield document.at(number, line).finding("overruled-line", message, fix)
 
 
 def _ordered(text: str) -> Iterator[set[str]]:
@@ -79,10 +66,12 @@ def _ordered(text: str) -> Iterator[set[str]]:
 
 
 def _names(said: set[str], loser: _Loser) -> bool:
+    if not loser.own <= said or (loser.chosen and loser.chosen <= said):
+        return False
     # Redis, ruled out as a queue, may still be the cache.
-    on_subject = not loser.subject or said <= loser.own or not said.isdisjoint(loser.subject)
+    subject = {*_choice(loser.rule.title), *terms(" ".join(loser.rule.cues))} - loser.own
     rivals = {FAMILY.get(word) for word in loser.own} & {FAMILY.get(word) for word in loser.chosen} - {None}
-    return loser.own <= said and not (loser.chosen and loser.chosen <= said) and (on_subject or bool(rivals))
+    return loser.anywhere or said <= loser.own or bool(said & subject or rivals)
 
 
 def _reaches(rule: Record, file: str, text: str) -> bool:
@@ -93,29 +82,22 @@ def _reaches(rule: Record, file: str, text: str) -> bool:
 def _losers(survey: Survey) -> Iterator[_Loser]:
     rules = {record.id: record for record in survey.records if record.is_rule and not record.task}
     for rule in rules.values():
-        for option in rule.ruled_out:
-            yield _loser(option.option, "ruled out", rule)
-        for ban in rule.bans:
-            if not ban.startswith("/"):
-                yield _Loser(ban, frozenset(terms(ban)), frozenset(), frozenset(), "forbidden", rule)
-    decisions = {record.id: record for record in survey.records if record.superseded_by}
-    for old in decisions.values():
-        newer, passed = old.superseded_by[0], {old.id}
-        while newer in decisions and newer not in passed:
-            passed.add(newer)
-            newer = decisions[newer].superseded_by[0]
-        if newer in rules and not re.match(_AGAINST, old.title):
+        yield from (_loser(each.option, "ruled out", rule) for each in rule.ruled_out)
+        yield from (_Loser(ban, "forbidden", rule, set(terms(ban)), set(), True) for ban in rule.bans if ban[:1] != "/")
+    replaced = [record for record in survey.records if record.superseded_by]
+    heads = resolve([(new, old.id) for old in replaced for new in old.superseded_by]).heads
+    for old in (each for each in replaced if not re.match(_AGAINST, each.title)):
+        for newer in sorted(rules.keys() & heads.get(old.id, ())):
             loser = _loser(old.title, "superseded", rules[newer])
             # A line that holds the whole of the old choice needs no further sign of its subject.
-            yield loser._replace(subject=frozenset()) if loser.own == set(_choice(old.title)) else loser
+            yield loser._replace(anywhere=True) if loser.own == _choice(old.title) else loser
 
 
 def _loser(name: str, verb: str, rule: Record) -> _Loser:
-    lost, won = frozenset(_choice(name)), frozenset(_choice(rule.title))
-    subject = won | frozenset(terms(" ".join(rule.cues))) if len(won) > 1 else frozenset()
-    return _Loser(name, lost - won, won - lost, subject - (lost - won), verb, rule)
+    lost, won = _choice(name), _choice(rule.title)
+    return _Loser(name, verb, rule, lost - won, won - lost, anywhere=len(won) <= 1)
 
 
-def _choice(title: str) -> tuple[str, ...]:
+def _choice(title: str) -> set[str]:
     """The terms of what a title chooses, without what it turns down."""
-    return terms(re.split(r"(?i)\b(?:not|never|over|instead of|rather than)\b", title)[0])
+    return set(terms(re.split(r"(?i)\b(?:not|never|over|instead of|rather than)\b", title)[0]))

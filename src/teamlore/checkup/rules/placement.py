@@ -1,11 +1,10 @@
-"""Memory in the wrong home, and notes that have outlived their job."""
+"""Memory in the wrong home."""
 
 import re
 from collections.abc import Iterator, Sequence
 
+from teamlore.checkup.document import Passage
 from teamlore.checkup.home import DATE, sure_sign
-from teamlore.checkup.passages import Passage
-from teamlore.checkup.rules.prose import own, quote, standing, title_line
 from teamlore.checkup.survey import Survey
 from teamlore.records.finding import Finding
 
@@ -17,44 +16,37 @@ _HISTORY = r"recent (?:changes|updates|work)|what's new|latest (?:changes|update
 # These also head advice on how to keep such a log, so the section must hold a dated entry.
 _DATED = r"change ?log|(?:version|release) history|(?:current |project )?status|progress|next steps"
 _FIRST_LINES = 3
+_AS_A_RULE = "and every session loads it as a standing rule."
 _TO_THE_TASK = "Move it to the task or the issue tracker, or delete it if the job has shipped."
 
 
-def misplaced_in_rules(survey: Survey) -> Iterator[Finding]:
-    for document in standing(survey):
+def in_rules(survey: Survey) -> Iterator[Finding]:
+    for document in survey.standing:
         found, inside = document.prose, 0
         for at, passage in enumerate(found):
             # A section is reported once, at its heading.
             if inside and not 0 < passage.level <= inside:
                 continue
-            inside = 0
+            spot, inside = document.at(passage.line, passage.text), 0
             if passage.level and (what := _section(passage, found[at + 1 : at + 1 + _FIRST_LINES])):
                 inside = passage.level
-                yield Finding(
-                    "task-in-rules", "warning", document.file, passage.line,
-                    f"This section is {what}, and every session loads it as a standing rule.", quote(passage.text),
-                    "Delete it: git has the history." if what == "a change log" else _TO_THE_TASK,
-                )  # fmt: skip
+                fix = "Delete it: git has the history." if what == "a change log" else _TO_THE_TASK
+                yield spot.finding("task-in-rules", f"This section is {what}, {_AS_A_RULE}", fix)
             elif "example" in (passage.heading + passage.lead).lower() or not (sign := sure_sign(passage.text)):
                 continue
             elif sign.home == "task":
-                yield Finding(
-                    "task-in-rules", "warning", document.file, passage.line,
-                    f"This is {sign.what}, and every session loads it as a standing rule.", quote(passage.text),
-                    _TO_THE_TASK,
-                )  # fmt: skip
+                yield spot.finding("task-in-rules", f"This is {sign.what}, {_AS_A_RULE}", _TO_THE_TASK)
             elif sign.home == "decision":
-                yield Finding(
-                    "wrong-home", "warning", document.file, passage.line,
-                    "This tells why a choice was made, which an agent needs only when the subject comes up.",
-                    quote(passage.text), "Unless a decision has it, run `teamlore decide`. Then keep only its rule.",
-                )  # fmt: skip
+                message = "This tells why a choice was made, which an agent needs only when the subject comes up."
+                fix = "Unless a decision has it, run `teamlore decide`. Then keep only its rule."
+                yield spot.finding("wrong-home", message, fix)
 
 
-def misplaced_records(survey: Survey) -> Iterator[Finding]:
-    for record in (*own(survey, "note"), *own(survey, "decision")):
-        if record.task or record.type in ("done", "pending") or not (sign := sure_sign(record.title)):
-            continue
+def in_records(survey: Survey) -> Iterator[Finding]:
+    lasting = [
+        each for each in survey.own("note", "decision") if not each.task and each.type not in ("done", "pending")
+    ]
+    for record, sign in survey.records_with("signs", lambda record: sure_sign(record.title), lasting):
         if sign.home == "task":
             fix = _TO_THE_TASK
         elif record.kind == "note" and sign.home == "decision":
@@ -63,24 +55,7 @@ def misplaced_records(survey: Survey) -> Iterator[Finding]:
             fix = "Move it to AGENTS.md: a note is given only when its subject comes up."
         else:
             continue
-        yield Finding(
-            "wrong-home", "warning", record.file, title_line(survey, record),
-            f"This {record.kind} reads as {sign.what}.", quote(record.title), fix,
-        )  # fmt: skip
-
-
-def finished_tasks(survey: Survey) -> Iterator[Finding]:
-    closed = {each.id for each in survey.records if each.kind == "task" and each.status in ("done", "dismissed")}
-    still_open = {each.id for each in survey.records if each.kind == "task"} - closed
-    notes = [note for note in own(survey, "note") if note.task and note.task not in still_open]
-    done = {note.task: note.created for note in sorted(notes, key=lambda note: note.created) if note.type == "done"}
-    for note in notes:
-        if note.type == "pending" and (note.task in closed or done.get(note.task, "") > note.created):
-            yield Finding(
-                "finished-task", "warning", note.file, title_line(survey, note),
-                f"This is still pending, but its task {quote(note.task)} is finished.", quote(note.title),
-                f"Run `teamlore forget {note.id}`, or make a new task of it.",
-            )  # fmt: skip
+        yield survey.at(record).finding("wrong-home", f"This {record.kind} reads as {sign.what}.", fix)
 
 
 def _section(heading: Passage, below: Sequence[Passage]) -> str:

@@ -5,6 +5,7 @@ import click
 from teamlore.checkup import change_summary
 from teamlore.checkup import check as checking
 from teamlore.checkup import report_formats as formats
+from teamlore.checkup.codes import CODES
 from teamlore.cli.common import examples, folder, json_option
 from teamlore.cli.output import paint, print_json, say
 from teamlore.records.finding import Finding
@@ -47,7 +48,8 @@ def check(
     codes = [code.strip() for each in select for code in each.split(",")]
     findings = checking.check(folder(), diff=diff, host_memory=host_memory, select=codes)
     if style == "sarif":
-        print_json(formats.sarif(findings, checking.summaries(), checking.prefix(folder())))
+        summaries = {name: code.summary for name, code in CODES.items()}
+        print_json(formats.sarif(findings, summaries, checking.prefix(folder())))
     elif as_json or style == "json":
         print_json([finding.to_json() for finding in findings])
     elif style == "markdown" and diff is not None:

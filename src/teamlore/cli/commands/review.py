@@ -5,6 +5,7 @@ import click
 from teamlore.checkup import line_edits, monthly_review
 from teamlore.checkup.line_edits import LineEdit
 from teamlore.checkup.monthly_review import SECTIONS, Item
+from teamlore.checkup.survey import open_store
 from teamlore.cli.commands.edit import in_editor
 from teamlore.cli.common import examples, folder, json_option
 from teamlore.cli.keys import choose
@@ -28,7 +29,7 @@ def review(as_json: bool) -> None:
     only repeat the code, and your private notes. In a terminal, one key settles each, and a file changes only after
     you have seen the diff. Anywhere else, the items are listed.
     """
-    store, items = monthly_review.open_store(folder()), monthly_review.agenda(folder())
+    store, items = open_store(folder()), monthly_review.agenda(folder())
     if as_json:
         print_json([item.to_json() for item in items])
     elif not items:

@@ -1,11 +1,19 @@
-"""A document as headings, paragraphs, list items, table rows and blocks of code."""
+"""A file of memory as passages of prose and code, and the lines in it that findings point to."""
 
+import os
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
+from teamlore.checkup.tree import text_within
+from teamlore.records.finding import Finding, Severity
+from teamlore.records.record import Record
 from teamlore.text import markdown, marked_block
+from teamlore.text.plain import one_line, visible
+from teamlore.text.secrets import mask
 
+_QUOTED_BYTES = 200
 _KINDS = {"heading_open": "heading", "tr_open": "row", "list_item_open": "item"}
 _COMMENT = re.compile(r"(?s)(`[^`]*+`)|<!--.*?(?:-->|\Z)")
 
@@ -21,7 +29,67 @@ class Passage(NamedTuple):
     lead: str = ""  # What introduces its list, its table or its fence.
 
 
-def read(text: str) -> list[Passage]:
+class Spot(NamedTuple):
+    file: str
+    line: int
+    evidence: str
+
+    def finding(
+        self, code: str, message: str, fix: str, replacement: str | None = None, severity: Severity = "warning"
+    ) -> Finding:
+        return Finding(code, severity, self.file, self.line, message, quote(self.evidence), fix, replacement)
+
+
+class Document:
+    """It is read only when a rule needs more than its record."""
+
+    def __init__(self, root: str, file: str, type: str = "", record: Record | None = None) -> None:
+        self.root = root
+        self.file = file  # Relative to the root; in full for a file outside the repository.
+        self.type = type  # instructions, rule, skill, adr, record or host-memory
+        self.record = record  # In a decision log, its first entry.
+        self.stamp = ""  # Of a record's file. It changes whenever the file does.
+
+    @cached_property
+    def text(self) -> str:
+        root = os.path.dirname(os.path.realpath(self.file)) if os.path.isabs(self.file) else self.root
+        return text_within(root, self.file) or ""
+
+    @cached_property
+    def rows(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def passages(self) -> list[Passage]:
+        return passages_of(self.text)
+
+    @property
+    def prose(self) -> list[Passage]:
+        return [passage for passage in self.passages if passage.kind != "code"]
+
+    @property
+    def prose_lines(self) -> list[tuple[int, str]]:
+        return [line for passage in self.prose for line in passage.lines]
+
+    def at(self, line: int, evidence: str = "") -> Spot:
+        return Spot(self.file, line, evidence or self.rows[line - 1])
+
+    def line_with(self, *needles: str) -> int:
+        """The line that holds the first of `needles` to be found, or else line 1."""
+        start = next((self.text.find(needle) for needle in needles if needle in self.text), 0)
+        return self.text.count("\n", 0, start) + 1
+
+    def corrected(self, line: int, old: str, new: str) -> str | None:
+        """A line with `old` changed to `new`. Rules see lines without their comments, and a fix must keep those."""
+        return self.rows[line - 1].replace(old, new, 1) if old in self.rows[line - 1] else None
+
+
+def quote(text: str) -> str:
+    # Masked before it is cut, since half a secret is no longer recognised.
+    return one_line(mask(visible(text)), _QUOTED_BYTES)
+
+
+def passages_of(text: str) -> list[Passage]:
     """All but the block that `init` writes."""
     rows = text.split("\n")
     ours = set(marked_block.content(text)) if "teamlore:" in text else set()

@@ -9,56 +9,53 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 
-from teamlore.checkup.references import history, names
+from teamlore.checkup import imports, names
+from teamlore.checkup.document import Document
 from teamlore.checkup.references.history import UNCOMMITTED, History
+from teamlore.checkup.references.mention import Missing
 from teamlore.checkup.references.mentions import MAY_NAME, mentions
-from teamlore.checkup.references.paths import Missing, Viewpoint
+from teamlore.checkup.references.paths import Viewpoint
 from teamlore.checkup.references.scripts import Scripts
-from teamlore.checkup.references.tree import Tree
-from teamlore.checkup.rules import imports
-from teamlore.checkup.rules.prose import quote
-from teamlore.checkup.survey import Document, Survey
+from teamlore.checkup.survey import Survey
 from teamlore.records.finding import Finding, Severity
-from teamlore.text import front_matter
 
 
 def stale_references(survey: Survey) -> Iterator[Finding]:
-    past = History(survey)
+    past = History(survey.tree)
     suspects = list(_suspects(survey, past))
-    ignored = history.ignored(survey.root, {place for _, each in suspects for place in each.places})
-    proved = [(document, each) for document, each in suspects if each.commit and not os.path.isabs(document.file)]
-    earlier = past.texts(
-        {(commit, document.file) for document, each in proved for commit in (each.commit, UNCOMMITTED)}
-    )
-    imported = cache(lambda: set(imports.attempted(survey)))
+    ignored = survey.tree.ignored({place for _, each in suspects for place in each.places})
+    proved = ((each.commit, document.file) for document, each in suspects if not os.path.isabs(document.file))
+    earlier = past.texts({(commit, file) for last, file in proved if last for commit in (last, UNCOMMITTED)})
+    imported = cache(lambda: [names for _, names in imports.followed(survey)])
     for document, missing in suspects:
         # Beside a guide that git ignores, everything is ignored, which says nothing about this path.
-        own = "" if document.file in survey.files else posixpath.dirname(document.file)
+        own = "" if document.file in survey.tree.files else posixpath.dirname(document.file)
         if any(place in ignored and not place.startswith(f"{own}/") for place in missing.places):
             continue
         now = past.moved_to(missing.was) if missing.was else None
         unaware = bool(missing.commit) and _is_unaware(document, missing, now, earlier)
-        fails_to_load = missing.mention.form == "import" and (document.file, missing.mention.name) in imported()
+        is_import = missing.mention.form == "import"
+        fails_to_load = is_import and any(missing.mention.name in each.get(document.file, ()) for each in imported())
         if unaware or not missing.mention.wording:
             yield _finding(document, missing, now, is_error=(unaware or fails_to_load) and _binds(document, missing))
 
 
 def _suspects(survey: Survey, past: History) -> Iterator[tuple[Document, Missing]]:
-    tree = Tree(survey)
-    scripts = Scripts(survey, tree, past)
-    for document in filter(_is_current, survey.documents):
-        for missing in _missing(Viewpoint(tree, past, document), scripts):
+    scripts, kinds = Scripts(survey.tree, past), ("instructions", "rule", "skill", "host-memory")
+    adrs = (each for each in survey.of_type("adr") if each.record)
+    current = [*survey.of_type(*kinds), *adrs, *survey.documents_of(survey.own("decision", "note"))]
+    for document in survey.sifted("references", _may_name_things, current):
+        for missing in _missing(Viewpoint(survey.tree, past, document), scripts):
             # What git has seen go was real, so only plain words can excuse it.
             if missing.mention.wording != "absent" if missing.commit else not missing.mention.wording:
                 yield document, missing
 
 
-def _is_current(document: Document) -> bool:
-    record = document.record
-    if document.type == "record":
-        is_live = record and record.is_live and record.kind in ("decision", "note")
-        return bool(is_live and MAY_NAME.search(document.text, len(front_matter.of(document.text))))
-    return bool(record) or document.type != "adr"
+def _may_name_things(document: Document) -> bool:
+    if not document.record or document.type != "record":
+        return True
+    said = f"{document.record.title} {document.record.body}"
+    return bool(MAY_NAME.search(said)) and any(map(mentions, document.passages))
 
 
 def _missing(view: Viewpoint, scripts: Scripts) -> Iterator[Missing]:
@@ -92,7 +89,7 @@ def _binds(document: Document, missing: Missing) -> bool:
 
 
 def _finding(document: Document, missing: Missing, now: str | None, *, is_error: bool) -> Finding:
-    mention, line = missing.mention, document.rows[missing.mention.line - 1]
+    mention = missing.mention
     state = f"was renamed to `{now}`" if now else "was deleted" if missing.was else "does not exist"
     message, fix = f"`{mention.name}` {state}", f"Refer to `{now}`." if now else "Correct the path, or remove it."
     if mention.form == "link":
@@ -104,7 +101,7 @@ def _finding(document: Document, missing: Missing, now: str | None, *, is_error:
         fix = "Name the command that does this now, or remove the line."
     mended = _mended(document, missing, now) if now and missing.commit else None
     severity: Severity = "error" if is_error else "warning"
-    return Finding("stale-reference", severity, document.file, mention.line, message, quote(line), fix, mended)
+    return document.at(mention.line).finding("stale-reference", message, fix, mended, severity)
 
 
 def _mended(document: Document, missing: Missing, now: str) -> str | None:

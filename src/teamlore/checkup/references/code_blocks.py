@@ -1,10 +1,10 @@
-"""The scripts that shell lines run, and the files that they need."""
+"""What a block of code names: the scripts and files of shell lines, or the entries of a drawing of folders."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from teamlore.checkup.references import names
+from teamlore.checkup import names
 from teamlore.checkup.references.mention import Mention
 from teamlore.text import shell
 
@@ -16,9 +16,11 @@ _WITH_A_VALUE = ("--prefix", "-C", "--dir", "--cwd", "--filter", "-F", "--worksp
 _LEAVES = r"\b(?:clone|init|create|new) \S|\bcd +(?:[~/$<]|\.\./)|<<"
 # In a document, `<name>` and `(a remark)` are text, where a shell would take them for its own signs.
 _ONLY_TEXT = r"<[^\s<>][^<>]*+>.*|(?<=[^\s$;&|(])\s*+\(.*"
+_ROW = re.compile(r"((?:[\s│┃|]|[├└┣┗+`\\][─━-]*+|[─━-]++(?=\s))*+)(?:[📁📂📄]\s*)?(\S*)(.*)")
+_BRANCH = re.compile(r"[├└┣┗]|[|+`]--")
 
 
-def read(lines: Iterable[tuple[int, str]]) -> Iterator[Mention]:
+def commands(lines: Iterable[tuple[int, str]]) -> Iterator[Mention]:
     made, comment = set[str](), ""
     for number, text in lines:
         if text.lstrip().startswith("#"):
@@ -57,3 +59,30 @@ def _scripts(program: str, words: list[str], line: int) -> Iterator[Mention]:
     for name in plain if program == "make" else [each.partition("::")[0] for each in plain[:1]]:
         if re.fullmatch(r"[a-z](?:[\w:-]*[a-zA-Z\d])?", name):
             yield Mention("script", name, line, tool=program)
+
+
+def drawing(lines: Sequence[tuple[int, str]]) -> list[Mention]:
+    """Each entry, named by its whole path from the top of the drawing. Nothing, if this is no drawing."""
+    rows = [(line, row) for line, text in lines if (row := _ROW.match(text)) and row[2] and row[2][0] != "#"]
+    branched = any(_BRANCH.search(row[1]) for _, row in rows)
+    share = sum(_is_a_path(row[2]) for _, row in rows) / max(len(rows), 1)
+    is_indented = share >= 0.8 and any(row[2].endswith("/") for _, row in rows)
+    if len(rows) < 2 or not (share >= 0.4 if branched else is_indented):
+        return []
+    entries: list[Mention] = []
+    parents: list[tuple[int, str]] = []
+    for line, row in rows:
+        if branched and row[1].strip() and not _BRANCH.search(row[1]):
+            continue  # A comment that runs on.
+        depth, name = len(row[1]), row[2].rstrip(",:")
+        parents = [each for each in parents if each[0] < depth]
+        path = (parents[-1][1].rstrip("/") + "/" if parents else "") + (name if name.strip("./") else ".")
+        parents.append((depth, path))
+        is_name = _is_a_path(name) or not re.match(r" \w", row[3])
+        if is_name and name.strip("./") and re.fullmatch(r"[\w.@+/()-]+", path):
+            entries.append(Mention("entry", path.removeprefix("./").lstrip("/"), line, after=row[3], subject=True))
+    return entries
+
+
+def _is_a_path(word: str) -> bool:
+    return word.endswith("/") or bool(names.ending(word))
