@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 import corpus
-from measure import Folder, Sample, clean_env, expect, interleaved
+from measure import Folder, Sample, Trial, clean_env, expect, interleaved
 from repository import FLOOR
 
 import teamlore
@@ -56,30 +56,39 @@ def rewrite(folder: Folder, lines: int) -> Sample:
     return hook(folder, "Write", False, file_path="old.py", content=text)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("released", type=Path, help="the src folder of the release to compare with")
-    parser.add_argument("--rounds", type=int, default=15)
-    options = parser.parse_args()
+def stores(top: Path, released: Path) -> dict[str, Folder]:
     plain = [{"forbid": f"word{n}"} if n % 2 == 0 else {"forbid_commands": f"tool{n} run"} for n in range(50)]
     exact = [{"forbid_code": "time.sleep"}, {"forbid_dependencies": "requests"}, {"forbid_edits": "gen/**"}]
     mixed = [
         *plain[:20],
         *({kind: f"{ban}{n or ''}"} for n in range(10) for each in exact for kind, ban in each.items()),
     ]
+    made = {
+        "released": store(top, "released", released, plain),
+        "the same bans": store(top, "plain", SOURCE, plain),
+        "bans of all kinds": store(top, "mixed", SOURCE, mixed),
+    }
+    time.sleep(2.1)  # Files changed within the last clock tick are read again.
+    return made
+
+
+def without_match(folders: dict[str, Folder]) -> dict[str, Trial]:
+    trials: dict[str, Trial] = {}
+    for name, each in folders.items():
+        trials[f"Edit, no match, {name}"] = partial(edit, each, "* 500 for")
+        trials[f"Command, no match, {name}"] = partial(hook, each, "Bash", False, command="git status --short")
+    return trials
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("released", type=Path, help="the src folder of the release to compare with")
+    parser.add_argument("--rounds", type=int, default=15)
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
-        top = Path(temporary).resolve()
-        stores = {
-            "released": store(top, "released", options.released.resolve(), plain),
-            "the same bans": store(top, "plain", SOURCE, plain),
-            "bans of all kinds": store(top, "mixed", SOURCE, mixed),
-        }
-        time.sleep(2.1)  # Files changed within the last clock tick are read again.
-        trials = {"floor": partial(stores["released"].run, sys.executable, "-c", FLOOR)}
-        for name, each in stores.items():
-            trials[f"Edit, no match, {name}"] = partial(edit, each, "* 500 for")
-            trials[f"Command, no match, {name}"] = partial(hook, each, "Bash", False, command="git status --short")
-        each = stores["bans of all kinds"]
+        folders = stores(Path(temporary).resolve(), options.released.resolve())
+        trials = {"floor": partial(folders["released"].run, sys.executable, "-c", FLOOR), **without_match(folders)}
+        each = folders["bans of all kinds"]
         trials["Edit that lexes 2,000 lines"] = partial(edit, each, "* time.sleep(1) for", is_refused=True)
         figures = interleaved(trials, options.rounds)
         figures |= interleaved({f"Rewrite {n:,} lines": partial(rewrite, each, n) for n in (1_000, 10_000)}, 3)

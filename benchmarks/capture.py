@@ -11,6 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import corpus
 from measure import Folder, Invalid, Sample, clean_env, expect, interleaved
 
 import teamlore
@@ -18,7 +19,6 @@ import teamlore
 MEGABYTE = 1_000_000
 ROUNDS = 21
 MOST_RATIO, MOST_MEMORY = 1.25, 100 * MEGABYTE
-_OUTPUT = "def retry(key, token):\n    return backoff(key) if token.expired else None\n" * 100
 
 
 class Session:
@@ -36,17 +36,7 @@ class Session:
 
     def speak(self) -> None:
         self.turns += 1
-        call = {"type": "tool_use", "id": f"t{self.turns}", "name": "Read", "input": {"file_path": "src/retry.py"}}
-        messages = (
-            ("user", f"Look at the retry schedule of webhook {self.turns}, and say how long it waits."),
-            ("assistant", [call]),
-            ("user", [{"type": "tool_result", "tool_use_id": call["id"], "content": _OUTPUT}]),
-            ("assistant", "It backs off and then gives up. " * 10 + f"That is turn {self.turns}."),
-        )
-        with self.transcript.open("a") as file:
-            for number, (role, content) in enumerate(messages):
-                row = {"type": role, "uuid": f"{self.turns}-{number}", "timestamp": "2026-03-02T09:14:00.000Z"}
-                print(json.dumps({**row, "sessionId": "s1", "message": {"role": role, "content": content}}), file=file)
+        corpus.append_turn(self.transcript, self.turns)
 
     def stop(self) -> Sample:
         payload = {"session_id": "s1", "cwd": str(self.folder.path), "transcript_path": str(self.transcript)}

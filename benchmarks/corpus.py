@@ -5,7 +5,7 @@ import random
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
-from itertools import accumulate, count, islice, product
+from itertools import accumulate, count, cycle, islice, product
 from pathlib import Path
 
 from teamlore.records import file as record_format
@@ -32,6 +32,7 @@ PROMPTS = {
     "prompt with a path": "Fix the webhook retry in src/billing/api/handlers/file_3.py",
 }
 
+_TOOL_OUTPUT = "def retry(key, token):\n    return backoff(key) if token.expired else None\n" * 100
 _BODY_WORDS = 130
 _VOCABULARY = 20_000
 _FILES_IN_A_FOLDER = 10
@@ -81,12 +82,12 @@ class _Prose:
         return _sentences(self.words(number))
 
 
-def records(number: int) -> list[Record]:
+def records(number: int, *, bans: bool = True) -> list[Record]:
     """A fifth are accepted decisions and the rest notes. A third have a scope. One in 200 replaces another."""
-    return list(islice(_records(), number))
+    return list(islice(_records(bans), number))
 
 
-def _records() -> Iterator[Record]:
+def _records(with_bans: bool) -> Iterator[Record]:
     prose = _Prose(1)
     chance = prose.random
     last_decision = ""
@@ -116,12 +117,12 @@ def _records() -> Iterator[Record]:
             status="accepted",
             body=f"{_sentences(words[40:])}\n\n## Ruled out{options}\n\n## Revisit\n{_sentences(words[30:40])}",
         ).with_values(supersedes=(last_decision,) if number % 200 == 100 else ())
-        if number % 50 == 5:
+        if with_bans and number % 50 == 5:
             # A tenth of the rules forbid something: a word, a pattern or a command, in turn.
             name = f"legacy_{words[50]}_{number}"
             bans = ({"forbid": (name,)}, {"forbid": (rf"/\b{name}\(/",)}, {"forbid_commands": (f"{name} run",)})
             record = record.with_values(**bans[number // 50 % 3])
-        if number == 5:
+        if with_bans and number == 5:
             record = record._replace(paths=()).with_values(forbid=("parseFloat",), forbid_commands=("npm",))
         if number == 0:
             # One rule bears on every prompt, so the hook has to answer. It shares two identifiers with the long
@@ -146,6 +147,33 @@ def write_conversations(folder: Path) -> None:
     for number in range(SESSIONS):
         turns = ({"role": ("user", "assistant")[turn % 2], "content": prose.text(40)} for turn in range(30))
         (folder / f"session-{number}.jsonl").write_text("\n".join(map(json.dumps, turns)))
+
+
+def write_long_conversation(file: Path, size: int) -> None:
+    """Every turn has a word of its own, as hashes and ids are, and one has an emoji, which widens Python's text."""
+    prose, written = _Prose(4), 0
+    with file.open("w", encoding="utf-8") as lines:
+        said = f"Fix the {QUERY} \N{THUMBS UP SIGN}"
+        for role in cycle(("user", "assistant")):
+            written += lines.write(json.dumps({"role": role, "content": said}) + "\n")
+            if written >= size:
+                break
+            said = f"{prose.text(80)} See {prose.random.randbytes(6).hex()}."
+
+
+def append_turn(transcript: Path, turn: int) -> None:
+    """A prompt, a file read and a reply, as Claude Code writes them."""
+    call = {"type": "tool_use", "id": f"t{turn}", "name": "Read", "input": {"file_path": "src/retry.py"}}
+    messages = (
+        ("user", f"Look at the retry schedule of webhook {turn}, and say how long it waits."),
+        ("assistant", [call]),
+        ("user", [{"type": "tool_result", "tool_use_id": call["id"], "content": _TOOL_OUTPUT}]),
+        ("assistant", "It backs off and then gives up. " * 10 + f"That is turn {turn}."),
+    )
+    with transcript.open("a") as file:
+        for number, (role, content) in enumerate(messages):
+            row = {"type": role, "uuid": f"{turn}-{number}", "timestamp": "2026-03-02T09:14:00.000Z"}
+            print(json.dumps({**row, "sessionId": "s1", "message": {"role": role, "content": content}}), file=file)
 
 
 def write_project(root: Path) -> None:

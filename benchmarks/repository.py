@@ -48,10 +48,10 @@ _MCP_OPENING = (
 
 
 class Repository:
-    def __init__(self, folder: Folder, size: int) -> None:
+    def __init__(self, folder: Folder, size: int, *, bans: bool = True) -> None:
         self.folder, self.size = folder, size
-        self._checked = False
-        records = corpus.records(size)
+        self._checked, self._turns = False, 0
+        records = corpus.records(size, bans=bans)
         self._rules = sum(record.is_rule - len(record.supersedes) for record in records) + corpus.ADRS
         self._notes = sum(record.kind == "note" for record in records)
         corpus.write_project(folder.path)
@@ -91,6 +91,28 @@ class Repository:
 
     def tool(self, name: str, answer: str, **arguments: str) -> Sample:
         return self.hook("PreToolUse", answer, tool_name=name, tool_input=arguments)
+
+    def quiet_tool(self, name: str, **arguments: str) -> Sample:
+        sample = self.tool(name, "", **arguments)
+        expect(not sample.output, f"The hook before {name} had something to say: {sample.output[:300]}")
+        return sample
+
+    def stop(self) -> Sample:
+        """One more turn of the same session, which the hook captures."""
+        self._turns += 1
+        corpus.append_turn(transcript := self.folder.path.with_suffix(".jsonl"), self._turns)
+        sample = self.hook("Stop", "", session_id="s1", transcript_path=str(transcript))
+        kept = Path(self.folder.env["HOME"]).glob(f"**/clones/{self.folder.path.name}-*/sessions/*.md")
+        expect(any(f"turn {self._turns}." in each.read_text() for each in kept), "The turn was not captured.")
+        _let_settle()
+        return sample
+
+    def search_after_import(self, size: int) -> Sample:
+        corpus.write_long_conversation(spoken := self.folder.path.with_suffix(".long.jsonl"), size)
+        self.folder.run(TEAMLORE, "import", str(spoken))
+        sample = self.folder.run(TEAMLORE, "search", "--kind", "session", corpus.QUERY)
+        expect(corpus.QUERY in sample.output, f"`search` missed the conversation:\n{sample.output}")
+        return sample
 
     def hook(self, event: str, answer: str = "Team memory", **fields: Any) -> Sample:
         """A new session each time, since a session is never given the same record twice."""

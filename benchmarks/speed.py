@@ -16,9 +16,11 @@ import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
+import ban_speed
 import click
 import corpus
 import import_speed
@@ -61,8 +63,8 @@ class Figure(NamedTuple):
 class Bench:
     """What the measurements share. A repository is built when it is first needed."""
 
-    def __init__(self, scratch: Path, quick: bool, peers: Path | None) -> None:
-        self.scratch, self.quick, self.peers = scratch, quick, peers
+    def __init__(self, scratch: Path, quick: bool, peers: Path | None, released: Path | None) -> None:
+        self.scratch, self.quick, self.peers, self.released = scratch, quick, peers, released
         self.rounds = 7 if quick else 21
         self.slow_rounds = 1 if quick else 3
         self._repositories: dict[int, Repository] = {}
@@ -87,15 +89,58 @@ def ratio(name: str, sample: Sample, base: Sample, target: tuple[str, float] | N
 
 
 def hook(bench: Bench) -> Iterator[Figure]:
-    for size in (SMALL, LARGE):
+    for size, most in ((SMALL, 1.8), (LARGE, 1.4)):
         repository = bench.repository(size).warm()
         prompts = {name: partial(repository.prompt, text) for name, text in corpus.PROMPTS.items()}
         taken = interleaved({"floor": repository.floor, **prompts}, bench.rounds)
         for name in prompts:
-            yield ratio(f"Prompt hook, {size:,} records, {name}", taken[name], taken["floor"], ("at most", 2.5))
+            yield ratio(f"Prompt hook, {size:,} records, {name}", taken[name], taken["floor"], ("at most", most))
         peak = max(taken[name].peak for name in prompts) / MEGABYTE
         detail = f"the floor takes {taken['floor'].peak / MEGABYTE:.1f} MB"
         yield Figure(f"Prompt hook, {size:,} records, peak memory", peak, " MB", ("under", 40), detail)
+
+
+def quiet(bench: Bench) -> Iterator[Figure]:
+    repository = bench.repository(SMALL).warm()
+    trials = {
+        "a command": partial(repository.quiet_tool, "Bash", command="git status --short"),
+        "a read": partial(repository.quiet_tool, "Read", file_path=".gitignore"),
+        "an edit": partial(repository.quiet_tool, "Edit", file_path=".gitignore", old_string="dist", new_string="out"),
+    }
+    taken = interleaved({"floor": repository.floor, **trials}, bench.rounds)
+    for name in trials:
+        label = f"Hook before {name}, with nothing to say, {SMALL:,} records"
+        yield ratio(label, taken[name], taken["floor"], ("at most", 1.5))
+
+
+def stop(bench: Bench) -> Iterator[Figure]:
+    """With bans, the hook also has git compare the whole working tree, to catch what was written through the shell."""
+    for name, bans in (("no bans", False), ("with bans", True)):
+        repository = Repository(bench.folder(f"stop-{bans}"), SMALL, bans=bans).warm()
+        trials = {"floor": repository.floor, "stop": repository.stop, "prompt": repository.prompt}
+        taken = interleaved(trials, bench.rounds)
+        label = f"{SMALL:,} records, {name}"
+        yield ratio(f"Stop hook with a turn to capture, {label}", taken["stop"], taken["floor"], ("at most", 2.5))
+        yield ratio(f"The prompt hook after it, {label}", taken["prompt"], taken["floor"], None)
+
+
+def bans(bench: Bench) -> Iterator[Figure]:
+    label, target = "with 50 bans and no match, against the last release", ("at most", 1)
+    if bench.released is None:
+        yield Figure(f"Tool hook {label}", None, target=target, detail="needs `--released`")
+        return
+    stores = ban_speed.stores(bench.folder("bans").path, bench.released)
+    taken = interleaved(ban_speed.without_match(stores), bench.rounds)
+    for tool, which in product(("Edit", "Command"), ("the same bans", "bans of all kinds")):
+        ours, theirs = taken[f"{tool}, no match, {which}"], taken[f"{tool}, no match, released"]
+        yield ratio(f"{tool} hook {label}, {which}", ours, theirs, target)
+
+
+def conversation(bench: Bench) -> Iterator[Figure]:
+    megabytes = 5 if bench.quick else 50
+    sample = Repository(bench.folder("conversation"), SMALL).warm().search_after_import(megabytes * MEGABYTE)
+    name = f"First `search` after importing a {megabytes} MB conversation, peak memory"
+    yield Figure(name, sample.peak / MEGABYTE, " MB", ("at most", 120), f"one run; {sample.cpu:.1f} s")
 
 
 def tools(bench: Bench) -> Iterator[Figure]:
@@ -117,14 +162,14 @@ def tools(bench: Bench) -> Iterator[Figure]:
 
 
 def search(bench: Bench) -> Iterator[Figure]:
-    for size in (SMALL, LARGE):
+    for size, most in ((SMALL, 2.2), (LARGE, 4)):
         repository = bench.repository(size).warm()
         taken = interleaved({"floor": repository.floor, "search": repository.search}, bench.rounds)
-        yield ratio(f"`search`, {size:,} records", taken["search"], taken["floor"], ("at most", 4))
+        yield ratio(f"`search`, {size:,} records", taken["search"], taken["floor"], ("at most", most))
 
 
 def changed(bench: Bench) -> Iterator[Figure]:
-    """The targets are for a warm cache. These show what the one call after a change costs."""
+    """What the one call after a change costs."""
     for size in (SMALL, LARGE):
         repository = bench.repository(size).warm()
         trials = {
@@ -133,7 +178,8 @@ def changed(bench: Bench) -> Iterator[Figure]:
         }
         taken = interleaved({"floor": repository.floor, **trials}, bench.rounds // 2)
         for name in trials:
-            yield ratio(f"The {name}, {size:,} records", taken[name], taken["floor"], None)
+            target = ("at most", 2.5) if size == SMALL and "hook" in name else None
+            yield ratio(f"The {name}, {size:,} records", taken[name], taken["floor"], target)
 
 
 def mcp(bench: Bench) -> Iterator[Figure]:
@@ -199,7 +245,7 @@ def growth(bench: Bench) -> Iterator[Figure]:
 
 
 def peers(bench: Bench) -> Iterator[Figure]:
-    target = ("at least", 5)
+    target = ("at least", 8)
     if bench.peers is None:
         yield Figure("`search` beside Mulch and Backlog.md", None, target=target, detail="needs `--peers`")
         return
@@ -240,7 +286,10 @@ def install(bench: Bench) -> Iterator[Figure]:
 
 MEASUREMENTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     each.__name__: each
-    for each in (hook, tools, search, changed, mcp, index, importing, tidy, cold, growth, semantic, peers, install)
+    for each in (
+        *(hook, quiet, tools, bans, stop, search, changed, mcp, conversation),
+        *(index, importing, tidy, cold, growth, semantic, peers, install),
+    )
 }
 
 
@@ -252,7 +301,7 @@ def main() -> int:
     figures: list[Figure] = []
     status = 0
     with tempfile.TemporaryDirectory(prefix="teamlore-speed-") as scratch:
-        bench = Bench(Path(scratch).resolve(), options.quick, options.peers)
+        bench = Bench(Path(scratch).resolve(), options.quick, options.peers, options.released)
         for name in options.only:
             _progress(f"Measuring {name}")
             try:
@@ -287,6 +336,9 @@ def _options() -> argparse.Namespace:
         type=lambda path: Path(path).resolve(),
         metavar="DIR",
         help="node_modules/.bin, after `npm install bun @os-eco/mulch-cli backlog.md`",
+    )
+    parser.add_argument(
+        "--released", type=lambda path: Path(path).resolve(), metavar="DIR", help="the src folder of the last release"
     )
     options = parser.parse_args()
     if unknown := [name for name in options.only if name not in MEASUREMENTS]:

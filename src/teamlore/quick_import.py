@@ -12,6 +12,8 @@ from _frozen_importlib_external import MAGIC_NUMBER, SourceFileLoader
 from collections.abc import Sequence
 from types import CodeType
 
+_LARGEST = 100_000
+
 
 class _Compiled(SourceFileLoader):
     code: CodeType
@@ -37,11 +39,14 @@ def _spec(name: str, folder: str, stem: str) -> ModuleSpec | None:
     source = f"{folder}{os.sep}{stem}.py"
     status = os.stat(source)
     compiled = f"{folder}{os.sep}__pycache__{os.sep}{stem}.{sys.implementation.cache_tag}.pyc"
-    with open(compiled, "rb", buffering=0) as file:
-        data = file.read()
+    descriptor = os.open(compiled, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+    try:
+        data = os.read(descriptor, _LARGEST)  # `open` would take twice the system calls.
+    finally:
+        os.close(descriptor)
     # The header is that of PEP 552: the version, no flags, and the source's time and size.
     header = MAGIC_NUMBER + bytes(4) + _field(int(status.st_mtime)) + _field(status.st_size)
-    if not data.startswith(header):
+    if len(data) == _LARGEST or not data.startswith(header):
         return None
     loader = _Compiled(name, source)
     loader.code = marshal.loads(data[len(header) :])

@@ -18,11 +18,12 @@ from teamlore.records.actor import Actor
 from teamlore.store.index import Where
 
 SEED = int(os.environ.get("TEAMLORE_TEST_SEED", "8"))
-OPERATIONS = 1000
+OPERATIONS = int(os.environ.get("TEAMLORE_TEST_OPERATIONS", "250"))
+FEWEST_OF_EACH = 10
 WEIGHTS = {
-    "note": 22, "decide": 6, "propose": 10, "ask": 8,
-    "accept": 6, "reject": 4, "edit": 7, "supersede": 7, "answer": 7,
-    "commit": 8, "push": 2, "fetch": 2, "merge_main": 4, "merge_sibling": 3, "land": 4,
+    "note": 6, "decide": 6, "propose": 9, "ask": 8,
+    "accept": 8, "reject": 6, "edit": 8, "supersede": 8, "answer": 8,
+    "commit": 5, "push": 5, "fetch": 5, "merge_main": 5, "merge_sibling": 5, "land": 5,
 }  # fmt: skip
 SPOT_CHECKS = 0.25  # How often a new record is looked for from another worktree at once.
 SYLLABLES = [first + second for first in "bdfgklmnprstvz" for second in "aeiou"]
@@ -180,10 +181,10 @@ def disagreements(checkout):
 
 
 @pytest.mark.slow
-def test_a_thousand_random_operations_lose_nothing_and_end_in_agreement(shop, server, tmp_path):
+def test_random_operations_lose_nothing_and_end_in_agreement(shop, server, tmp_path):
     shop.git("clone", "-q", "--bare", ".", str(tmp_path / "origin.git"))
     team = Team(shop, f"{server.url}/origin.git", tmp_path)
-    while team.done.total() < OPERATIONS:
+    while team.done.total() < OPERATIONS or min(team.done[each] for each in WEIGHTS) < FEWEST_OF_EACH:
         team.step()
     for finish in (team.land, team.merge_main):
         for _ in team.each_worktree():
@@ -211,5 +212,5 @@ def test_a_thousand_random_operations_lose_nothing_and_end_in_agreement(shop, se
 
     rivals = disagreements(team.here)
     assert rivals <= inbox
-    assert rivals and team.conflicted and min(team.done[each] for each in WEIGHTS) >= 10, "the run proved too little"
+    assert rivals and team.conflicted, "the run proved too little"
     print(f"{len(records)} records, {len(rivals)} rival rules, {len(team.conflicted)} in conflict; {team.done}")

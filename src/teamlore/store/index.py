@@ -19,6 +19,7 @@ _LOAD = "SELECT row, json, status, attention, successors, overrides FROM records
 WAITING = "attention != '' AND (source != 'private' OR heard OR created > ?)"
 _HEARD = "(heard AND live)"
 RANKED = "rank = '', rank, created, id"
+_TRIED_FIRST = 8
 _ANY_OF = "IN (SELECT value FROM json_each(?))"
 
 
@@ -47,12 +48,8 @@ class Where(NamedTuple):
         tests, values = ["1"], list[Any]()
         # Given rows, SQLite would still walk every record of the kind. The sign keeps it off that index.
         sign = "" if self.rows is None else "+"
-        for column, wanted in (
-            ("status", self.statuses),
-            ("kind", self.kinds),
-            ("type", self.types),
-            ("task", self.tasks),
-        ):
+        listed = {"status": self.statuses, "kind": self.kinds, "type": self.types, "task": self.tasks}
+        for column, wanted in listed.items():
             if wanted:
                 test = f"{sign}{column} IN ({', '.join('?' * len(wanted))})"
                 if column == "status" and self.heard:
@@ -64,13 +61,10 @@ class Where(NamedTuple):
         flags = (("pinned", self.pinned), ("NOT muted", self.unmuted), ("NOT cued", self.uncued))
         tests += [f"status != '{UNMERGED}'"] * self.merged
         tests += [test for test, wanted in flags if wanted]
-        for test, rows in (
-            (f"(NOT scoped OR row {_ANY_OF})", self.scoped_rows),
-            (f"row {_ANY_OF}", self.rows),
-        ):
+        for test, rows in ((f"(NOT scoped OR row {_ANY_OF})", self.scoped_rows), (f"row {_ANY_OF}", self.rows)):
             if rows is not None:
                 tests.append(test)
-                values.append(json.dumps(list(rows)))
+                values.append(_array(rows))
         for column in ("source", "branch", "title", "session"):
             if (value := getattr(self, column)) is not None:
                 tests.append(f"records.{column} = ?")
@@ -135,22 +129,20 @@ class Index(NamedTuple):
 
     def troubles(self) -> list[str]:
         """What could not be read elsewhere."""
-        return sorted({text for (text,) in self.db.execute("SELECT value FROM meta WHERE key LIKE 'trouble %'")})
+        return sorted(set(self._column("SELECT value FROM meta WHERE key LIKE 'trouble %'")))
 
     def with_ids(self, ids: Iterable[str]) -> list[Record]:
-        return self._records(f"WHERE id {_ANY_OF} ORDER BY created, id", [json.dumps(list(ids))])
+        return self._records(f"WHERE id {_ANY_OF} ORDER BY created, id", [_array(ids)])
 
     def in_file(self, file: str) -> list[Record]:
         return self._records("WHERE file = ?", [file])
 
     def at_rows(self, rows: Iterable[int]) -> dict[int, Record]:
-        found = self.db.execute(f"{_LOAD} WHERE row {_ANY_OF}", [json.dumps(list(rows))])
+        found = self.db.execute(f"{_LOAD} WHERE row {_ANY_OF}", [_array(rows)])
         return {row: _record(*rest) for row, *rest in found}
 
     def rows_of(self, ids: Iterable[str]) -> list[int]:
-        return [
-            row for (row,) in self.db.execute(f"SELECT row FROM records WHERE id {_ANY_OF}", [json.dumps(list(ids))])
-        ]
+        return self._column(f"SELECT row FROM records WHERE id {_ANY_OF}", _array(ids))
 
     def select(
         self, where: Where, limit: int = -1, *, widest_first: bool = False, by_rank: bool = False
@@ -159,8 +151,7 @@ class Index(NamedTuple):
         tests, values = where.sql()
         order = f"{'pinned DESC, scoped, ' if widest_first else ''}created DESC, file"
         order = RANKED if by_rank else order
-        chosen = self.db.execute(f"SELECT row FROM records WHERE {tests} ORDER BY {order} LIMIT ?", [*values, limit])
-        rows = [row for (row,) in chosen]
+        rows = self._column(f"SELECT row FROM records WHERE {tests} ORDER BY {order} LIMIT ?", *values, limit)
         records = self.at_rows(rows)
         return [records[row] for row in rows]
 
@@ -181,9 +172,8 @@ class Index(NamedTuple):
         return int(self.db.execute(query, [clock.stamp(days_ago=DRAFT_DAYS)]).fetchone()[0])
 
     def answered_since(self, when: str) -> list[Record]:
-        return self._records(
-            "WHERE kind = 'question' AND status IN ('answered', 'rejected') AND settled >= ? ORDER BY settled", [when]
-        )
+        answered = "kind = 'question' AND status IN ('answered', 'rejected')"
+        return self._records(f"WHERE {answered} AND settled >= ? ORDER BY settled", [when])
 
     def heads_of(self, old: Record) -> list[Record]:
         """The live rules that have taken a superseded decision's place."""
@@ -192,19 +182,19 @@ class Index(NamedTuple):
     def standing_for(self, ids: Collection[str]) -> list[tuple[str, int]]:
         """Each id of a decision or note with its row or, once it is replaced, the rows of its live successors."""
         query = f"SELECT id, row, heads FROM records WHERE id {_ANY_OF} AND +kind IN ('decision', 'note')"
-        found = self.db.execute(query, [json.dumps(list(ids))]).fetchall() if ids else []
+        found = self.db.execute(query, [_array(ids)]).fetchall() if ids else []
         return [(old, each) for old, row, heads in found for each in (self.rows_of(heads.split()) if heads else [row])]
 
     def successors(self, ids: Collection[str]) -> dict[str, list[str]]:
         """The ids of the live rules that have taken the place of each of these that is superseded."""
         query = f"SELECT id, heads FROM records WHERE id {_ANY_OF} AND +heads != ''"
-        return {old: heads.split() for old, heads in self.db.execute(query, [json.dumps(list(ids))])} if ids else {}
+        return {old: heads.split() for old, heads in self.db.execute(query, [_array(ids)])} if ids else {}
 
     def replaced_by(self, new: str) -> list[str]:
         """The present ids of the records that this one supersedes."""
         query = """SELECT DISTINCT coalesce(renamed.new, old) FROM links LEFT JOIN renamed USING (old)
             WHERE links.new = ?"""
-        return [old for (old,) in self.db.execute(query, [new])]
+        return self._column(query, new)
 
     def heard(self) -> list[Record]:
         """The rules that the person has said and not yet accepted or rejected, newest first."""
@@ -238,7 +228,7 @@ class Index(NamedTuple):
 
     def in_force(self, ids: Iterable[str]) -> set[str]:
         query = f"SELECT id FROM records WHERE id {_ANY_OF} AND (status = 'accepted' OR {_HEARD})"
-        return {found for (found,) in self.db.execute(query, [json.dumps(list(ids))])}
+        return set(self._column(query, _array(ids)))
 
     def tally(self) -> list[tuple[str, str, str, int]]:
         """How many records there are of each kind, source and status."""
@@ -250,14 +240,11 @@ class Index(NamedTuple):
 
     def scoped_to(self, paths: Iterable[str], among: Collection[int] | None = None) -> set[int]:
         """The rows of the records whose globs take in any of `paths`."""
-        query = "SELECT row, globs FROM scopes WHERE instr(?, needle)" + (
-            "" if among is None else f" AND row {_ANY_OF}"
-        )
+        query = "SELECT row, globs FROM scopes WHERE instr(?, needle)"
+        query, values = (query, []) if among is None else (f"{query} AND row {_ANY_OF}", [_array(among)])
         rows = set()
         for path in paths:
-            found = self.db.execute(query, [path] if among is None else [path, json.dumps(list(among))]).fetchall()
-            fitting = {scope for scope in {scope for _, scope in found} if _takes_in(scope, path)}
-            rows |= {row for row, scope in found if scope in fitting}
+            rows |= {row for row, scope in self.db.execute(query, [path, *values]) if _takes_in(scope, path)}
         return rows
 
     def frequencies(self, shelf: str, terms: Iterable[str]) -> dict[str, int]:
@@ -269,15 +256,18 @@ class Index(NamedTuple):
         """The likeliest records that hold any of `terms`. FTS5 only shortlists: `recall` does the ranking."""
         if not terms:
             return []
+        # Most matches are never wanted, so `where` is first tried on the best few alone.
+        ranking = f"SELECT rowid FROM {shelf} WHERE {shelf} MATCH ? ORDER BY bm25({shelf}, 3, 3, 3, 1) LIMIT ?"
         tests, values = where.sql()
-        rows = self.db.execute(
-            f"""WITH best AS MATERIALIZED (
-                SELECT row, heads, created || id FROM {shelf} CROSS JOIN records ON row = {shelf}.rowid
-                WHERE {shelf} MATCH ? AND {tests} ORDER BY bm25({shelf}, 3, 3, 3, 1) LIMIT ?
-            ) SELECT best.*, {shelf}.* FROM best CROSS JOIN {shelf} ON {shelf}.rowid = best.row""",
-            [any_of(terms), *values, limit],
-        )
-        return [Match(*row) for row in rows]
+        query = f"""SELECT row, heads, created || records.id, {shelf}.*
+            FROM (SELECT value AS ranked FROM json_each(?)) CROSS JOIN records ON row = ranked
+            CROSS JOIN {shelf} ON {shelf}.rowid = row WHERE {tests} LIMIT ?"""
+        for most in (_TRIED_FIRST * limit, -1):
+            ranked = self._column(ranking, any_of(terms), most)
+            found = self.db.execute(query, [_array(ranked), *values, limit]).fetchall()
+            if len(found) == limit or len(ranked) < most:
+                break
+        return list(map(Match._make, found))
 
     def gists(self, where: Where) -> dict[int, int]:
         """The key of each record's gist, decisions first."""
@@ -288,23 +278,29 @@ class Index(NamedTuple):
     def lineages(self, rows: Iterable[int]) -> list[tuple[int, str, str]]:
         """Each row, its kind, and the ids of the live records that have replaced it."""
         query = f"SELECT row, kind, heads FROM records WHERE row {_ANY_OF}"
-        return self.db.execute(query, [json.dumps(list(rows))]).fetchall()
+        return self.db.execute(query, [_array(rows)]).fetchall()
 
     def containing(self, text: str, where: Where, limit: int) -> list[Record]:
         """Records that hold `text` as it stands, for a query that is all punctuation."""
         tests, values = where.sql()
         said = " || ".join(f"json_extract(json, '{json_path(key)}')" for key in ("title", "body"))
-        return self._records(
-            f"WHERE {tests} AND instr({said}, ?) ORDER BY created DESC LIMIT ?", [*values, text, limit]
-        )
+        clauses = f"WHERE {tests} AND instr({said}, ?) ORDER BY created DESC LIMIT ?"
+        return self._records(clauses, [*values, text, limit])
 
     def notes_with(self, key: str, value: str) -> list[Record]:
         """The notes whose header has this value under one of its other keys."""
         at = f"{json_path('extra')}.{key}"
         return self._records("WHERE kind = 'note' AND json_extract(json, ?) = ?", [at, value])
 
+    def _column(self, query: str, *values: Any) -> list[Any]:
+        return [value for (value,) in self.db.execute(query, values)]
+
     def _records(self, clauses: str, values: Sequence[Any]) -> list[Record]:
         return [_record(*rest) for _, *rest in self.db.execute(f"{_LOAD} {clauses}", values)]
+
+
+def _array(values: Iterable[Any]) -> str:
+    return json.dumps(list(values))
 
 
 def any_of(terms: Iterable[str]) -> str:
