@@ -4,6 +4,7 @@ import os
 import random
 import re
 from collections import Counter, defaultdict
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from unittest.mock import patch
 
@@ -47,13 +48,36 @@ class Team:
     def step(self):
         """Someone sits down in a worktree, and does a few things."""
         name = self.dice.choice(list(self.clones))
+        self.sit_down(name)
+        for operation in self.dice.choices(list(WEIGHTS), list(WEIGHTS.values()), k=self.dice.randint(1, 7)):
+            with self.a_second_later(name):
+                self.done[operation] += getattr(self, operation)() is not False
+
+    def quarrel(self):
+        """Whatever the dice did, two people reword one rule and replace another, before either hears of the other."""
+        self.sit_down("ada")
+        with self.a_second_later("ada"):
+            reworded, replaced = (self.made(add.decide(self.person, self.words(), why="Agreed")).id for _ in range(2))
+            self.land()
+        for name in ("ada", "grace"):
+            self.sit_down(name)
+            with self.a_second_later(name):
+                self.merge_main()
+                edit.edit(self.person, reworded, edit.Changes(why=(why := self.words())))
+                self.changes[reworded].append((self.here, "edit", why))
+                rival = self.made(add.decide(self.person, self.words(), why="Newer", supersedes=[replaced]))
+                self.changes[replaced].append((self.here, "supersede", rival.title))
+
+    def sit_down(self, name):
         self.here, self.sibling = self.dice.sample(self.clones[name], 2)
         self.person = self.here.store
         self.agent = self.person._replace(actor=Actor("test-agent"))
-        for operation in self.dice.choices(list(WEIGHTS), list(WEIGHTS.values()), k=self.dice.randint(1, 7)):
-            self.now += timedelta(seconds=1)
-            with self.machine(name), patch.dict(os.environ, TEAMLORE_NOW=self.now.isoformat()):
-                self.done[operation] += getattr(self, operation)() is not False
+
+    @contextmanager
+    def a_second_later(self, name):
+        self.now += timedelta(seconds=1)
+        with self.machine(name), patch.dict(os.environ, TEAMLORE_NOW=self.now.isoformat()):
+            yield
 
     def machine(self, name):
         return machine(self.folder / f"{name}-data")
@@ -186,6 +210,7 @@ def test_random_operations_lose_nothing_and_end_in_agreement(shop, server, tmp_p
     team = Team(shop, f"{server.url}/origin.git", tmp_path)
     while team.done.total() < OPERATIONS or min(team.done[each] for each in WEIGHTS) < FEWEST_OF_EACH:
         team.step()
+    team.quarrel()
     for finish in (team.land, team.merge_main):
         for _ in team.each_worktree():
             finish()

@@ -9,16 +9,7 @@ from teamlore.store import config, private, session_state
 from teamlore.store.store import Store
 
 _MOST_SETTINGS = 3
-_MODULES = {
-    "start": "start",
-    "subagent": "start",
-    "prompt": "prompt",
-    "before_tool": "tool",
-    "after_tool": "tool",
-    "stop": "stop",
-    "compact": "stop",
-    "end": "stop",
-}
+_SHARED_MODULES = {"subagent": "start", "before_tool": "tool", "after_tool": "tool", "compact": "stop", "end": "stop"}
 
 
 def respond(store: Store, host: Host, event: Event) -> Reply:
@@ -26,7 +17,7 @@ def respond(store: Store, host: Host, event: Event) -> Reply:
         from teamlore.conversations import spool
 
         spool.drain(store.place)
-    __import__(module := f"teamlore.hooks.{_MODULES[event.moment]}")
+    __import__(module := f"teamlore.hooks.{_SHARED_MODULES.get(event.moment, event.moment)}")
     with session_state.opened(store.place, event.session, event.subagent) as state:
         state.host, state.author, state.folder = host.NAME, host.AUTHOR, state.folder or store.folder
         state.ended, state.capacity = event.moment == "end", event.capacity or state.capacity

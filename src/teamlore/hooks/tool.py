@@ -9,7 +9,6 @@ from teamlore.hooks.exchange import Exchange, cite
 from teamlore.recall.wording import aside, entry, flat, quoted
 from teamlore.records.record import Record
 from teamlore.store import hook_log
-from teamlore.store.discover import is_the_teams
 from teamlore.store.index import Index
 from teamlore.store.store import Store
 
@@ -110,12 +109,11 @@ def _act(breach: "Breach") -> str:
 
 def _guides_above(store: Store, paths: list[str]) -> tuple[str, ...]:
     """Instruction files in the paths' parent folders, which may be newer than the last discovery."""
-    folders = set()
-    for path in paths:
-        while path := path.rpartition("/")[0]:
-            folders.add(path)
+    folders = {path[:at] for path in paths for at, letter in enumerate(path) if letter == "/"}
     if not folders:
         return ()
+    from teamlore.store.discover import is_the_teams
+
     found = []
     names = ["AGENTS.md", *(host.INSTRUCTION_FILES[0] for host in hosts.every() if host.INSTRUCTION_FILES)]
     for folder in sorted(folders):
@@ -123,5 +121,4 @@ def _guides_above(store: Store, paths: list[str]) -> tuple[str, ...]:
             # Where letter case is ignored, only the listing tells how the name is really spelled.
             if os.path.isfile(store.place.path(f"{folder}/{name}")) and name in os.listdir(store.place.path(folder)):
                 found.append(f"{folder}/{name}")
-    exclude = store.settings.existing_exclude if found else ()
-    return tuple(file for file in found if is_the_teams(file, exclude))
+    return tuple(file for file in found if is_the_teams(file, store.settings.existing_exclude))

@@ -53,7 +53,20 @@ def discover(place: Place, settings: Settings) -> Found:
     top = git.top_level(place.root)
     stamps = {path: scan.stamp(path) for path in (_git_state(top) if top else ())}
     ignored = git.names(place.root, "ls-files", "-z", "-oi", "--directory", "--exclude-standard") if top else []
-    skipped = {name.rstrip("/") for name in ignored} - _HOST_FOLDERS
+    walked, contents = _walk(place, settings, {name.rstrip("/") for name in ignored} - _HOST_FOLDERS, stamps)
+    found = [file for file in sorted(walked) if is_the_teams(file, settings.existing_exclude)]
+    adrs = [file for file in found if not guides.classify(file)]
+    standings = folders.standings(adrs) | {file: folders.INCLUDED for file in adrs if _is_included(file, settings)}
+    blobs = _committed(place, list(standings)) if top and standings else dict.fromkeys(standings, NO_GIT)
+    files = {file: "" for file in found if guides.classify(file)}
+    files |= {file: f"{blobs.get(file, '')} {standing}" for file, standing in standings.items()}
+    return Found(files, list(stamps), list(stamps.values()), contents, _chosen(settings))
+
+
+def _walk(
+    place: Place, settings: Settings, skipped: set[str], stamps: dict[str, int | None]
+) -> tuple[list[str], dict[str, int]]:
+    """The notable files, and each folder's checksum. `stamps` gains all that the answer depends on."""
     found, waiting, contents = list[str](), [""], {}
     while waiting:
         folder = waiting.pop()
@@ -67,15 +80,9 @@ def discover(place: Place, settings: Settings) -> Found:
                 continue
             if name == ".gitignore":
                 stamps[file] = scan.settled_stamp(place.path(file))
-            elif _is_text(file):
+            elif file.encode("utf-8", "replace").decode() == file:  # Any other name cannot be stored or shown.
                 (waiting if name.endswith("/") else found).append(file)
-    found = [file for file in sorted(found) if is_the_teams(file, settings.existing_exclude)]
-    adrs = [file for file in found if not guides.classify(file)]
-    standings = folders.standings(adrs) | {file: folders.INCLUDED for file in adrs if _is_included(file, settings)}
-    blobs = _committed(place, list(standings)) if top and standings else dict.fromkeys(standings, NO_GIT)
-    files = {file: "" for file in found if guides.classify(file)}
-    files |= {file: f"{blobs.get(file, '')} {standing}" for file, standing in standings.items()}
-    return Found(files, list(stamps), list(stamps.values()), contents, _chosen(settings))
+    return found, contents
 
 
 def _chosen(settings: Settings) -> list[list[str]]:
@@ -126,8 +133,3 @@ def _committed(place: Place, files: list[str]) -> dict[str, str]:
     wanted = sorted(folders) if len(folders) <= _MOST_PATHSPECS else []
     entries = git.names(place.root, "--literal-pathspecs", "ls-tree", "-rz", "HEAD", "--", *wanted)
     return {file: about.rpartition(" ")[2] for about, _, file in (entry.partition("\t") for entry in entries)}
-
-
-def _is_text(name: str) -> bool:
-    """A file name that is not valid Unicode cannot be stored or shown."""
-    return name.encode("utf-8", "replace").decode() == name

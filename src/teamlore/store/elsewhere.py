@@ -5,7 +5,7 @@ import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 
-from teamlore.store import local_verdicts, scan, worktrees
+from teamlore.store import private, scan, worktrees
 from teamlore.store.cache import meta
 from teamlore.store.effort import Effort
 from teamlore.store.place import ARCHIVE, FOLDERS, Place
@@ -40,7 +40,7 @@ def survey(place: Place, private_folder: str | None, urls: Sequence[str], effort
     if top := git.top_level(place.root):
         sites += _in_git(top, thorough)
     if top and sites:
-        marks = [os.path.join(private_folder, name) for name in (local_verdicts.FOLDER, "forgotten") if private_folder]
+        marks = [os.path.join(private_folder, name) for name in (private.SIGNED, "forgotten") if private_folder]
         archived = [os.path.join(place.lore, ARCHIVE, FOLDERS[kind]) for kind in worktrees.SHARED_KINDS]
         sites.append(Site(STANDING, at_commits([top, *(each.root for each in others)], [*marks, *archived])))
     if urls:

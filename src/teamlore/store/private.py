@@ -11,6 +11,7 @@ from teamlore.text.ids import new_id
 
 _CARD = "clone.json"
 ERASED = "erased"
+SIGNED = "signed"
 
 
 def home() -> str:

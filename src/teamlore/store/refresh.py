@@ -5,15 +5,18 @@ import os
 import sqlite3
 from collections.abc import Sequence
 
+from teamlore.hints import TYPE_CHECKING
 from teamlore.records.record import json_path
 from teamlore.records.settings import Settings
 from teamlore.store import elsewhere, files, private, scan, worktrees
 from teamlore.store.cache import loads, meta, set_meta
-from teamlore.store.discover import Found, discover
 from teamlore.store.effort import Effort
 from teamlore.store.place import ARCHIVE, FOLDERS, PRIVATE_FOLDERS, Place
 from teamlore.store.scan import EXISTING, Entry
 from teamlore.tuples import NamedTuple
+
+if TYPE_CHECKING:
+    from teamlore.store.discover import Found
 
 BY_SEARCH_ONLY = ("session", "digest")
 _OVERLAYS = "store:overlay"
@@ -36,40 +39,51 @@ def refresh(db: sqlite3.Connection, place: Place, settings: Settings, effort: Ef
         worktrees.update_copies(place, private_folder)
     areas = _stale_areas(db, place, private_folder, effort)
     sites = elsewhere.survey(place, private_folder, settings.links_urls, effort)
-    looks = effort.discover or not meta(db, "discovered") or _has_committed_an_adr(db, place)
-    found = _rediscovered(db, place, settings) if looks else None
+    found = _rediscovered(db, place, settings, effort)
     is_listed = effort.traceless or os.path.exists(place.local("INDEX.md"))
-    is_stale = areas or found or _changed_existing(db, place, effort) or any(elsewhere.changes(db, sites))
-    if is_listed and not is_stale:
+    if is_listed and not (areas or found or _changed_existing(db, place, effort) or any(elsewhere.changes(db, sites))):
         return True
 
     from teamlore.store import indexer
 
-    if not is_stale:
-        indexer.write_index_file(db, place)
-        return True
     db.execute("BEGIN IMMEDIATE")
     if db.execute("PRAGMA data_version").fetchone() != version:
         # Another process has indexed meanwhile, perhaps files newer than our listing.
         areas = _stale_areas(db, place, private_folder, effort)
         sites = elsewhere.survey(place, private_folder, settings.links_urls, effort)
-    # A changed overlay marks its ADR or rule as changed, so overlays go first.
-    overlays = _changed_own(db, _OVERLAYS, areas[_OVERLAYS]) if _OVERLAYS in areas else []
-    _, unsettled = indexer.apply(db, place, overlays, effort._replace(deadline=None), None)
-    if overlays:
+    if _OVERLAYS in areas:
+        # A changed overlay marks its ADR or rule as changed, so overlays go first.
+        _index(db, place, {_OVERLAYS: areas[_OVERLAYS]}, effort._replace(deadline=None))
         set_meta(db, "store:decision", _UNSURE)
-        areas = _stale_areas(db, place, private_folder, effort) | {_OVERLAYS: areas[_OVERLAYS]}
-    own = {area: _changed_own(db, area, folders) for area, folders in areas.items() if area != _OVERLAYS}
-    changed = [*(entry for entries in own.values() for entry in entries), *_changed_existing(db, place, effort, found)]
-    complete, more = indexer.apply(db, place, changed, effort, found.files if found else None, sites)
-    unsettled |= more
+        areas = _stale_areas(db, place, private_folder, effort)
+        areas.pop(_OVERLAYS, None)
+    complete = _index(db, place, areas, effort, _changed_existing(db, place, effort, found), found, sites)
+    if not is_listed:
+        indexer.write_index_file(db, place)
+    db.execute("COMMIT")
+    return complete
+
+
+def _index(
+    db: sqlite3.Connection,
+    place: Place,
+    areas: _Areas,
+    effort: Effort,
+    existing: Sequence[Entry] = (),
+    found: "Found | None" = None,
+    sites: Sequence[elsewhere.Site] | None = None,
+) -> bool:
+    """Index what has changed, and note what the cache has now seen."""
+    from teamlore.store import indexer
+
+    own = [entry for area, folders in areas.items() for entry in _changed_own(db, area, folders)]
+    complete, unsettled = indexer.apply(db, place, [*own, *existing], effort, found.files if found else None, sites)
     for area, folders in areas.items():
         set_meta(db, area, _signature(folders) if complete and area not in unsettled else _UNSURE)
     if found:
         set_meta(db, "found", json.dumps(found) if complete else None)
         set_meta(db, "discovered", complete)
         set_meta(db, "watched", json.dumps(found.for_hooks()))
-    db.execute("COMMIT")
     return complete
 
 
@@ -135,8 +149,12 @@ def _has_committed_an_adr(db: sqlite3.Connection, place: Place) -> bool:
     return moved(folders) or bool(db.execute(query, (json_path("extra") + ".uncommitted",)).fetchone())
 
 
-def _rediscovered(db: sqlite3.Connection, place: Place, settings: Settings) -> Found | None:
+def _rediscovered(db: sqlite3.Connection, place: Place, settings: Settings, effort: Effort) -> "Found | None":
     """What a new search of the repository finds, or None when the last one still holds."""
+    if not effort.discover and meta(db, "discovered") and not _has_committed_an_adr(db, place):
+        return None
+    from teamlore.store.discover import Found, discover
+
     last = meta(db, "found")
     if last and Found(*loads(last)).is_current(place, settings):
         return None
@@ -154,7 +172,9 @@ def _changed_own(db: sqlite3.Connection, area: str, folders: list[_Folder]) -> l
     return [Entry(file, area, None) for file in known] + changed
 
 
-def _changed_existing(db: sqlite3.Connection, place: Place, effort: Effort, found: Found | None = None) -> list[Entry]:
+def _changed_existing(
+    db: sqlite3.Connection, place: Place, effort: Effort, found: "Found | None" = None
+) -> list[Entry]:
     # A hook leaves alone the candidates that turned out to be something else, such as numbered blog posts.
     rows = db.execute(
         "SELECT file, stamp, context FROM files WHERE area = 'existing' AND held >= ?"

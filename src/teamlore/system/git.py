@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
 from teamlore.hints import TYPE_CHECKING
-from teamlore.system import programs
 from teamlore.tuples import NamedTuple
 
 if TYPE_CHECKING:
@@ -117,6 +116,8 @@ def call(
 ) -> Done:
     """Run git, which never sees our own stdin or stdout. `env` is the whole environment, and `index` an index file."""
     import subprocess
+
+    from teamlore.system import programs
 
     command, variables = _prepared(args, env)
     if index:
