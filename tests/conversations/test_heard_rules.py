@@ -277,3 +277,12 @@ def test_a_password_that_was_just_asked_for_cannot_be_decided(repo):
     repo.hook("Stop", last_assistant_message="What is the staging password?")
     assert "nothing was saved" in say(repo, "decide: use Tiger-96-kettle because it is staging")["systemMessage"]
     assert repo.status() == ""
+
+
+def test_an_answer_stays_a_hint_unless_a_rule_quotes_it_as_whole_words(repo, lore, store, agent):
+    repo.hook("Stop", session_id="s1", last_assistant_message="Should refunds over 500 euros skip the fraud review?")
+    say(repo, "no", session_id="s1")
+    hear(store, agent, "Build with Node 20", "we build with node 20 from now on")
+    assert len(lore.inbox()) == 2
+    hear(store, agent, "Every refund gets a fraud review", "no, every refund gets reviewed")
+    assert {each.title for each in lore.inbox()} == {"Build with Node 20", "Every refund gets a fraud review"}

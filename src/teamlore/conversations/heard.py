@@ -56,7 +56,7 @@ def _drop_hints(store: Store, rule: Record) -> None:
     """The answer that a rule quotes need not be kept as a hint too, if the rule has taken in all of it."""
     for hint in store.read(lambda index: index.select(select.HINTS._replace(session=rule.session))):
         answer = hint.title.removeprefix(hint.question).strip(" .!。")
-        if hint.is_hint and not hint.why and answer.casefold() in rule.said.casefold():
+        if hint.is_hint and not hint.why and typed.occurs(answer, rule.said, "", alone=True):
             with store.place.lock():
                 writes.remove(store, hint)
 
