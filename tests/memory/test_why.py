@@ -133,7 +133,7 @@ def test_only_changed_files_are_searched_again(repo, lore, monkeypatch):
     assert titles(lore, "a/a.py")
 
 
-def test_a_line_is_tied_by_its_commit_and_a_file_by_a_finished_task(repo, lore):
+def test_a_line_is_tied_by_its_commit_and_a_file_by_a_finished_task(repo, lore, store):
     adr(repo)
     task = lore.task_add("Add the rates")
     repo.commit()
@@ -148,6 +148,11 @@ def test_a_line_is_tied_by_its_commit_and_a_file_by_a_finished_task(repo, lore):
     for bad, cause in (("tax.py:3", "has 2 lines"), ("no.py:1", "no file"), ("../x", "outside"), ("", "Name a")):
         with pytest.raises(LoreError, match=cause):
             lore.why(bad)
+    assert [path for path, _ in code_of(store, store.read(lambda index: index.named(task.id)))] == ["tax.py"]
+    repo.write("src/rates.py", repo.read("tax.py"))
+    (repo.path / "tax.py").unlink()
+    repo.commit("Move the rates")
+    assert titles(lore, "src/rates.py") == ["Add the rates"]
 
 
 def test_why_needs_no_init_and_leaves_nothing(bare):

@@ -60,16 +60,13 @@ def why(store: Store, where: str) -> list[Tied]:
     """`where` is a file, a folder, `FILE:LINE` or `FILE:FIRST-LAST`. The best comes first."""
     path, lines = place_named(store, where)
     blamed = history.blame(store.place.root, path, lines) if lines else []
-    # Finished tasks are soon archived, and the cached ties leave the archive out.
-    messages = history.messages(store.place.root, path)
 
     def look(index: Index, ties: Ties) -> list[Tied]:
         found = [*(_of_lines(store, index, path, blamed) if blamed else ()), *to_path(store, index, ties, path)]
-        ids = {word: commit for commit, text in messages for word in marks.in_text(text)}
-        found += [Tie(each.id, COMMIT, path, ids[each.id]) for each in index.with_ids(ids) if each.kind == "task"]
+        found += _of_tasks(store, index, path) if index.count(Where(("task",), ("done",))) else []
         return [each for each in _by_record(index, found) if _is_behind(each)]
 
-    return build.read(store.with_archive(), look)
+    return build.read(store.with_archive(), look)  # Finished tasks are soon archived.
 
 
 def to_path(store: Store, index: Index, ties: Ties, path: str) -> list[Tie]:
@@ -98,8 +95,11 @@ def rules_for(store: Store, files: Sequence[str]) -> list[Tied]:
 
 def code_of(store: Store, record: Record) -> list[tuple[str, str]]:
     """Each file that a record is tied to beyond its own paths, and how."""
-    by_path = defaultdict(list)
-    for tie in build.current(store).of(record.id):
+    found, by_path = build.current(store).of(record.id), defaultdict(list)
+    if (record.kind, record.status) == ("task", "done"):
+        changed = history.changed_by(store.place.root, record.id)
+        found += [Tie(record.id, COMMIT, *each) for each in changed if os.path.lexists(store.place.path(each[0]))]
+    for tie in found:
         by_path[tie.path].append(tie)
     return [(path, because(ties)) for path, ties in by_path.items()]
 
@@ -161,6 +161,12 @@ def _of_lines(store: Store, index: Index, path: str, commits: Sequence[history.C
         if commit.has_parent and len(written) <= _MOST_WRITTEN:
             found += written
     return with_successors(index, found)
+
+
+def _of_tasks(store: Store, index: Index, path: str) -> list[Tie]:
+    messages = reversed(history.messages(store.place.root, path))
+    ids = {word: commit for commit, text in messages for word in re.findall(r"\w+", text)}
+    return [Tie(each.id, COMMIT, path, ids[each.id]) for each in index.with_ids(ids) if each.kind == "task"]
 
 
 def _by_record(index: Index, ties: Iterable[Tie]) -> list[Tied]:

@@ -54,8 +54,6 @@ class Seen(NamedTuple):
     wanted: list[str]  # The symbols and ids that have been looked for.
     removed: dict[str, Removal]
     traced: list[str]  # The paths whose whole history has been searched for removals.
-    commits: list[Sequence[str]]
-    tasks: list[str]  # Those whose commits have been looked for.
 
 
 def current(store: Store) -> Ties:
@@ -91,9 +89,9 @@ def _build(store: Store, records: Sequence[Record], now: Checkout, signature: st
     seen = _search(place, _last_seen(saved), now, wanted)
     if seen is None:
         return Ties()
-    seen = _follow_history(place.root, seen, now, records)
+    seen = _follow_history(place.root, seen, now)
     tree = Tree(file for file in history.listed(place.root) if now.uncommitted.get(file, True))
-    code = link.gather(place, records, names, tree, seen.marks, seen.commits)
+    code = link.gather(place, records, names, tree, seen.marks)
     seen = _trace(place.root, seen, {path for each in code for path in link.missing(each, tree)}, tree)
     removed = seen.removed | history.uncommitted_removals(place, now)
     settled = {each.record.id: link.settle(each, tree, removed) for each in code}
@@ -128,7 +126,7 @@ def _search(place: Place, last: Seen | None, now: Checkout, wanted: set[str]) ->
     """Read the files that have changed, and those that hold a name which a record has newly used."""
     changed = history.changed(place.root, last.checkout, now) if last else None
     if last is None or changed is None:
-        last, stale = Seen(now, {}, [], {}, [], [], []), None
+        last, stale = Seen(now, {}, [], {}, []), None
     else:
         holders = marks.holders(place.root, wanted.difference(last.wanted))
         stale = None if holders is None else changed | holders
@@ -141,16 +139,12 @@ def _search(place: Place, last: Seen | None, now: Checkout, wanted: set[str]) ->
     return last._replace(marks=last.marks | found, wanted=sorted(wanted))
 
 
-def _follow_history(root: str, last: Seen, now: Checkout, records: Sequence[Record]) -> Seen:
+def _follow_history(root: str, last: Seen, now: Checkout) -> Seen:
     if last.checkout.head != now.head:
         if git.run(root, "merge-base", "--is-ancestor", last.checkout.head, now.head) is None:
-            last = last._replace(removed={}, traced=[], commits=[], tasks=[])  # Another branch has another history.
-        else:
-            last.removed.update(history.removals(root, since := f"{last.checkout.head}..{now.head}"))
-            last.commits.extend(history.task_commits(root, since, last.tasks))
-    finished = {record.id for record in records if (record.kind, record.status) == ("task", "done")}
-    last.commits.extend(history.task_commits(root, "HEAD", finished.difference(last.tasks)))
-    return last._replace(checkout=now, tasks=sorted(finished.union(last.tasks)))
+            return last._replace(checkout=now, removed={}, traced=[])  # Another branch has another history.
+        last.removed.update(history.removals(root, f"{last.checkout.head}..{now.head}"))
+    return last._replace(checkout=now)
 
 
 def _trace(root: str, seen: Seen, paths: set[str], tree: Tree) -> Seen:

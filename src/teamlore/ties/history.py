@@ -1,7 +1,8 @@
 """What git knows of the checkout: what has changed, what was removed or moved, and what each task's commits touched."""
 
+import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from teamlore.store import files, scan
@@ -99,18 +100,15 @@ def _removals(entries: Sequence[str]) -> Iterator[tuple[str, Removal]]:
             yield next(fields), Removal(day, next(fields) if entry.lstrip().startswith("R") else "")
 
 
-def task_commits(root: str, commits: str, ids: Collection[str]) -> Iterator[tuple[str, str, str]]:
-    """Each task, a commit whose message has its id, and a file that the commit changed."""
-    wanted = sorted(ids)
-    for at in range(0, len(wanted), _MOST_PATHSPECS):
-        some = wanted[at : at + _MOST_PATHSPECS]
-        log = ("log", "-z", "--format=/%h %B", "--no-merges", "--relative", "--name-only", "--no-renames", "-F")
-        commit, tasks = "", list[str]()
-        for entry in names(root, *log, *(f"--grep={each}" for each in some), commits, "--"):
-            if entry.startswith("/"):
-                commit, tasks = entry[1:].partition(" ")[0], [each for each in some if each in entry]
-            else:
-                yield from ((task, commit, entry.removeprefix("\n")) for task in tasks)
+def changed_by(root: str, task: str) -> Iterator[tuple[str, str]]:
+    """Each file that a commit with the task's id in its message changed, and that commit. The latest come first."""
+    log = ("log", "-z", "--format=/%h", "--no-merges", "--relative", "--name-only", "--no-renames", "-F")
+    commit = ""
+    for entry in names(root, *log, f"--grep={task}", "HEAD", "--", ".", ":!.lore"):
+        if entry.startswith("/"):
+            commit = entry[1:]
+        else:
+            yield entry.removeprefix("\n"), commit
 
 
 def blame(root: str, file: str, lines: range) -> list[Commit]:
@@ -129,7 +127,8 @@ def _commit(root: str, commit: str) -> Commit:
 
 
 def messages(root: str, path: str) -> list[tuple[str, str]]:
-    """The id and message of the latest commits that changed a file or folder."""
-    log = ("log", "-z", f"-{_MOST_COMMITS}", "--no-merges", "--format=%h%x00%B")
+    """The id and message of the latest commits that changed a folder, or a file under any of its names."""
+    follow = "--no-follow" if os.path.isdir(os.path.join(root, path)) else "--follow"
+    log = ("log", "-z", f"-{_MOST_COMMITS}", "--no-merges", follow, "--format=%h%x00%B")
     entries = names(root, "--literal-pathspecs", *log, "--", path)
     return list(zip(entries[::2], entries[1::2], strict=False))

@@ -1,7 +1,7 @@
 """Join the records with what was seen in the checkout: their ties, and which have drifted."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from teamlore.records.adr.names import ENDINGS
@@ -12,7 +12,7 @@ from teamlore.ties import named, scopes
 from teamlore.ties.citations import Citations
 from teamlore.ties.history import Removal
 from teamlore.ties.marks import is_method
-from teamlore.ties.saved import CITES, COMMIT, LIKELY, NAMED, SYMBOL, Tie
+from teamlore.ties.saved import CITES, LIKELY, NAMED, SYMBOL, Tie
 
 _PROSE = (*ENDINGS, ".mdc", ".txt")
 
@@ -33,12 +33,9 @@ def gather(
     names: Mapping[str, named.Names],
     tree: named.Tree,
     marks: Mapping[str, Sequence[str]],
-    commits: Iterable[Sequence[str]],
 ) -> list[Code]:
     adr_files = {record.file for record in records if record.source == "adr"}
     ties, defined = _marked(Citations(place, records), {file: marks[file] for file in marks if file not in adr_files})
-    for task, commit, file in commits:
-        ties[task].append(Tie(task, COMMIT, file, commit))
     is_met = scopes.finder(place.root, tree.files)
 
     def code_of(record: Record) -> Code:
@@ -100,7 +97,7 @@ def settle(code: Code, tree: named.Tree, removed: Mapping[str, Removal]) -> tupl
         if moved := [fate.moved_to for fate in fates if fate.moved_to]:
             there.update(moved[:1])
             # A file that has moved still says for itself what it cites and defines.
-            ties += [tie._replace(path=file) for file in moved if tie.how in (NAMED, COMMIT)]
+            ties += [tie._replace(path=file) for file in moved if tie.how == NAMED]
         # Code that went before the record was written is what the record tells of.
         elif any(not fate.day or fate.day >= code.record.created[:10] for fate in fates):
             gone.add(tie.path)
