@@ -20,10 +20,10 @@ from teamlore.text.plain import one_line
 def decide(store: Store, /, choice: str, *, why: str = "", **parts: Any) -> Record:
     if not inputs.prose(why) and not parts.get("question"):
         raise BadUsage("A decision needs its reason, so that the next agent knows when it applies. Say why.")
-    record = drafted(store, choice, why=why, **parts)
-    if store.actor.agent:
-        return propose(store, record)
-    with store.place.lock():
+    with store.place.lock():  # Taken first, so that all its reads share one look at the files.
+        record = drafted(store, choice, why=why, **parts)
+        if store.actor.agent:
+            return _proposed(store, record)
         if same := _held_already(store, record):
             return same if same.is_rule else signing.sign(store, same)
         return signing.create_signed(store, record)
@@ -71,16 +71,20 @@ def drafted(
 def propose(store: Store, record: Record) -> Record:
     """Save a decision that waits for a person, unless it is there already."""
     with store.place.lock():
-        if same := _held_already(store, record):
-            return same
-        plain = _same_as(store, record.with_values(supersedes=()))
-        if not plain or plain.status != "proposed":
-            return writes.create(store, record)
-        # The agent was told of a rule on the same subject, and has said it again with the link.
-        linked: dict[str, Any] = {"supersedes": record.supersedes}
-        if record.said:
-            linked |= {"said": record.said, **quote_seal(plain.with_values(**linked), record.said)}
-        return writes.update(store, plain, lambda text, _: change(text, linked))
+        return _proposed(store, record)
+
+
+def _proposed(store: Store, record: Record) -> Record:
+    if same := _held_already(store, record):
+        return same
+    plain = _same_as(store, record.with_values(supersedes=()))
+    if not plain or plain.status != "proposed":
+        return writes.create(store, record)
+    # The agent was told of a rule on the same subject, and has said it again with the link.
+    linked: dict[str, Any] = {"supersedes": record.supersedes}
+    if record.said:
+        linked |= {"said": record.said, **quote_seal(plain.with_values(**linked), record.said)}
+    return writes.update(store, plain, lambda text, _: change(text, linked))
 
 
 def _held_already(store: Store, record: Record) -> Record | None:
