@@ -130,11 +130,23 @@ class Repository:
         self.drop_cache()
         return self.hook(event, **fields)
 
-    def prompt_after_edit(self) -> Sample:
+    def _edit_a_note(self) -> None:
         with next((self.folder.path / ".lore/notes").glob("*.md")).open("a") as file:
             file.write("More.\n")
         _let_settle()
+
+    def prompt_after_edit(self) -> Sample:
+        self._edit_a_note()
         return self.prompt()
+
+    def check(self) -> Sample:
+        sample = self.folder.run(TEAMLORE, "check")
+        expect("Tokens loaded" in sample.output, f"`check` did not get to its end:\n{sample.output[-2000:]}")
+        return sample
+
+    def check_after_edit(self) -> Sample:
+        self._edit_a_note()
+        return self.check()
 
     def search(self) -> Sample:
         sample = self.folder.run(TEAMLORE, "search", corpus.QUERY)

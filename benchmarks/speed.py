@@ -198,6 +198,16 @@ def index(bench: Bench) -> Iterator[Figure]:
     yield ratio(name, taken["ours"], taken["bare"], ("at most", 3))
 
 
+def checking(bench: Bench) -> Iterator[Figure]:
+    repository = bench.repository(LARGE).warm()
+    first = repository.check()
+    trials = {"floor": repository.floor, "same": repository.check, "edited": repository.check_after_edit}
+    taken = interleaved(trials, bench.rounds // 3, warm_up=False)
+    yield ratio(f"`check`, {LARGE:,} records", taken["same"], taken["floor"], ("at most", 25))
+    yield ratio(f"`check` after a record is edited, {LARGE:,} records", taken["edited"], taken["floor"], None)
+    yield ratio(f"The first `check`, {LARGE:,} records", first, taken["floor"], None)
+
+
 def importing(bench: Bench) -> Iterator[Figure]:
     size = SMALL if bench.quick else LARGE
     ours, bare = import_speed.against_bare(bench.folder("import"), size)
@@ -288,7 +298,7 @@ MEASUREMENTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     each.__name__: each
     for each in (
         *(hook, quiet, tools, bans, stop, search, changed, mcp, conversation),
-        *(index, importing, tidy, cold, growth, semantic, peers, install),
+        *(index, checking, importing, tidy, cold, growth, semantic, peers, install),
     )
 }
 

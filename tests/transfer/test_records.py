@@ -81,3 +81,11 @@ def test_one_bad_line_is_named_and_nothing_is_imported(repo, line, said):
     assert "-:2:" in done.stderr
     assert said in done.stderr
     assert repo.status() == ""
+
+
+def test_python_gets_the_report_and_the_warnings(repo, lore, caplog):
+    plan = repo.write("tasks.md", "- [?] 1.1 Add the tax line\n")
+    report = lore.import_(plan, [{"kind": "note", "title": "Tax is rounded per line"}], report=True)
+    assert [each.title for each in report.records] == ["Add the tax line", "Tax is rounded per line"]
+    assert [(each.read, each.not_kept[0].item) for each in report.files] == [(1, "1.1")]
+    assert "the mark `[?]`" in caplog.text

@@ -28,13 +28,23 @@ class Sharing:
         plan: str = "",
         trust_checks: bool = False,
         dry_run: bool = False,
-    ) -> Results:
-        """Import files, or rows such as `export` returns."""
+        report: bool = False,
+    ) -> Any:
+        """Import files, or rows such as `export` returns. With `report`, the result is what `--report` prints."""
         given = [each for source in sources for each in ([source] if isinstance(source, str | os.PathLike) else source)]
         files = [os.path.abspath(each) for each in given if not isinstance(each, Mapping)]
         rows = [each for each in given if isinstance(each, Mapping)]
-        records = importing.import_files(self._store, files, plan=plan, trust_checks=trust_checks, dry_run=dry_run)
-        return all_records(records + (record_transfer.import_rows(self._store, rows, dry_run=dry_run) if rows else []))
+        readings: list[importing.Reading] = []
+        records = importing.import_files(
+            self._store,
+            files,
+            rows=rows,
+            plan=plan,
+            trust_checks=trust_checks,
+            dry_run=dry_run,
+            on_read=readings.append,
+        )
+        return result(importing.report(records, readings)) if report else all_records(records)
 
     def import_sessions(self, *, dry_run: bool = False) -> Results:
         """Import this repository's past agent sessions, as `import --sessions` does."""

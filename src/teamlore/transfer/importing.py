@@ -1,8 +1,9 @@
 """Import files of any kind that teamlore reads, telling each by its content."""
 
 import os
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain
 from typing import Any, NamedTuple
 
 from teamlore.conversations import past
@@ -17,24 +18,18 @@ from teamlore.store.store import Store
 from teamlore.tasks import task_views
 from teamlore.tasks.story import Remark, slug
 from teamlore.text.plain import count, decode
-from teamlore.transfer import record_transfer
+from teamlore.transfer import record_transfer, sources
 from teamlore.transfer.memories import detect, memory_import
-from teamlore.transfer.memories.memory_import import Source, Warn
+from teamlore.transfer.memories.memory_import import Source
 from teamlore.transfer.plans import detect as plans
 from teamlore.transfer.plans import lessons, plan_import
-from teamlore.transfer.plans.plan_import import Incoming, Staged
+from teamlore.transfer.plans.plan_import import Incoming
+from teamlore.transfer.sources import Warn
 
 _NEVER_WALKED = (".git", ".lore", ".venv", "node_modules")
 _ENDINGS = (".md", ".markdown", ".txt", ".jsonl", ".json")
 _LIVE_PLANS = ("prd.json", "tasks.md", "issues.jsonl")
 _NAMED = 5
-
-
-class _Files(NamedTuple):
-    conversations: list[str]
-    exports: dict[str, bytes]
-    memories: list[Source]
-    plans: list[Incoming]
 
 
 class Reading(NamedTuple):
@@ -44,19 +39,25 @@ class Reading(NamedTuple):
     items: int
     remarks: Sequence[Remark] = ()
 
-    def to_json(self) -> dict[str, Any]:
-        return {"file": self.file, "read": self.items, "not_kept": [each._asdict() for each in self.remarks]}
+
+def report(records: Sequence[Record], readings: Sequence[Reading]) -> dict[str, Any]:
+    files = [
+        {"file": file, "read": items, "not_kept": [each._asdict() for each in remarks]}
+        for file, items, remarks in readings
+    ]
+    return {"records": [each.to_json() for each in records], "files": files}
 
 
 def import_files(
     store: Store,
     files: Sequence[str],
     *,
+    rows: Sequence[Mapping[str, Any]] = (),
     host_memory: bool = False,
     plan: str = "",
     trust_checks: bool = False,
     dry_run: bool = False,
-    warn: Warn = lambda _: None,
+    warn: Warn | None = None,
     on_read: Callable[[Reading], None] = lambda _: None,
 ) -> list[Record]:
     """`files` may name folders. `warn` is told of each secret that is masked, and each file that is left out.
@@ -67,146 +68,130 @@ def import_files(
         inputs.require_person(store, "import --trust-checks", " ".join(files))
     if plan and not slug(plan):
         raise BadUsage("A plan's name needs a letter or a digit.")
-    spoken, exported, sources, planned = _sorted(store, files, plan, warn)
+    warn = warn or store.notify
+    given = _Intake(store, plan, warn)
+    for name in dict.fromkeys(files):
+        given.add(name)
     if host_memory:
-        sources += _of_hosts(store, warn)
-    lines = {name: record_transfer.read_lines(store, name, data) for name, data in exported.items()}
-    given = [line for each in lines.values() for line in each]
+        given.add_host_memory()
+    lines = [*chain(*given.exports.values()), *record_transfer.read_rows(store, rows)]
     # A file that is refused stops the import before any other is saved.
-    if len(spoken) > 1 or given or sources or planned:
-        for path in spoken:
+    if len(files) > 1 or rows or host_memory:
+        for path in given.conversations:
             past.import_file(store, path, dry_run=True)
     with store.place.lock():
-        staged = plan_import.stage(store, planned, with_checks=trust_checks, warn=warn) if planned else []
-        tied = lessons.tied(store, sources, [each.held for each in staged], plan)
-        rows = memory_import.new_rows(store, tied, warn) if tied else []
-        ready = record_transfer.stage(store, given + record_transfer.read_rows(store, rows))
-        records = (
-            _unsaved(staged, ready) if dry_run else plan_import.save(store, staged) + record_transfer.save(store, ready)
-        )
-    for reading in _readings(lines, sources, zip(planned, staged, strict=True)):
+        staged = plan_import.stage(store, given.plans, with_checks=trust_checks, warn=warn) if given.plans else []
+        tied = lessons.tied(store, given.memories, [each.held for each in staged], plan)
+        lines += record_transfer.read_rows(store, memory_import.new_rows(store, tied, warn))
+        ready = record_transfer.stage(store, lines)
+        if dry_run:
+            records = [task for each in staged for task in each.tasks] + [each.record for each in ready]
+        else:
+            records = plan_import.save(store, staged) + record_transfer.save(store, ready)
+    for reading in given.readings(staged):
         on_read(reading)
-    if planned and not dry_run:
+    if staged and not dry_run:
         task_views.write_progress(store)
-    sessions = (past.import_file(store, path, dry_run=dry_run) for path in spoken)
+    sessions = (past.import_file(store, path, dry_run=dry_run) for path in given.conversations)
     return records + list(filter(None, sessions))
 
 
-def _unsaved(staged: list[Staged], ready: list[record_transfer.Ready]) -> list[Record]:
-    return [task for each in staged for task in each.tasks] + [each.record for each in ready]
+class _Intake:
+    """The files of one import, each read as the kind that it is."""
 
+    def __init__(self, store: Store, plan: str, warn: Warn) -> None:
+        self._store, self._plan, self._warn = store, plan, warn
+        self.conversations: list[str] = []
+        self.exports: dict[str, list[record_transfer.Line]] = {}
+        self.memories: list[Source] = []
+        self.plans: list[Incoming] = []
 
-def _readings(
-    lines: dict[str, list[record_transfer.Line]], sources: list[Source], planned: Iterable[tuple[Incoming, Staged]]
-) -> Iterator[Reading]:
-    yield from (Reading(name, len(each)) for name, each in lines.items())
-    yield from (Reading(each.name, len(each.entries)) for each in sources)
-    for each, made in planned:
-        yield Reading(each.file, len(each.plan.stories) + len(each.plan.groups), made.remarks)
-
-
-def _sorted(store: Store, files: Sequence[str], plan: str, warn: Warn) -> _Files:
-    """Each file, read as the kind that it is."""
-    found = _Files([], {}, [], [])
-    for name in dict.fromkeys(files):
-        path = os.path.abspath(os.path.join(store.folder, name))
+    def add(self, name: str) -> None:
+        path = os.path.abspath(os.path.join(self._store.folder, name))
         if name != "-" and os.path.isdir(path):
-            held = _in_folder(store, path, name, plan, warn)
-            found.plans.extend(each for each in held if isinstance(each, Incoming))
-            found.memories.extend(each for each in held if isinstance(each, Source))
+            self._add_folder(path, name)
         elif name == "-" or not os.path.isfile(path):
-            data = record_transfer.read_file(store, name)  # A pipe can be read only once.
-            if incoming := _piped_plan(store, path, name, data, plan):
-                found.plans.append(incoming)
-            else:
-                found.exports[name] = data
+            data = sources.read(path, name)  # A pipe can be read only once.
+            with suppress(Unreadable):  # The reader of records names the fault.
+                if incoming := self._plan_in(path, name, self._public(decode(data).text), self._plan):
+                    self.plans.append(incoming)
+                    return
+            self.exports[name] = record_transfer.read_lines(self._store, name, data)
         elif past.is_conversation(path):
-            found.conversations.append(path)
-        elif _is_read_in_place(store, path):
-            warn(_needs_no_import([name]))
-        elif incoming := _plan_in(store, path, name, text := _text(store, path, name), plan):
-            found.plans.append(incoming)
+            self.conversations.append(path)
+        elif _is_read_in_place(self._store, path):
+            self._warn(_needs_no_import([name]))
+        elif incoming := self._plan_in(path, name, text := self._text(path, name), self._plan):
+            self.plans.append(incoming)
         elif detect.is_records(text):
-            found.exports[name] = record_transfer.read_file(store, name)
+            self.exports[name] = record_transfer.read_lines(self._store, name, sources.read(path, name))
         else:
-            found.memories.append(memory_import.source(path, name, text))
-    return found
+            self.memories.append(memory_import.source(path, name, text))
 
+    def add_host_memory(self) -> None:
+        for path in memory.files(self._store.place.root):
+            try:
+                self.memories.append(memory_import.source(path, path, self._text(path, path)))
+            except LoreError as error:
+                self._warn(str(error))
 
-def _text(store: Store, path: str, name: str) -> str:
-    return _public(store, memory_import.text_of(path, name))
+    def readings(self, staged: list[plan_import.Staged]) -> Iterator[Reading]:
+        yield from (Reading(name, len(each)) for name, each in self.exports.items())
+        yield from (Reading(each.name, len(each.entries)) for each in self.memories)
+        for each, made in zip(self.plans, staged, strict=True):
+            yield Reading(each.file, len(each.plan.stories) + len(each.plan.groups), made.remarks)
 
+    def _add_folder(self, folder: str, given: str) -> None:
+        """A folder holds other things too, so a file that is not plainly memory is named and left out."""
+        names = {path: os.path.normpath(os.path.join(given, os.path.relpath(path, folder))) for path in _walk(folder)}
+        in_place, refusals = [], {}
+        for path, name in names.items():
+            try:
+                if _is_read_in_place(self._store, path):
+                    in_place.append(name)
+                elif not guides.classify(path.replace(os.sep, "/")):
+                    self._add_found(folder, path, name)
+            except LoreError as error:
+                refusals[name] = error
+        links = (os.path.join(os.path.dirname(s.name), e.link) for s in self.memories for e in s.entries)
+        left = sorted(refusals.keys() - map(os.path.normpath, links))
+        if in_place:
+            self._warn(_needs_no_import(in_place))
+        if len(refusals) == len(names):
+            only = f", only {_listed(left)}" if left else ""
+            none = LoreError(f"{given} holds no memory file{only}. {detect.READ}.")
+            raise refusals[left[0]] if len(left) == 1 else none
+        if left:
+            hint = "Name one to import it, or to see why it cannot be."
+            self._warn(f"Left out {count(len(left), 'file')}: {_listed(left)}. {hint}")
 
-def _public(store: Store, text: str) -> str:
-    """Private words go before a file is cut into records. JSON loses them later, value by value, and so stays whole."""
-    return text if re.match(r'\s*(?:\{|\[\s*[{"])', text) else inputs.shareable(store, text)
+    def _add_found(self, folder: str, path: str, name: str) -> None:
+        text = self._text(path, name)
+        sure = bool(memory.keeper(path)) or detect.is_memory_folder(os.path.basename(folder))
+        if sure or not (held := self._plan_in(path, name, text, "")):
+            self.memories.append(memory_import.source(path, name, text, sure=sure))
+        elif os.path.dirname(path) == folder and os.path.basename(path).lower() in _LIVE_PLANS:
+            self.plans.append(held._replace(name=self._plan))
+        else:
+            raise LoreError(f"{name} is a task plan, which may be a backup. Name the file to import it.")
 
+    def _text(self, path: str, name: str) -> str:
+        return self._public(memory_import.text_of(path, name))
 
-def _plan_in(store: Store, path: str, name: str, text: str, plan: str) -> Incoming | None:
-    # The repository's own folder has another name in each clone, so it must not name a plan.
-    parts = (store.relative(path) or path.replace(os.sep, "/")).split("/")
-    try:
-        found = plans.read("/".join(parts[-2:]), text, sure=bool(plan))
-    except Unreadable as error:
-        raise LoreError(f"{error.at(name) if error.line else f'{name}: {error}'}. Nothing was imported.") from None
-    if found and not found.stories:
-        raise LoreError(f"{name} has no stories, so nothing was imported. To have some drafted: teamlore plan {name}")
-    return Incoming(found, name, memory_import.origin(store, path, ""), plan) if found else None
+    def _public(self, text: str) -> str:
+        """Private words go before a file is cut into records. JSON loses them value by value, and so stays whole."""
+        return text if detect.is_json(text) else inputs.shareable(self._store, text)
 
-
-def _piped_plan(store: Store, path: str, name: str, data: bytes, plan: str) -> Incoming | None:
-    try:
-        return _plan_in(store, path, name, _public(store, decode(data).text), plan)
-    except Unreadable:
-        return None  # The reader of records names the fault.
-
-
-def _of_hosts(store: Store, warn: Warn) -> Iterator[Source]:
-    for path in memory.files(store.place.root):
+    def _plan_in(self, path: str, name: str, text: str, plan: str) -> Incoming | None:
+        # The repository's own folder has another name in each clone, so it must not name a plan.
+        parts = (self._store.relative(path) or path.replace(os.sep, "/")).split("/")
         try:
-            yield memory_import.source(path, path, _text(store, path, path))
-        except LoreError as error:
-            warn(str(error))
-
-
-def _in_folder(store: Store, folder: str, given: str, plan: str, warn: Warn) -> list[Source | Incoming]:
-    """A folder holds other things too, so a file that is not plainly memory is named and left out."""
-    found, refusals, in_place, has_guides = list[Source | Incoming](), {}, [], False
-    for path in _walk(folder):
-        name = os.path.normpath(os.path.join(given, os.path.relpath(path, folder)))
-        if _is_read_in_place(store, path):
-            in_place.append(name)
-            continue
-        if guides.classify(path.replace(os.sep, "/")):
-            has_guides = True
-            continue
-        try:
-            found.append(_found_in(store, folder, path, name, plan))
-        except LoreError as error:
-            refusals[name] = error
-    sources = [each for each in found if isinstance(each, Source)]
-    linked = {os.path.normpath(os.path.join(os.path.dirname(s.name), e.link)) for s in sources for e in s.entries}
-    left = [name for name in refusals if name not in linked]
-    listed = _listed(left)
-    if in_place:
-        warn(_needs_no_import(in_place))
-    if not found and not in_place and not has_guides:
-        if len(left) == 1:
-            raise refusals[left[0]]
-        raise LoreError(f"{given} holds no memory file{f', only {listed}' if left else ''}. {detect.READ}.")
-    if left:
-        warn(f"Left out {count(len(left), 'file')}: {listed}. Name one to import it, or to see why it cannot be.")
-    return found
-
-
-def _found_in(store: Store, folder: str, path: str, name: str, plan: str) -> Source | Incoming:
-    text = _text(store, path, name)
-    sure = bool(memory.keeper(path)) or detect.is_memory_folder(os.path.basename(folder))
-    if sure or not (held := _plan_in(store, path, name, text, "")):
-        return memory_import.source(path, name, text, sure=sure)
-    if os.path.dirname(path) != folder or os.path.basename(path).lower() not in _LIVE_PLANS:
-        raise LoreError(f"{name} is a task plan, which may be a backup. Name the file to import it.")
-    return held._replace(name=plan)
+            found = plans.read("/".join(parts[-2:]), text, sure=bool(plan))
+        except Unreadable as error:
+            raise LoreError(f"{error.at(name) if error.line else f'{name}: {error}'}. Nothing was imported.") from None
+        if found and not found.stories:
+            raise LoreError(f"{name} has no stories, so nothing was imported. To draft some: teamlore plan {name}")
+        return Incoming(found, name, sources.origin(self._store, path), plan) if found else None
 
 
 def _listed(names: list[str]) -> str:

@@ -1,10 +1,11 @@
 """Export the store's records, and import them."""
 
 import json
-import os
-import sys
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from contextvars import copy_context
+from functools import partial
 from typing import Any, NamedTuple
 
 from teamlore.errors import LoreError, Unreadable
@@ -17,6 +18,7 @@ from teamlore.records.stamp import digest
 from teamlore.store import archive, files, writes
 from teamlore.store.index import Where
 from teamlore.store.place import FOLDERS
+from teamlore.store.private import writable
 from teamlore.store.store import Store
 from teamlore.tasks import plans, rank_keys, task_list
 from teamlore.text import jsonc
@@ -29,6 +31,7 @@ from teamlore.transfer.plans import plan_import, prd
 _RECORDS = Where(kinds=tuple(FOLDERS))
 _HERE: dict[str, Any] = {"source": "store", "origin": "", "status": ""}
 _DOCUMENT = "plan_document"
+_WRITERS = 8
 
 Line = tuple[str, int, Record]  # A file's name, a line's number, and what it says.
 
@@ -65,7 +68,17 @@ def import_rows(store: Store, given: Sequence[Mapping[str, Any]], *, dry_run: bo
 
 
 def read_lines(store: Store, name: str, data: bytes) -> list[Line]:
-    return [(name, *each) for each in _records(store, name, data)]
+    try:
+        return [(name, line, _record(store, row, line)) for line, row in json_lines.objects(decode(data).text)]
+    except Unreadable as error:
+        raise LoreError(f"{error.at(name)}. No line was imported.") from None
+
+
+def _record(store: Store, row: Mapping[str, Any], line: int) -> Record:
+    try:
+        return json_lines.from_row(inputs.shareable(store, row))
+    except Unreadable as error:
+        raise Unreadable(error.reason, line) from None
 
 
 def read_rows(store: Store, given: Sequence[Mapping[str, Any]]) -> list[Line]:
@@ -101,17 +114,30 @@ def save(store: Store, ready: Sequence[Ready]) -> list[Record]:
     if not ready:
         return []
     put_away = {}
-    with files.in_bulk():
-        for record, data, document in (store.effort.progress or (lambda items, _: items))(ready, "Importing"):
-            if document is not None and (name := _plan_of(record)):
-                plans.keep_document(store, name, document)
+    for record, data, document in ready:
+        if document is not None and (name := _plan_of(record)):
+            plans.keep_document(store, name, document)
+        if record.archived:
             writes.put(store, record, data, expect=None)
-            if record.archived:
-                put_away[record.id] = record._replace(file=archive.put_away(store, record._replace(archived=False)))
+            put_away[record.id] = record._replace(file=archive.put_away(store, record._replace(archived=False)))
+    _put_all(store, [each for each in ready if not each.record.archived])
     live = iter(writes.indexed(store, [record for record, *_ in ready if not record.archived]))
     saved = [put_away[record.id] if record.archived else next(live) for record, *_ in ready]
     signing.mend_hints(store, tuple(old for record in saved for old in record.supersedes))
     return saved
+
+
+def _put_all(store: Store, ready: Sequence[Ready]) -> None:
+    """Most of a write is the wait for the disk, which can sync several files at once."""
+    put = partial(writes.put, store, expect=None)
+    writable(store.place)  # The private folder, which several writers would otherwise each make.
+    with files.in_bulk(), ThreadPoolExecutor(_WRITERS) as pool:
+        try:
+            jobs = [pool.submit(copy_context().run, put, record, data) for record, data, _ in ready]
+            for job in (store.effort.progress or (lambda items, _: items))(jobs, "Importing"):
+                job.result()
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def _without_document(record: Record) -> tuple[Record, Any]:
@@ -221,26 +247,3 @@ def _task(store: Store, task: Record, person: str) -> Record:
         return task._replace(status="dismissed" if status == "dismissed" else "proposed", accepted=None)
     is_new_word = not task.accepted and status not in ("proposed", *FINISHED)
     return task_list.stamped(store, task, person, status) if is_new_word else task._replace(status=status)
-
-
-def read_file(store: Store, name: str) -> bytes:
-    try:
-        if name == "-":
-            return sys.stdin.buffer.read()
-        with open(os.path.join(store.folder, name), "rb") as file:
-            return file.read()
-    except OSError as error:
-        raise LoreError(f"Could not read {name}: {error.strerror}.") from None
-
-
-def _records(store: Store, name: str, data: bytes) -> list[tuple[int, Record]]:
-    found = []
-    try:
-        for line, row in json_lines.objects(decode(data).text):
-            try:
-                found.append((line, json_lines.from_row(inputs.shareable(store, row))))
-            except Unreadable as error:
-                raise Unreadable(error.reason, line) from None
-    except Unreadable as error:
-        raise LoreError(f"{error.at(name)}. No line was imported.") from None
-    return found

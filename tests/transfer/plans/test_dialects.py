@@ -11,7 +11,7 @@ from teamlore.errors import Unreadable
 from teamlore.tasks import plan_order, story
 from teamlore.tasks.story import Plan, Story
 from teamlore.transfer.memories import progress
-from teamlore.transfer.plans import detect, draft, prd, write
+from teamlore.transfer.plans import detect, plan_draft, prd, write
 
 
 def stories(text, name="prd.json"):
@@ -315,7 +315,7 @@ def test_any_markdown_gives_stories_with_titles_and_keys_of_their_own(lines):
 def test_any_prd_is_refused_or_is_written_back_as_it_was(rows, top):
     document = {**top, "userStories": [{"title": "Pay", **row} for row in rows]}
     with suppress(Unreadable):
-        draft.read(json.dumps(document))
+        plan_draft.read_draft(json.dumps(document))
     with suppress(Unreadable):
         plan = prd.read(document)
         assert write.updated(document, story.in_order(plan.stories)) == document

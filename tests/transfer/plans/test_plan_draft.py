@@ -14,7 +14,7 @@ from teamlore.inbox import verdicts
 from teamlore.memory import add
 from teamlore.records.record import Record
 from teamlore.tasks import flags
-from teamlore.transfer.plans import draft, plan_draft
+from teamlore.transfer.plans import plan_draft
 
 CART = {
     "id": "T1",
@@ -89,7 +89,7 @@ def test_a_draft_is_proposed_until_a_person_approves_it(desk, answering, tmp_pat
 )
 def test_a_faulty_draft_is_refused(answer, said):
     with pytest.raises(Unreadable, match=said):
-        draft.read(answer if isinstance(answer, str) else json.dumps(answer))
+        plan_draft.read_draft(answer if isinstance(answer, str) else json.dumps(answer))
 
 
 def test_the_agent_is_told_its_fault_once_and_a_failure_changes_nothing(desk, answering, tmp_path):

@@ -213,3 +213,20 @@ def test_an_import_ends_with_what_it_read_and_what_it_could_not_keep(repo):
     assert repo.lore("import", "tasks.md").stdout.endswith(ending)
     [file] = repo.json("import", "tasks.md", "--report")["files"]
     assert (file["read"], [each["item"] for each in file["not_kept"]]) == (2, ["line 4", "1.2"])
+
+
+@pytest.mark.parametrize("key", [int, float, "{}.0".format], ids=["1", "1.0", "text"])
+@pytest.mark.parametrize("link", [int, float, "{}.0".format], ids=["1", "1.0", "text"])
+def test_a_whole_number_is_one_id_however_it_is_written(desk, key, link):
+    tasks = [
+        {"id": key(1), "title": "Cart", "status": "done", "subtasks": [{"id": key(1), "status": "pending"}]},
+        {"id": key(2), "title": "Pay", "status": "pending", "dependencies": [link(3)], "priority": "high"},
+        {"id": key(3), "title": "Tax", "status": "pending", "dependencies": []},
+    ]
+    found = {each.title: each for each in desk.take({"master": {"tasks": tasks}}, "tasks.json")}
+    assert (found["Cart"].status, found["Pay"].status, found["Pay"].after) == ("review", "todo", (found["Tax"].id,))
+
+
+def test_a_comment_is_no_part_of_a_title(desk):
+    tasks = desk.take("- [ ] Add tests <!-- id: 5 -->\n- [ ] Strip `<!-- a -->`\n", "tasks.md")
+    assert [each.title for each in tasks] == ["Add tests", "Strip `<!-- a -->`"]

@@ -106,7 +106,7 @@ def import_files(
         for problem in past.problems:
             warn(str(problem))
     if report:
-        print_json({"records": [each.to_json() for each in records], "files": [each.to_json() for each in readings]})
+        print_json(importing.report(records, readings))
         return
     if as_json or not records:
         print_rows(records, as_json, "Nothing new to import.")

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from teamlore.errors import LoreError, Unreadable
@@ -17,8 +17,7 @@ from teamlore.text.limits import head, size
 from teamlore.text.plain import decode, one_line, unix_lines, visible
 from teamlore.transfer.memories import detect
 from teamlore.transfer.memories.entry import Entry, created, day_comes_first
-
-Warn = Callable[[str], None]
+from teamlore.transfer.sources import Warn, origin, read
 
 _PART_BYTES = 32 * 1024
 _TITLE_BYTES, _CUT_TITLE_BYTES, _CUE_BYTES, _CUES = 400, 120, 80, 20
@@ -32,10 +31,7 @@ class Source(NamedTuple):
 
 def text_of(path: str, name: str) -> str:
     try:
-        with open(path, "rb") as file:
-            return decode(file.read()).text
-    except OSError as error:
-        raise LoreError(f"Could not read {name}: {error.strerror}.") from None
+        return decode(read(path, name)).text
     except Unreadable as error:
         raise LoreError(f"{error.at(name)}. {detect.READ}.") from None
 
@@ -52,6 +48,8 @@ def source(path: str, name: str, text: str, *, sure: bool = True) -> Source:
 
 def new_rows(store: Store, sources: Sequence[Source], warn: Warn) -> list[dict[str, Any]]:
     """The rows of the entries that have not been imported before."""
+    if not sources:
+        return []
     owner, found = git.person(store.place.root), dict[str, dict[str, Any]]()
     doubts: dict[str, list[str]] = {}
     for each, identities in _followed(sources, warn):
@@ -123,13 +121,6 @@ def _target(index: Source, link: str) -> str | None:
         # The link was written where letter case does not matter.
         path = next((os.path.join(folder, name) for name in os.listdir(folder) if name.lower() == link.lower()), "")
     return os.path.realpath(path) if os.path.isfile(path) and files.inside(folder, path) else None
-
-
-def origin(store: Store, path: str, host: str) -> str:
-    """A file outside the repository goes by its name alone, since its path would be committed."""
-    name = os.path.basename(path)
-    relative = store.relative(path) or (f"{host} memory/{name}" if host else name)
-    return one_line(secrets.mask(relative))
 
 
 def _rows(entry: Entry, *, shared: bool) -> Iterator[dict[str, Any]]:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from teamlore.errors import Unreadable
 from teamlore.tasks.story import Plan, Remark, Story, keyed
@@ -21,12 +21,8 @@ _TASKS = r"(?i)(?<![a-z])(?:tasks|task.?list|plan|backlog)(?![a-z])"
 # What comes along when an answer or a terminal is pasted: a sentence, a fence, the file's own path.
 _PASTED = r"\s*(?!/[/*])[^\s{\[].*\n(?:.*\n){0,4}?(?=[{\[])"
 _COMMON_NAMES = r"(?i)(?<![a-z])(?:prd|tasks?|implementation|plan|list|product requirements document|md|json)(?![a-z])"
-
-
-class _Found(NamedTuple):
-    stories: list[Story]
-    rest: list[Line]  # The lines that belong to no story.
-    groups: Sequence[Story] = ()
+# The stories, the lines that belong to none, and the items that only hold others.
+_Found = tuple[list[Story], list[Line], Sequence[Story]]
 
 
 def read(path: str, text: str, *, sure: bool = False) -> Plan | None:
@@ -109,20 +105,20 @@ def _headed_or_boxed(lines: list[Line], *, is_prd: bool, is_list: bool) -> _Foun
     under_stories = any(story.key.startswith("US") for story in stories) and "T" not in families
     are_tasks = is_list or (is_prd and "US" in families)
     if (has_ids and not under_stories) or (are_tasks and not stories):
-        return _Found(*checklist.read(lines, items))
-    return _Found(stories, rest)
+        return checklist.read(lines, items)
+    return stories, rest, ()
 
 
 def _without_boxes(lines: list[Line], *, sure: bool, is_tasks: bool) -> _Found:
     """A PRD has numbered sections and lists too, so those are tasks only in a file that is said to hold tasks."""
     if (found := unboxed.table(lines))[0]:
-        return _Found(*found)
+        return *found, ()
     boxed = unboxed.boxed(lines)
     items = checklist.boxes(boxed)
     named = [item for item in items if item.family in ("US", "T", "TASK")]
     if not named and (sure or is_tasks) and (found := headings.numbered(lines))[0]:
-        return _Found(*found)
+        return *found, ()
     is_list = sure or (is_tasks and unboxed.is_only_a_list(lines))
     stories, rest, groups = checklist.read(boxed, named or (items if is_list else []))
     left = {line.number for line in rest}
-    return _Found(stories, [line for line in lines if line.number in left], groups)
+    return stories, [line for line in lines if line.number in left], groups

@@ -49,6 +49,8 @@ def text(row: Mapping[str, Any], names: tuple[str, ...]) -> str:
 
 
 def scalar(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():  # JSON has one kind of number.
+        return str(int(value))
     return str(value).strip() if isinstance(value, str | int | float) and not isinstance(value, bool) else ""
 
 

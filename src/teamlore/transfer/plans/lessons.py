@@ -7,9 +7,9 @@ from teamlore.records.record import Record
 from teamlore.store.store import Store
 from teamlore.tasks import plans
 from teamlore.tasks.plans import Held
-from teamlore.transfer.memories import memory_import
 from teamlore.transfer.memories.entry import Entry
 from teamlore.transfer.memories.memory_import import Source
+from teamlore.transfer.sources import origin
 
 
 def tied(store: Store, sources: Sequence[Source], arriving: Sequence[Held], name: str) -> list[Source]:
@@ -19,7 +19,7 @@ def tied(store: Store, sources: Sequence[Source], arriving: Sequence[Held], name
     known, found = plans.held(store) | {each.name: each for each in arriving}, []
     for each in sources:
         keys = {entry.story for entry in each.entries if entry.story}
-        folder = posixpath.dirname(memory_import.origin(store, each.path, ""))
+        folder = posixpath.dirname(origin(store, each.path))
         plan = plans.named(known, name) if name and keys else _plan_of(keys, folder, known, arriving)
         own = {task.key: task for task in plan.tasks} if plan else {}
         entries = (_tied(entry, own.get(entry.story)) for entry in each.entries)

@@ -60,8 +60,8 @@ def is_ticked(mark: str) -> bool:
 
 
 def bare(text: str) -> str:
-    """A title without the emphasis around its words."""
-    return one_line(re.sub(r"(?<![\w/])\*\*(?=[^\s/])|(?<=[^\s/])\*\*(?![\w/])|~~", "", text))
+    """A title without comments, and without the emphasis around its words."""
+    return one_line(re.sub(r"(?<![\w/])\*\*(?=[^\s/])|(?<=[^\s/])\*\*(?![\w/])|~~|<!--[^`<>]*-->(?![^`]*`)", "", text))
 
 
 def joined(lines: Sequence[Line]) -> str:

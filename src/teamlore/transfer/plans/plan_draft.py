@@ -1,7 +1,6 @@
 """Have the user's agent draft a plan from a PRD, and let a person approve it."""
 
 import os
-import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -13,17 +12,18 @@ from teamlore.records.record import Record
 from teamlore.store import files, prompts
 from teamlore.store.store import Store
 from teamlore.system import git
-from teamlore.tasks import flags, plans, task_views
+from teamlore.tasks import flags, plan_order, plans, task_views
 from teamlore.tasks.story import Plan, slug, unused
 from teamlore.text import secrets
+from teamlore.text.json_output import last_object
 from teamlore.text.limits import RECORD_BYTES, head
 from teamlore.text.plain import decode, visible
-from teamlore.transfer.memories import memory_import
-from teamlore.transfer.memories.memory_import import Warn
-from teamlore.transfer.plans import draft as draft_format
-from teamlore.transfer.plans import merge, plan_import
+from teamlore.transfer import sources
+from teamlore.transfer.plans import fields, merge, plan_import, prd
+from teamlore.transfer.sources import Warn
 
 _TOPIC_BYTES = 4000
+_MOST_TASKS = 200
 
 
 class Outline(NamedTuple):
@@ -49,15 +49,15 @@ def flags_of(task: Record) -> list[str]:
     return flags.flags(task) if task.is_live else []
 
 
-def prompt_for(store: Store, prd: str) -> str:
-    """`prd` is the text of the requirements."""
+def prompt_for(store: Store, wanted: str) -> str:
+    """`wanted` is the text of the requirements."""
     quiet = store._replace(effort=store.effort._replace(counted=False))
-    rules = dict.fromkeys(brief.brief(quiet, topic).text for topic in (None, head(prd, _TOPIC_BYTES)))
+    rules = dict.fromkeys(brief.brief(quiet, topic).text for topic in (None, head(wanted, _TOPIC_BYTES)))
     memory = "\n\n".join(filter(None, rules))
     return prompts.render(
         store.place,
         "plan",
-        prd=prd,
+        prd=wanted,
         memory=memory and f"# What the team has decided and learned\n\n{memory}",
         faults="",  # A user's template may name it. The reason for a refusal follows the prompt.
         most_files=flags.MOST_FILES,
@@ -67,13 +67,11 @@ def prompt_for(store: Store, prd: str) -> str:
 
 def requirements(store: Store, file: str) -> str:
     """The text of a PRD, or of stdin for `-`."""
+    data = sources.read(os.path.join(store.folder, file), file, RECORD_BYTES + 1)
+    if len(data) > RECORD_BYTES:
+        raise LoreError(f"{file} is over {RECORD_BYTES // 1024} KiB. Split it, and plan one feature at a time.")
     try:
-        data = sys.stdin.buffer.read() if file == "-" else _bytes(os.path.join(store.folder, file))
-        if len(data) > RECORD_BYTES:
-            raise LoreError(f"{file} is over {RECORD_BYTES // 1024} KiB. Split it, and plan one feature at a time.")
         text = visible(decode(data).text).strip()
-    except OSError as error:
-        raise LoreError(f"Could not read {file}: {error.strerror}.") from None
     except Unreadable as error:
         raise error.at(file) from None
     if not text:
@@ -94,14 +92,12 @@ def draft(
     """Save a proposed plan. It replaces an earlier draft from the same file, if no part of that is approved."""
     if name and not slug(name):
         raise BadUsage("A plan's name needs a letter or a digit.")
-    prd, settings = requirements(store, file), store.settings
-    origin = (
-        "stdin" if file == "-" else memory_import.origin(store, os.path.abspath(os.path.join(store.folder, file)), "")
-    )
+    wanted, settings = requirements(store, file), store.settings
+    origin = "stdin" if file == "-" else sources.origin(store, os.path.abspath(os.path.join(store.folder, file)))
     _name(plans.held(store), name, "", origin)
     chosen = headless.choose(agent or ("" if agent_command else settings.run_agent), agent_command)
     on_start(chosen.title)
-    plan = _ask(store, chosen, prd, warn)
+    plan = _ask(store, chosen, wanted, warn)
     as_agent = store._replace(actor=Actor(chosen.author))
     with store.place.lock():
         name = _name(plans.held(store), name, plan.name or os.path.basename(origin).partition(".")[0], origin)
@@ -136,12 +132,12 @@ def approve(store: Store, name: str, *, seen: Outline | None = None) -> Outline:
     return outline(store, seen.name)
 
 
-def _ask(store: Store, agent: headless.Agent, prd: str, warn: Warn) -> Plan:
+def _ask(store: Store, agent: headless.Agent, wanted: str, warn: Warn) -> Plan:
     try:
         return headless.ask(
             agent,
-            prompt_for(store, prd),
-            draft_format.read,
+            prompt_for(store, wanted),
+            read_draft,
             cwd=store.place.root,
             seconds=store.settings.run_turn_minutes * 60,
             on_retry=lambda fault: warn(f"The draft was refused: {fault}. Asking once more."),
@@ -153,6 +149,27 @@ def _ask(store: Store, agent: headless.Agent, prd: str, warn: Warn) -> Plan:
         ) from None
 
 
+def read_draft(answer: str) -> Plan:
+    """Unlike a person's file, a draft can be asked for again, so every fault refuses it."""
+    document = last_object(answer, lambda value: fields.spelled(value, fields.STORIES[:3]))
+    if document is None:
+        raise Unreadable('it holds no complete JSON object with "tasks"')
+    plan = prd.read(document)
+    given = [fields.text(row, fields.ID) or name for name, row in prd.rows(document)]
+    opened = [each._replace(state="todo", unknown="") for each in plan.stories]
+    stories, remarks = plan_order.resolved(plan._replace(stories=opened))
+    faults = [each.text.removesuffix("; that is ignored") for each in remarks]
+    faults += [f"the id {key} is used twice" for key in dict.fromkeys(given) if key and given.count(key) > 1]
+    faults += [f"{each.key} has no title" for each in stories if each.title == each.key]
+    if not 0 < len(stories) <= _MOST_TASKS:
+        faults.append(f"it has {len(stories)} tasks, and must have from 1 to {_MOST_TASKS}")
+    if not fields.first(document, prd.SPEC):
+        faults.append('it has no "specification"')
+    if faults:
+        raise Unreadable("; ".join(faults))
+    return plan._replace(stories=opened, document=None)
+
+
 def _name(known: dict[str, plans.Held], given: str, suggested: str, origin: str) -> str:
     if given:
         if slug(given) in known and not known[slug(given)].is_proposed:
@@ -160,8 +177,3 @@ def _name(known: dict[str, plans.Held], given: str, suggested: str, origin: str)
         return slug(given)
     earlier = (plan.name for plan in known.values() if plan.origin == origin != "stdin" and plan.is_proposed)
     return next(earlier, "") or unused(slug(suggested) or "plan", set(known))
-
-
-def _bytes(path: str) -> bytes:
-    with open(path, "rb") as file:
-        return file.read(RECORD_BYTES + 1)

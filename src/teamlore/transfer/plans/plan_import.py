@@ -19,8 +19,8 @@ from teamlore.text import secrets
 from teamlore.text.ids import derived_id
 from teamlore.text.limits import RECORD_BYTES, head
 from teamlore.text.plain import count, one_line, visible
-from teamlore.transfer.memories.memory_import import Warn
 from teamlore.transfer.plans import merge, plan_export
+from teamlore.transfer.sources import Warn
 
 _IMPORT = "import"
 

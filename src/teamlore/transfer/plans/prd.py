@@ -130,7 +130,7 @@ def _items(document: Any) -> tuple[list[Story], list[Story], list[Remark]]:
     unique, stories, outline = keyed(plain), list[Story](), _Outline(document)
     for held in lists(document):
         span = slice(len(stories), len(stories) + len(held))
-        own, own_rows = plain[span], [row for _, row in named[span]]
+        own, own_rows = _with_one_spelling(plain[span]), [row for _, row in named[span]]
         own = list(task_master.amended(own, own_rows)) if task_master.recognises(own_rows) else own
         keys = {before.key: now.key for before, now in reversed(list(zip(own, unique[span], strict=True)))}
         blocks = [(each.key, name) for each, row in zip(own, own_rows, strict=True) for name in _blocked_by(row)]
@@ -140,6 +140,13 @@ def _items(document: Any) -> tuple[list[Story], list[Story], list[Remark]]:
             parents = (*(keys.get(key, key) for key in each.parents), *outline.parents[id(held)])
             stories.append(each._replace(key=now.key, title=now.title, why=now.why, after=after, parents=parents))
     return stories, outline.groups(), outline.remarks
+
+
+def _with_one_spelling(stories: list[Story]) -> list[Story]:
+    """A dependency on `1` means the story `1.0`, and the other way round, unless the list has both."""
+    keys = {alias: each.key for each in stories for alias in (f"{each.key}.0", each.key.removesuffix(".0"))}
+    keys |= {each.key: each.key for each in stories}
+    return [each._replace(after=tuple(keys.get(key, key) for key in each.after)) for each in stories]
 
 
 def _blocked_by(row: Row) -> list[str]:

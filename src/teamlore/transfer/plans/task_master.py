@@ -12,7 +12,7 @@ _PER_DEPENDENCY = 0.001  # Of two tasks with one priority, that with fewer depen
 
 
 def recognises(rows: Sequence[Mapping[str, Any]]) -> bool:
-    is_numbered = all(fields.scalar(row.get("id")).isdigit() and "passes" not in row for row in rows)
+    is_numbered = all(_number(fields.scalar(row.get("id"))).isdigit() and "passes" not in row for row in rows)
     return is_numbered and any({"status", "dependencies"} <= row.keys() for row in rows)
 
 
@@ -20,12 +20,13 @@ def amended(stories: Sequence[Story], rows: Sequence[Mapping[str, Any]]) -> Iter
     """A subtask stays within its task, so to wait for an open one is to wait for that task."""
     parts = {story.key: _subtasks(story.key, row) for story, row in zip(stories, rows, strict=True)}
     states = {key: state for own in parts.values() for key, state in own.items()}
+    owners = {part: key for key, own in parts.items() for part in own}
     unsure = {each.key: left for each in stories if each.state == "done" and (left := _open(parts[each.key]))}
     for story in stories:
         missing = [name for name in story.after if name not in parts and name not in states]
         unmet = [name for name in story.after if name not in (*missing, *unsure) and states.get(name) != "done"]
         amended = story._replace(
-            after=tuple(name.partition(".")[0] for name in unmet),
+            after=tuple(owners.get(name, name) for name in unmet),
             priority=(_MEDIUM if story.priority is None else story.priority) + len(story.after) * _PER_DEPENDENCY,
         )
         if story.key in unsure:
@@ -40,8 +41,12 @@ def amended(stories: Sequence[Story], rows: Sequence[Mapping[str, Any]]) -> Iter
 def _subtasks(key: str, row: Mapping[str, Any]) -> dict[str, str]:
     """Each one's state, by its dotted id."""
     held = (each for each in fields.items(row.get("subtasks")) if isinstance(each, dict))
-    ids = ((fields.text(each, fields.ID).rpartition(".")[2], each) for each in held)
-    return {f"{key}.{number}": state_of(fields.text(each, fields.STATUS)) for number, each in ids}
+    ids = ((_number(fields.text(each, fields.ID)).rpartition(".")[2], each) for each in held)
+    return {f"{_number(key)}.{number}": state_of(fields.text(each, fields.STATUS)) for number, each in ids}
+
+
+def _number(key: str) -> str:
+    return key.removesuffix(".0")
 
 
 def _open(states: Mapping[str, str]) -> str:
