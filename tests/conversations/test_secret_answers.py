@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from conversations.samples import append, claude, claude_tool, texts
+from teamlore import Lore
 from teamlore.conversations.capture import capture
 from teamlore.conversations.past import import_file
 from teamlore.errors import LoreError
@@ -99,6 +100,14 @@ def test_a_value_of_the_env_file_is_not_kept_with_a_conversation(bare, store, tr
     bare.write(".env", "SIGNING=" + "9f2c" * 8)
     capture(store, "claude", "s1", append(transcript, claude("assistant", "It signs with " + "9f2c" * 8)))
     assert texts(store) == ["It signs with [secret]"]
+
+
+def test_a_worktree_knows_the_env_values_of_the_main_checkout(repo, tmp_path):
+    repo.commit()
+    repo.write(".env", "DB_PASSWORD=kettlezebra41")
+    repo.git("worktree", "add", "-q", str(tmp_path / "other"))
+    with pytest.raises(LoreError, match="DB_PASSWORD"):
+        Lore.open(tmp_path / "other").note("Log in with kettlezebra41")
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ def env_values(root: str) -> set[Value]:
     if not top:
         return env_values_beside(root)
     found: set[Value] = set()
-    for folder in {top, next(iter(git.checkouts(top).values()), top)}:
+    for folder in _with_main(top):
         listing = ("ls-files", "-z", "-o", "--exclude-standard")
         found |= env_values_in(
             folder, [*git.names(folder, *listing), *git.names(folder, *listing, "-i", "--directory")]
@@ -30,8 +30,15 @@ def env_values(root: str) -> set[Value]:
 
 
 def env_values_beside(root: str) -> set[Value]:
-    """Only those of one folder, which takes no git."""
-    return env_values_in(root, os.listdir(root))
+    """Only those of one folder, and of its twin in the main checkout, which starts no git."""
+    top = git.top_level(root)
+    folders = {each + root[len(top) :] for each in _with_main(top)} if top else {root}
+    return {value for each in folders if os.path.isdir(each) for value in env_values_in(each, os.listdir(each))}
+
+
+def _with_main(top: str) -> set[str]:
+    """A new worktree has no env files, but its agent and its person can read the main checkout's."""
+    return {top, next(iter(git.checkouts(top).values()), top)}
 
 
 def uncommitted(root: str, texts: Iterable[str], commit: str) -> set[str]:
