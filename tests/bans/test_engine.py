@@ -8,7 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from teamlore import Lore
+from teamlore.bans.commands import running
 from teamlore.bans.newness import Place, added
+from teamlore.text.shell import commands
 
 MODULE = '"""Notes.\n\nSlow: here\n"""\nimport time\n\nstep = 1\n'
 
@@ -78,6 +80,50 @@ def test_a_frozen_file_is_not_changed_by_a_tool_or_the_shell(repo, rule):
     assert not refused(repo, "Bash", command=f"rm src/gen/api.py # teamlore:allow {rule.id}")
     repo.git("mv", "src/gen/api.py", "api.py")
     assert errors(repo) == [("forbidden-line", "src/gen/api.py", 1)]
+
+
+def test_a_frozen_file_is_known_when_the_shell_finds_its_name(repo, lore, rule):
+    lore.decide("Stubs are generated", "From the schema", forbid_edits="*.pb.go")
+    writing = [
+        "find src/gen -delete",
+        "find src -type f -delete",
+        "find . -name '*.pb.go' -delete",
+        r"find src/gen -mtime +1 -exec sed -i s/a/b/ {} \;",
+        r"find . -name a.py -exec cp {} src/gen \;",
+        "grep -rl x src/gen | xargs sed -i s/x/y/",
+        'for f in src/gen/*.py; do rm "$f"; done',
+        'rm "$PWD"/src/{gen,web}/api.py',
+        "echo >| src/gen/api.py",
+        "git -C src rm gen/api.py",
+        "pushd src/gen && rm api.py",
+    ]
+    reading = [
+        "find . -name '*.pyc' -delete",
+        "find src -type d -empty -delete",
+        "find . ! -name '*.pb.go' -name '*.tmp' -delete",
+        "find src/gen -exec cp {} /tmp/copy/ +",
+        "find src/gen | xargs grep -l x",
+        "(cd src/gen && ls); rm api.py",
+        "cd src/gen; cd -; rm api.py",
+        "pushd src/gen; popd; rm api.py",
+        "find src/gen; cat old | xargs rm",
+        'for f in src/gen/*.py; do cat "$f" >> all; done',
+    ]
+    assert [each for each in writing + reading if refused(repo, "Bash", command=each)] == writing
+
+
+@pytest.mark.parametrize(
+    ("ban", "breaking", "harmless"),
+    [
+        ("gh pr merge", "gh -R a/b pr merge 3", "gh pr list --search merge"),
+        ("aws s3 rm", "aws --profile p s3 rm x", "aws s3 ls rm"),
+        ("git clean -f", "flock lock git clean -xdf", "git clean -nf"),
+        ("kubectl delete", "kubectl delete pod a --dry-run=none", "kubectl delete pod a --dry-run=client"),
+        ("pip install", "py -3 -Im pip install a", "python a.py -m pip install"),
+    ],
+)
+def test_a_command_is_banned_for_what_it_does(ban, breaking, harmless):
+    assert running(ban, commands(breaking)) and not running(ban, commands(harmless))
 
 
 def test_installing_a_banned_dependency_is_refused(repo, rule):

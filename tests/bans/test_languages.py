@@ -1,6 +1,5 @@
 import io
 import random
-import shlex
 import sysconfig
 import tokenize
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from teamlore.bans import code, dependencies, lexing
+from teamlore.text.shell import commands
 
 POM = "<dependency>\n<groupId>com.google.guava</groupId>\n<artifactId>guava</artifactId>\n</dependency>"
 EXCLUDED = "<dependency><artifactId>a</artifactId><exclusions><artifactId>guava</artifactId></exclusions></dependency>"
@@ -76,6 +76,20 @@ CODE = [
     ("datetime.utcnow", "a.py", "from datetime import datetime as d\nd.utcnow()", [2]),
     ("eval", "a.sh", "# eval\necho 'eval'\neval x", [3]),
     ("print", "README.md", "```python\nprint(1)\n```", []),
+    ("print", "a.css", "@media print { .print:hover { a: b } }", []),
+    ("float", "a.scss", ".float { a: b;\n float: left }", [2]),
+    ("!important", "a.css", "/* !important */\na { b: c !important }", [2]),
+    ("var", "a.vue", "<script>var a</script>\n<style>a { b: var(--c) }</style>", [1]),
+    ("print", "a.html", "<style>@media print {}</style>\n<script>print()</script>", [2]),
+    ("print", "a.js", "a = { print: 1 }; job.print()\nwindow.print()", [2]),
+    ("any", "a.tsx", "<p>Pick any <b>day</b> of {a}</p>\nb as any\nlet c: any\nPromise.any(d)", [2, 3]),
+    ("print(", "a.ts", "class A { print(): void {} }\nx = { print() {} }\nif (a) print()\nelse print()", [3, 4]),
+    ("DROP TABLE", "a.sql", "-- DROP TABLE\ndrop  table a", [2]),
+    ("print", "a.rb", "send(:print)\nprint 1", [2]),
+    ("print", "Makefile", "print:\n\techo print", []),
+    ("float", "a.proto", "message A { bool float_ = 1;\nfloat print = 2; }", [2]),
+    ("print", "a.graphql", "type A { print: Int }", []),
+    ("print", "a.lua", "print 'a'", [1]),
     ("print", "LICENSE", "print", []),
 ]
 
@@ -106,8 +120,8 @@ def test_code_is_found_in_code_only(banned, path, text, lines):
     ],
 )
 def test_only_an_installer_installs(name, installing, harmless):
-    assert dependencies.installs(name, shlex.split(installing))
-    assert not dependencies.installs(name, shlex.split(harmless))
+    assert any(dependencies.installs(name, each.words) for each in commands(installing))
+    assert not any(dependencies.installs(name, each.words) for each in commands(harmless))
 
 
 def test_a_version_bump_changes_nothing():

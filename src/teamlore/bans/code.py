@@ -3,17 +3,30 @@
 import builtins
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 _OPERATORS = "=!<>&|+-*"
-_JAVASCRIPT_GLOBALS = "eval alert confirm prompt fetch open escape unescape"
+_JAVASCRIPT_GLOBALS = "eval alert confirm prompt print fetch open escape unescape var any debugger"
+_JAVASCRIPT_OPERATORS = (
+    "as await case declare default do else export extends in is keyof new of readonly return satisfies throw typeof "
+    "void yield"
+)
 _RUBY_GLOBALS = "eval puts print p pp system exec open sleep exit"
 _GO_GLOBALS = "print println panic recover"
+_STYLE_SHEETS = ("css", "scss", "sass", "less")
+_PAGES = ("html", "htm", "vue", "svelte", "astro")
 _GLOBAL_OWNERS = r"\b(?:builtins|window|globalThis|global|Kernel)\.\Z"
 
 
 def may_hold(banned: str, text: str) -> bool:
     """A quick look. If it says no, the text does not hold the code."""
-    return all(word in text for word in re.findall(r"\w+", banned) or banned.split()[:1])
+    return all(word.lower() in _lowered(text) for word in re.findall(r"\w+", banned) or banned.split()[:1])
+
+
+@lru_cache(maxsize=1)
+def _lowered(text: str) -> str:
+    """Every ban looks at the same text in turn."""
+    return text.lower()
 
 
 def uses(banned: str, path: str, text: str) -> list[tuple[int, str]]:
@@ -23,12 +36,9 @@ def uses(banned: str, path: str, text: str) -> list[tuple[int, str]]:
     from teamlore.bans import lexing
 
     source = lexing.read(path, text)
-    found = set(_written(_pattern(banned), source.uncommented, source.code))
-    if _is_global(banned, suffix := lexing.suffix(path, text)):
-        # A keyword argument or an object's key. In Python, what stands before a colon is a value.
-        label = r"[(,]\s*(\w+)\s*=(?!=)" if suffix.startswith("py") else r"[({,]\s*(\w+)\??:(?!:)"
-        found -= {each.start(1) for each in re.finditer(label, source.code)}
-        found = {at for at in found if not _is_namesake(source.code, at)}
+    any_case = "(?i)" if lexing.suffix(path, text) == "sql" else ""
+    found = set(_written(any_case + _pattern(banned), source.uncommented, source.code))
+    found = _without_namesakes(found, banned.partition("(")[0].strip(), path, text)
     found.update(_imported(banned, path, text))
     lines, numbers = text.split("\n"), lexing.line_numbers(text, sorted(found))
     unspaced = {line: "".join(lines[line - 1].split()) for line in set(numbers)}
@@ -61,15 +71,50 @@ def _written(pattern: str, uncommented: str, code: str) -> Iterator[int]:
         at = start + 1
 
 
-def _is_global(banned: str, suffix: str) -> bool:
-    """Whether the ban is on a function of the language itself, which a method may share its name with."""
-    from teamlore.bans import syntaxes
+def _without_namesakes(found: set[int], name: str, path: str, text: str) -> set[int]:
+    """A ban on what a language has built in, such as `print`, is none on whatever else has that name."""
+    from teamlore.bans import lexing, syntaxes
 
-    name, syntax = banned.partition("(")[0].strip(), syntaxes.BY_SUFFIX.get(suffix)
-    if syntax is syntaxes.PYTHON:
-        return hasattr(builtins, name)
-    known = {syntaxes.JAVASCRIPT: _JAVASCRIPT_GLOBALS, syntaxes.RUBY: _RUBY_GLOBALS, syntaxes.GO: _GO_GLOBALS}
-    return syntax is not None and name in known.get(syntax, "").split()
+    built_in = {
+        syntaxes.PYTHON: dir(builtins),
+        syntaxes.JAVASCRIPT: _JAVASCRIPT_GLOBALS.split(),
+        syntaxes.RUBY: _RUBY_GLOBALS.split(),
+        syntaxes.GO: _GO_GLOBALS.split(),
+    }
+    if not found or not any(name in names for names in built_in.values()):
+        return found
+    code, suffix = lexing.read(path, text).code, lexing.suffix(path, text)
+    syntax = syntaxes.BY_SUFFIX.get(suffix)
+    styled = _styled(found, code, suffix)
+    properties = {at for at in styled if code.startswith(":", at + len(name)) and not _is_namesake(code, at)}
+    found = found - styled
+    if syntax is None:
+        reserved = lexing.reserved_words(path, text)
+        found = {at for at in found if at in reserved or code[at - 1] == "." or code.startswith("(", at + len(name))}
+    elif name in built_in.get(syntax, ()):
+        # A keyword argument, an object's key or a symbol. In Python, what stands before a colon is a value.
+        label = r"[(,]\s*(\w+)\s*=(?!=)" if syntax is syntaxes.PYTHON else r"[({,]\s*(\w+)\??:(?!:)|[\s(\[=&]:(\w+)"
+        found -= {each.start(each.lastindex or 0) for each in re.finditer(label, code)}
+        found = {at for at in found if not _is_namesake(code, at)}
+        if syntax is syntaxes.JAVASCRIPT:
+            found = {at for at in found if _is_used_in_javascript(code, at)}
+    return found | properties
+
+
+def _is_used_in_javascript(code: str, at: int) -> bool:
+    """After a word that is no operator, a name is being declared or is a page's text. Before a body, it is a method."""
+    word_before = re.search(r"(\w+) +\Z", code[max(at - 40, 0) : at])
+    if word_before and word_before[1] not in _JAVASCRIPT_OPERATORS.split():
+        return False
+    return not re.compile(r"\w+\([^()]*\)(?::| *\{)").match(code, at)
+
+
+def _styled(found: set[int], code: str, suffix: str) -> set[int]:
+    """Those that stand in a style sheet, or in a page's."""
+    if suffix in _STYLE_SHEETS:
+        return found
+    sheets = re.finditer(r"(?s)<style\b.*?(?:</style|\Z)", code) if suffix in _PAGES else ()
+    return {at for sheet in sheets for at in found if sheet.start() < at < sheet.end()}
 
 
 def _is_namesake(code: str, at: int) -> bool:

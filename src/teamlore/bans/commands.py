@@ -37,6 +37,8 @@ _SUBCOMMANDS = {
     "npm t": "test", "npm up": "update", "npm clean-install": "ci", "pnpm i": "install", "pnpm rm": "remove",
     "pnpm up": "update", "bun i": "install", "bun a": "add", "bun rm": "remove",
 }  # fmt: skip
+_GROUPED = ("gh", "glab", "aws", "az")  # Their subcommands have two words.
+_REAL_RUNS = frozenset(("dry-run=none", "dry-run=false"))
 _REFSPECS = {"+": "force", ":": "delete"}
 
 
@@ -75,13 +77,15 @@ def _is(ban: list[str], words: Sequence[str]) -> bool:
     banned, given = _read(name, ban[1:]), _read(name, words[1:])
     if "help" in given.options or not banned.options <= given.options:
         return False
-    if not (wanted := [word for word, _ in banned.operands]):
-        return True
-    operands = given.operands
-    while operands and operands[0][0] != wanted[0] and operands[0][1]:
-        operands = operands[1:]
+    if len(ban) > 1 and "dry-run" in given.options - banned.options and _REAL_RUNS.isdisjoint(given.options):
+        return False
+    wanted, operands = [word for word, _ in banned.operands], iter(given.operands)
+    levels = 2 if name in _GROUPED or [name, *wanted[:1]] == ["docker", "compose"] else 1
+    for subcommand in wanted[:levels]:
+        if next((word for word, in_doubt in operands if word == subcommand or not in_doubt), None) != subcommand:
+            return False
     remaining = (word for word, _ in operands)
-    return bool(operands) and operands[0][0] == wanted[0] and all(word in remaining for word in wanted)
+    return all(word in remaining for word in wanted[levels:])
 
 
 def _read(name: str, arguments: Sequence[str]) -> _Call:

@@ -55,8 +55,6 @@ def installs(name: str, words: Sequence[str]) -> bool:
         return False
     from teamlore.bans.ecosystems import table
 
-    if "-m" in words[1:-1] and _tool(words[0]) in ("python", "py", "pypy"):
-        words = words[words.index("-m") + 1 :]
     extras = re.findall(r" --with[ =](\S+)", " ".join(words)) if _tool(words[0]) in ("uv", "uvx") else ()
     if extras and installs(name, ["pip", "install", *",".join(extras).split(",")]):
         return True

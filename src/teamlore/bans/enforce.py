@@ -121,7 +121,7 @@ class Judge:
         if kind == "forbid_edits":
             from teamlore.bans.shell_writes import written
 
-            paths = ((each, self._store.relative(path)) for each in run for path in written(each, self._store.folder))
+            paths = ((each, self._store.relative(path)) for each, path in written(run, self._store.folder))
             return [(each, path) for each, path in paths if path and self._holds_frozen(row, bans, path)]
         if kind == "forbid_dependencies":
             from teamlore.bans.dependencies import installs

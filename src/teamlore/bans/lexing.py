@@ -45,7 +45,7 @@ def read(path: str, text: str) -> Source:
         return scan(syntaxes.BY_SUFFIX[ending], text)
     if ending in _PROSE_AND_DATA.split():
         return _blank(text, [(0, len(text), True)])
-    return _blank(text, _lexed(path.rpartition("/")[2], ending, text))
+    return _blank(text, _lexed(path, text))
 
 
 def scan(syntax: Syntax, text: str) -> Source:
@@ -133,10 +133,31 @@ def _skip_template(template: Template, text: str, at: int, inside: list[Template
     return stop.end()
 
 
-def _lexed(name: str, ending: str, text: str) -> Iterator[Span]:
-    from pygments.lexers import find_lexer_class_by_name, get_all_lexers
+def reserved_words(path: str, text: str) -> set[int]:
+    """Where the keywords and built-in names start, in a language that Pygments reads for us."""
+    from pygments.token import Keyword, Name
+
+    return {start for start, _, kind in _pygments_tokens(path, text) if kind in Keyword or kind in Name.Builtin}
+
+
+def _lexed(path: str, text: str) -> Iterator[Span]:
     from pygments.token import Comment, String, Text
 
+    is_page = "html" in suffix(path, text)
+    for start, end, kind in _pygments_tokens(path, text):
+        if kind in Comment and kind not in (Comment.Preproc, Comment.PreprocFile):
+            yield start, end, True
+        elif (kind in String and kind not in String.Backtick) or (is_page and kind in Text and text[start:end].strip()):
+            yield start, end, False
+
+
+@lru_cache(maxsize=2)
+def _pygments_tokens(path: str, text: str) -> list[tuple[int, int, tuple[str, ...]]]:
+    """The start, end and kind of each. A file of no known language is one comment."""
+    from pygments.lexers import find_lexer_class_by_name, get_all_lexers
+    from pygments.token import Comment
+
+    name, ending = path.rpartition("/")[2], suffix(path, text)
     # Asking Pygments for a file's lexer would search every installed package for plugins.
     names = [
         aliases
@@ -144,14 +165,11 @@ def _lexed(name: str, ending: str, text: str) -> Iterator[Span]:
         if aliases and (f"*.{ending}" in globs or name in globs)
     ]
     if not names:
-        yield 0, len(text), True
-        return
+        return [(0, len(text), Comment)]
     named = [aliases for aliases in names if ending in aliases] or names
     lexer = max((find_lexer_class_by_name(aliases[0]) for aliases in named), key=lambda each: each.priority)
-    at = 0
+    tokens, at = [], 0
     for _, kind, value in lexer().get_tokens_unprocessed(text + "\n"):
         start, at = at, min(at + len(value), len(text))
-        if kind in Comment and kind not in (Comment.Preproc, Comment.PreprocFile):
-            yield start, at, True
-        elif (kind in String and kind not in String.Backtick) or (kind in Text and "html" in ending and value.strip()):
-            yield start, at, False
+        tokens.append((start, at, kind))
+    return tokens

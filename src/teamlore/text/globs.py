@@ -79,7 +79,7 @@ def _readings(glob: str) -> list[list[str]]:
     glob = "/" + glob[2:] if glob.startswith("./") else glob
     return [
         [*(() if "/" in each.rstrip("/") else ("**",)), *filter(None, each.split("/")), "**"]
-        for each in dict.fromkeys((*_expand(glob), glob))
+        for each in dict.fromkeys((*without_braces(glob), glob))
     ]
 
 
@@ -129,7 +129,7 @@ def _char_fits(token: str, char: str) -> bool:
     return (listed or any(members[at - 1] <= char <= members[at + 1] for at in dashes)) != negated
 
 
-def _expand(glob: str) -> list[str]:
+def without_braces(glob: str) -> list[str]:
     done, waiting = list[str](), [glob]
     while waiting and len(done) + len(waiting) <= _MOST_ALTERNATIVES:
         each = waiting.pop()

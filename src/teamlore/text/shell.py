@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from teamlore.tuples import NamedTuple
 
 _TOKEN = (
-    r"""(?P<heredoc>(?<!<)<<-?[ \t]*\\?["']?(?P<end>[\w.-]+)["']?)|(?P<redirect>\d*(?:&?>>?|<<<|<)(?:&[\d-]+)?)"""
+    r"""(?P<heredoc>(?<!<)<<-?[ \t]*\\?["']?(?P<end>[\w.-]+)["']?)|(?P<redirect>\d*(?:>\||&?>>?|<<<|<)(?:&[\d-]+)?)"""
     r"""|(?P<data>\w+=\([^)]*\)|\[\[ .*? \]\]|\$?\(\(.*?\)\)"""
     r"""|(?:\bcase +\S+ +in|;;)\s+[^()\s]+(?: *\| *[^()\s]+)*\))"""
     r"""|(?P<break>\$\(|\|\||[;&|()`\n])|(?P<comment>\#.*)"""
@@ -16,16 +17,18 @@ _TOKEN = (
 _QUOTED = r"""'([^']*)'|"((?:[^"\\]|\\[\s\S])*+)"|\\([^\w.])"""
 _SUBSTITUTION = r"(?s)(?<!\\)(?:\$\((.*)\)|`([^`]*)`)"
 _SHELLS = frozenset(("sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell", "cmd"))
+_PYTHONS = ("python", "py", "pypy", "pypy3")
 _KEYWORDS = frozenset(("if", "then", "elif", "else", "do", "while", "until", "!", "{", "}"))
 # Words that run the rest of the line, and those of their options that take a value.
 _WRAPPERS = {
     "sudo": "-u -g --user", "doas": "-u", "env": "-u -C --unset --chdir", "exec": "", "time": "", "nohup": "",
     "timeout": "-s -k --signal --kill-after", "nice": "-n", "ionice": "-c -n", "setsid": "", "command": "",
     "xargs": "-n -I -P -L", "watch": "-n", "stdbuf": "", "xvfb-run": "-s", "cross-env": "",
-    "npx": "-p", "bunx": "", "uvx": "--from --with", "corepack": "", "python -m": "", "poetry run": "",
+    "npx": "-p", "bunx": "", "uvx": "--from --with", "corepack": "", "poetry run": "",
     "uv run": "--with --python --extra --group -p", "pipx run": "", "bundle exec": "", "nvm exec": "",
     "npm exec": "", "pnpm exec": "", "pnpm dlx": "", "yarn dlx": "", "bun x": "", "pnpm": "--filter -F -C", "yarn": "",
     "dotenv": "-e", "mise exec": "", "op run": "", "doppler run": "", "pipenv run": "", "pdm run": "", "hatch run": "",
+    "flock": "-w", "caffeinate": "-t", "unbuffer": "", "conda run": "-n -p --name",
     "docker exec": "-e -u -w", "docker compose exec": "-e -u -w", "docker compose run": "-e -u -w -v",
 }  # fmt: skip
 _DEEPEST = 5
@@ -68,6 +71,7 @@ def program(word: str) -> str:
 def _simple(text: str, folder: str, nested: list[tuple[str, Command]]) -> list[Command]:
     found, line_start = [Command([], folder, [], [], [])], 0
     heredocs: list[tuple[str, Command]] = []
+    folders = _Folders(folder)
     at, redirect, pattern = 0, "", re.compile(_TOKEN)
     while token := pattern.search(text, at):
         at, last = token.end(), found[-1]
@@ -78,13 +82,15 @@ def _simple(text: str, folder: str, nested: list[tuple[str, Command]]) -> list[C
             plain = word if word.isalnum() else re.sub(_QUOTED, lambda part: part[part.lastindex or 0], word)
             if not redirect:
                 last.words.append(plain)
-            elif redirect.lstrip("1&") in (">", ">>"):
+            elif redirect.lstrip("1&") in (">", ">>", ">|"):
                 last.outputs.append((plain, redirect.endswith(">>")))
         elif token["comment"]:
             for each in found[line_start:]:
                 each.comments.append(token["comment"])
         elif token["break"] or token["data"]:
-            found.append(_following(last, piped=token["break"] == "|"))
+            piped = token["break"] == "|"
+            fed = last.fed if piped and last.words == ["cat"] else []
+            found.append(Command([], folders.after(last.words, token["break"]), [], fed, [], piped))
             if token["break"] == "\n":
                 line_start = len(found) - 1
                 while heredocs:
@@ -97,10 +103,27 @@ def _simple(text: str, folder: str, nested: list[tuple[str, Command]]) -> list[C
     return found
 
 
-def _following(last: Command, *, piped: bool) -> Command:
-    is_move = len(last.words) == 2 and last.words[0] == "cd"
-    folder = os.path.join(last.folder, last.words[1]) if is_move else last.folder
-    return Command([], folder, [], last.fed if piped and last.words == ["cat"] else [], [], piped)
+class _Folders:
+    """Where the shell stands, as it moves and as its subshells end."""
+
+    def __init__(self, start: str) -> None:
+        self._now = self._last = start
+        self._pushed: list[str] = []
+        self._outer: list[str] = []
+
+    def after(self, words: list[str], ending: str | None) -> str:
+        name, *places = [word for word in words if word not in (*_KEYWORDS, "--", "-P")] or [""]
+        if name == "pushd":
+            self._pushed.append(self._now)
+        if name in ("cd", "pushd") and len(places) == 1:
+            self._now, self._last = self._last if places == ["-"] else os.path.join(self._now, places[0]), self._now
+        elif name == "popd" and self._pushed:
+            self._now = self._pushed.pop()
+        if ending in ("(", "$("):
+            self._outer.append(self._now)
+        elif ending == ")" and self._outer:
+            self._now = self._outer.pop()
+        return self._now
 
 
 def _substitutions(word: str) -> list[str]:
@@ -132,6 +155,9 @@ def _unwrapped(words: list[str]) -> Iterator[list[str]]:
 def _inner(words: list[str]) -> list[str]:
     if words[0] == "find":
         return next((words[at + 1 :] for at, word in enumerate(words) if word in ("-exec", "-execdir")), [])
+    if words[0] in _PYTHONS:
+        options = list(takewhile(lambda word: word.startswith("-"), words[1:]))
+        return words[len(options) + 1 :] if options and options[-1].endswith("m") else []
     length = next((length for length in (3, 2, 1) if " ".join(words[:length]) in _WRAPPERS), 0)
     if not length or words[:2] == ["command", "-v"]:
         return []
@@ -140,4 +166,4 @@ def _inner(words: list[str]) -> list[str]:
         rest = rest[rest.index("--") :]
     while rest and (rest[0].startswith("-") or rest[0][:1].isdigit()):
         rest = rest[2 if rest[0] in _WRAPPERS[wrapper].split() else 1 :]
-    return rest[1:] if wrapper.startswith("docker") else rest  # A container's name stands first.
+    return rest[1:] if wrapper.startswith(("docker", "flock")) else rest  # A container or a lock stands first.

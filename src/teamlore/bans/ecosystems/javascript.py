@@ -13,7 +13,7 @@ _FLAGS = "--prefix --registry --tag --cwd --dir -C --filter -F --cache --omit --
 
 INSTALLERS = (
     Installer("npm", "install, i, in, add, install-test, it", _FLAGS + " -w --workspace"),
-    Installer("pnpm bun deno", "add, install, i, a", _FLAGS),
+    Installer("pnpm bun deno expo", "add, install, i, a", _FLAGS),
     Installer("yarn", "add, global add, workspace * add", _FLAGS),
 )
 
