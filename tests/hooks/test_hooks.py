@@ -1,12 +1,15 @@
 """A hook never breaks its host."""
 
 import json
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support import TEAMLORE, context, write_notes
+
+from teamlore import quick_import
 
 PROMPT = "Should the webhook retry at once?"
 
@@ -109,23 +112,36 @@ def test_a_repository_that_never_opted_in_gains_nothing(bare):
     assert [path.name for path in bare.path.iterdir()] == [".git"]
 
 
-def test_a_warm_hook_imports_nothing_heavy(repo, rule):
+@pytest.mark.parametrize("command", ["hook claude UserPromptSubmit", "hook claude PreToolUse", f"search {PROMPT}"])
+def test_a_warm_hook_or_a_plain_search_imports_nothing_heavy(repo, lore, command):
+    rule = lore.decide("Retry webhooks with backoff", "Storms", forbid=["left-pad"], paths=["src/**"], cues=[PROMPT])
     repo.hook("SessionStart")
+    edit = {"tool_name": "Write", "tool_input": {"file_path": "src/hooks.py", "content": "pass"}}
     done = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "teamlore", "hook", "claude", "UserPromptSubmit"],
+        [sys.executable, "-X", "importtime", "-m", "teamlore", *command.split()],
         cwd=repo.path,
-        input=json.dumps({"prompt": PROMPT}),
+        input=json.dumps({"prompt": PROMPT, **edit}),
         capture_output=True,
         text=True,
     )
     assert rule.title in done.stdout
-    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    lines = done.stderr.partition("| teamlore\n")[2].splitlines()  # What Python loads at its start is not ours.
+    imported = {line.rpartition("|")[2].strip() for line in lines}
     assert "sqlite3" in imported
-    assert imported.isdisjoint({"click", "yaml", "tomllib", "tomlkit", "markdown_it", "subprocess", "dataclasses"})
+    heavy = {"click", "yaml", "tomllib", "tomlkit", "markdown_it", "dataclasses", "hashlib", "typing"}
+    assert imported.isdisjoint(heavy if command.startswith("search") else {*heavy, "subprocess"})
 
 
-def test_the_hooks_modules_declare_no_slow_named_tuple():
-    modules = "teamlore.hooks.moments, teamlore.hooks.prompt, teamlore.hooks.tool, teamlore.recall.topic"
-    script = f"import typing; del typing.NamedTuple; import {modules}, teamlore.bans.enforce"
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+def test_an_upgraded_module_is_never_run_from_its_old_bytecode(tmp_path):
+    (package := tmp_path / "teamlore").mkdir()
+    shutil.copy(quick_import.__file__, package)
+    script = (
+        "import sys; from teamlore import quick_import; sys.meta_path.insert(0, quick_import.Finder());"
+        "from teamlore import sample; print(sample.WORD, type(sample.__loader__).__name__)"
+    )
+    (package / "__init__.py").touch()
+    for word in ("old", "newer"):
+        (package / "sample.py").write_text(f"WORD = {word!r}")
+        for loader in ("SourceFileLoader", "_Compiled"):
+            done = subprocess.run([sys.executable, "-E", "-c", script], cwd=tmp_path, capture_output=True, text=True)
+            assert done.stdout.split() == [word, loader], done.stderr

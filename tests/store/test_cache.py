@@ -1,15 +1,18 @@
 """The cache follows the files, and its loss is never an error."""
 
+import json
 import os
 import random
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from support import Server, posix_only, write_notes
 
 from teamlore.store import scan
+from teamlore.store.store import Store
 
 
 @pytest.fixture
@@ -136,3 +139,22 @@ def test_nothing_outside_the_store_is_read_or_changed(repo, lore, tmp_path):
     assert "leads out of the repository" in repo.lore("decide", "X", "--why", "Y", code=1).stderr
     assert lore.list() == []
     assert [path.name for path in outside.iterdir()] == ["abcd.md"]
+
+
+def test_a_conversation_longer_than_one_piece_is_indexed_whole(repo, lore, tmp_path, monkeypatch):
+    monkeypatch.setattr(scan, "PIECE_BYTES", 500)
+    turns = [{"role": "user", "content": f"Look at ticket{number}x\n## not a turn"} for number in range(1, 101)]
+    (tmp_path / "talk.jsonl").write_text("\n".join(map(json.dumps, turns)))
+    repo.lore("import", tmp_path / "talk.jsonl")
+    hits = [lore.search(f"ticket{number}x")[0] for number in (1, 50, 100)]
+    assert [hit["turn"] for hit in hits] == [1, 50, 100]
+
+    file = Path(lore.list(kind="session")[0]["file"])
+    text = file.read_text("utf-8")
+    file.write_text(text.replace("ticket99x", "ticket77y"), "utf-8")
+    assert lore.search("ticket77y")[0]["turn"] == 99
+
+    file.write_text(f"{text}\n## not a turn\n", "utf-8")
+    assert lore.search("ticket1x") == []
+    problems = Store.open(str(repo.path)).with_conversations().read(lambda index: index.problems())
+    assert [problem.line for problem in problems] == [text.count("\n") + 2]

@@ -7,16 +7,12 @@ import time
 from contextlib import suppress
 
 from teamlore import hosts
-from teamlore.hints import TYPE_CHECKING, Any, NoReturn
+from teamlore.errors import Unreadable
+from teamlore.hints import Any, NoReturn
 from teamlore.records.settings import is_off
-
-if TYPE_CHECKING:
-    from teamlore.hosts.events import Event
-    from teamlore.hosts.protocol import Host
+from teamlore.text.plain import decode
 
 _INPUT_SECONDS = 2.0
-_INDEX_SECONDS = 5.0
-_EMBED_SECONDS = 0.5
 
 
 def run(args: list[str], folder: str | None) -> NoReturn:
@@ -32,7 +28,9 @@ def run(args: list[str], folder: str | None) -> NoReturn:
             output = output[os.write(1, output) :]
     except BaseException as error:
         with suppress(BaseException):
-            _log(args, error, folder or str(payload.get("cwd") or "."))
+            from teamlore.store import hook_log, place
+
+            hook_log.note_error(place.find(folder or str(payload.get("cwd") or ".")), f"hook {' '.join(args)}", error)
     # The reader may still be waiting on stdin, and tearing down the interpreter would only cost time.
     os._exit(0)
 
@@ -46,51 +44,21 @@ def _answer(owner: str, name: str, payload: dict[str, Any], folder: str | None, 
     if owner != host.NAME:
         name = hosts.host(owner).EVENTS.get(name, name)  # Every host knows an event by its moment.
     event = host.read_event(name, payload)
-    return _respond(host, name, event, folder, started) if event else ""
-
-
-def _respond(host: "Host", name: str, event: "Event", folder: str | None, started: float) -> str:
-    from teamlore.errors import LoreError
-    from teamlore.hooks.moments import respond
-    from teamlore.hosts.events import Reply
-    from teamlore.records.actor import Actor
-    from teamlore.store import hook_log
-    from teamlore.store.effort import Effort
-    from teamlore.store.place import NoStore
-    from teamlore.store.store import Store
-    from teamlore.text.plain import one_line
-
-    try:
-        store = Store.open(
-            folder or (event.folder if os.path.isdir(event.folder) else "."),
-            Actor(host.AUTHOR, event.session),
-            quickly=event.moment != "start",
-        )
-    except NoStore:
+    if not event:
         return ""
-    effort = Effort(discover=event.moment == "start", deadline=started + _INDEX_SECONDS, embed_seconds=_EMBED_SECONDS)
-    try:
-        reply = respond(store.for_one_call()._replace(effort=effort), host, event)
-    except LoreError as error:
-        # Memory that has stopped in silence is the worst case, so the person hears of it once in a session.
-        _log([host.NAME, name], error, store.place.root)
-        notice = f"teamlore is giving no memory: {one_line(str(error), 300)}"
-        return host.write_reply(name, Reply(notice=notice if event.moment == "start" else ""))
-    hook_log.note_run(store.place, host.NAME, name if name.isalnum() else event.moment)
-    return host.write_reply(name, reply)
+    from teamlore.hooks import moments
+
+    return moments.answer(host, name, event, folder, started)
 
 
 def _payload(host_name: str) -> dict[str, Any]:
     """The JSON object on stdin. A host that leaves stdin open does not hang us."""
-    from teamlore.errors import Unreadable
-    from teamlore.text.plain import decode
-
     chunks: list[bytes] = []
     closed = _thread.allocate_lock()
 
     def read() -> None:
         with suppress(OSError):
-            while chunk := os.read(0, 1 << 20):
+            while chunk := os.read(0, 1 << 16):
                 chunks.append(chunk)
         closed.release()
 
@@ -111,17 +79,3 @@ def _payload(host_name: str) -> dict[str, Any]:
             if not isinstance(payload, dict):
                 raise ValueError("stdin is not a JSON object")
             return payload
-
-
-def _log(args: list[str], error: BaseException, folder: str) -> None:
-    from teamlore.errors import LoreError
-    from teamlore.store import hook_log, place
-    from teamlore.text.secrets import mask
-
-    cause = str(error)
-    if type(error) is not ValueError and not isinstance(error, LoreError):
-        import traceback
-
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        cause = f"{type(error).__name__}: {error} ({os.path.basename(frame.filename)}:{frame.lineno})"
-    hook_log.note_fault(place.find(folder), mask(f"hook {' '.join(args)}: {cause}"))

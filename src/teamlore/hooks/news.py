@@ -27,12 +27,8 @@ class News(NamedTuple):
 
     @property
     def records(self) -> list[Record]:
-        return [
-            *self.answers,
-            *self.restored,
-            *self.changes,
-            *(new for successors in self.withdrawn.values() for new in successors),
-        ]
+        successors = (new for each in self.withdrawn.values() for new in each)
+        return [*self.answers, *self.restored, *self.changes, *successors]
 
 
 def gather(exchange: Exchange, index: Index) -> News:

@@ -1,12 +1,11 @@
 """The places outside this checkout that hold its memory, and a cheap sign of whether each has changed."""
 
-import json
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 
 from teamlore.store import private, scan, worktrees
-from teamlore.store.cache import meta
+from teamlore.store.cache import loads, meta
 from teamlore.store.effort import Effort
 from teamlore.store.place import ARCHIVE, FOLDERS, Place
 from teamlore.system import clock, git
@@ -32,7 +31,7 @@ class Site(NamedTuple):
 
 
 def survey(place: Place, private_folder: str | None, urls: Sequence[str], effort: Effort) -> list[Site]:
-    """A hook is not `thorough`: it looks only at what can bind or answer."""
+    """Past a session's start, a hook is not thorough: it looks only at what can bind or answer."""
     thorough, others = effort.discover, worktrees.others(place, private_folder)
     if effort.apart_from:
         others = [each for each in others if not each.root.startswith(effort.apart_from)]
@@ -60,10 +59,7 @@ def at_commits(roots: Sequence[str], more: Sequence[str] = ()) -> str:
 
 
 def last_signatures(db: sqlite3.Connection) -> dict[str, str]:
-    try:
-        return dict(json.loads(meta(db, "sites") or "{}"))
-    except (TypeError, ValueError) as error:
-        raise sqlite3.DatabaseError("the cache is damaged") from error
+    return dict(loads(meta(db, "sites") or "{}"))
 
 
 def changes(db: sqlite3.Connection, sites: Sequence[Site]) -> tuple[list[Site], set[str]]:

@@ -39,7 +39,7 @@ def update(
     changed, gone = elsewhere.changes(db, sites)
     changed += [site for site in _parted_from_twins(db, sites, signatures) if site not in changed]
     for key in gone:
-        _replace(db, versions, Site("", None), key, [], None)
+        _replace(db, versions, key, [], None)
         db.execute("DELETE FROM meta WHERE key = ?", (f"trouble {key}",))
         del signatures[key]
     for site in changed:
@@ -50,7 +50,7 @@ def update(
             versions.doubt_all()
         else:
             try:
-                settled = _replace(db, versions, site, site.key, list(_files(place, site, troubles)), deadline)
+                settled = _replace(db, versions, site.key, list(_files(place, site, troubles)), deadline)
             except Unreadable as error:
                 # What was read from it before stays in use.
                 troubles, settled = [error.reason], False
@@ -74,16 +74,14 @@ def _parted_from_twins(db: sqlite3.Connection, sites: Sequence[Site], signatures
     return [site for site in sites if site.key in keys and site.signature is not None]
 
 
-def _replace(
-    db: sqlite3.Connection, versions: Versions, site: Site, key: str, now: Sequence[_File], deadline: float | None
-) -> bool:
+def _replace(db: sqlite3.Connection, versions: Versions, key: str, now: list[_File], deadline: float | None) -> bool:
     """Make the cache hold these files for a site. Returns whether all were read, and have settled."""
     rows = db.execute("SELECT file, stamp, checksum FROM elsewhere_files WHERE site = ?", (key,))
     known = {name: (stamp, checksum) for name, stamp, checksum in rows}
     for name in known.keys() - {file.name for file in now}:
         versions.drop(name)
         db.execute("DELETE FROM elsewhere_files WHERE file = ?", (name,))
-    all_settled = True
+    all_settled, source = True, key.partition("\t")[0]
     for file in now:
         stamp, before = known.get(file.name, (None, None))
         if stamp == file.stamp:
@@ -93,11 +91,11 @@ def _replace(
         data, settled = file.read()
         checksum, twin = scan.checksum(data or b""), file.name[file.name.rfind(".lore/") :]
         ours = db.execute("SELECT checksum FROM files WHERE file = ?", (twin,)).fetchone()
-        same = site.source == "worktree" and ours == (checksum,)
+        same = source == "worktree" and ours == (checksum,)
         if same:
             versions.arrived(file.name)
         elif checksum != before or file.base or not versions.holds(file.name):
-            versions.take(file.name, data, file.kind, site.source, file.origin, file.base)
+            versions.take(file.name, data, file.kind, source, file.origin, file.base)
         row = (file.name, key, file.stamp if settled and data is not None else None, checksum, twin, same)
         db.execute("REPLACE INTO elsewhere_files VALUES (?, ?, ?, ?, ?, ?)", row)
         all_settled &= settled

@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 
+from teamlore.errors import LoreError
 from teamlore.store import files
 from teamlore.store.place import Place
 from teamlore.system import clock
@@ -39,6 +40,18 @@ def take_word(place: Place) -> str:
 def note_fault(place: Place, message: str) -> None:
     lines = [*faults(place), f"{clock.stamp()} {' '.join(message.split())[:600]}"][-_KEPT_FAULTS:]
     files.replace_disposable(place.local("faults.log"), "\n".join([*lines, ""]).encode("utf-8", "replace"))
+
+
+def note_error(place: Place, doing: str, error: BaseException) -> None:
+    import traceback
+
+    from teamlore.text.secrets import mask
+
+    cause = str(error)
+    if type(error) is not ValueError and not isinstance(error, LoreError):
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        cause = f"{type(error).__name__}: {error} ({os.path.basename(frame.filename)}:{frame.lineno})"
+    note_fault(place, mask(f"{doing}: {cause}"))
 
 
 def faults(place: Place) -> list[str]:

@@ -92,11 +92,8 @@ def _published_drafts(db: sqlite3.Connection) -> list[str]:
     from teamlore.records.stamp import digest
 
     records = ((stored_record(draft), stored_record(rule)) for draft, rule in pairs)
-    return [
-        draft.file
-        for draft, rule in records
-        if digest(rule) == digest(draft) and (rule.accepted or rule.kind == "note")
-    ]
+    signed = ((draft, rule) for draft, rule in records if rule.accepted or rule.kind == "note")
+    return [draft.file for draft, rule in signed if digest(rule) == digest(draft)]
 
 
 def _from_elsewhere(

@@ -7,9 +7,8 @@ from functools import cache
 
 from teamlore.errors import Unreadable
 from teamlore.records import file as record_format
+from teamlore.records import overlay as overlay_format
 from teamlore.records.conversation import Turn
-from teamlore.records.overlay import Overlay
-from teamlore.records.overlay import read as read_overlay
 from teamlore.records.record import Problem, Record
 from teamlore.store import files
 from teamlore.store.archive_names import live_name
@@ -25,7 +24,7 @@ class Parsed(NamedTuple):
     records: Sequence[Record] = ()
     problems: Sequence[Problem] = ()
     turns: Sequence[Turn] = ()
-    overlay: Overlay | None = None
+    overlay: overlay_format.Overlay | None = None
 
 
 class Parser:
@@ -101,7 +100,7 @@ def _own(file: str, text: str, kind: str, source: str) -> Parsed:
     if file.lower().endswith("/readme.md"):
         return Parsed()
     if kind == "overlay":
-        return Parsed(overlay=read_overlay(text, file))
+        return Parsed(overlay=overlay_format.read(text, file))
     if kind == "session":
         from teamlore.records.conversation_file import read as read_session
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from teamlore.errors import LoreError
 from teamlore.store import files, modes, state_files
+from teamlore.store.modes import home as home
 from teamlore.store.place import Place
 from teamlore.system import git
 from teamlore.text.ids import new_id
@@ -12,10 +13,6 @@ from teamlore.text.ids import new_id
 _CARD = "clone.json"
 ERASED = "erased"
 SIGNED = "signed"
-
-
-def home() -> str:
-    return modes.home()
 
 
 def personal() -> str:

@@ -133,16 +133,14 @@ def _join_store(start: str, *, ask_git: bool) -> Place | None:
     top = git.top_level(folder) if os.path.isdir(folder) else None
     while top and len(folder) >= len(top):
         others = worktrees.others(Place(folder), None)
-        is_beside = any(os.path.isfile(os.path.join(each.root, config.FILE)) for each in others)
-        if is_beside or (ask_git and _is_fetched(folder)):
+        is_known = any(os.path.isfile(os.path.join(each.root, config.FILE)) for each in others)
+        if ask_git and not is_known:
+            from teamlore.store import branches
+
+            is_known = branches.brings_store(folder)
+        if is_known:
             with suppress(OSError):
                 os.makedirs(Place(folder).lore, exist_ok=True)
                 return place.checked(Place(folder))
         folder = os.path.dirname(folder) if folder != top else ""
     return None
-
-
-def _is_fetched(root: str) -> bool:
-    from teamlore.store import branches
-
-    return branches.brings_store(root)
