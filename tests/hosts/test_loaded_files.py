@@ -23,7 +23,7 @@ def loaded(repo, name, folder=""):
 
 def at_start(repo, name, folder=""):
     root, home = str(repo.path.resolve()), os.path.expanduser("~")
-    paths = hosts.host(name).startup_files(root, os.path.join(root, folder))
+    paths = hosts.host(name).startup_files(os.path.join(root, folder))
     assert all(map(os.path.isabs, paths))
     return [path.replace(root + os.sep, "").replace(home, "~").replace(os.sep, "/") for path in paths]
 

@@ -64,7 +64,7 @@ class Otter(Host):
     TITLE = "Otter"
     MARKERS = ("OTTER",)
 
-    def startup_files(self, root, folder):
+    def startup_files(self, folder):
         return []
 
 HOST = Otter()

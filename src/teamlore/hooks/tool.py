@@ -31,7 +31,8 @@ def handle(exchange: Exchange) -> None:
     store = exchange.store._replace(effort=exchange.store.effort._replace(also=_guides_above(exchange.store, inside)))
 
     def unloaded(guide: Record) -> bool:
-        return bool(guide.paths) and not exchange.host.loads(guide.file, store.place.root, state.folder)
+        root = store.place.root
+        return bool(guide.paths) and not exchange.host.loads(guide.file, root, state.folder or root)
 
     def look(index: Index) -> tuple["Verdict | None", news.News, "Brief | None"]:
         verdict = None

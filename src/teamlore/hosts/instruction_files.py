@@ -26,9 +26,9 @@ def folders_down_to(folder: str) -> list[str]:
     return folders
 
 
-def repository_folders(root: str, folder: str) -> list[str]:
+def repository_folders(folder: str) -> list[str]:
     """Every folder from the top of the git repository down to `folder`."""
-    folders = folders_down_to(folder or root)
+    folders = folders_down_to(folder)
     tops = [at for at, each in enumerate(folders) if os.path.exists(os.path.join(each, ".git"))]
     return folders[tops[-1] if tops else -1 :]
 

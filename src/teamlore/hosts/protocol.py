@@ -118,12 +118,12 @@ class Host(ABC):
         return None
 
     @abstractmethod
-    def startup_files(self, root: str, folder: str) -> list[str]:
+    def startup_files(self, folder: str) -> list[str]:
         """The instruction files, in full, that the host loads when it starts in `folder`."""
 
     def loads(self, file: str, root: str, folder: str) -> bool:
         """Whether the host, started in `folder`, loads this nested instruction or rules file when it applies."""
-        return instruction_files.among(file, root, self.startup_files(root, folder))
+        return instruction_files.among(file, root, self.startup_files(folder))
 
     def own_files(self, folder: str) -> list[str]:
         """Its `INSTRUCTION_FILES`, from the top down to `folder`. The user-level one hides nothing, so is left out."""

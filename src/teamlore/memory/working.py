@@ -65,7 +65,7 @@ def context(store: Store, session: str = "") -> Context:
         return [{"id": each, "title": titles[each]} for each in ids if each in titles]
 
     root = store.place.root
-    loaded = hosts.host(state.host).startup_files(root, state.folder or root) if state.host else []
+    loaded = hosts.host(state.host).startup_files(state.folder or root) if state.host else []
     return Context(
         state.session,
         state.host,

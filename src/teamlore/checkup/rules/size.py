@@ -18,7 +18,7 @@ def at_start(root: str, folder: str = "") -> Iterator[tuple[str, dict[str, int]]
     """The title of each host in use, with the tokens of each file, imports included. Files outside do not count."""
     for host in hosts.every():
         reader, sizes = host.part("imports"), dict[str, int]()
-        for file in within(root, host.startup_files(root, os.path.join(root, folder))):
+        for file in within(root, host.startup_files(os.path.join(root, folder))):
             text = text_within(root, file) or ""
             if host.INSTRUCTION_BYTES:
                 text = head(text, host.INSTRUCTION_BYTES - sum(sizes.values()) * TOKEN_BYTES)

@@ -1,12 +1,12 @@
 import sys
 import textwrap
+from collections import Counter
 
 import click
 
 from teamlore.cli.common import examples, json_option, open_store
 from teamlore.cli.output import heading, hint, paint, print_json, say
 from teamlore.setup import diagnosis
-from teamlore.setup.wiring.health import HostHealth
 from teamlore.text.plain import count
 
 _STATES = {
@@ -33,10 +33,6 @@ def doctor(as_json: bool) -> None:
     sys.exit(0 if report.ok else 1)
 
 
-def _needing(advice: str, hosts: list[HostHealth]) -> list[str]:
-    return [host.title for host in hosts if advice in host.advice]
-
-
 def _advise(advice: str) -> None:
     say(textwrap.fill(advice, 100, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False))
 
@@ -61,6 +57,7 @@ def _print_store(report: diagnosis.Diagnosis) -> None:
 
 def _print_hosts(report: diagnosis.Diagnosis) -> None:
     wired = [host for host in report.hosts if host.state != "off"]
+    needed = Counter(advice for host in wired for advice in host.advice)
     for host in wired:
         click.echo(f"{paint(host.title, bold=True)}  {paint(*_STATES[host.state])}")
         if host.last_runs:
@@ -68,11 +65,11 @@ def _print_hosts(report: diagnosis.Diagnosis) -> None:
         if host.launched:
             hint(f"  {count(len(host.launched), 'hook')} answered when launched as {host.title} launches them.")
         for advice in host.advice:
-            if len(_needing(advice, wired)) == 1:
+            if needed[advice] == 1:
                 _advise(advice)
-    for advice in dict.fromkeys(advice for host in wired for advice in host.advice):
-        if len(titles := _needing(advice, wired)) > 1:
-            heading(f"For {', '.join(titles)}")
+    for advice, times in needed.items():
+        if times > 1:
+            heading(f"For {', '.join(host.title for host in wired if advice in host.advice)}")
             _advise(advice)
     if off := [host.name for host in report.hosts if host.state == "off"]:
         hint(f"Not wired: {', '.join(off)}. `teamlore init --agents {off[0]}` connects one.")

@@ -91,27 +91,22 @@ class Claude(Host):
 
     def loads(self, file: str, root: str, folder: str) -> bool:
         home, name = found.split(file, root)
-        if not found.in_line(home, folder or root):
+        if not found.in_line(home, folder):
             return False
         if name.startswith(".claude/rules/"):
             return True
         own = found.existing([home], *self.INSTRUCTION_FILES)
-        if not own and not self.own_files(folder or root):
+        if not own and not self.own_files(folder):
             own = found.existing([home], "AGENTS.md")
         return found.among(file, root, found.with_imports(own, self))
 
-    def startup_files(self, root: str, folder: str) -> list[str]:
-        folders = found.folders_down_to(folder or root)
+    def startup_files(self, folder: str) -> list[str]:
+        folders = found.folders_down_to(folder)
         homes = [self.home(), *(os.path.join(each, ".claude") for each in folders)]
         rules = [path for home in homes for path in found.below(os.path.join(home, "rules"), ".md")]
-        return found.with_imports(
-            [
-                *found.existing([self.home()], "CLAUDE.md"),
-                *(self.own_files(folder or root) or found.existing(folders, "AGENTS.md")),
-                *(path for path in rules if found.header(path, "paths") is None),
-            ],
-            self,
-        )
+        always = [path for path in rules if found.header(path, "paths") is None]
+        project = self.own_files(folder) or found.existing(folders, "AGENTS.md")
+        return found.with_imports([*found.existing([self.home()], "CLAUDE.md"), *project, *always], self)
 
     def reads_agents_md(self, root: str) -> bool:
         return not self.own_files(root)

@@ -37,8 +37,8 @@ class Codex(Host):
         info = row["payload"]["info"]
         return int(info["last_token_usage"]["total_tokens"]), int(info.get("model_context_window") or 0)
 
-    def startup_files(self, root: str, folder: str) -> list[str]:
-        folders = [self.home(), *found.repository_folders(root, folder)]
+    def startup_files(self, folder: str) -> list[str]:
+        folders = [self.home(), *found.repository_folders(folder)]
         return [path for each in folders for path in found.existing([each], "AGENTS.override.md", "AGENTS.md")[:1]]
 
 

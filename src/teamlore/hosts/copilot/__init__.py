@@ -105,11 +105,11 @@ class Copilot(Host):
     def loads(self, file: str, root: str, folder: str) -> bool:
         scoped = file.startswith(".github/instructions/") and file.endswith(".instructions.md")
         home, name = found.split(file, root)
-        nested = name == "AGENTS.md" and found.in_line(home, folder or root)
-        return scoped or nested or found.among(file, root, self.startup_files(root, folder))
+        nested = name == "AGENTS.md" and found.in_line(home, folder)
+        return scoped or nested or super().loads(file, root, folder)
 
-    def startup_files(self, root: str, folder: str) -> list[str]:
-        project = found.existing(found.repository_folders(root, folder), *_INSTRUCTIONS)
+    def startup_files(self, folder: str) -> list[str]:
+        project = found.existing(found.repository_folders(folder), *_INSTRUCTIONS)
         return found.with_imports([*found.existing([self.home()], "copilot-instructions.md"), *project])
 
 

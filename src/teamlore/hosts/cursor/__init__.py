@@ -78,13 +78,12 @@ class Cursor(Host):
     def loads(self, file: str, root: str, folder: str) -> bool:
         home, name = found.split(file, root)
         is_rule = name.startswith(".cursor/rules/") and name.endswith(".mdc")
-        return (is_rule or name in ("AGENTS.md", ".cursorrules")) and found.in_line(home, folder or root)
+        return (is_rule or name in ("AGENTS.md", ".cursorrules")) and found.in_line(home, folder)
 
-    def startup_files(self, root: str, folder: str) -> list[str]:
-        workspace = folder or root
-        rules = found.below(os.path.join(workspace, ".cursor", "rules"), ".mdc")
+    def startup_files(self, folder: str) -> list[str]:
+        rules = found.below(os.path.join(folder, ".cursor", "rules"), ".mdc")
         always = [path for path in rules if found.header(path, "alwaysApply") == "true"]
-        return found.once_each([*found.existing([workspace], "AGENTS.md", "CLAUDE.md", ".cursorrules"), *always])
+        return found.once_each([*found.existing([folder], "AGENTS.md", "CLAUDE.md", ".cursorrules"), *always])
 
 
 HOST = Cursor()

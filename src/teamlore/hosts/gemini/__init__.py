@@ -59,12 +59,12 @@ class Gemini(Host):
 
     def loads(self, file: str, root: str, folder: str) -> bool:
         home, _ = found.split(file, root)
-        own = found.existing([home], *_context_names(folder or root))
-        return found.in_line(home, folder or root) and found.among(file, root, found.with_imports(own, self))
+        own = found.existing([home], *_context_names(folder))
+        return found.in_line(home, folder) and found.among(file, root, found.with_imports(own, self))
 
-    def startup_files(self, root: str, folder: str) -> list[str]:
-        folders = [self.home(), *found.repository_folders(root, folder)]
-        return found.with_imports(found.existing(folders, *_context_names(folder or root)), self)
+    def startup_files(self, folder: str) -> list[str]:
+        folders = [self.home(), *found.repository_folders(folder)]
+        return found.with_imports(found.existing(folders, *_context_names(folder)), self)
 
     def reads_agents_md(self, root: str) -> bool:
         return "AGENTS.md" in _context_names(root, shared=True)

@@ -81,8 +81,8 @@ class Grok(Host):
             return {"decision": "block" if event == "Stop" else "deny", "reason": reply.refusal}
         return nested(event, additionalContext=reply.context)
 
-    def startup_files(self, root: str, folder: str) -> list[str]:
-        folders = found.repository_folders(root, folder)
+    def startup_files(self, folder: str) -> list[str]:
+        folders = found.repository_folders(folder)
         homes = [self.home(), *(os.path.join(each, ".grok") for each in folders)]
         rules = [path for home in homes for path in found.below(os.path.join(home, "rules"), ".md")]
         return found.once_each([*found.existing([self.home(), *folders], *_INSTRUCTIONS), *rules])

@@ -44,14 +44,13 @@ class OpenCode(Host):
 
     def loads(self, file: str, root: str, folder: str) -> bool:
         home, _ = found.split(file, root)
-        nested = found.existing([home], "AGENTS.md", "CLAUDE.md")[:1] if found.in_line(home, folder or root) else []
-        return found.among(file, root, nested) or found.among(file, root, self.startup_files(root, folder))
+        nested = found.existing([home], "AGENTS.md", "CLAUDE.md")[:1] if found.in_line(home, folder) else []
+        return found.among(file, root, nested) or super().loads(file, root, folder)
 
-    def startup_files(self, root: str, folder: str) -> list[str]:
-        folders = found.repository_folders(root, folder)
-        user = found.existing([self.home()], "AGENTS.md") or found.existing(
-            [os.path.expanduser("~/.claude")], "CLAUDE.md"
-        )
+    def startup_files(self, folder: str) -> list[str]:
+        folders = found.repository_folders(folder)
+        claudes = os.path.expanduser("~/.claude")
+        user = found.existing([self.home()], "AGENTS.md") or found.existing([claudes], "CLAUDE.md")
         project = found.existing(folders, "AGENTS.md") or found.existing(folders, "CLAUDE.md")
         listed = [
             path

@@ -4,7 +4,7 @@ from importlib.resources import files as package_files
 from typing import Any, NamedTuple
 
 from teamlore.errors import Unreadable
-from teamlore.hosts import hook_settings, payloads
+from teamlore.hosts import config, hook_settings, payloads
 from teamlore.hosts.settings import Companion, File, Hook, Item, Server, Setting
 from teamlore.text import jsonc, marked_block, toml_edit
 
@@ -33,17 +33,14 @@ def present(text: str, setting: Setting) -> bool:
         return _value(text, setting) is not None
     if not isinstance(setting, Server):
         return bool(_paths(text, setting) or _blanket(text, setting))
-    entry = _value(text, setting)
-    if not isinstance(entry, dict):
-        return False
+    entry = config.table(_value(text, setting))
     # An entry that can start a server is the user's to tune: `uvx teamlore mcp`, say.
     return "command" in entry and ("args" in entry or entry["command"] != "teamlore")
 
 
 def command(text: str, hook: Hook) -> str:
-    """The command with which the file calls us for this hook, if it does."""
-    paths = _paths(text, hook)
-    return payloads.text(_under(jsonc.loads(text), paths[0]), "command") if paths else ""
+    """The command of a hook that is `present`, as the file has it."""
+    return payloads.text(_under(jsonc.loads(text), _paths(text, hook)[0]), "command")
 
 
 def is_outdated(text: str, setting: Setting) -> bool:
@@ -74,8 +71,7 @@ def add(text: str, part: Part, newline: str) -> str:
 
 
 def _with_server(text: str, server: Server, newline: str) -> str:
-    entry = _value(text, server)
-    value = {**server.value, **entry} if isinstance(entry, dict) else server.value
+    value = {**server.value, **config.table(_value(text, server))}
     add_to = toml_edit.add if _is_toml(server) else jsonc.add
     return add_to(remove(text, server), server.at, value, newline)
 
