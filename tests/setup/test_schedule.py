@@ -105,6 +105,9 @@ def test_a_scheduled_build_finds_the_agent_and_works_in_a_worktree(bare, store, 
     program(tools, "claude", f"touch hello.txt; echo '{result}'")
     task_list.add(store, "Write hello.txt", checks=["test -e hello.txt"])
     bare.write("AGENTS.md", "Read [the guide](docs/gone.md).\n")
+    guide = bare.write("docs/gone.md", "# Guide\n")
+    bare.commit()
+    guide.unlink()
     bare.commit()
     line = scheduling.schedule(store, build="1:05", install=True, **CRON).text
     assert line.startswith("0,5,15,30,45 * * * * ")

@@ -78,6 +78,17 @@ def synonyms(stem: str) -> set[str]:
 
 
 @cache
+def thesaurus() -> dict[str, list[str]]:
+    """The synonyms of every stem that has any, for a caller that asks about thousands."""
+    found: dict[str, list[str]] = {}
+    for line in _groups().splitlines():
+        stems = set(map(term, line.split()))
+        for stem in stems:
+            found[stem] = sorted(stems.union(found.get(stem, ())) - {stem})
+    return found
+
+
+@cache
 def _ranks() -> dict[str, int]:
     return dict(zip(_read("common-stems.txt").partition("\n\n")[2].split(), count(30)))
 

@@ -7,19 +7,21 @@ written before its members move, so a run that is cut short is finished by the n
 import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from teamlore.errors import LoreError
-from teamlore.hosts.headless import Agent, choose
 from teamlore.records.record import Record
 from teamlore.store import files, run_watch, usage
 from teamlore.store import private as private_folder
 from teamlore.store.store import Store
 from teamlore.text.plain import count
-from teamlore.upkeep import agent_digest, core_summary, digests, inventory, spent, steps
+from teamlore.upkeep import core_summary, digests, inventory, spent, steps
 from teamlore.upkeep.backup import backups
 from teamlore.upkeep.inventory import Inventory, Move
 from teamlore.upkeep.lessons import lessons
+
+if TYPE_CHECKING:
+    from teamlore.upkeep.agent_digest import Summary
 
 _WAIT_SECONDS = 600
 
@@ -28,15 +30,14 @@ def tidy(
     store: Store, *, dry_run: bool = False, private: bool = False, agent: str = "", agent_command: str = ""
 ) -> "Tidy":
     """With `private`, nothing that git sees is changed. With an agent, it summarises the latest days."""
-    writer = choose(agent, agent_command) if agent or agent_command else None
     private = private or run_watch.is_inside(store.place.root)  # A loop would undo the rest, and blame its agent.
     report = Tidy(store, dry_run, private)
     if dry_run:
-        report.run(writer)
+        report.run(agent, agent_command)
         return report
     # Worktrees share the private folder, so that is where one tidy waits for another.
     with files.locked(os.path.join(private_folder.writable(store.place), "tidy.lock"), _WAIT_SECONDS):
-        report.run(writer)
+        report.run(agent, agent_command)
         store.read(lambda _: None)  # So that the next hook has nothing to index.
     return report
 
@@ -47,16 +48,15 @@ class Tidy:
     def __init__(self, store: Store, dry_run: bool, private: bool) -> None:
         self._store, self.dry_run, self._private = store, dry_run, private
         self._sources = ("private",) if private else ("store", "private")
+        self.agent_calls = 0
         self.backup: backups.Backup | None = None
         self.warnings: list[str] = []
 
-    def run(self, agent: Agent | None) -> None:
+    def run(self, agent: str, agent_command: str) -> None:
         store = self._store
         found = inventory.take(store)
-        days = digests.unsummarised(found, self._sources) if agent else []
-        self.agent_calls = len(days)
         # The agent is heard out before anything is written, so that its failure changes nothing.
-        told = {day.key: agent_digest.summarise(store, agent, day) for day in days if agent and not self.dry_run}
+        told = self._ask(found, agent, agent_command) if agent or agent_command else {}
         self.warnings += [reason for each in told.values() for reason in each.dropped]
         self._safeguard(found)
 
@@ -77,6 +77,15 @@ class Tidy:
             "backup": self.backup.to_json() if self.backup else None,
             "due": self.due or None,
         }
+
+    def _ask(self, found: Inventory, name: str, command: str) -> "dict[tuple[str, ...], Summary]":
+        # Most runs have no agent, and loading every host's driver is slow.
+        from teamlore.hosts.headless import choose
+        from teamlore.upkeep.agent_digest import summarise
+
+        agent, days = choose(name, command), digests.unsummarised(found, self._sources)
+        self.agent_calls = len(days)
+        return {} if self.dry_run else {day.key: summarise(self._store, agent, day) for day in days}
 
     def _safeguard(self, found: Inventory) -> None:
         """What comes before any record moves."""

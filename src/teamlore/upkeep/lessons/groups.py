@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations, pairwise
+from itertools import chain, combinations, pairwise
 from typing import NamedTuple
 
-from teamlore.recall.words import synonyms
+from teamlore.recall.words import thesaurus
 from teamlore.text.terms import term
 from teamlore.upkeep.grouping import grouped
 from teamlore.upkeep.lessons.sameness import Bar, Lesson, differ, same
@@ -29,7 +29,8 @@ class Shelf:
     def __init__(self, lessons: Iterable[Lesson]) -> None:
         self.lessons = {lesson.text: lesson for lesson in lessons}
         self._holding: dict[str, list[str]] = {}
-        starts = {each[:end] for lesson in self.lessons.values() for each in lesson.terms for end in range(3, 12)}
+        known = {each for lesson in self.lessons.values() for each in lesson.terms}
+        starts = {each[:end] for each in known for end in range(3, len(each) + 1)}
         for text, lesson in self.lessons.items():
             # "Lock file" is found by "lockfile". Stemming is slow, so only a pair that starts like a term is tried.
             joined = (term(first + second) for first, second in pairwise(lesson.words) if first + second[:2] in starts)
@@ -38,15 +39,18 @@ class Shelf:
 
     def near(self, lesson: Lesson) -> list[str]:
         """The other texts that share enough of this lesson's rarer words to be worth comparing."""
-        shared = Counter[str]()
-        held = (
-            [text for word in (each, *sorted(synonyms(each))) for text in self._holding.get(word, ())[:_CROWDED]]
-            for each in lesson.terms
-        )
-        for texts in sorted((each for each in held if each and each != [lesson.text]), key=len)[:_RAREST_TERMS]:
-            shared.update(texts)
+        held = [texts for texts in map(self._texts_with, lesson.terms) if texts not in ([], [lesson.text])]
+        shared = Counter(chain.from_iterable(sorted(held, key=len)[:_RAREST_TERMS]))
+        del shared[lesson.text]
         least = min(2, len(lesson.terms) - 1)
-        return [text for text, terms in shared.most_common(_COMPARED) if terms >= least and text != lesson.text]
+        enough = [text for text, terms in shared.items() if terms >= least]
+        return sorted(enough, key=shared.__getitem__, reverse=True)[:_COMPARED]
+
+    def _texts_with(self, stem: str) -> list[str]:
+        found = self._holding.get(stem, [])[:_CROWDED]
+        for synonym in thesaurus().get(stem, ()):
+            found += self._holding.get(synonym, [])[:_CROWDED]
+        return found
 
     def like(self, lesson: Lesson, bar: Bar) -> list[str]:
         """The texts on this lesson's subject."""

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from teamlore.recall.likeness import accounted
 from teamlore.recall.query import Query, parse
-from teamlore.recall.words import EMPTY, EVERYDAY, synonyms
+from teamlore.recall.words import EMPTY, EVERYDAY, synonyms, thesaurus
 from teamlore.text.terms import indexed, term, words
 
 
@@ -54,12 +54,13 @@ class Lesson:
 
     def glimpses(self, other: "Lesson") -> bool:
         """Whether it seems to say enough of the other's words for the two to be weighed. Most pairs stop here."""
-        return sum(each in self._run_together for each in other.terms) >= _GLANCE * len(other.units)
+        run_together = "".join(self.words)  # So that "lock file" holds "lockfile".
+        seen = [each for each in other.terms if each in self._alike or (len(each) > 4 and each in run_together)]
+        return len(seen) >= _GLANCE * len(other.units)
 
     @cached_property
-    def _run_together(self) -> str:
-        """Its terms and their synonyms, and its words without spaces, so that "lock file" holds "lockfile"."""
-        return " ".join(("".join(self.words), *set(self.terms).union(*map(synonyms, self.terms))))
+    def _alike(self) -> set[str]:
+        return set(self.terms).union(*(thesaurus().get(each, ()) for each in self.terms))
 
     @cached_property
     def query(self) -> Query:
