@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
+from itertools import filterfalse, product
 
 from teamlore.records.record import Record
 from teamlore.store import usage
@@ -26,15 +27,21 @@ def code_gone(inventory: Inventory, notes: Sequence[Record]) -> Iterator[Record]
     root, is_older = inventory.store.place.root, inventory.calendar.is_older
     # A private note serves every worktree, whatever this one's branch has deleted.
     tops = {"store": (root,), "private": (root, *inventory.worktrees)}
-    listed = cache(lambda top: git.names(top, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
-    finder = cache(lambda top: scopes.finder(top, (file for file in listed(top) if not file.startswith(".lore/"))))
-    old = (note for note in notes if _wanted(note) and is_older(SETTLING_DAYS, note.created) and listed(root))
-    bare = [note for note in old if not any(finder(top)(glob) for top in tops[note.source] for glob in _wanted(note))]
+    listed = cache(lambda top, which: git.names(top, "ls-files", "-z", which, "--exclude-standard"))
+    finder = cache(lambda top, which: scopes.finder(top, filterfalse(_is_in_store, listed(top, which))))
+
+    def has_code(note: Record) -> bool:
+        # To find untracked files git walks every folder, so they are asked for last.
+        places = product(("--cached", "--others"), tops[note.source], _wanted(note))
+        return any(finder(top, which)(glob) for which, top, glob in places)
+
+    old = (note for note in notes if _wanted(note) and is_older(SETTLING_DAYS, note.created))
+    bare = [note for note in old if listed(root, "--cached") and not has_code(note)]
     folders = {_folder_of(glob) for note in bare for glob in _wanted(note)}
     removed = history.removals(root, "HEAD", sorted(folders))
     were_moved = scopes.finder(root, (file for file, removal in removed.items() if removal.moved_to))
     were_removed = scopes.finder(root, removed)
-    is_unknown = cache(lambda glob: _is_unknown(root, glob, listed(root)))
+    is_unknown = cache(lambda glob: _is_unknown(root, glob, listed(root, "--cached") + listed(root, "--others")))
     for note in bare:
         if any(map(were_removed, _wanted(note))):
             gone = not any(map(were_moved, _wanted(note)))
@@ -64,6 +71,10 @@ def unused(inventory: Inventory, notes: Sequence[Record], twins: Sequence[Sequen
 def _is_ones_own(note: Record) -> bool:
     """Use is counted in each clone alone, so it cannot show that the team has no use for a shared note."""
     return note.source == "private"
+
+
+def _is_in_store(file: str) -> bool:
+    return file.startswith(".lore/")
 
 
 def _wanted(note: Record) -> list[str]:
