@@ -39,15 +39,15 @@ def call(tool: Mapping[str, Any], params: Mapping[str, Any], client: str, folder
         text, failed = HANDLERS[tool["name"]](store, **arguments), False
         if host:
             hook_log.note_run(store.place, host.NAME, "mcp")
+        if notices:
+            text += f"\nTell the person: {' '.join(notices)}"
+        if problems:
+            text += f"\nWarning: {one_line(str(min(problems)), 300)}. `teamlore doctor` lists what needs mending."
     except LoreError as error:
         text, failed = one_line(str(error), 1500), True
     except Exception as error:
         traceback.print_exc()
         text, failed = f"teamlore failed with {type(error).__name__}. This is a bug, and not an empty result.", True
-    if notices and not failed:
-        text += f"\nTell the person: {' '.join(notices)}"
-    if problems and not failed:
-        text += f"\nWarning: {one_line(str(min(problems)), 300)}. `teamlore doctor` lists what needs mending."
     return {"content": [{"type": "text", "text": text}], "isError": failed}
 
 
