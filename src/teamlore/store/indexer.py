@@ -70,13 +70,15 @@ def apply(
 
 def write_index_file(db: sqlite3.Connection, place: Place) -> None:
     """INDEX.md: one line for each live record, for an agent that has only file tools."""
-    lines = db.execute(
-        """SELECT '- ' || kind || iif(status = 'active', '', ' (' || status || ')') || ': ' || title
-            || ' [' || id || '] ' || file || char(10)
-        FROM records WHERE live AND source NOT IN ('private', 'branch') AND kind != 'digest' ORDER BY kind"""
-    )
-    text = "# Live records\n\nMade by teamlore from the files. Changes here are lost.\n\n"
-    files.replace_disposable(place.local("INDEX.md"), (text + "".join(line for (line,) in lines)).encode())
+    (lines,) = db.execute(
+        """SELECT group_concat(line, '') FROM (
+            SELECT '- ' || kind || iif(status = 'active', '', ' (' || status || ')') || ': ' || title
+                || ' [' || id || '] ' || file || char(10) AS line
+            FROM records WHERE live AND source NOT IN ('private', 'branch') AND kind != 'digest' ORDER BY kind
+        )"""
+    ).fetchone()
+    text = f"# Live records\n\nMade by teamlore from the files. Changes here are lost.\n\n{lines or ''}"
+    files.replace_disposable(place.local("INDEX.md"), text.encode())
 
 
 def _published_drafts(db: sqlite3.Connection) -> list[str]:

@@ -56,8 +56,8 @@ def _rival_answers(db: sqlite3.Connection) -> None:
     question, paths, said = (f"json_extract(json, '{json_path(key)}')" for key in ("question", "paths", "said"))
     rivals = db.execute(
         f"""SELECT group_concat(id, ' ') FROM records JOIN texts USING (row)
-        WHERE kind = 'decision' AND status = 'accepted' AND live AND source IN {_TEAMS} AND {question} != ''
-        AND {said} IS NULL
+        WHERE kind = 'decision' AND status = 'accepted' AND live AND source IN {_TEAMS}
+        AND instr(json, '"question"') AND {question} != '' AND {said} IS NULL
         GROUP BY {question}, {paths}, task HAVING count(DISTINCT lower(title)) > 1"""
     )
     for ids in [sorted(ids.split()) for (ids,) in rivals]:
