@@ -159,3 +159,15 @@ def test_completion_offers_commands_and_ids(repo, lore):
     for words, offered in (("teamlore inb", "inbox"), (f"teamlore show {rule.id[:2]}", rule.id)):
         asking = {"_TEAMLORE_COMPLETE": "bash_complete", "COMP_WORDS": words, "COMP_CWORD": str(words.count(" "))}
         assert repo.lore(env=asking).stdout == f"plain,{offered}\n"
+
+
+def test_a_pull_requests_text_names_no_private_rule(repo, lore, agent):
+    repo.hook("UserPromptSubmit", prompt="never hand billing work to the Berlin office")
+    agent.decide("Keep billing from Berlin", said="never hand billing work to the Berlin office")
+    agent.decide("Bill in cents", "Floats drift")
+    lore.task_add("Add a", checks="test -f a")
+    repo.commit()
+    lore.run(agent_command="touch a")
+    assert "Berlin" in repo.lore("run", "--report").stdout
+    text = repo.lore("run", "--report", "--format", "markdown").stdout
+    assert "Bill in cents" in text and "Berlin" not in text

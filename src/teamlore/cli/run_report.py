@@ -7,6 +7,7 @@ import click
 
 from teamlore.cli.output import heading, hint, paint, print_columns, print_some, say
 from teamlore.loop.progress import Built, Item, Report
+from teamlore.store.store import Store
 from teamlore.text.markdown_text import code, prose
 from teamlore.text.plain import count, one_line
 
@@ -41,15 +42,17 @@ def show(report: Report, *, with_why: bool = True) -> None:
         say("Read the diffs with `teamlore ui`. Then `teamlore land` brings them in, less any that you `--drop`.")
 
 
-def markdown(report: Report) -> str:
-    """Notices and logs are left out, since they name places on this machine."""
+def markdown(store: Store, report: Report) -> str:
+    """It is for others to read, so private records are left out, and notices and logs, which name places here."""
+    named = store.read(lambda index: index.with_ids(each.id for each in (*report.needs_you, *report.learned)))
+    left_out = {each.id for each in named if each.source in ("private", "personal")}
     lines = []
     for each in report.built:
         lines += ["", f"### Task {code(each.id)}: {prose(one_line(each.title, 200))}", ""]
         lines += [f"- {line}" for line in _facts(each, prose, code)]
-    listed = {each.id for each in report.built}
+    left_out |= {each.id for each in report.built}
     for name, items in _sections(report).items():
-        if rest := [item for item in items if item.id not in listed]:
+        if rest := [item for item in items if item.id not in left_out]:
             lines += ["", f"### {name}", "", *map(_item, rest)]
     body = "\n".join(lines)
     if len(body) > _LONGEST_MARKDOWN:

@@ -115,6 +115,6 @@ def _last_report(store: Store, as_json: bool, form: str) -> None:
         now = running and f"It is still going: {running.doing}, on {one_line(running.title, 100)}."
         report = report._replace(why=now or "It was killed. `teamlore run` goes on from there.")
     if form == "markdown":
-        say(run_report.markdown(report))
+        say(run_report.markdown(store, report))
     else:
         run_report.show(report)
