@@ -60,6 +60,19 @@ MAKERS = {
 }
 
 
+def test_the_words_that_a_heard_rule_quotes_are_erased_with_it(repo, lore, agent, home, tmp_path):
+    prompt = f"no, the {WORD} worker\u2019s API owns that table"
+    repo.hook("UserPromptSubmit", prompt=prompt)
+    rule = agent.decide("Write jobs only through the queue", said=f"the {WORD} worker's API owns that table")
+    turns = (claude("user", prompt), claude("assistant", "Done."))
+    repo.hook("Stop", transcript_path=append(tmp_path / "t.jsonl", *turns), last_assistant_message="Done.")
+    lore.backup()
+    (tmp_path / "t.jsonl").unlink()
+    assert rule.said and len(holders(home, repo.path)) > 2
+    lore.forget(rule.id, erase=True)
+    assert holders(home, repo.path) == []
+
+
 @pytest.mark.parametrize("kind", MAKERS)
 def test_no_byte_of_an_erased_record_stays(repo, lore, home, tmp_path, monkeypatch, kind):
     kept = lore.note("Builds take an hour")

@@ -42,7 +42,10 @@ def _phrases(record: Record) -> Iterator[str]:
         yield record.title
     options = (part for option in record.ruled_out for part in option)
     lines = (line for line in record.body.splitlines() if not line.startswith("#"))
-    for line in (*lines, *options):
+    said = "" if record.question else record.said  # A bare reply is said of many things.
+    # It was verified whatever its apostrophes, so the person may have typed the other sort.
+    quotes = (said, said.replace("'", "\u2019"), said.replace("\u2019", "'"))
+    for line in (*lines, *options, *quotes):
         phrase = line.strip().lstrip("-*> ").rstrip(".")
         if len(phrase) >= _SHORTEST_LINE and any(map(str.isalnum, phrase)):
             yield phrase
