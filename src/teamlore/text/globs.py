@@ -83,6 +83,7 @@ def _readings(glob: str) -> list[list[str]]:
     ]
 
 
+@lru_cache(maxsize=4096)
 def _name_fits(pattern: str, name: str) -> bool:
     if _SPECIAL.isdisjoint(pattern):
         return pattern == name
