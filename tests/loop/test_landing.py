@@ -68,6 +68,7 @@ def test_a_dropped_task_takes_its_dependants_with_it_and_both_are_built_again(si
 
     assert (result.landed, result.dropped) == ([other.id], [first.id, second.id])
     assert site.git("ls-files", "*.txt").split() == ["c.txt"] and is_tidy(site)
+    assert site.files(f"refs/teamlore/dropped/{second.id}") == ["a.txt", "b.txt"]
     assert [site.state_of(task) for task in (first, second, other)] == ["todo", "todo", "done"]
     assert [item.id for item in site.run(tasks=[first.id, second.id]).done] == [first.id, second.id]
 

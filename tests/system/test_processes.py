@@ -208,6 +208,6 @@ def test_an_id_that_was_given_out_again_is_not_ours():
 def test_without_proc_the_tree_is_found_with_ps(tree, monkeypatch):
     from teamlore.system import process_tree
 
-    monkeypatch.setattr(process_tree, "_from_proc", process_tree._from_ps)
+    monkeypatch.setattr(process_tree, "_from_proc", lambda mark, _: process_tree._from_ps(mark))
     assert processes.run(tree.agent("session", "leave"), cwd=tree.folder, seconds=PATIENCE).code == 0
     assert not tree.is_alive()

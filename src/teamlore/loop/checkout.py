@@ -4,7 +4,7 @@ import os
 import re
 import tempfile
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -25,6 +25,17 @@ _UNFINISHED = {
 _NOBODY = {"NAME": "teamlore", "EMAIL": "teamlore@localhost"}
 _NOT_STAGED = ("??", "!!", " M", " D", " T")
 _LOCK_SECONDS = 2.0
+# Git's housekeeping would be ended with the hooks, so it is left to the person's next commit.
+_COMMIT = ("-c", "maintenance.auto=false", "commit", "-q", "--allow-empty", "--cleanup=whitespace")
+
+
+class Size(NamedTuple):
+    """How much a commit changes one file."""
+
+    file: str
+    earlier: str  # Its name before.
+    added: int
+    removed: int
 
 
 class Status(NamedTuple):
@@ -156,7 +167,7 @@ class Checkout:
 
     def uncover(self) -> None:
         """Git can be told to overlook the changes to a file, which takes a write to the index."""
-        if scan.stamp(self.own("index")) == self._index_seen:
+        if self.is_index_trusted:
             return
         marked = [
             entry[2:] for entry in git.names(self.top, "ls-files", "-z", "-v") if entry[0] == "S" or entry[0].islower()
@@ -165,6 +176,10 @@ class Checkout:
             for option in ("--no-assume-unchanged", "--no-skip-worktree"):
                 self.git("update-index", option, "-z", "--stdin", stdin=listed(hidden))
         self.trust_index()
+
+    @property
+    def is_index_trusted(self) -> bool:
+        return scan.stamp(self.own("index")) == self._index_seen
 
     def trust_index(self) -> None:
         self._index_seen = scan.stamp(self.own("index"))
@@ -209,14 +224,23 @@ class Checkout:
     def commit(self, files: Iterable[str], message: str, seconds: float) -> processes.Ran:
         """Commit as the user would, hooks included. The index must match HEAD."""
         self._stage(files)
-        command = ("commit", "-q", "--allow-empty", "--cleanup=whitespace", "-F", "-")
+        command = (*_COMMIT, "-F", "-")
         return git.supervise(self.top, *command, env=self.env, feed=message.encode(), seconds=seconds, merge=True)
 
-    def amend(self, files: Iterable[str]) -> None:
+    def amend(self, files: Collection[str]) -> None:
         """Add these files to the commit that was just made. Its hooks have had their say."""
+        before = self.status()
         self._stage(files)
-        same_message = ("--allow-empty", "--no-edit", "--cleanup=whitespace")
-        self.git("-c", f"core.hooksPath={os.devnull}", "commit", "-q", "--amend", *same_message)
+        self.git("-c", f"core.hooksPath={os.devnull}", *_COMMIT, "--amend", "--no-edit")
+        if not before.has_staged:  # Nothing else has changed, so git need not be asked again.
+            self._status = before._replace(
+                changed={file: how for file, how in before.changed.items() if file not in files}
+            )
+
+    def sizes(self, commit: str) -> list[Size]:
+        shown = os.fsdecode(self._required("show", "--format=", "--numstat", "-z", commit))
+        found = re.findall(r"(\d*)-?\t(\d*)-?\t(?:\0([^\0]+)\0)?([^\0]+)\0", shown)
+        return [Size(file, earlier or file, int(added or 0), int(gone or 0)) for added, gone, earlier, file in found]
 
     def snapshot(self, files: Iterable[str], message: str, *parents: str) -> str:
         """A commit on no branch: its first parent, with these files as they are now."""

@@ -17,7 +17,7 @@ from teamlore.records.record import Record
 from teamlore.store import claims
 from teamlore.store.index import Where
 from teamlore.store.store import Store
-from teamlore.system import git
+from teamlore.system import changes
 from teamlore.tasks import task_states
 from teamlore.tasks.task_views import TRAILER
 from teamlore.text.failures import failing_part
@@ -87,24 +87,18 @@ def close(run: Run) -> None:
     checkout = main.checkout
     # Each commit would set off a search for new ADRs, and the one before the next task is enough.
     store = run.store._replace(effort=run.store.effort._replace(discover=False, masked=True))
-    touched = git.names(run.checkout.top, "diff-tree", "-r", "-z", "--name-only", job.base, "HEAD")
+    sizes = run.checkout.sizes("HEAD")
+    touched = {name for each in sizes for name in (each.file, each.earlier)}
     if run.side:
         checkout.return_to(run.state.branch, run.checkout.tip())
         checkout.revert({file: how for file, how in checkout.status().changed.items() if file in touched})
     work = {checkout.from_root(file) for file in touched if not checkout.is_record(file)}
     task = lending.adopt(run, store)
     doubt = _doubt(job, task, work)
-    if task.status in ("todo", "doing", "blocked"):
-        said, _, _ = closing_message.parts(job.words)
-        if dropped := _dropped(run, [*run.state.tries.get(job.id, []), Try("", words=job.words)]):
-            _hand_over(run, f"Finished: {job.title}", [], dropped, done=True)
-        outcome = one_line(run.masked(job.outcome) or said, 500)
-        if doubt:
-            task_states.to_review(store, job.id, doubt, outcome)
-        else:
-            task_states.finish(store, job.id, outcome)
-    records = _records_of(run, store, task)
-    with run.no_record_changes():
+    with changes.harmless():
+        if task.status in ("todo", "doing", "blocked"):
+            _mark(replace(run, store=store), doubt)
+        records = _records_of(run, store, task)
         checkout.look_again()
         changed = [file for file in checkout.status().changed if checkout.from_root(file) in records]
         if safe := screening.without_secrets(run, main, changed):
@@ -112,7 +106,7 @@ def close(run: Run) -> None:
     remarks = [*job.remarks, *(f"wrote its own check, {file}" for file in job.own_checks if file in work)]
     remarks += [f"took {job.failures + 1} tries"] if job.failures else []
     item = Item(job.id, job.title, "; ".join(remarks), checkout.tip())
-    summary.add_built(replace(run, store=store), task, item.commit, work, doubt)
+    summary.add_built(replace(run, store=store), task, item.commit, sizes, doubt)
     if doubt:
         summary.notify(run, "needs-you", f"{job.title} ({job.id}) waits for your review: {doubt}")
     else:
@@ -122,6 +116,18 @@ def close(run: Run) -> None:
     run.state.records.pop(job.id, None)
     run.state.tip, run.whole.idle = item.commit, 0
     leave(run)
+
+
+def _mark(run: Run, doubt: str) -> None:
+    job = run.job
+    said, _, _ = closing_message.parts(job.words)
+    if dropped := _dropped(run, [*run.state.tries.get(job.id, []), Try("", words=job.words)]):
+        _hand_over(run, f"Finished: {job.title}", [], dropped, done=True)
+    outcome = one_line(run.masked(job.outcome) or said, 500)
+    if doubt:
+        task_states.to_review(run.store, job.id, doubt, outcome)
+    else:
+        task_states.finish(run.store, job.id, outcome)
 
 
 def _doubt(job: Job, task: Record, work: set[str]) -> str:

@@ -21,6 +21,7 @@ from teamlore.system import git
 from teamlore.tasks import finishing, task_views
 from teamlore.text.plain import decode
 
+DROPPED = "refs/teamlore/dropped/"
 _JOURNAL = "landing.json"
 _NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}", "-c", "rerere.enabled=false")
 _KINDS = {folder: kind for kind, folder in FOLDERS.items()}
@@ -196,6 +197,9 @@ def _clean_up(store: Store, home: Checkout, landing: Landing, folder: str) -> No
     home.look_again()
     chosen = built.choices(store)
     last = {task: chosen.get(commit, built.Choice()) for commit, task in landing.commits.items()}
+    for commit, name in landing.commits.items():
+        if name in landing.dropped:  # Its log keeps what was dropped before.
+            home.git("update-ref", "--create-reflog", DROPPED + name, commit)
     for task in store.read(lambda index: index.with_ids(last)):
         with claims.lock(store.place):
             claims.save(store.place, task.id, None)

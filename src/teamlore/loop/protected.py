@@ -13,7 +13,7 @@ from teamlore.loop.state import Job
 from teamlore.records.record import Record
 from teamlore.store import files
 from teamlore.store.index import Where
-from teamlore.system import git
+from teamlore.system import changes, git
 from teamlore.tasks import plans
 from teamlore.text import globs
 
@@ -62,7 +62,7 @@ def watch(run: Run, task: Record) -> None:
     ids = {plans.spec_id(each.plan) for each in unfinished if each.plan}
     specs = store.read(lambda index: index.with_ids(ids)) if ids else []
     origins = {str(spec.extra.get("origin", "")) for spec in specs} - {"", *task.paths}
-    with run.no_record_changes():
+    with changes.harmless():
         run.guard.begin(Watch(job.id, sorted(named), run.settings.run_protect, job.own_checks, sorted(origins)))
 
 
@@ -95,12 +95,12 @@ def changed_tests(run: Run, task: Record, work: dict[str, str]) -> dict[str, str
     }
 
 
-def undo(run: Run, changes: dict[str, str]) -> list[str]:
+def undo(run: Run, changed: dict[str, str]) -> list[str]:
     """Put these files back as they were committed. Returns their names."""
-    names = list(map(run.checkout.from_root, changes))
+    names = list(map(run.checkout.from_root, changed))
     for name in names:
         run.guard.displace(name)
-    run.checkout.revert(changes)
+    run.checkout.revert(changed)
     return names
 
 

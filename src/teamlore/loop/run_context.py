@@ -5,7 +5,7 @@ import re
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -19,9 +19,8 @@ from teamlore.loop.state import Job, Stage, State
 from teamlore.records.record import Record
 from teamlore.records.settings import Settings
 from teamlore.store import known_secrets, state_files
-from teamlore.store.last_look import LastLook
 from teamlore.store.store import Store
-from teamlore.system import clock
+from teamlore.system import changes, clock
 from teamlore.text import env_files, secret_answers
 from teamlore.text.env_files import Value
 from teamlore.text.plain import one_line
@@ -180,17 +179,13 @@ class Run:
     def save(self, stage: Stage | None = None) -> None:
         if stage:
             self.job.stage = stage
-        with self.no_record_changes():
+        with changes.harmless():
             state.save(self.folder, self.state)
 
     def save_report(self, report: Report) -> None:
         self.whole.report = report
-        with self.no_record_changes():
+        with changes.harmless():
             state.write(self.folder, progress.REPORT, report.to_json())
-
-    def no_record_changes(self) -> AbstractContextManager[None]:
-        """Spare the store another look at its files, which is most of what a task costs us."""
-        return (self.store.last_look or LastLook()).despite()
 
     def spend(self, dollars: float | None) -> None:
         if dollars is not None:

@@ -8,7 +8,6 @@ from teamlore.loop.guard import Guard
 from teamlore.loop.run_context import Run, few
 from teamlore.loop.state import Try
 from teamlore.store import files, known_secrets
-from teamlore.store.index import Index
 from teamlore.text import env_files, secrets
 from teamlore.text.plain import one_line
 
@@ -16,9 +15,9 @@ _LARGEST_FILE = 32 << 20
 _SHOWN = 20
 
 
-def objection(run: Run) -> Try | None:
+def objection(run: Run, *, has_bans: bool) -> Try | None:
     """Judge all of the task's work, as a check would. The agent's own commits must have been taken back."""
-    leaks, forbidden = leave_out_local_files(run), _forbidden(run)
+    leaks, forbidden = leave_out_local_files(run), _forbidden(run) if has_bans else []
     whys = []
     if leaks:
         whys.append(
@@ -65,8 +64,8 @@ def branches(run: Run) -> dict[str, str]:
 
 def take_back_leaks(run: Run) -> None:
     """Put back any other branch on which the agent has committed a secret."""
-    checkout, before = run.checkout, run.job.branches
-    if before is None:
+    checkout, before, run.job.branches = run.checkout, run.job.branches, None
+    if before is None or checkout.is_index_trusted:  # Every commit and every switch writes the index.
         return
     for ref, tip in branches(run).items():
         # A branch that this checkout never stood on was moved by someone else.
@@ -79,7 +78,6 @@ def take_back_leaks(run: Run) -> None:
             checkout.git("update-ref", *([ref, before[ref]] if ref in before else ["-d", ref]))
             name = ref.removeprefix("refs/heads/")
             run.notice(f"The agent committed a secret to {name}, so that was undone. Its commit was {tip[:12]}.")
-    run.job.branches = None
 
 
 def _leaks(run: Run, top: str, names: Iterable[str]) -> dict[str, str]:
@@ -106,8 +104,6 @@ def _secret_in(run: Run, text: str) -> str:
 
 def _forbidden(run: Run) -> list[str]:
     """An agent can write a waiver as easily as the line, so work that carries one waits for a person."""
-    if not run.store.read(Index.has_bans):
-        return []
     work = run.work()
     new = [run.checkout.from_root(file) for file, how in work.items() if how == "??"]
     found = changed_lines.breaches(run.site, run.job.id, run.job.base, new)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 
 from teamlore.errors import LoreError
 from teamlore.hosts import headless
@@ -15,7 +16,8 @@ from teamlore.loop.state import Job, Try
 from teamlore.records.record import Record
 from teamlore.records.stamp import digest
 from teamlore.store import modes, run_watch, usage
-from teamlore.system import clock, git
+from teamlore.store.index import Index
+from teamlore.system import changes, clock, git
 from teamlore.tasks import task_list, task_states, task_views
 from teamlore.tasks.task_list import Standing
 from teamlore.tasks.task_states import Taken
@@ -37,12 +39,13 @@ def next_task(run: Run) -> Record | None:
             if job.stage == "check" and job.spec != digest(task):
                 run.save("ready")  # A person has changed the task, so the last turn was for another spec.
             return task
-    try:
-        return task_states.claim(run.store, run=run.lock, choose=lambda board: _choose(run, board))
-    except Taken:
-        return None
-    finally:
+    changes.note()  # The one look at the store is taken under the claims' lock.
+    chosen = None
+    with changes.harmless():
+        with suppress(Taken):
+            chosen = task_states.claim(run.store, run=run.lock, choose=lambda board: _choose(run, board))
         task_views.write_progress(run.home, task_views.status(run.store))
+    return chosen
 
 
 def _choose(run: Run, board: list[Standing]) -> Standing | None:
@@ -94,7 +97,7 @@ def take_turn(run: Run, task: Record) -> Outcome:
     job, before = run.job, run.versions()
     task = lending.adopt(run, run.store)
     if run.side:  # The agent may report on its task, and must not do that in another's worktree.
-        with run.no_record_changes():
+        with changes.harmless():
             lending.write(run.side.place, task.file, content(run.store.place.path(task.file)))
             run.checkout.look_again()
     job.spec, job.checks = digest(task), checks_of(run, task)
@@ -149,23 +152,23 @@ def settle(run: Run) -> None:
     run.checkout.uncover()
     if run.side:
         guard_the_store(run)
-    changes: list[Change] = []
+    heard: list[Change] = []
 
     def hear(change: Change) -> bool:
-        changes.append(change)
+        heard.append(change)
         if change.ruling == "tampering" and change.file not in run.job.tampered:
             run.job.tampered.append(change.file)
             run.save()
         return change.ruling in ("allowed", "vouched") and not (in_store(change.file) and _collect(run, change))
 
     run.guard.enforce(lambda file: protected.may_change(run, file), hear)
-    _accuse(run, [each.file for each in changes if each.ruling == "tampering"])
-    for file, _, _, ruling, record in changes:
+    _accuse(run, [each.file for each in heard if each.ruling == "tampering"])
+    for file, _, _, ruling, record in heard:
         if ruling == "ticks":
             run.notice(f"The agent's ticks in {file} were undone, since only checks finish a task.")
         elif ruling == "slip" and record:
             _hear_report(run, record)
-    if written := [each.record for each in changes if each.ruling == "allowed" and each.record and not each.old]:
+    if written := [each.record for each in heard if each.ruling == "allowed" and each.record and not each.old]:
         _hear_notes(run, written)
 
 
@@ -204,8 +207,8 @@ def _take_back_commits(run: Run) -> None:
     screening.take_back_leaks(run)
     if not checkout.holds(head, job.base):
         # The files are those of some other commit, so keeping them would undo earlier tasks.
-        changes = screening.without_secrets(run, run.guard, run.work())
-        checkout.keep(checkout.tried(job.id), job.base, changes, f"Left the branch: {one_line(job.title, 200)}")
+        work = screening.without_secrets(run, run.guard, run.work())
+        checkout.keep(checkout.tried(job.id), job.base, work, f"Left the branch: {one_line(job.title, 200)}")
         checkout.revert(run.work())
         job.tampered.append("the branch")
 
@@ -244,7 +247,7 @@ def must_wait(run: Run) -> bool:
 
 def verify(run: Run, task: Record) -> Try | None:
     """Run the checks as they stood before the turn. Returns what failed, if anything did."""
-    job = run.job
+    job, has_bans = run.job, run.store.read(Index.has_bans)
     if not (run.guard.watch and run.guard.watch.task == job.id):
         protected.watch(run, task)
     tests = protected.changed_tests(run, task, run.work())
@@ -262,7 +265,7 @@ def verify(run: Run, task: Record) -> Try | None:
         job.tampered.append("the loop's folder")
     if inner := run.inner_repositories():
         job.doubt = f"git leaves out {few(inner)}, which has a .git of its own"
-    if objection := screening.objection(run):
+    if objection := screening.objection(run, has_bans=has_bans):
         both = failure and Try(f"{objection.why} {failure.why}", f"{objection.output}\n\n{failure.output}")
         failure = both or objection
     job.remarks = [f"changed {few(list(tests))}"] if tests else []

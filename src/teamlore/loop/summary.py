@@ -8,6 +8,7 @@ from contextlib import suppress
 from teamlore.errors import LoreError
 from teamlore.inbox import verdicts
 from teamlore.loop import built
+from teamlore.loop.checkout import Size
 from teamlore.loop.progress import Built, Item, Report
 from teamlore.loop.run_context import Run, Stop
 from teamlore.loop.state import Job
@@ -21,8 +22,8 @@ from teamlore.upkeep.lessons import lessons
 _NOTIFY_SECONDS = 60
 
 
-def add_built(run: Run, task: Record, commit: str, paths: set[str], doubt: str) -> None:
-    facts = _facts(run, run.job, task, commit, paths)._replace(doubt=doubt)
+def add_built(run: Run, task: Record, commit: str, sizes: list[Size], doubt: str) -> None:
+    facts = _facts(run, run.job, task, commit, sizes)._replace(doubt=doubt)
     run.save_report(run.report._replace(built=(*(each for each in run.report.built if each.id != task.id), facts)))
 
 
@@ -31,15 +32,15 @@ def _shared_work(run: Run) -> Iterator[Built]:
     ours, waiting = {each.commit: each for each in run.report.built}, built.commits(run.home)
     tasks = {each.id: each for each in run.store.read(lambda index: index.with_ids(waiting.values()))}
     for commit, task in ((commit, tasks[name]) for commit, name in waiting.items() if name in tasks):
-        paths = set(run.checkout.names("show", "--format=", "--name-only", "--relative", commit))
         job = Job(task.id, task.title, base="", checks=list(task.checks))
-        yield ours.get(commit) or _facts(run, job, task, commit, paths)
+        yield ours.get(commit) or _facts(run, job, task, commit, run.checkout.sizes(commit))
 
 
-def _facts(run: Run, job: Job, task: Record, commit: str, paths: set[str]) -> Built:
+def _facts(run: Run, job: Job, task: Record, commit: str, sizes: list[Size]) -> Built:
     """The rules that applied are those that the agent was given, and those on the files that it changed."""
-    sizes = [line.split("\t") for line in built.diff(run.store, commit, "--numstat").split("\n") if line]
-    added, removed = (sum(int(size[side]) for size in sizes if size[side].isdecimal()) for side in (0, 1))
+    sizes = [each for each in sizes if not run.checkout.is_record(each.file)]
+    paths = {run.checkout.from_root(name) for each in sizes for name in (each.file, each.earlier)}
+    added, removed = sum(each.added for each in sizes), sum(each.removed for each in sizes)
 
     def applied(index: Index) -> list[Record]:
         scoped = index.select(Where(kinds=("decision",), tasks=("", task.id), rows=index.scoped_to(paths)))

@@ -12,11 +12,22 @@ Journal = dict[str, tuple[bytes | None, bytes | None]]  # By path, a file's byte
 
 _count = 0
 _journal: ContextVar[Journal | None] = ContextVar("journal", default=None)
+_is_harmless = ContextVar("is_harmless", default=False)
 
 
 def note() -> None:
     global _count
-    _count += 1
+    _count += not _is_harmless.get()
+
+
+@contextmanager
+def harmless() -> Iterator[None]:
+    """For a short step that waits for nobody, and changes no record behind the index's back."""
+    outer = _is_harmless.set(True)
+    try:
+        yield
+    finally:
+        _is_harmless.reset(outer)
 
 
 def count() -> int:

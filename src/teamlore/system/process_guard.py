@@ -59,13 +59,14 @@ else:
     @contextmanager
     def started(command: str | Sequence[str], env: Mapping[str, str], **options: Any) -> Iterator[Child]:
         mark, child = f"TEAMLORE_STARTED_{os.urandom(8).hex().upper()}", None
+        older = process_tree.census()
         _tell(f"{mark} 0")  # Beforehand, or a kill at the wrong moment would leave the command unwatched.
         try:
             child = subprocess.Popen(command, env={**env, mark: "1"}, start_new_session=True, **options)
             _tell(f"{mark} {child.pid}")
             yield child
         finally:
-            process_tree.end(mark, child.pid if child else 0, _GRACE)
+            process_tree.end(mark, child.pid if child else 0, _GRACE, older)
             _tell(mark)
             if child:
                 with suppress(subprocess.TimeoutExpired, PermissionError):  # It has become another user's.

@@ -25,30 +25,41 @@ class Process(NamedTuple):
     marked: bool
 
 
-def end(mark: str, leader: int, grace: float) -> None:
+Census = frozenset[tuple[str, int]]
+
+
+def census() -> Census:
+    """The entries of /proc, which are cheap to list. An id that is given out again gets another inode."""
+    if not os.path.exists("/proc/self/stat"):
+        return frozenset()
+    return frozenset((entry.name, entry.inode()) for entry in os.scandir("/proc") if entry.name.isdigit())
+
+
+def end(mark: str, leader: int, grace: float, older: Census = frozenset()) -> None:
     """End what bears `mark` or comes from `leader`. It gets `grace` seconds to tidy up, as git must to drop a lock."""
     found: list[Process] = []
     try:
-        found = members(mark, [leader], [])
+        found = members(mark, [leader], [], older)
         _send(found, signal.SIGTERM)
         deadline = time.monotonic() + grace
         while found and time.monotonic() < deadline:
             time.sleep(0.01)
-            found = members(mark, [], found)
+            found = members(mark, [], found, older)
     finally:  # A second Ctrl-C only cuts the grace short.
         deadline = time.monotonic() + _KILL_SECONDS
         while found and time.monotonic() < deadline:
             _send(found, signal.SIGKILL)
             time.sleep(0.005)
-            found = members(mark, [], found)
+            found = members(mark, [], found, older)
 
 
-def members(mark: str, leaders: list[int], before: list[Process]) -> list[Process]:
+def members(mark: str, leaders: list[int], before: list[Process], older: Census = frozenset()) -> list[Process]:
     """The living processes that bear `mark`, are among `leaders` or `before`, or come from one of those.
 
-    An id may have been given out again since `before`, so those are matched by their start time too.
+    An id may have been given out again since `before`, so those are matched by their start time too. Those that are
+    `older` than the command cannot come from it, and are not read.
     """
-    living = _from_proc(mark) if os.path.exists("/proc/self/stat") else _from_ps(mark)
+    living = _from_proc(mark, older) if os.path.exists("/proc/self/stat") else _from_ps(mark)
     known = {each[:2] for each in before}
     ours = {*filter(None, leaders), *(each.pid for each in living if each.marked or each[:2] in known)}
     while more := {each.pid for each in living if each.parent in ours or each.session in ours} - ours:
@@ -62,9 +73,9 @@ def _send(processes: list[Process], number: int) -> None:
             os.kill(each.pid, number)
 
 
-def _from_proc(mark: str) -> list[Process]:
+def _from_proc(mark: str, older: Census) -> list[Process]:
     found = []
-    for name in filter(str.isdigit, os.listdir("/proc")):
+    for name, _ in census() - older:
         fields = _read(f"/proc/{name}/stat").rpartition(b")")[2].split()
         # A process whose first thread has ended looks dead, but still has others.
         if fields and (fields[0] not in b"ZX" or int(fields[17]) > 1):

@@ -22,12 +22,12 @@ def land(drop: tuple[str, ...], as_json: bool) -> None:
         print_json(done.to_json())
         return
     tasks = {each.id: each for each in store.read(lambda index: index.with_ids(done.commits.values()))}
-    for commit, name in done.commits.items():
+    for name in done.commits.values():
         if not (task := tasks.get(name)):
             continue
         named = f"{name}  {one_line(task.title, 100)}"
         if name in done.dropped:
-            announce("Left out", f"{named} (now {task.status}; its work was {commit[:12]})")
+            announce("Left out", f"{named} (now {task.status}; its work is on {landing.DROPPED}{name})")
         else:
             announce(
                 "Landed", named + ("" if task.status == "done" else f" (still {task.status}: teamlore show {name})")
