@@ -25,12 +25,12 @@ def calls_for_each_task(site, monkeypatch, module, name):
 
 
 @pytest.mark.parametrize("bans", [[], ["moment.js"]], ids=["plain", "with a ban"])
-def test_a_task_starts_at_most_13_git_processes(site, monkeypatch, bans):
+def test_a_task_starts_at_most_11_git_processes(site, monkeypatch, bans):
     add.decide(site.store, "Use date-fns", why="It is smaller", forbid=bans)
     site.write(".env", "API_TOKEN=kq83hd72hdla91\n")
     site.write(".gitignore", ".env\n")
-    assert 0 < calls_for_each_task(site, monkeypatch, git, "_prepared") <= 13
+    assert 0 < calls_for_each_task(site, monkeypatch, git, "_prepared") <= 11
 
 
-def test_a_task_refreshes_the_index_at_most_3_times(site, monkeypatch):
-    assert 0 < calls_for_each_task(site, monkeypatch, store, "refresh") <= 3
+def test_a_task_refreshes_the_index_at_most_2_times(site, monkeypatch):
+    assert 0 < calls_for_each_task(site, monkeypatch, store, "refresh") <= 2

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from loop.site import HONEST
+from teamlore.loop import limits
 from teamlore.memory import add
 
 
@@ -37,6 +38,20 @@ def test_a_task_is_sent_back_once_and_then_held(site, answer):
 def test_a_hold_or_an_answer_that_cannot_be_read_leaves_the_task_for_a_person(site, answer):
     task, report = reviewed(site, answer)
     assert site.state_of(task) == "review" and not report.done and report.iterations == 1
+
+
+def test_a_rate_limit_during_a_review_is_waited_out(site, monkeypatch):
+    monkeypatch.setattr(limits, "sleep", (waited := []).append)
+    limited = "echo 'Error: rate limit exceeded, retry in 90s' >&2; exit 1"
+    _, report = reviewed(site, f"[ $N != 2 ] || {{ {limited}; }}; {verdict('pass')}")
+    assert report.all_done and report.iterations == 1 and waited == [90]
+
+
+def test_a_refused_login_stops_the_run_and_the_next_one_only_reviews(site):
+    task, report = reviewed(site, "echo 'Error: Invalid API key. Please run /login' >&2; exit 1")
+    assert (report.ended, site.state_of(task), site.commits()) == ("login", "todo", [])
+    report = site.run(verdict("pass"), review=True)
+    assert report.all_done and report.iterations == 0 and site.files() == ["a.txt"]
 
 
 def test_a_reviewer_is_never_asked_about_work_that_failed_its_checks(site):

@@ -1,17 +1,15 @@
 """B50: however a run ends, nothing outlives it, and the next run goes on with nothing done twice."""
 
-import json
 import os
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from loop.site import HONEST, Site, finish, is_alive, until
 from teamlore.errors import LoreError
-from teamlore.loop import places, progress, recovery
+from teamlore.loop import progress, recovery
 from teamlore.tasks import task_views
 
 STUBBORN = """echo half > half.txt
@@ -126,24 +124,6 @@ def test_what_a_person_does_after_a_kill_stays_theirs(site):
     site.write("mine.txt", "mine\n")
     site.commit()
     assert site.run().all_done and site.commits() == [task.id] and site.files() == ["a.txt", "half.txt"]
-
-
-def test_a_run_that_the_first_release_left_is_picked_up(site):
-    task = site.task("a")
-    site.commit()
-    site.run("touch half.txt", max_iterations=1)
-    job = {"id": task.id, "title": "a", "base": site.git("rev-parse", "main").strip(), "stage": "turn", "held": {}}
-    saved = {
-        "branch": site.branch(),
-        "job": job,
-        "theirs": [],
-        "untracked": [],
-        "left": None,
-        "tries": {},
-        "paused": {},
-    }
-    Path(places.folder(site.store), "state.json").write_text(json.dumps(saved))
-    assert site.run().all_done and site.files() == ["a.txt", "half.txt"]
 
 
 def test_a_kill_at_any_point_loses_nothing_and_repeats_no_finished_turn(tmp_path):

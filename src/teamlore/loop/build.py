@@ -8,6 +8,7 @@ from teamlore.loop import endings, limits, review, share, steps, workplace
 from teamlore.loop.run_context import Run, Stop
 from teamlore.loop.state import Try
 from teamlore.records.record import Record
+from teamlore.store import cache
 from teamlore.system import processes
 
 
@@ -28,14 +29,13 @@ def build(jobs: Sequence[Run]) -> None:
             thread.join()
     if whole.end:
         raise whole.end
-    if limits.has_stalled(first):
-        raise limits.stall(first)
+    limits.require_progress(first, limits.IDLE_FOR_A_TASK)
 
 
 def _job(run: Run) -> None:
     """At a limit, the other jobs finish the turn that they have begun. Anything else ends them at once."""
     whole = run.whole
-    with whole.turn, processes.interrupted_by(whole.aborted):
+    with whole.turn, processes.interrupted_by(whole.aborted), cache.kept_open() as run.close_cache:
         try:
             while True:
                 whole.busy.add(run.slot)
@@ -76,15 +76,16 @@ def _work(run: Run) -> None:
         if run.job.stage != "check":
             limits.require_room(run)
             outcome = steps.take_turn(run, task)
-            if outcome.ended == "login":
-                raise Stop("login", outcome.detail)
-            if outcome.ended == "rate-limit":
+            if outcome.ended in ("login", "rate-limit"):
                 limits.wait_out(run, outcome)
                 continue
 
-        if steps.must_wait(run):
+        # A task that waits needs no checks. If its agent wrote no record, one look at the store after them will do.
+        is_waiting = (run.job.blocked or task.id in run.state.records) and steps.must_wait(run)
+        failure = None if is_waiting else steps.verify(run, task)
+        if is_waiting or steps.must_wait(run):
             endings.put_aside(run)
-        elif failure := steps.verify(run, task) or _finish(run, task):
+        elif failure := failure or _finish(run, task):
             endings.remember(run, failure)
 
 

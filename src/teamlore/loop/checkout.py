@@ -1,10 +1,11 @@
 """What the loop does to git. Files are named from the top of the work tree. Nothing here pushes or cleans."""
 
+import glob
 import os
 import re
 import tempfile
 import time
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -47,12 +48,16 @@ class Status(NamedTuple):
     def untracked(self) -> list[str]:
         return [file for file, how in self.changed.items() if how == "??"]
 
+    def among(self, files: Container[str]) -> dict[str, str]:
+        return {file: how for file, how in self.changed.items() if file in files}
+
 
 class Checkout:
     def __init__(self, top: str, root: str, identity: Mapping[str, str]) -> None:
         self.top, self.root, self.identity = top, root, identity  # `root` holds the store.
         self._status: Status | None = None
         self._index_seen: int | None = None
+        self._commit_settings: tuple[int | None, str] = (0, "")  # With the stamp of the clone's configuration.
 
     @classmethod
     def around(cls, root: str) -> "Checkout":
@@ -126,6 +131,17 @@ class Checkout:
 
     def has_hook(self, name: str) -> bool:
         return os.path.isfile(os.path.join(self.top, self.ask("rev-parse", "--git-path", f"hooks/{name}")))
+
+    def may_refuse(self) -> bool:
+        """Whether a commit would run a hook or a signing program."""
+        common = git.common_dir(self.top)
+        if self._commit_settings[0] != (stamp := scan.stamp(os.path.join(common, "config"))):
+            self._commit_settings = (
+                stamp,
+                self.ask("config", "--get-regexp", r"^(core\.hookspath|commit\.gpgsign|hook\.)"),
+            )
+        hooks = glob.glob("*", root_dir=os.path.join(common, "hooks"))
+        return bool(self._commit_settings[1]) or not all(name.endswith(".sample") for name in hooks)
 
     def holds(self, commit: str, earlier: str) -> bool:
         """Whether `earlier` is in the history of `commit`."""
@@ -227,11 +243,12 @@ class Checkout:
         command = (*_COMMIT, "-F", "-")
         return git.supervise(self.top, *command, env=self.env, feed=message.encode(), seconds=seconds, merge=True)
 
-    def amend(self, files: Collection[str]) -> None:
-        """Add these files to the commit that was just made. Its hooks have had their say."""
+    def seal(self, files: Collection[str], message: str = "") -> None:
+        """Commit these files without hooks. With no message, they join the commit that was just made."""
         before = self.status()
         self._stage(files)
-        self.git("-c", f"core.hooksPath={os.devnull}", *_COMMIT, "--amend", "--no-edit")
+        how = ("-F", "-") if message else ("--amend", "--no-edit")
+        self.git("-c", f"core.hooksPath={os.devnull}", *_COMMIT, *how, stdin=message.encode())
         if not before.has_staged:  # Nothing else has changed, so git need not be asked again.
             self._status = before._replace(
                 changed={file: how for file, how in before.changed.items() if file not in files}
@@ -267,7 +284,7 @@ class Checkout:
         self.follow_submodules()
         self.git("reset", "-q")
         if conflicts:
-            self.revert({file: how for file, how in self.status().changed.items() if file in conflicts})
+            self.revert(self.status().among(conflicts))
         return conflicts
 
     def follow_submodules(self) -> None:
@@ -285,6 +302,16 @@ class Checkout:
                 os.removedirs(os.path.dirname(os.path.join(self.top, file)))
         if tracked := [file for file, how in changed.items() if how != "??"]:
             self.git("checkout-index", "-f", "-z", "--stdin", stdin=listed(tracked))
+
+    def revert_records(self, only: Container[str] | None = None) -> None:
+        self.revert({self.from_top(file): how for file, how in self.records().items() if only is None or file in only})
+
+    def on_files(self, files: Collection[str], *command: str) -> None:
+        """Run a command that takes paths on just these, however many they are and whatever their names hold."""
+        if files:
+            self.git(
+                "--literal-pathspecs", *command, "--pathspec-from-file=-", "--pathspec-file-nul", stdin=listed(files)
+            )
 
     def _stage(self, files: Iterable[str], index: str = "") -> None:
         self.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listed(files), index=index)

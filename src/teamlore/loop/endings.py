@@ -16,7 +16,6 @@ from teamlore.records.fields import RuledOut
 from teamlore.records.record import Record
 from teamlore.store import claims
 from teamlore.store.index import Where
-from teamlore.store.store import Store
 from teamlore.system import changes
 from teamlore.tasks import task_states
 from teamlore.tasks.task_views import TRAILER
@@ -24,6 +23,7 @@ from teamlore.text.failures import failing_part
 from teamlore.text.plain import count, one_line
 
 _KEPT_TRIES = 3
+_MOMENT_SECONDS = 0.5
 _HANDED_OUTPUT = 1500
 
 
@@ -59,19 +59,29 @@ def keep_submodules(run: Run) -> None:
 
 
 def commit(run: Run) -> Try | None:
-    """Commit the work, and only then mark the task. Returns the refusal, if git or a hook refuses."""
-    job = run.job
-    run.save("commit")
+    """Mark the task only when nothing can refuse its commit any more. Returns the refusal, if there is one."""
     run.show("committing")
-    checks = "".join(f"Passed: {one_line(check, 200)}\n" for check in job.checks) or "No check proves this.\n"
+    if not run.side and not run.checkout.may_refuse():
+        run.job.message = next(_messages(run))
+        run.save("close")
+    elif refusal := _offer(run):
+        return refusal
+    close(run)
+    return None
+
+
+def _offer(run: Run) -> Try | None:
+    """Commit the work alone, as the person would."""
+    run.save("commit")
     refusals = []
-    for subject in _subjects(run):
-        message = f"{subject}\n\n{run.masked(checks)}\n{TRAILER}: {job.id}\n"
-        ran = run.checkout.commit(run.work(), message, run.settings.run_check_minutes * 60)
+    for message in _messages(run):
+        with changes.harmless():
+            ran = run.checkout.commit(run.work(), message, run.settings.run_check_minutes * 60)
+        if ran.seconds > _MOMENT_SECONDS:  # While the hooks ran, a person may have taken the task away.
+            changes.note()
         if not ran.code or is_committed(run):
-            close(run)
             return None
-        run.checkout.return_to(run.branch, job.base)
+        run.checkout.return_to(run.branch, run.job.base)
         refusals.append(run.masked(ran.output[-20_000:]))
     return Try("Its checks passed, but git refused the commit.", refusals[0], refused_commit=True)
 
@@ -82,35 +92,31 @@ def is_committed(run: Run) -> bool:
 
 
 def close(run: Run) -> None:
-    """Mark the task, and add that to its commit. This can be done twice."""
+    """Mark the task, and have its records in one commit with its work. This can be done twice."""
     job, main = run.job, run.whole.main
-    checkout = main.checkout
-    # Each commit would set off a search for new ADRs, and the one before the next task is enough.
-    store = run.store._replace(effort=run.store.effort._replace(discover=False, masked=True))
-    sizes = run.checkout.sizes("HEAD")
-    touched = {name for each in sizes for name in (each.file, each.earlier)}
+    checkout, run = main.checkout, replace(run, store=run.glance)
+    is_made = run.checkout.tip() != job.base
+    sizes = run.checkout.sizes("HEAD") if is_made else []
+    files = {name for each in sizes for name in (each.file, each.earlier)} if is_made else set(run.work())
     if run.side:
         checkout.return_to(run.state.branch, run.checkout.tip())
-        checkout.revert({file: how for file, how in checkout.status().changed.items() if file in touched})
-    work = {checkout.from_root(file) for file in touched if not checkout.is_record(file)}
-    task = lending.adopt(run, store)
+        checkout.revert(checkout.status().among(files))
+    work = {checkout.from_root(file) for file in files if not checkout.is_record(file)}
+    task = lending.adopt(run)
     doubt = _doubt(job, task, work)
     with changes.harmless():
         if task.status in ("todo", "doing", "blocked"):
-            _mark(replace(run, store=store), doubt)
-        records = _records_of(run, store, task)
+            _mark(run, doubt)
         checkout.look_again()
-        changed = [file for file in checkout.status().changed if checkout.from_root(file) in records]
-        if safe := screening.without_secrets(run, main, changed):
-            checkout.amend(safe)
+        records = screening.without_secrets(run, main, checkout.status().among(_records_of(run, task)))
+        if not is_made:
+            checkout.seal([*files, *records], job.message)
+        elif records:
+            checkout.seal(records)
     remarks = [*job.remarks, *(f"wrote its own check, {file}" for file in job.own_checks if file in work)]
     remarks += [f"took {job.failures + 1} tries"] if job.failures else []
     item = Item(job.id, job.title, "; ".join(remarks), checkout.tip())
-    summary.add_built(replace(run, store=store), task, item.commit, sizes, doubt)
-    if doubt:
-        summary.notify(run, "needs-you", f"{job.title} ({job.id}) waits for your review: {doubt}")
-    else:
-        run.save_report(run.report._replace(done=(*(each for each in run.report.done if each.id != job.id), item)))
+    summary.add_built(run, task, item, sizes or checkout.sizes("HEAD"), doubt)
     run.say("good", f"committed as {item.commit[:7]}, " + (f"and waits for your review: {doubt}" if doubt else "done"))
     run.state.tries.pop(job.id, None)
     run.state.records.pop(job.id, None)
@@ -139,11 +145,11 @@ def _doubt(job: Job, task: Record, work: set[str]) -> str:
     return "; ".join(filter(None, (doubt, job.objection, inner or "")))
 
 
-def _records_of(run: Run, store: Store, task: Record) -> set[str]:
+def _records_of(run: Run, task: Record) -> set[str]:
     """The task's own records. Another's would make it hard to drop this one alone."""
     own = {task.file, *run.state.records.get(task.id, [])}
-    found = store.read(lambda index: [*index.select(Where(tasks=(task.id,))), *index.notes_with("of", task.id)])
-    return own | ({each.file for each in found} - set(lending.unchanged(run)))
+    found = run.store.read(lambda index: [*index.select(Where(tasks=(task.id,))), *index.notes_with("of", task.id)])
+    return set(map(run.checkout.from_top, own | ({each.file for each in found} - set(lending.unchanged(run)))))
 
 
 def remember(run: Run, failure: Try) -> None:
@@ -191,7 +197,7 @@ def put_aside(run: Run, why: str = "waits for a person") -> None:
     run.checkout.revert(work)
     kept = f" Its work is on the branch {job.kept}." if job.kept else ""
     with suppress(LoreError):  # A person may have finished, dismissed or deleted the task.
-        if job.blocked and lending.adopt(run, store).status in ("todo", "doing"):
+        if job.blocked and lending.adopt(run).status in ("todo", "doing"):
             output = failing_part(next((each.output for each in reversed(tries) if each.output), ""), _HANDED_OUTPUT)
             said, steps, _ = closing_message.parts(tries[-1].words if tries else "")
             quoted = "".join(f"\n    {line}" for line in output.split("\n"))
@@ -218,12 +224,14 @@ def release(run: Run, only: str = "") -> None:
                 claims.save(place, task, None)
 
 
-def _subjects(run: Run) -> Iterator[str]:
+def _messages(run: Run) -> Iterator[str]:
     """No agent can mend a subject that a hook refuses, so the form that most such hooks want is tried next."""
     prefix, title = run.settings.run_commit_prefix, one_line(run.job.title, 200)
-    yield prefix + title
+    checks = "".join(f"Passed: {one_line(check, 200)}\n" for check in run.job.checks) or "No check proves this.\n"
+    body = f"\n\n{run.masked(checks)}\n{TRAILER}: {run.job.id}\n"
+    yield prefix + title + body
     if not prefix and run.checkout.has_hook("commit-msg"):
-        yield one_line(f"feat: {title[:1].lower()}{title[1:]}", 70).rstrip(".")
+        yield one_line(f"feat: {title[:1].lower()}{title[1:]}", 70).rstrip(".") + body
 
 
 def _dropped(run: Run, tries: list[Try]) -> list[str | RuledOut]:
@@ -254,4 +262,4 @@ def tidy(run: Run) -> None:
     checkout = run.checkout
     if not checkout.is_at("", run.state.tip):
         checkout.git("reset", "-q", "--hard", run.state.tip)
-    checkout.revert({checkout.from_top(file): how for file, how in checkout.records().items()})
+    checkout.revert_records()

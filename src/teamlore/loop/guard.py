@@ -46,7 +46,7 @@ class Guard:
 
     def begin(self, watch: Watch) -> None:
         with self.place.lock():
-            self._save(watch, {file: content(self.place.path(file)) for file in self._uncommitted(watch)})
+            self.save(watch, {file: content(self.place.path(file)) for file in self._uncommitted(watch)})
 
     def enforce(self, is_excused: Callable[[str], bool], hear: Callable[[Change], bool]) -> None:
         """Rule on each change since the last look. `hear` is told of it first, and says whether it stays."""
@@ -76,14 +76,14 @@ class Guard:
                     kept |= {file: vouched[file]} if file in vouched else {}
                 undone[file] = changed.get(file, "??")
             self.checkout.revert({self.checkout.from_top(file): undone[file] for file in undone if file not in kept})
-            self._save(watch, kept)
+            self.save(watch, kept)
             self.put_back(undone)
 
     def put_back(self, names: Iterable[str] | None = None) -> None:
         """Make these files, or all that git does not have, as they were when the guard began."""
         for file in self._kept if names is None else names:
             if file in self._kept:
-                self._write(file, self._kept[file])
+                self.write(file, self._kept[file])
             if file.startswith(_SHARED) and names is not None:
                 worktrees.keep_copy(self.place, file, self._kept.get(file))
 
@@ -102,7 +102,7 @@ class Guard:
                 shutil.copy2(self.place.path(file), kept, follow_symlinks=False)
             modes.close_all(os.path.dirname(kept))
 
-    def _write(self, file: str, data: bytes | None) -> None:
+    def write(self, file: str, data: bytes | None) -> None:
         self.checkout.look_again()
         path = folder = self.place.path(file)
         if os.path.isdir(path) and not os.path.islink(path):
@@ -134,7 +134,7 @@ class Guard:
         found = {file: how for file, how in changed.items() if file in named or _is_protected(watch, file)}
         return found | checkout.records() | checkout.ignored_among([*named, *plain])
 
-    def _save(self, watch: Watch, kept: dict[str, bytes | None]) -> None:
+    def save(self, watch: Watch, kept: dict[str, bytes | None]) -> None:
         if (watch, kept) != (self.watch, self._kept):
             texts = {file: None if data is None else data.decode("latin-1") for file, data in kept.items()}
             state.write(self.folder, self._file, {"watch": watch, "kept": texts})

@@ -145,10 +145,9 @@ def _check(store: Store, home: Checkout, top: str, tasks: list[str]) -> list[str
     for check, task in owners.items():
         [ran] = finishing.run_checks(there, [localised(check, home.top, top)], task=task, seconds=seconds, env=env)
         if not ran.passed:
-            how = "ran out of time" if ran.timed_out else f"exited with {ran.code}"
             advice = f" To leave its task out, add --drop {task}." if task else ""
             raise LoreError(
-                f"Nothing was changed: on the result, `{check}` {how}.{advice}\n{ran.output[-2000:]}".strip()
+                f"Nothing was changed: on the result, `{check}` {ran.how}.{advice}\n{ran.output[-2000:]}".strip()
             )
     return list(owners)
 
@@ -172,13 +171,13 @@ def _move_on(home: Checkout, landing: Landing, folder: str, *, resumed: bool) ->
     landing = landing._replace(yours=yours)
     state.write(folder, _JOURNAL, landing.to_json())
     # Git leaves a file alone if the index has the result's version of it already.
-    _reset(home, landing.commit, [*written, *yours])
+    home.on_files([*written, *yours], "reset", "-q", landing.commit)
     home.git("checkout-index", "-fq", "-z", "--stdin", stdin=listed(f for f in written if blobs[f].strip("0")))
     try:
         plain = ("--ff-only", "--no-autostash", "--no-squash", "--no-verify-signatures", "--no-overwrite-ignore")
         home.git("merge", "-q", *plain, landing.commit)
     except LoreError:
-        _reset(home, start, yours)
+        home.on_files(yours, "reset", "-q", start)
         files.discard(os.path.join(folder, _JOURNAL))
         raise
     return landing
@@ -250,12 +249,6 @@ def _kind(file: str) -> str:
 def _is_written(path: str, blob: str) -> bool:
     data = os.fsencode(os.readlink(path)) if os.path.islink(path) else files.read(path)
     return not data or git.is_blob(data, blob)
-
-
-def _reset(home: Checkout, commit: str, names: list[str]) -> None:
-    if names:
-        on_stdin = ("--pathspec-from-file=-", "--pathspec-file-nul")
-        home.git("--literal-pathspecs", "reset", "-q", commit, *on_stdin, stdin=listed(names))
 
 
 def _remove_worktree(home: Checkout, top: str) -> None:

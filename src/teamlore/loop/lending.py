@@ -10,7 +10,6 @@ from teamlore.loop.run_context import Run, few
 from teamlore.records.record import Record
 from teamlore.store import run_watch
 from teamlore.store.place import Place
-from teamlore.store.store import Store
 from teamlore.tasks import task_list
 
 _LENT, _SEEN, _JOURNAL = "lent.json", "seen.json", "witnessed-at-home"
@@ -28,12 +27,12 @@ def borrow(run: Run) -> None:
     state.write(run.folder, _SEEN, {file: _version(content(home.path(file))) for file in store_files(home.root)})
 
 
-def adopt(run: Run, store: Store) -> Record:
+def adopt(run: Run) -> Record:
     """The task in hand, as a file of the run's own, so that nobody has to write in the person's checkout."""
-    task = task_list.named(store, run.job.id)
+    task = task_list.named(run.store, run.job.id)
     if task.source == "worktree":
         _copy(run, {task.file_in_repository: content(task.file)})
-        task = task_list.named(store, task.id)
+        task = task_list.named(run.store, task.id)
     return task
 
 
@@ -48,7 +47,7 @@ def give_back(run: Run) -> None:
     checkout, lent = run.whole.main.checkout, set(unchanged(run))
     if lent:
         checkout.look_again()
-        checkout.revert({checkout.from_top(file): how for file, how in checkout.records().items() if file in lent})
+        checkout.revert_records(lent)
         state.write(run.folder, _LENT, {})
 
 

@@ -101,7 +101,12 @@ def last_report(store: Store) -> Report | None:
 
 
 def latest(folders: list[str]) -> str:
-    times = {folder: each.finished or each.started for folder in folders if (each := report_in(folder))}
+    """A report's own times are only to the second."""
+    times = {
+        folder: (each.finished or each.started, os.path.getmtime(os.path.join(folder, REPORT)))
+        for folder in folders
+        if (each := report_in(folder))
+    }
     return max(times, key=times.__getitem__, default=folders[0])
 
 

@@ -40,9 +40,7 @@ def survey(run: Run, checks: Sequence[str]) -> None:
     lend_checks(run, checks)
     named = reach.named(run.root, checks)
     run.job.own_checks = sorted(file for file in named if not os.path.lexists(run.guard.place.path(file)))
-    used = reach.followed(
-        run.root, [*checks, *(run.localised(check) for each in _unfinished(run) for check in each.checks)]
-    )
+    used = reach.followed(run.root, [*checks, *_checks_of(run, _unfinished(run))])
     run.job.followed = sorted(file for file in used if os.path.isfile(run.guard.place.path(file)))
 
 
@@ -56,8 +54,7 @@ def watch(run: Run, task: Record) -> None:
     """Other tasks' scripts are watched too, or one turn could fake the next task's check."""
     job, store, unfinished = run.job, run.store, _unfinished(run)
     adrs = store.read(lambda index: index.select(Where(kinds=("decision",), source="adr")))
-    checks = [*job.checks, *(run.localised(check) for each in unfinished for check in each.checks)]
-    used = {*reach.named(run.root, checks), *job.followed}
+    used = {*reach.named(run.root, [*job.checks, *_checks_of(run, unfinished)]), *job.followed}
     named = {*_fixed(run.root, task, used - set(job.own_checks)), *({adr.file for adr in adrs} - _listed(task))}
     ids = {plans.spec_id(each.plan) for each in unfinished if each.plan}
     specs = store.read(lambda index: index.with_ids(ids)) if ids else []
@@ -118,13 +115,17 @@ def as_before(run: Run, tests: dict[str, str]) -> Iterator[None]:
 def swap_back(run: Run) -> None:
     job = run.job
     if job.old_tests:
-        run.checkout.git("--literal-pathspecs", "restore", "--source", job.carried, "--", *job.old_tests)
+        run.checkout.on_files(job.old_tests, "restore", "--source", job.carried)
         job.old_tests, job.carried = [], ""
         run.save()
 
 
 def _unfinished(run: Run) -> list[Record]:
     return run.store.read(lambda index: index.select(Where(kinds=("task",), live=True)))
+
+
+def _checks_of(run: Run, tasks: list[Record]) -> list[str]:
+    return run.localised(check for task in tasks for check in task.checks)
 
 
 def _fixed(root: str, task: Record, named: set[str]) -> list[str]:

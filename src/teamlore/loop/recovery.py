@@ -2,8 +2,8 @@
 
 import time
 
-from teamlore.loop import endings, lending, places, protected, state, steps
-from teamlore.loop.guard import Guard, Watch
+from teamlore.loop import endings, lending, places, protected, state, steps, upgrade
+from teamlore.loop.guard import Guard
 from teamlore.loop.run_context import Run
 
 _ORPHAN_SECONDS = 1.0  # Until all that a killed run started has ended.
@@ -11,6 +11,7 @@ _ORPHAN_SECONDS = 1.0  # Until all that a killed run started has ended.
 
 def after_kill(run: Run) -> None:
     """Do for a killed run what it would have done on Ctrl-C."""
+    upgrade.take_over(run)
     if run.state.is_live:
         run.say("notice", "The last run did not stop tidily. Picking up where it was.")
         time.sleep(_ORPHAN_SECONDS)
@@ -33,19 +34,17 @@ def _wind_down(first: Run) -> None:
     whole, jobs = first.whole, first.state.jobs
     whole.main.checkout.drop_stale_locks(whole.state.branch)
     # A commit that was on its way to the branch comes first, since the rest take the branch as it stands.
-    for slot in sorted(jobs, key=lambda slot: jobs[slot].stage != "commit"):
+    for slot in sorted(jobs, key=lambda slot: jobs[slot].stage not in ("commit", "close")):
         job, run = jobs[slot], places.job_in(first, slot)
         places.make(run.home, run.checkout.top, job.base)
         run.checkout.drop_stale_locks(run.state.branch)
         protected.swap_back(run)
-        if job.stage == "commit" and endings.is_committed(run):
+        if job.stage == "close" or (job.stage == "commit" and endings.is_committed(run)):
             run.checkout.return_to(run.branch, run.checkout.tip())
             endings.close(run)
             continue
         if job.carried and (conflict := endings.catch_up(run)):
             endings.remember(run, conflict)
-        if job.stage == "turn" and not run.guard.watch:
-            run.guard.watch = Watch(job.id)  # An earlier release kept its own guard.
         steps.settle(run)
         if job.stage == "aside":
             endings.put_aside(run)

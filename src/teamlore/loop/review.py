@@ -23,10 +23,7 @@ def judge(run: Run, task: Record) -> Try | None:
     """Returns the reason, the first time that it sends the task back. Any other objection holds it for a person."""
     job, before = run.job, run.versions()
     job.objection = ""
-    try:
-        answer = _ask(run, task)
-    except LoreError as error:
-        answer = {"verdict": "hold", "why": f"no verdict could be had: {error}", "done_when": []}
+    answer, run.whole.waits = _answer(run, task), 0
     steps.settle(run)
     words = list(zip(task.done_when, answer["done_when"], strict=False))
     job.covers = {line: _on_line(run, word) for line, word in words}
@@ -42,6 +39,17 @@ def judge(run: Run, task: Record) -> Try | None:
         return Try("Its checks passed, but a reviewer sent it back.", why)
     job.objection = f"the review held it: {why}"
     return None
+
+
+def _answer(run: Run, task: Record) -> dict[str, Any]:
+    """A rate limit or a refused login says nothing of the work, so it is asked again, now or in the next run."""
+    while True:
+        try:
+            return _ask(run, task)
+        except headless.TurnedAway as error:
+            limits.wait_out(run, error.outcome._replace(detail=run.masked(error.outcome.detail)))
+        except LoreError as error:
+            return {"verdict": "hold", "why": f"no verdict could be had: {error}", "done_when": []}
 
 
 def _ask(run: Run, task: Record) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import os
 import re
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -100,6 +100,7 @@ class Run:
     side: Guard | None = None  # Of the job's worktree, when there are several.
     equipped_for: list[int] | None = None  # The lock files as they were when its worktree was made ready.
     env: dict[str, str] = field(default_factory=dict)  # Added for what runs in the job's worktree.
+    close_cache: Callable[[], None] = lambda: None
 
     @property
     def guard(self) -> Guard:
@@ -114,9 +115,14 @@ class Run:
         return self.checkout.root
 
     @property
+    def glance(self) -> Store:
+        """The store from a turn's end to its commit. New ADRs wait for the next task, and what we write is masked."""
+        return self.store._replace(effort=self.store.effort._replace(discover=False, masked=True))
+
+    @property
     def site(self) -> Store:
         """The store in the job's worktree, for what runs or reads files there."""
-        return self.store._replace(place=self.guard.place, folder=self.root) if self.side else self.store
+        return self.glance._replace(place=self.guard.place, folder=self.root)
 
     @property
     def branch(self) -> str:
@@ -138,6 +144,7 @@ class Run:
     @contextmanager
     def waiting(self) -> Iterator[None]:
         """Let the other jobs go on, while this one waits for a program."""
+        self.close_cache()  # On Windows, the program could not remove an open file.
         self.whole.turn.release()
         try:
             yield
@@ -205,8 +212,8 @@ class Run:
         status = checkout.status()
         self.whole.env_values |= known_secrets.env_values_in(checkout.top, [*status.untracked, *status.ignored])
 
-    def localised(self, check: str) -> str:
-        return localised(check, self.whole.persons.top, self.checkout.top)
+    def localised(self, checks: Iterable[str]) -> list[str]:
+        return [localised(check, self.whole.persons.top, self.checkout.top) for check in dict.fromkeys(checks)]
 
     def without_secrets(self, text: str) -> str:
         return env_files.mask(text, (each for each in self.whole.env_values if each.is_secret))

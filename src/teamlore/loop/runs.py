@@ -53,6 +53,8 @@ def run(store: Store, *, on_event: Callable[[Event], object] = lambda event: Non
         _lock(held, store, folder)
         this = _open(store, folder, options, persons, on_event)
         recovery.after_kill(this)
+        if not options.here:
+            _inherit(this)
         # After a kill, the settings on disk may have been the agent's until now.
         settings = store.settings
         config.refuse_unknown_keys(settings, "The run did not start")
@@ -67,12 +69,12 @@ def run(store: Store, *, on_event: Callable[[Event], object] = lambda event: Non
             this.whole.leases = held.enter_context(share.join(this, options.share).renewed())
         elif not this.state.jobs and not _ready(store, this.whole.options, this.state):
             this.store = store
-            return _concluded(this, None)
+            return summary.conclude(this, None)
         held.callback(_leave, this)
         _settle_in(this)
         stop = _until_it_stops(this)
         lending.tell_of_strangers(this)
-        return _concluded(this, stop)
+        return summary.conclude(this, stop)
 
 
 def recover(store: Store, folder: str, *, put_aside: bool = False) -> None:
@@ -103,11 +105,21 @@ def preview(store: Store, **choices: Any) -> Preview:
     return Preview(task, checks, text)
 
 
-def _concluded(this: Run, stop: Stop | None) -> Report:
-    options = this.whole.options
-    if not stop and (options.tasks or options.plan) and not any(map(options.wants, task_list.ranked(this.store))):
-        stop = Stop("done", "Every task that you chose is done.")
-    return summary.conclude(this, stop)
+def _inherit(this: Run) -> None:
+    """The first release worked in the person's checkout. What it left unfinished there moves to this run."""
+    folder = places.folder(this.home, here=True)
+    if not state.load(folder).is_inherited:
+        return
+    with ExitStack() as held:
+        _lock(held, this.home, folder)
+        old = _open(this.home, folder, Options(here=True), this.whole.persons, this.whole.on_event)
+        recovery.after_kill(old)
+        if old.state.jobs:
+            endings.put_aside(old, "The last release left a task half done in your checkout. This run takes it over")
+        this.state.tries |= old.state.tries
+        this.state.paused |= old.state.paused
+        this.save()
+        state.save(folder, State(old.state.branch))
 
 
 def _resolved(store: Store, options: Options) -> Options:
@@ -126,7 +138,7 @@ def _settle_in(this: Run) -> None:
     # The run's uncommitted records would be in the way of the person's commits.
     main.begin(Watch())
     if not whole.options.here:
-        main.checkout.revert({main.checkout.from_top(file): how for file, how in main.checkout.records().items()})
+        main.checkout.revert_records()
     try:
         places.take_branch(this, follow=not this.report.iterations)
     finally:
@@ -135,7 +147,7 @@ def _settle_in(this: Run) -> None:
         main.end()
     lending.borrow(this)
     main.begin(Watch())
-    this.state.is_live = True
+    this.state.is_live, this.state.is_inherited = True, False
     this.save()
     this.save_report(this.report._replace(branch=this.state.branch))
     this.learn_env_values(whole.persons)

@@ -8,6 +8,7 @@ from teamlore.loop.guard import Guard
 from teamlore.loop.run_context import Run, few
 from teamlore.loop.state import Try
 from teamlore.store import files, known_secrets
+from teamlore.store.index import Index
 from teamlore.text import env_files, secrets
 from teamlore.text.plain import one_line
 
@@ -15,9 +16,9 @@ _LARGEST_FILE = 32 << 20
 _SHOWN = 20
 
 
-def objection(run: Run, *, has_bans: bool) -> Try | None:
+def objection(run: Run) -> Try | None:
     """Judge all of the task's work, as a check would. The agent's own commits must have been taken back."""
-    leaks, forbidden = leave_out_local_files(run), _forbidden(run) if has_bans else []
+    leaks, forbidden = leave_out_local_files(run), _forbidden(run) if run.glance.read(Index.has_bans) else []
     whys = []
     if leaks:
         whys.append(

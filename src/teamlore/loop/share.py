@@ -107,9 +107,8 @@ def _move(run: Run, commit: str) -> None:
     main = run.whole.main
     steps.guard_the_store(run)
     main.end()
-    if files := git.run(main.checkout.top, "diff-tree", "-r", "-z", "--name-only", run.state.tip, commit):
-        listed = ("--pathspec-from-file=-", "--pathspec-file-nul")
-        main.checkout.git("--literal-pathspecs", "restore", "-SW", f"--source={commit}", *listed, stdin=files)
+    files = git.names(main.checkout.top, "diff-tree", "-r", "-z", "--name-only", run.state.tip, commit)
+    main.checkout.on_files(files, "restore", "-SW", f"--source={commit}")
     run.state.tip = commit
     run.save()
     main.checkout.return_to(run.state.branch, commit)

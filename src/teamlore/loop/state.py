@@ -9,7 +9,7 @@ from teamlore.loop import progress
 from teamlore.store import state_files
 
 FILE = "state.json"
-Stage = Literal["ready", "turn", "check", "commit", "aside"]
+Stage = Literal["ready", "turn", "check", "commit", "close", "aside"]
 
 
 @dataclass
@@ -62,6 +62,7 @@ class Job:
     remarks: list[str] = field(default_factory=list)  # For the report.
     old_tests: list[str] = field(default_factory=list)  # Those that are in place as they were committed, for a while.
     carried: str = ""  # A commit that holds its work, while that is not all on disk.
+    message: str = ""  # For its commit.
     kept: str = ""  # The branch that holds its work, once that is set aside.
 
 
@@ -72,6 +73,7 @@ class State:
     origin: str = ""  # The person's branch that it started from.
     unshared: str = ""  # The task whose commit may not have reached the remote.
     is_live: bool = False  # It has begun, and not stopped tidily.
+    is_inherited: bool = False  # The first release left it, and it has not been carried on yet.
     jobs: dict[int, Job] = field(default_factory=dict)  # By worktree. That of a single job is the run's own, 0.
     records: dict[str, list[str]] = field(default_factory=dict)  # The files that each task's turns wrote in the store.
     tries: dict[str, list[Try]] = field(default_factory=dict)
@@ -94,7 +96,7 @@ def _upgraded(saved: dict[str, Any]) -> dict[str, Any]:
     if "left" not in saved:
         return saved
     job = {key: value for key, value in (saved.get("job") or {}).items() if key in Job.__annotations__}
-    now = {"is_live": bool(job) and saved["left"] is None, "tip": job.get("base", "")}
+    now = {"is_live": bool(job) and saved["left"] is None, "tip": job.get("base", ""), "is_inherited": True}
     now["jobs"] = {0: job | {"foreign": saved.get("theirs", [])}} if job.get("base") else {}
     return now | {key: value for key, value in saved.items() if key in State.__annotations__}
 

@@ -16,7 +16,6 @@ from teamlore.loop.state import Job, Try
 from teamlore.records.record import Record
 from teamlore.records.stamp import digest
 from teamlore.store import modes, run_watch, usage
-from teamlore.store.index import Index
 from teamlore.system import changes, clock, git
 from teamlore.tasks import task_list, task_states, task_views
 from teamlore.tasks.task_list import Standing
@@ -79,28 +78,24 @@ def begin(run: Run, task: Record) -> None:
     changed = checkout.status().changed.items()
     protected.undo(run, {file: how for file, how in changed if how != "??" and not checkout.is_record(file)})
     job = run.state.jobs[run.slot] = Job(task.id, task.title, run.state.tip, clock.stamp())
-    protected.survey(run, checks_of(run, task))
+    protected.survey(run, run.localised((*task.checks, *run.settings.run_checks)))
     status = checkout.status()
     job.foreign = [file for file in (*status.untracked, *status.ignored) if not checkout.is_record(file)]
-    run.save()
     if kept := run.state.paused.get(task.id):
+        run.save()
         checkout.apply(f"refs/heads/{kept}")
         del run.state.paused[task.id]
-
-
-def checks_of(run: Run, task: Record) -> list[str]:
-    return list(dict.fromkeys(map(run.localised, (*task.checks, *run.settings.run_checks))))
 
 
 def take_turn(run: Run, task: Record) -> Outcome:
     """Start a fresh session of the agent. Afterwards, undo whatever it had no right to do."""
     job, before = run.job, run.versions()
-    task = lending.adopt(run, run.store)
+    task = lending.adopt(run)
     if run.side:  # The agent may report on its task, and must not do that in another's worktree.
         with changes.harmless():
             lending.write(run.side.place, task.file, content(run.store.place.path(task.file)))
             run.checkout.look_again()
-    job.spec, job.checks = digest(task), checks_of(run, task)
+    job.spec, job.checks = digest(task), run.localised((*task.checks, *run.settings.run_checks))
     fixed = [*protected.off_limits(run.root, task, job.checks, job), *run.settings.run_protect]
     tries = run.state.tries.get(job.id, [])
     text, memory = prompt.write(run.store, task, job.checks, tries, has_work=bool(before), protected=fixed)
@@ -142,7 +137,6 @@ def take_turn(run: Run, task: Record) -> Outcome:
     job.idle = job.idle + 1 if is_idle else 0
     run.whole.waits = 0
     job.strides += has_committed and not is_idle and not job.tampered
-    run.save()
     return outcome
 
 
@@ -216,7 +210,7 @@ def _take_back_commits(run: Run) -> None:
 def _hear_report(run: Run, reported: Record) -> None:
     """The agent moved its own task. That is undone, but what it said counts."""
     job = run.job
-    before = task_list.named(run.store, job.id).outcome
+    before = task_list.named(run.glance, job.id).outcome
     if reported.outcome != before:
         job.outcome = reported.outcome.removesuffix(before).strip()
     if reported.status == "blocked":
@@ -241,13 +235,13 @@ def _hear_notes(run: Run, written: list[Record]) -> None:
 
 def must_wait(run: Run) -> bool:
     """Whether the agent has asked a question or given up, or a person has taken the task away."""
-    task = task_list.named(run.store, run.job.id)
+    task = task_list.named(run.glance, run.job.id)
     return bool(run.job.blocked) or task.status not in ("todo", "doing") or digest(task) != run.job.spec
 
 
 def verify(run: Run, task: Record) -> Try | None:
     """Run the checks as they stood before the turn. Returns what failed, if anything did."""
-    job, has_bans = run.job, run.store.read(Index.has_bans)
+    job = run.job
     if not (run.guard.watch and run.guard.watch.task == job.id):
         protected.watch(run, task)
     tests = protected.changed_tests(run, task, run.work())
@@ -265,7 +259,7 @@ def verify(run: Run, task: Record) -> Try | None:
         job.tampered.append("the loop's folder")
     if inner := run.inner_repositories():
         job.doubt = f"git leaves out {few(inner)}, which has a .git of its own"
-    if objection := screening.objection(run, has_bans=has_bans):
+    if objection := screening.objection(run):
         both = failure and Try(f"{objection.why} {failure.why}", f"{objection.output}\n\n{failure.output}")
         failure = both or objection
     job.remarks = [f"changed {few(list(tests))}"] if tests else []
@@ -314,8 +308,8 @@ def _session(run: Run, text: str) -> Outcome:
 def _checked(run: Run, doing: str) -> Try | None:
     """The task's checks, and then those of the tasks that were built beside it, which never saw its work."""
     job = run.job
-    beside = run.store.read(lambda index: index.with_ids(job.beside)) if job.beside else []
-    wanted = {job.id: job.checks} | {each.id: list(map(run.localised, each.checks)) for each in beside}
+    beside = run.glance.read(lambda index: index.with_ids(job.beside)) if job.beside else []
+    wanted = {job.id: job.checks} | {each.id: run.localised(each.checks) for each in beside}
     if not any(wanted.values()):
         return None
     run.show(doing)

@@ -22,9 +22,13 @@ from teamlore.upkeep.lessons import lessons
 _NOTIFY_SECONDS = 60
 
 
-def add_built(run: Run, task: Record, commit: str, sizes: list[Size], doubt: str) -> None:
-    facts = _facts(run, run.job, task, commit, sizes)._replace(doubt=doubt)
-    run.save_report(run.report._replace(built=(*(each for each in run.report.built if each.id != task.id), facts)))
+def add_built(run: Run, task: Record, item: Item, sizes: list[Size], doubt: str) -> None:
+    facts = _facts(run, run.job, task, item.commit, sizes)._replace(doubt=doubt)
+    waiting = (*(each for each in run.report.built if each.id != task.id), facts)
+    done = (*(each for each in run.report.done if each.id != task.id), item)
+    run.save_report(run.report._replace(built=waiting, done=run.report.done if doubt else done))
+    if doubt:
+        notify(run, "needs-you", f"{task.title} ({task.id}) waits for your review: {doubt}")
 
 
 def _shared_work(run: Run) -> Iterator[Built]:
@@ -68,12 +72,14 @@ def notify(run: Run, event: str, message: str) -> None:
 
 
 def conclude(run: Run, stop: Stop | None) -> Report:
-    store = run.store
+    store, options = run.store, run.whole.options
     learned = {each.id: each for each in (*run.report.learned, *_proposed_rules(run, stop))}
     build = task_views.status(store)
     task_views.write_progress(store, build)
     unread = [each for each in store.read(Index.problems) if each.file.startswith(".lore/tasks/")]
     unfinished = len(build.board) + len({each.file for each in unread})
+    if not stop and (options.tasks or options.plan) and not any(options.wants(each.task) for each in build.board):
+        stop = Stop("done", "Every task that you chose is done.")
     stop = _ending(stop, unfinished, has_tasks=bool(build.counts))
 
     blocked, left = [], []
@@ -95,7 +101,7 @@ def conclude(run: Run, stop: Stop | None) -> Report:
             needs_you=tuple(needs_you),
             learned=tuple(learned.values()),
             left=tuple(left),
-            built=tuple(_shared_work(run)) if run.whole.options.share else run.report.built,
+            built=tuple(_shared_work(run)) if options.share else run.report.built,
         )
     )
     counts = f"{len(run.report.done)} done, {len(blocked)} blocked, {len(needs_you)} for you"

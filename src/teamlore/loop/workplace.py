@@ -16,7 +16,7 @@ def open_up(run: Run) -> None:
     if is_fresh and run.side:
         endings.tidy(run)
     equip(run)
-    checks = list(map(run.localised, run.settings.run_checks))
+    checks = run.localised(run.settings.run_checks)
     if not (is_fresh and checks):  # Unfinished work may well fail them.
         return
     with run.landing():  # The other jobs wait for the result.
@@ -58,5 +58,4 @@ def check(run: Run, wanted: dict[str, list[str]]) -> Try | None:
         last = next((each for results in checked for each in results if not each.passed), None)
     if not last:
         return None
-    how = "ran out of time" if last.timed_out else f"exited with {last.code}"
-    return Try(f"The check `{one_line(run.masked(last.command), 200)}` {how}.", run.masked(last.output))
+    return Try(f"The check `{one_line(run.masked(last.command), 200)}` {last.how}.", run.masked(last.output))

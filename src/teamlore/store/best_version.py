@@ -87,6 +87,8 @@ class Versions:
         return [stored_record(text) for (text,) in self._db.execute(query, (named,))]
 
     def _best(self, local: list[Record], versions: list[Record]) -> list[Record]:
+        if local and all(_is_outdated(each, local[0]) for each in versions):
+            return local
         rivals = [*local, *(each for each in map(self._as_seen_here, versions) if each and self._is_news(each, local))]
         if all(each.source == "default" and each.kind != "decision" for each in rivals):
             return []  # The default branch only closes the questions and tasks that are known here.
@@ -173,6 +175,11 @@ class Versions:
         name = copy.file_in_repository.removeprefix(".lore/").removeprefix(f"{ARCHIVE}/")
         forgotten = os.path.join(self._private or os.devnull, "forgotten", os.path.basename(name))
         return not any(map(os.path.exists, (os.path.join(self._place.lore, ARCHIVE, name), forgotten)))
+
+
+def _is_outdated(copy: Record, ours: Record) -> bool:
+    """Whether it loses whatever is marked. A run leaves such a copy in the person's checkout for each built task."""
+    return (ours.kind, ours.source, copy.source) == ("task", "store", "worktree") and copy.settled < ours.settled
 
 
 def _offered(copy: Record) -> Record | None:

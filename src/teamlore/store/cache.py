@@ -3,8 +3,9 @@
 import json
 import os
 import sqlite3
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from contextvars import ContextVar
 
 from teamlore.errors import LoreError
 from teamlore.hints import Any, TypeVar
@@ -13,6 +14,7 @@ from teamlore.store import modes, schema
 T = TypeVar("T")
 
 _BUSY_SECONDS = 1.5
+_kept: ContextVar[dict[str, sqlite3.Connection] | None] = ContextVar("kept", default=None)
 _OUT_OF_REACH = (
     sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_CANTOPEN,
@@ -32,7 +34,7 @@ def using(path: str | None, work: Callable[[sqlite3.Connection], T]) -> T:
         discard(path)
     for _ in range(2):
         try:
-            with closing(connect(path)) as db:
+            with _opened(path) as db:
                 return work(_prepared(db))
         except sqlite3.DatabaseError as error:
             if getattr(error, "sqlite_errorcode", 0) & 0xFF not in _OUT_OF_REACH:
@@ -43,6 +45,34 @@ def using(path: str | None, work: Callable[[sqlite3.Connection], T]) -> T:
                 return work(_prepared(db))
             break
     return _in_memory(work)
+
+
+@contextmanager
+def kept_open() -> Iterator[Callable[[], None]]:
+    """Have this thread's reads share a connection, which spares each the schema. Yields a way to close it meanwhile."""
+
+    def close() -> None:
+        while kept:
+            kept.popitem()[1].close()
+
+    outer = _kept.set(kept := dict[str, sqlite3.Connection]())
+    try:
+        yield close
+    finally:
+        _kept.reset(outer)
+        close()
+
+
+@contextmanager
+def _opened(path: str) -> Iterator[sqlite3.Connection]:
+    kept = _kept.get()
+    with ExitStack() as stack:
+        db = stack.enter_context(closing((kept or {}).pop(path, None) or connect(path)))
+        yield db
+        if kept is not None and path not in kept:
+            db.rollback()
+            kept[path] = db
+            stack.pop_all()
 
 
 def _in_memory(work: Callable[[sqlite3.Connection], T]) -> T:

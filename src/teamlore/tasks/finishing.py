@@ -29,6 +29,10 @@ class Checked(NamedTuple):
     def passed(self) -> bool:
         return self.code == 0 and not self.timed_out
 
+    @property
+    def how(self) -> str:
+        return "ran out of time" if self.timed_out else f"exited with {self.code}"
+
     def to_json(self) -> dict[str, Any]:
         return {**self._asdict(), "seconds": round(self.seconds, 2), "passed": self.passed}
 
@@ -45,8 +49,7 @@ class Done(NamedTuple):
     def verdict(self) -> str:
         named = f"{self.task.id} ({one_line(self.task.title, 80)})"
         if failed := self.failed:
-            how = "ran out of time" if failed.timed_out else f"exited with {failed.code}"
-            return f"{named} is not done: `{one_line(failed.command, 200)}` {how}."
+            return f"{named} is not done: `{one_line(failed.command, 200)}` {failed.how}."
         if self.task.status == "review":
             return f"{named} has no check to prove it, so it waits for a person: teamlore accept {self.task.id}"
         if not self.task.is_live:

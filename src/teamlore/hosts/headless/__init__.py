@@ -2,6 +2,6 @@
 
 from teamlore.hosts.headless.agents import NAMES, Agent, choose
 from teamlore.hosts.headless.asking import Refused, ask
-from teamlore.hosts.headless.turns import CannotStart, Outcome, consult, turn
+from teamlore.hosts.headless.turns import CannotStart, Outcome, TurnedAway, consult, turn
 
-__all__ = ["NAMES", "Agent", "CannotStart", "Outcome", "Refused", "ask", "choose", "consult", "turn"]
+__all__ = ["NAMES", "Agent", "CannotStart", "Outcome", "Refused", "TurnedAway", "ask", "choose", "consult", "turn"]

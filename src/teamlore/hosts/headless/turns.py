@@ -39,6 +39,14 @@ class Outcome(NamedTuple):
     denied: tuple[str, ...] = ()  # What the host's permission checks refused.
 
 
+class TurnedAway(LoreError):
+    """A rate limit or a refused login kept the agent from answering."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        super().__init__(outcome.detail if outcome.ended == "login" else f"{outcome.detail} Try again later.")
+        self.outcome = outcome
+
+
 def turn(
     agent: Agent,
     prompt: str,
@@ -75,8 +83,10 @@ def consult(
     outcome = _session(agent, Request("read" if tools else "none", env), prompt, cwd, seconds, None, None)
     if outcome.cost is not None:
         on_cost(outcome.cost)
+    if outcome.ended in ("login", "rate-limit"):
+        raise TurnedAway(outcome)
     if outcome.ended != "ok":
-        raise LoreError(outcome.detail if outcome.ended == "login" else f"{outcome.detail} Try again later.")
+        raise LoreError(f"{outcome.detail} Try again later.")
     if not outcome.text:
         raise LoreError(f"{agent.title} gave no answer. Try again, or choose another agent.")
     return outcome.text
