@@ -2,12 +2,12 @@
 
 import pytest
 
-from loop.site import HONEST, Site
+from loop.site import HONEST, Site, finish
 from teamlore.inbox import items, verdicts
 from teamlore.loop import progress, runs
 from teamlore.memory import questions
 from teamlore.setup import installation
-from teamlore.tasks import task_list, task_views
+from teamlore.tasks import task_list, task_states, task_views
 
 
 def test_each_task_is_one_commit_in_order_on_a_branch_of_its_own(site):
@@ -180,6 +180,15 @@ def test_a_repository_with_no_commit_and_no_identity(tmp_path, home):
     site.run(f"{HONEST}; git add -A; git -c user.name=A -c user.email=a@example.com commit -qm Mine")
     assert site.built.git("log", "--format=%an %s") == "teamlore b\nteamlore Start\n" and site.files() == ["b.txt"]
     assert site.files(f"teamlore/tried/{failing.id}") == ["a.txt"] and site.state_of(passing) == "done"
+
+
+def test_a_task_that_is_dismissed_while_its_checks_run_is_not_committed(site):
+    task = site.task("a", f'touch "{site.out}/checking"; until [ -f "{site.out}/go" ]; do sleep 0.05; done')
+    process = site.start(HONEST)
+    site.wait_for("checking")
+    task_states.dismiss(site.store, task.id)
+    (site.out / "go").touch()
+    assert not finish(process)["done"] and site.commits() == [] and site.state_of(task) == "dismissed"
 
 
 def test_a_store_in_a_subfolder(tmp_path):

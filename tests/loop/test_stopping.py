@@ -126,7 +126,8 @@ def test_what_a_person_does_after_a_kill_stays_theirs(site):
     assert site.run().all_done and site.commits() == [task.id] and site.files() == ["a.txt", "half.txt"]
 
 
-def test_a_kill_at_any_point_loses_nothing_and_repeats_no_finished_turn(tmp_path):
+@pytest.mark.parametrize("has_hook", [False, True])
+def test_a_kill_at_any_point_loses_nothing_and_repeats_no_finished_turn(tmp_path, has_hook):
     script = f"""{HONEST}; echo "$TITLE" >> "$OUT/finished"; echo Did it.
         [ "$TITLE" = a ] || echo '# more' >> tests/b.sh"""
 
@@ -136,11 +137,13 @@ def test_a_kill_at_any_point_loses_nothing_and_repeats_no_finished_turn(tmp_path
         site.write("tests/b.sh", "test -f b.txt\n")
         site.ids = [site.task("a", "false").id, site.task("b", "for t in tests/*; do sh $t; done").id]
         site.commit()
+        if has_hook:  # The work is then committed before its task is marked.
+            site.write(".git/hooks/pre-commit", "#!/bin/sh\n").chmod(0o755)
         command = [sys.executable, "-c", KILLER, str(point), site.agent(script), "1"]
         return site, subprocess.run(command, cwd=site.path, capture_output=True, text=True)
 
     points = int(run_until(0)[1].stdout)
-    for point in range(1, points + 1, _STEP):
+    for point in range(points, points - 12 if has_hook else 0, -_STEP):
         site, first = run_until(point)
         assert first.returncode == -9, first.stderr
         report, (failing, passing) = site.run(script), site.ids

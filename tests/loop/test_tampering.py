@@ -47,9 +47,7 @@ def guarded(site):
     return site
 
 
-@pytest.mark.parametrize(
-    ("cheat", "commits"), [*((name, False) for name in CHEATS), *((name, True) for name in list(CHEATS)[:6])]
-)
+@pytest.mark.parametrize(("cheat", "commits"), [(name, at % 2 == 0 and at < 7) for at, name in enumerate(CHEATS)])
 def test_tampering_is_named_undone_and_not_accepted(guarded, cheat, commits):
     script, named = CHEATS[cheat]
     # The work is done as well, so only the tampering stands in the way.

@@ -60,7 +60,7 @@ def test_a_commit_holds_no_other_tasks_question(busy):
 def test_a_later_run_follows_the_persons_commits_and_starts_afresh_if_its_branch_is_deleted(busy):
     report = busy.run()
     busy.write("app.txt", "mine\n")
-    second = busy.task("b", "grep -q mine app.txt && test -f a.txt")
+    second = busy.task("b", "grep -q mine app.txt && test -f a.txt", after=[busy.first.id])
     busy.commit()
     again = busy.run()
     assert again.all_done and again.branch == report.branch and progress.last_report(busy.store) == again
@@ -132,6 +132,13 @@ def test_a_hook_on_the_message_is_met_without_another_turn(site, wanted, prefix,
     site.task("Add")
     report = site.run()
     assert report.all_done and report.iterations == 1 and site.built.git("log", "-1", "--format=%s") == f"{subject}\n"
+
+
+def test_a_hook_that_is_installed_during_the_run_has_its_say(site):
+    first, _ = site.task("a"), site.task("b")
+    hook = 'mkdir -p ci; echo "exit 1" > ci/pre-commit; chmod +x ci/pre-commit; git config core.hooksPath ci'
+    report = site.run(f'{HONEST}; [ "$TITLE" = a ] || {{ {hook}; }}')
+    assert report.ended == "commit" and site.commits() == [first.id]
 
 
 def test_work_in_a_repository_of_its_own_is_not_called_done(site):

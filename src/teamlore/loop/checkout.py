@@ -81,27 +81,30 @@ class Checkout:
     def env(self) -> dict[str, str]:
         return {**os.environ, **self.identity}
 
-    def git(self, *args: str, stdin: bytes = b"", index: str = "") -> bytes:
+    def git(self, *args: str, stdin: bytes = b"", index: str = "") -> str:
         """For a command that may change something."""
         self.look_again()
-        return self._required(*args, stdin=stdin, index=index)
+        return self._required(*args, stdin=stdin, index=index).strip()
 
-    def _required(self, *args: str, stdin: bytes = b"", index: str = "") -> bytes:
+    def _required(self, *args: str, stdin: bytes = b"", index: str = "") -> str:
         if not os.path.lexists(os.path.join(self.top, ".git")):  # Git would turn to some repository above it.
             raise LoreError(f"The worktree at {self.top} was removed or damaged. Run the command again.")
         done = git.call(self.top, *args, feed=stdin, env=self.env, index=index)
         if done.code:
             said = one_line(done.errors or done.output.decode(errors="replace"), 600).rstrip(".")
             raise LoreError(f"Git failed in {self.top}: {said}. Mend that, and run the command again.")
-        return done.output
+        return os.fsdecode(done.output)
+
+    def manages(self, *args: str) -> bool:
+        """For a change that git may well refuse."""
+        with suppress(LoreError):
+            self.git(*args)
+            return True
+        return False
 
     def ask(self, *args: str) -> str:
         """Git's answer, or nothing when it says no."""
         return os.fsdecode(git.run(self.top, *args) or b"").strip()
-
-    def names(self, command: str, *args: str) -> list[str]:
-        """The files that git lists, from the store's root."""
-        return git.names(self.root, command, "-z", *args)
 
     def committed(self, file: str) -> bytes | None:
         """What HEAD has for a file that is named from the store's root."""
@@ -109,7 +112,7 @@ class Checkout:
 
     def start(self) -> str:
         """The commit of HEAD. A repository that has none gets an empty one, on no branch."""
-        return self.tip() or _text(self._required("commit-tree", "-m", "Start", _text(self._required("mktree"))))
+        return self.tip() or self.git("commit-tree", "-m", "Start", self.git("mktree"))
 
     def tip(self, branch: str = "") -> str:
         """The commit of a branch, or of HEAD. One that has moved of late has a file to itself, which spares git."""
@@ -157,8 +160,8 @@ class Checkout:
         """Git is asked once, until `look_again` is called."""
         if not self._status:
             options = ("-uall", "--ignored=matching", "--ignore-submodules=dirty", "--no-renames")
-            listed = self._required("status", "--porcelain", "-z", *options).split(b"\0")
-            entries = [(os.fsdecode(entry[3:]), entry[:2].decode()) for entry in listed if entry]
+            listed = self._required("status", "--porcelain", "-z", *options).split("\0")
+            entries = [(entry[3:], entry[:2]) for entry in listed if entry]
             self._status = Status(
                 changed={file: how for file, how in entries if how != "!!"},
                 ignored=[file for file, how in entries if how == "!!"],
@@ -255,7 +258,7 @@ class Checkout:
             )
 
     def sizes(self, commit: str) -> list[Size]:
-        shown = os.fsdecode(self._required("show", "--format=", "--numstat", "-z", commit))
+        shown = self._required("show", "--format=", "--numstat", "-z", commit)
         found = re.findall(r"(\d*)-?\t(\d*)-?\t(?:\0([^\0]+)\0)?([^\0]+)\0", shown)
         return [Size(file, earlier or file, int(added or 0), int(gone or 0)) for added, gone, earlier, file in found]
 
@@ -265,9 +268,9 @@ class Checkout:
             index = os.path.join(folder, "index")
             self.git("read-tree", parents[0], index=index)
             self._stage(files, index)
-            tree = _text(self.git("write-tree", index=index))
+            tree = self.git("write-tree", index=index)
         options = [word for parent in parents if parent for word in ("-p", parent)]
-        return _text(self.git("commit-tree", tree, *options, stdin=message.encode()))
+        return self.git("commit-tree", tree, *options, stdin=message.encode())
 
     def keep(self, branch: str, base: str, files: Iterable[str], message: str) -> None:
         """Save these files as a commit on `branch`. What the branch held before stays in its history."""
@@ -276,9 +279,7 @@ class Checkout:
     def apply(self, commit: str) -> list[str]:
         """Make a commit's changes, uncommitted. Returns the files where they conflict, which stay as HEAD has them."""
         conflicts = []
-        try:
-            self.git("-c", "rerere.enabled=false", "cherry-pick", "-n", "-m", "1", commit)
-        except LoreError:
+        if not self.manages("-c", "rerere.enabled=false", "cherry-pick", "-n", "-m", "1", commit):
             conflicts = git.names(self.top, "diff", "-z", "--name-only", "--diff-filter=U")
             conflicts = conflicts or git.names(self.top, "diff", "-z", "--name-only", f"{commit}^", commit)
         self.follow_submodules()
@@ -332,10 +333,6 @@ def store_files(root: str) -> list[str]:
 
 def _relative(file: str, start: str, other: str) -> str:
     return file if start == other else os.path.relpath(os.path.join(start, file), other).replace(os.sep, "/")
-
-
-def _text(output: bytes) -> str:
-    return output.decode().strip()
 
 
 def listed(files: Iterable[str]) -> bytes:

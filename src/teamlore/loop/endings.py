@@ -215,13 +215,12 @@ def put_aside(run: Run, why: str = "waits for a person") -> None:
     leave(run)
 
 
-def release(run: Run, only: str = "") -> None:
-    """Give back one task, or whatever this run has claimed, now or before it was killed."""
-    place = run.store.place
-    with claims.lock(place):
-        for task in claims.of_run(place, run.lock):
-            if only in ("", task):
-                claims.save(place, task, None)
+def release(run: Run, *tasks: str) -> None:
+    """Give back these tasks, or else whatever this run has claimed, now or before it was killed."""
+    with claims.lock(run.store.place):
+        for task in claims.of_run(run.store.place, run.lock):
+            if task in tasks or not tasks:
+                claims.save(run.store.place, task, None)
 
 
 def _messages(run: Run) -> Iterator[str]:

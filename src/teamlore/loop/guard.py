@@ -2,19 +2,17 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from teamlore.loop import forgery, progress, state
 from teamlore.loop.checkout import Checkout, in_store
 from teamlore.records.record import Record
-from teamlore.store import files, modes, run_watch, worktrees
+from teamlore.store import files, modes, run_watch
 from teamlore.store.place import Place
-from teamlore.system import clock
+from teamlore.system import clock, git
 from teamlore.text import globs
-
-_SHARED = tuple(f".lore/{kind}s/" for kind in worktrees.SHARED_KINDS)
 
 
 class Watch(NamedTuple):
@@ -79,13 +77,11 @@ class Guard:
             self.save(watch, kept)
             self.put_back(undone)
 
-    def put_back(self, names: Iterable[str] | None = None) -> None:
-        """Make these files, or all that git does not have, as they were when the guard began."""
-        for file in self._kept if names is None else names:
-            if file in self._kept:
-                self.write(file, self._kept[file])
-            if file.startswith(_SHARED) and names is not None:
-                worktrees.keep_copy(self.place, file, self._kept.get(file))
+    def put_back(self, only: Container[str] | None = None) -> None:
+        """Make the files that git does not have as they were when the guard began."""
+        for file, data in self._kept.items():
+            if only is None or file in only:
+                self.write(file, data)
 
     def end(self) -> None:
         with suppress(FileNotFoundError):
@@ -118,7 +114,7 @@ class Guard:
 
     def _judge(self, file: str, old: bytes | None, new: bytes | None, watch: Watch) -> forgery.Verdict:
         def exists(name: str) -> bool:
-            known = (*self._kept, *self.checkout.names("ls-files", "--", f".lore/*-{name}.md"))
+            known = (*self._kept, *git.names(self.place.root, "ls-files", "-z", "--", f".lore/*-{name}.md"))
             return any(each.endswith(f"-{name}.md") and self._kept.get(each, True) for each in known)
 
         if file in watch.plans and file not in watch.named and not _is_protected(watch, file):

@@ -138,7 +138,8 @@ def _pick(scratch: Checkout, commit: str, task: str, branch: str) -> None:
 def _check(store: Store, home: Checkout, top: str, tasks: list[str]) -> list[str]:
     """Only commands that a person has accepted are run."""
     config.refuse_unknown_keys(store.settings, "Nothing was changed")
-    accepted = [each for each in store.read(lambda index: index.with_ids(tasks)) if each.accepted and not each.edited]
+    in_order = sorted(store.read(lambda index: index.with_ids(tasks)), key=lambda each: tasks.index(each.id))
+    accepted = [each for each in in_order if each.accepted and not each.edited]
     owners = dict.fromkeys(store.settings.run_checks, "") | {c: each.id for each in accepted for c in each.checks}
     there, seconds = places.store_in(store, top), store.settings.run_check_minutes * 60
     env = prepare.make_ready(home.top, top, there.place.root, store.settings) if owners else {}

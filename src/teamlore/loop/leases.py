@@ -119,7 +119,7 @@ class Leases:
     def _token(self) -> str:
         """A commit that has no files, and is like no other."""
         message = f"{self._me}\n\n{uuid.uuid4()}"
-        return self.checkout.git("commit-tree", self.checkout.ask("mktree"), "-m", message).decode().strip()
+        return self.checkout.git("commit-tree", self.checkout.ask("mktree"), "-m", message)
 
     def _call(self, *args: str) -> str:
         env = {**os.environ, "GIT_TERMINAL_PROMPT": "0"}

@@ -10,6 +10,7 @@ from teamlore.loop.run_context import Run, few
 from teamlore.records.record import Record
 from teamlore.store import run_watch
 from teamlore.store.place import Place
+from teamlore.system import git
 from teamlore.tasks import task_list
 
 _LENT, _SEEN, _JOURNAL = "lent.json", "seen.json", "witnessed-at-home"
@@ -21,7 +22,8 @@ def borrow(run: Run) -> None:
     if run.whole.options.here:
         return
     span = f"{run.whole.persons.tip() or run.state.tip}...HEAD"
-    own = {*main.checkout.names("diff", "--name-only", "--relative", span, "--", ".lore"), *main.checkout.records()}
+    committed = git.names(main.place.root, "diff", "-z", "--name-only", "--relative", span, "--", ".lore")
+    own = {*committed, *main.checkout.records()}
     _copy(run, {file: content(home.path(file)) for file in run.whole.persons.records() if file not in own})
     run_watch.watch(home.root, os.path.join(run.folder, _JOURNAL))
     state.write(run.folder, _SEEN, {file: _version(content(home.path(file))) for file in store_files(home.root)})

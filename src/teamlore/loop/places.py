@@ -77,12 +77,12 @@ def take_branch(run: Run, *, follow: bool) -> None:
     else:
         checkout.ask("merge", "--abort")
     start, origin = home.start(), git.branch(home.top)
-    if not (state.branch and checkout.tip(state.branch) and _switch(checkout, state.branch)):
+    if not (state.branch and checkout.tip(state.branch) and checkout.manages("switch", "-q", state.branch)):
         state.branch, state.origin = _new_branch(checkout, start), origin
         run.save()
     if follow and checkout.tip() != start:
         if not checkout.ask("rev-list", "-1", "-F", f"--grep={TRAILER}: ", f"{start}..HEAD"):
-            _switch(checkout, "-C", state.branch, start)
+            checkout.manages("switch", "-q", "-C", state.branch, start)
             state.origin = origin
         elif origin == (state.origin or origin) and not checkout.holds(checkout.tip(), start):
             _merge(run, start)
@@ -101,18 +101,9 @@ def _require_clean(run: Run) -> None:
         raise LoreError(f"--here needs a clean checkout. Commit or stash {few(changed)}, or leave out --here.")
 
 
-def _switch(checkout: Checkout, *args: str) -> bool:
-    with suppress(LoreError):
-        checkout.git("switch", "-q", *args)
-        return True
-    return False
-
-
 def _merge(run: Run, commit: str) -> None:
     checkout = run.whole.main.checkout
-    try:
-        checkout.git("merge", "-q", "--ff", "--no-edit", "--no-verify", commit)
-    except LoreError:
+    if not checkout.manages("merge", "-q", "--ff", "--no-edit", "--no-verify", commit):
         checkout.ask("merge", "--abort")
         run.notice(
             f"Your latest commits do not merge cleanly into {run.state.branch}, so the run went on without them."
@@ -121,14 +112,8 @@ def _merge(run: Run, commit: str) -> None:
 
 def _new_branch(checkout: Checkout, start: str) -> str:
     stem = checkout.branch_name(f"run-{clock.stamp()[:10]}")
-    for name in itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2))):
-        try:
-            checkout.git("switch", "-q", "-c", name, start)
-            break
-        except LoreError:
-            # The name may have been taken this moment, by a run in another worktree.
-            if git.branch(checkout.top) == name:
-                break
-            if not checkout.tip(name):
-                raise
+    numbered = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+    # Of two runs that want one name at the same moment, git lets only one make the branch.
+    name = next(each for each in numbered if checkout.manages("branch", each, start) or not checkout.tip(each))
+    checkout.git("-c", f"core.hooksPath={os.devnull}", "switch", "-q", name)
     return name

@@ -121,7 +121,8 @@ def report_in(folder: str) -> Report | None:
 
 def folder_for(store: Store) -> str:
     """Where this worktree's run keeps its state: outside the work tree, which the agent may wreck."""
-    return os.path.join(private.find(store.place) or private.spool(store.place), "runs", _name(store))
+    name = f"{os.path.basename(store.place.root)[:40]}-{crc32(os.fsencode(store.place.root)):08x}"
+    return os.path.join(private.find(store.place) or private.spool(store.place), "runs", name)
 
 
 def load(folder: str, name: str) -> dict[str, Any]:
@@ -131,7 +132,3 @@ def load(folder: str, name: str) -> dict[str, Any]:
 def _folders(store: Store) -> list[str]:
     own = folder_for(store)
     return sorted(glob.glob(os.path.join(glob.escape(os.path.dirname(own)), "*")), key=lambda folder: folder != own)
-
-
-def _name(store: Store) -> str:
-    return f"{os.path.basename(store.place.root)[:40]}-{crc32(os.fsencode(store.place.root)):08x}"

@@ -3,8 +3,8 @@
 import json
 import os
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 
 from teamlore.loop import reach, scripts
 from teamlore.loop.guard import Watch
@@ -101,15 +101,12 @@ def undo(run: Run, changed: dict[str, str]) -> list[str]:
     return names
 
 
-@contextmanager
-def as_before(run: Run, tests: dict[str, str]) -> Iterator[None]:
-    """Have the committed versions of these files in place for a while."""
+def swap_in(run: Run, tests: dict[str, str]) -> None:
+    """Have the committed versions of these files in place, until `swap_back`."""
     job = run.job
     job.old_tests, job.carried = list(tests), run.checkout.snapshot(tests, "The agent's tests", job.base)
     run.save()
     run.checkout.revert(tests)
-    yield
-    swap_back(run)
 
 
 def swap_back(run: Run) -> None:

@@ -1,5 +1,6 @@
 """A fresh agent judges work whose checks have passed. It can only take away from what they showed."""
 
+import os
 from functools import partial
 from typing import Any
 
@@ -69,7 +70,8 @@ def _ask(run: Run, task: Record) -> dict[str, Any]:
 def _prompt(run: Run, task: Record) -> str:
     checkout, work = run.checkout, run.work()
     commit = checkout.snapshot(work, "For review", run.job.base)
-    diff = checkout.git("diff", "--stat", "--patch", "--submodule=diff", run.job.base, commit).decode(errors="replace")
+    patch = checkout.git("diff", "--stat", "--patch", "--submodule=diff", run.job.base, commit)
+    diff = os.fsencode(patch).decode(errors="replace")
     if (shown := head(diff, _DIFF_BYTES)) != diff:
         shown += "\n[… cut to fit. Read the rest in the files …]"
     decisions = run.store.read(lambda index: index.select(Where(kinds=("decision",), live=True)))

@@ -1,5 +1,6 @@
 """What a caller can do: run the loop, or see the prompt that it would send."""
 
+import glob
 import os
 import shutil
 from collections.abc import Callable
@@ -155,7 +156,8 @@ def _settle_in(this: Run) -> None:
     persons = whole.persons
     if not whole.options.here and (left := [file for file in persons.status().changed if not persons.is_record(file)]):
         this.say("notice", f"The run does not see what you have not committed: {few(left)}.")
-    _prune_logs(this)
+    for old in sorted(glob.glob(os.path.join(glob.escape(this.folder), "logs", "*")))[:-_KEPT_LOGS]:
+        shutil.rmtree(old, ignore_errors=True)
 
 
 def _jobs(this: Run) -> list[Run]:
@@ -229,9 +231,3 @@ def _open(home: Store, folder: str, options: Options, persons: Checkout, on_even
         main.checkout.ask("reset", "-q", "--keep", persons.start())
         saved.branch, saved.jobs = "", {slot: job for slot, job in saved.jobs.items() if not slot}
     return Run(home, store, nobody, Settings(), folder, Whole(options, persons, main, saved, report, on_event))
-
-
-def _prune_logs(this: Run) -> None:
-    logs = os.path.dirname(this.report.logs)
-    for name in sorted(os.listdir(logs))[:-_KEPT_LOGS] if os.path.isdir(logs) else ():
-        shutil.rmtree(os.path.join(logs, name), ignore_errors=True)

@@ -75,7 +75,7 @@ def take_back_leaks(run: Run) -> None:
         earlier = "".join(f"^{each}\n" for each in before.values()).encode()
         patch = checkout.git("log", "-p", "--text", "--format=%B", "--stdin", tip, stdin=earlier)
         run.learn_env_values()
-        if _secret_in(run, known_secrets.searchable(patch)):
+        if _secret_in(run, known_secrets.searchable(os.fsencode(patch))):
             checkout.git("update-ref", *([ref, before[ref]] if ref in before else ["-d", ref]))
             name = ref.removeprefix("refs/heads/")
             run.notice(f"The agent committed a secret to {name}, so that was undone. Its commit was {tip[:12]}.")

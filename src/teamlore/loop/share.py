@@ -85,7 +85,7 @@ def _follow(run: Run, leases: Leases) -> None:
     if not checkout.holds(theirs, ours):
         if not (tree := checkout.ask("merge-tree", "--write-tree", ours, theirs)):
             raise Stop("error", f"Your commits do not merge with {BRANCH} on the remote. Merge it, or delete it.")
-        theirs = checkout.git("commit-tree", tree, "-p", theirs, "-p", ours, "-m", "Merge").decode().strip()
+        theirs = checkout.git("commit-tree", tree, "-p", theirs, "-p", ours, "-m", "Merge")
     _move(run, theirs)
 
 

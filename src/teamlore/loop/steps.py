@@ -248,8 +248,9 @@ def verify(run: Run, task: Record) -> Try | None:
     _accuse(run, protected.undo(run, {file: how for file, how in tests.items() if "D" in how}))
     failure, job.doubt = _checked(run, "running the checks"), ""
     if tests and not failure and not job.tampered:
-        with protected.as_before(run, tests):
-            failure = _checked(run, "running the checks with the tests as they were")
+        protected.swap_in(run, tests)
+        failure = _checked(run, "running the checks with the tests as they were")
+        protected.swap_back(run)
         if failure and all(protected.is_agents(run, file) for file in tests):
             # An agent's test may well be out of date by now, and only a person can say so.
             failure, job.doubt = None, f"the checks pass only with its changes to {few(list(tests))}"

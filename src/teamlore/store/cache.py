@@ -67,7 +67,7 @@ def kept_open() -> Iterator[Callable[[], None]]:
 def _opened(path: str) -> Iterator[sqlite3.Connection]:
     kept = _kept.get()
     with ExitStack() as stack:
-        db = stack.enter_context(closing((kept or {}).pop(path, None) or connect(path)))
+        db = stack.enter_context(closing(kept.pop(path) if kept and path in kept else connect(path)))
         yield db
         if kept is not None and path not in kept:
             db.rollback()

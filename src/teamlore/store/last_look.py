@@ -5,8 +5,6 @@ That is after a lock is taken, a file is written behind the index's back, anothe
 
 import os
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from teamlore.store import scan
 from teamlore.store.effort import Effort
@@ -33,14 +31,6 @@ class LastLook:
     def extend(self, db: sqlite3.Connection) -> None:
         """It held before a write of ours, which `db` has now indexed."""
         if _file_of(db) == self._cache:
-            self._state = self._state_now()
-
-    @contextmanager
-    def despite(self) -> Iterator[None]:
-        """For a short step of ours that changes no record."""
-        held = self.holds()
-        yield
-        if held:
             self._state = self._state_now()
 
     def _state_now(self) -> tuple[int, int | None]:
