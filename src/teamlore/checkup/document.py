@@ -48,7 +48,6 @@ class Document:
         self.file = file  # Relative to the root; in full for a file outside the repository.
         self.type = type  # instructions, rule, skill, adr, record or host-memory
         self.record = record  # In a decision log, its first entry.
-        self.stamp = ""  # Of a record's file. It changes whenever the file does.
 
     @cached_property
     def text(self) -> str:

@@ -35,6 +35,8 @@ def shown(text: str) -> str:
 
 
 def read(place: Place, file: str) -> Saved:
+    if not files.inside(place.root, place.path(file)):
+        raise LoreError(f"{file} leads out of the repository through a link, so teamlore will not write it.")
     try:
         return decode(place.read(file) or b"")
     except Unreadable as error:
@@ -63,6 +65,4 @@ def apply(place: Place, edit: LineEdit) -> None:
         return
     # With no store there is no lock to take, and no folder of ours may be left behind.
     path = os.path.realpath(place.path(edit.file))
-    if not files.inside(place.root, path):
-        raise LoreError(f"{edit.file} leads out of the repository through a link, so teamlore will not write it.")
     files.replace(path, edit.after, expect=edit.before, scratch=os.path.dirname(path))

@@ -186,21 +186,14 @@ def _decisions(survey: Survey) -> Iterator[Item]:
 
 def _passages(survey: Survey) -> Iterator[Item]:
     for document in survey.standing:
-        lines, scripts = document.rows, _scripts(survey, posixpath.dirname(document.file))
-        for section, found, message in (
-            ("figures", ageing.figures(document.text), "It holds {}. Is it still true?"),
-            ("repeats", ageing.repeats(document.text, scripts), "This is {}, which an agent can look up."),
-        ):
-            for first, last, what in found:
-                yield Item(section, document.file, first, message.format(what), tuple(lines[first - 1 : last]))
-
-
-def _scripts(survey: Survey, folder: str) -> set[str]:
-    """The names of the scripts and targets that are defined in a folder, or at the root."""
-    names: set[str] = set()
-    for place, (file, read) in product({folder, ""}, READERS.items()):
-        names |= read(survey.tree.read(posixpath.join(place, file)) or "").scripts
-    return names
+        lines, scripts = tuple(document.rows), set[str]()
+        for folder, (name, read) in product({posixpath.dirname(document.file), ""}, READERS.items()):
+            scripts |= read(survey.tree.read(posixpath.join(folder, name)) or "").scripts
+        for first, last, what in ageing.figures(document.text):
+            yield Item("figures", document.file, first, f"It holds {what}. Is it still true?", lines[first - 1 : last])
+        for first, last, what in ageing.repeats(document.text, scripts):
+            message = f"This is {what}, which an agent can look up."
+            yield Item("repeats", document.file, first, message, lines[first - 1 : last])
 
 
 def _private_notes(store: Store) -> Iterator[Item]:

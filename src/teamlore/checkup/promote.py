@@ -3,18 +3,20 @@
 import os
 import posixpath
 import re
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from teamlore import hosts
 from teamlore.checkup import line_edits
 from teamlore.checkup.line_edits import LineEdit
+from teamlore.checkup.tree import text_within, upwards
 from teamlore.errors import LoreError
 from teamlore.hosts.instruction_files import agents_file
 from teamlore.memory import find, inputs, promoted
 from teamlore.records import file as record_format
 from teamlore.records import header
 from teamlore.records.record import Record
-from teamlore.store import files, writes
+from teamlore.store import writes
 from teamlore.store.place import Place
 from teamlore.store.store import Store
 from teamlore.text import globs, markdown, marked_block, secrets
@@ -110,11 +112,8 @@ def _not_loading(place: Place) -> list[str]:
     agents = os.path.realpath(place.path(agents_file(place.root)))
 
     def has_a_copy(file: str) -> bool:
-        path = os.path.realpath(place.path(file))
-        if path == agents or not files.inside(place.root, path):
-            return False
-        ours = marked_block.content((files.read(path) or b"").decode(errors="replace"))
-        return bool(ours) and not ours[0].startswith("@")
+        ours = marked_block.content(text_within(place.root, file, "replace") or "")
+        return bool(ours) and not ours[0].startswith("@") and os.path.realpath(place.path(file)) != agents
 
     return [host.TITLE for host in hosts.every() if any(map(has_a_copy, host.INSTRUCTION_FILES))]
 
@@ -140,7 +139,7 @@ def _promotable(record: Record) -> Record:
 
 def _as_line(place: Place, record: Record, wording: str) -> Promotion:
     file = _nearest(place, record)
-    text, line = _text(place, file), promoted.line(record, posixpath.dirname(file), wording)
+    text, line = line_edits.read(place, file).text, promoted.line(record, posixpath.dirname(file), wording)
     if _says(text, record, line):
         return Promotion(record, "line", file, ())
     if not text:
@@ -164,11 +163,8 @@ def _places(text: str, kind: str) -> list[int]:
     """The lines after which it could go, counted from 0: the end of a fitting section, then of the file."""
     lines = text.split("\n")
     headings = [line.number - 1 for line in own_lines(text) if line.heading[0]]
-    ends = [
-        end
-        for at, end in zip(headings, [*headings[1:], len(lines)], strict=False)
-        if re.match(_HEADINGS[kind], lines[at])
-    ]
+    sections = pairwise([*headings, len(lines)])
+    ends = [end for at, end in sections if re.match(_HEADINGS[kind], lines[at])]
     return [max((at for at in range(end) if lines[at].strip()), default=0) for end in (*ends[:1], len(lines))]
 
 
@@ -186,7 +182,7 @@ def _as_skill(place: Place, record: Record, wording: str) -> Promotion:
     base = record_format.file_name(record._replace(title=title, id="")).removesuffix("-.md")[:_LONGEST_NAME]
     for name in (base, f"{base}-{re.sub('[^a-z0-9]', '', record.id.lower())[:10]}"):
         text = skill_text(record, name, title)
-        held = {file: _text(place, file) for file in (f"{folder}/{name}/SKILL.md" for folder in folders)}
+        held = {file: line_edits.read(place, file).text for file in (f"{folder}/{name}/SKILL.md" for folder in folders)}
         if all(each in ("", text) or _points_to(each, record) for each in held.values()):
             edits = tuple(_whole(file, place.read(file) or b"", text) for file in held if not held[file])
             return Promotion(record, "skill", next(iter(held)), edits)
@@ -217,10 +213,8 @@ def _nearest(place: Place, record: Record) -> str:
     starts = [globs.fixed_start(glob) for glob in record.paths if glob[0] != "!"]
     whole = {glob.strip("/") for glob in record.paths}
     folders = [start.strip("/") if start.strip("/") in whole else start.rpartition("/")[0] for start in starts]
-    names = posixpath.commonpath(folders or [""]).split("/")
-    for depth in range(len(names), 0, -1):
-        folder = "/".join(names[:depth])
-        if folder and ".." not in names and os.path.isdir(path := place.path(folder)):
+    for folder in upwards(posixpath.commonpath(folders or [""]))[:-1]:
+        if ".." not in folder.split("/") and os.path.isdir(path := place.path(folder)):
             file = f"{folder}/{agents_file(path)}"
             if os.path.lexists(place.path(file)):
                 return file
@@ -228,10 +222,9 @@ def _nearest(place: Place, record: Record) -> str:
 
 
 def _still_in(place: Place, file: str, record: Record) -> bool:
-    if not files.inside(place.root, place.path(file)) or not os.path.isfile(place.path(file)):
-        return False
+    text = text_within(place.root, file)
     # A private record leaves no pointer and may have been reworded, so its own header is believed.
-    return promoted.is_private(record) or _says(_text(place, file), record, record.title)
+    return text is not None and (promoted.is_private(record) or _says(text, record, record.title))
 
 
 def _says(text: str, record: Record, line: str) -> bool:
@@ -242,12 +235,6 @@ def _says(text: str, record: Record, line: str) -> bool:
 
 def _points_to(text: str, record: Record) -> bool:
     return bool(re.search(rf"teamlore\s+show\s+{re.escape(record.id)}\b", text))
-
-
-def _text(place: Place, file: str) -> str:
-    if not files.inside(place.root, place.path(file)):
-        raise LoreError(f"{file} leads out of the repository through a link, so teamlore will not write it.")
-    return line_edits.read(place, file).text
 
 
 def _whole(file: str, before: bytes, text: str) -> LineEdit:

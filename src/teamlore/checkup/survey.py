@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import compress
 from typing import TypeVar
 
 from teamlore.checkup.document import Document, Spot
@@ -25,7 +26,7 @@ from teamlore.text.limits import RECORD_BYTES
 from teamlore.version import __version__
 
 T = TypeVar("T")
-Found = list[tuple[Record, T]]
+Item = TypeVar("Item", Document, Record)
 
 _SAMPLES = re.compile(r"(?:^|/)_*(?:fixtures?|testdata|test-data|snapshots)_*/")
 
@@ -55,6 +56,10 @@ class Survey:
         # A check-up must give the same findings on every machine, so nothing held elsewhere takes part.
         sources = ("store", "adr", "guide", "private") if host_memory else ("store", "adr", "guide")
         self.records = [each for each in records if each.source in sources and each.kind != "session"]
+        ours = [each for each in self.records if each.is_ours]
+        self._live = [each for each in ours if each.is_live]
+        stamps = ((each, scan.settled_stamp(os.path.join(self.root, each.file))) for each in ours)
+        self._stamps = {each.file: f"{__version__} {each.id} {stamp}" for each, stamp in stamps if stamp}
         problems = [each for each in problems if host_memory or not os.path.isabs(each.file)]
         self.documents = [each for each in self._documents(problems) if self._is_checked(each.file)]
         if host_memory:
@@ -75,34 +80,30 @@ class Survey:
 
     def own(self, *kinds: str) -> list[Record]:
         """The live records of these kinds in the store."""
-        return [record for record in self.records if record.kind in kinds and record.is_live and record.is_ours]
+        return [record for record in self._live if record.kind in kinds]
 
     def at(self, record: Record, *needles: str) -> Spot:
         """The line of a record that holds one of `needles`, or else its title."""
         start = record.title[:40]
         return Spot(record.file, self.document(record.file).line_with(*needles, f"# {start}", start), record.title)
 
-    def remembered(self, name: str, work: Callable[[Document], T], documents: Sequence[Document]) -> list[T]:
-        """What `work` makes of each document. A record is worked on again only when its file has changed.
+    def remembered(self, name: str, items: Sequence[Item], work: Callable[[Item], T]) -> list[T]:
+        """What `work` makes of each. A record in the store is worked on again only when its file has changed.
 
         The answers are kept as JSON, and must hold none of a record's words, since erasing does not look there.
         """
         path = self.store.place.local(f"check-{name}.json") if self.has_store else ""
-        known = state_files.load_dict(path)
-        answers = [known[each.stamp] if each.stamp in known else work(each) for each in documents]
-        now = {each.stamp: answer for each, answer in zip(documents, answers, strict=True) if each.stamp}
-        if path and now.keys() - known.keys():
+        known, stamps = state_files.load_dict(path), [self._stamps.get(item.file, "") for item in items]
+        answers = [known[stamp] if stamp in known else work(item) for item, stamp in zip(items, stamps, strict=True)]
+        now = {stamp: answer for stamp, answer in zip(stamps, answers, strict=True) if stamp}
+        if now.keys() - known.keys():
             state_files.save_disposable(path, now)
         return answers
 
-    def sifted(self, name: str, test: Callable[[Document], object], documents: Sequence[Document]) -> list[Document]:
-        passed = self.remembered(name, lambda document: bool(test(document)), documents)
-        return [document for document, passes in zip(documents, passed, strict=True) if passes]
-
-    def records_with(self, name: str, find: Callable[[Record], T | None], among: list[Record]) -> Found[T]:
-        """The records of the store in which `find` finds something, each with what it finds."""
-        hits = self.sifted(name, lambda each: each.record and find(each.record), self.documents_of(among))
-        return [(each.record, found) for each in hits if each.record and (found := find(each.record))]
+    def sifted(self, name: str, items: Sequence[Item], find: Callable[[Item], T | None]) -> Iterator[tuple[Item, T]]:
+        """Those in which `find` finds something, each with what it finds."""
+        hits = compress(items, self.remembered(name, items, lambda item: bool(find(item))))
+        return ((item, found) for item in hits if (found := find(item)))
 
     def _indexed(self) -> tuple[list[Record], list[Problem]]:
         if not self.has_store and (records := _guides_alone(self.tree)) is not None:
@@ -114,10 +115,7 @@ class Survey:
         others = {}
         for file in sorted({*first, *self.guides, *(problem.file for problem in problems)}):
             if file.startswith(".lore/") or os.path.isabs(file):
-                document = Document(self.root, file, "record", first.get(file))
-                if file in first and (stamp := scan.settled_stamp(os.path.join(self.root, file))):
-                    document.stamp = f"{__version__} {first[file].id} {stamp}"
-                yield document
+                yield Document(self.root, file, "record", first.get(file))
                 continue
             # Where one file has two names, as when CLAUDE.md links to AGENTS.md, the real one is reported.
             path = os.path.normpath(os.path.join(self.root, file))
@@ -128,7 +126,7 @@ class Survey:
     def _is_checked(self, file: str) -> bool:
         is_a_sample = _SAMPLES.search(file) and not os.path.isabs(file)
         # No host is sure to load a nested `agents.md`, and it is often a page about agents.
-        is_doubtful = folder_of(file) and guides.classify(file) == "instructions" and not guides.is_in_capitals(file)
+        is_doubtful = guides.classify(file) == "instructions" and folder_of(file) and not guides.is_in_capitals(file)
         return not (is_a_sample or is_doubtful or is_excluded(file, self.settings))
 
 

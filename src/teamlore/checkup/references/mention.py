@@ -31,7 +31,7 @@ _ELSEWHERE = (
 )
 _SAMPLE = (
     r"\b(?:e\.?g|ex|examples?|for instance|such as|like|samples?|nam(?:ed|ing)|\w+[ _-]?case|good|bad|wrong|will|would"
-    r"|new)\b|\bas\W*$|[❌✗例]|如：|예시"
+    r"|new)\b|\b(?:refer|cite|spell|format).{0,40} as\W*$|[❌✗例]|如：|예시"
 )
 
 

@@ -44,7 +44,7 @@ def _suspects(survey: Survey, past: History) -> Iterator[tuple[Document, Missing
     scripts, kinds = Scripts(survey.tree, past), ("instructions", "rule", "skill", "host-memory")
     adrs = (each for each in survey.of_type("adr") if each.record)
     current = [*survey.of_type(*kinds), *adrs, *survey.documents_of(survey.own("decision", "note"))]
-    for document in survey.sifted("references", _may_name_things, current):
+    for document, _ in survey.sifted("references", current, _may_name_things):
         for missing in _missing(Viewpoint(survey.tree, past, document), scripts):
             # What git has seen go was real, so only plain words can excuse it.
             if missing.mention.wording != "absent" if missing.commit else not missing.mention.wording:

@@ -45,7 +45,7 @@ def repeats_and_contradictions(survey: Survey) -> Iterator[Finding]:
     # An ADR's title is often only its subject, so only the store's records count.
     served = (each for each in survey.own("decision", "note") if each.is_rule or _is_served_note(each))
     documents = [*survey.standing, *survey.of_type("host-memory"), *survey.documents_of(served)]
-    keys = survey.remembered("statements", _keys, documents)
+    keys = survey.remembered("statements", documents, _keys)
     counts = Counter(key for own in keys for key in own)
     shared = {key for key, count in counts.items() if count > 1}
     meeting = (document for document, own in zip(documents, keys, strict=True) if not shared.isdisjoint(own))

@@ -26,8 +26,8 @@ _MARKER = r"(?:<{7}|>{7})(?: |$)"
 
 def damaged_text(survey: Survey) -> Iterator[Finding]:
     refused = {problem.file for problem in survey.problems if "conflict marker" in problem.message}
-    for document in survey.sifted("damage", lambda document: any(_damage(document)), survey.documents):
-        yield from (each for each in _damage(document) if each.code != "conflict-marker" or each.file not in refused)
+    for _, found in survey.sifted("damage", survey.documents, lambda document: list(_damage(document))):
+        yield from (each for each in found if each.code != "conflict-marker" or each.file not in refused)
 
 
 def refused_files(survey: Survey) -> Iterator[Finding]:

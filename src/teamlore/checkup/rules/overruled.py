@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
+from zlib import crc32
 
 from teamlore.checkup.document import quote
 from teamlore.checkup.rules.orders import FAMILY, is_literal, orders, plain, terms
@@ -34,10 +35,11 @@ class _Loser(NamedTuple):
 def overruled_lines(survey: Survey) -> Iterator[Finding]:
     yield from _outlived_promotions(survey)
     lines = [(document, each) for document in survey.standing for each in filter(is_literal, document.prose)]
-    losers = [loser for loser in _losers(survey) if loser.own] if lines else []
+    ordered = {word for _, passage in lines for said in _ordered(passage.text) for word in said}
+    losers = [*_turned_down(survey, _marks(ordered)), *_superseded(survey)]
     # The old title itself is the old decision, however little ground its successor covers.
-    titles = {terms(loser.name): loser for loser in losers if loser.verb == "superseded"}
-    for document, passage in lines if losers else ():
+    titles = {terms(loser.name): loser for loser in losers if loser.own and loser.verb == "superseded"}
+    for document, passage in lines:
         named = (loser for said in _ordered(passage.text) for loser in losers if _names(said, loser))
         reaching = (loser for loser in named if _reaches(loser.rule, document.file, passage.text))
         if lost := next(reaching, None) or titles.get(terms(passage.text)):
@@ -66,7 +68,7 @@ def _ordered(text: str) -> Iterator[set[str]]:
 
 
 def _names(said: set[str], loser: _Loser) -> bool:
-    if not loser.own <= said or (loser.chosen and loser.chosen <= said):
+    if not loser.own or not loser.own <= said or (loser.chosen and loser.chosen <= said):
         return False
     # Redis, ruled out as a queue, may still be the cache.
     subject = {*_choice(loser.rule.title), *terms(" ".join(loser.rule.cues))} - loser.own
@@ -79,11 +81,25 @@ def _reaches(rule: Record, file: str, text: str) -> bool:
     return not rule.paths or globs.matches(rule.paths, file) or any(start in text for start in starts)
 
 
-def _losers(survey: Survey) -> Iterator[_Loser]:
+def _turned_down(survey: Survey, ordered: set[int]) -> Iterator[_Loser]:
+    """The options and bans of each rule that has one whose terms are all `ordered` somewhere."""
+    rules = [record for record in survey.records if record.is_rule and not record.task]
+    marks = survey.remembered("losers", rules, lambda rule: [list(_marks(each.own)) for each in _losers(rule)])
+    for rule, own in zip(rules, marks, strict=True):
+        yield from _losers(rule) if any(map(ordered.issuperset, own)) else ()
+
+
+def _marks(words: set[str]) -> set[int]:
+    return {crc32(word.encode()) for word in words}
+
+
+def _losers(rule: Record) -> Iterator[_Loser]:
+    yield from (_loser(each.option, "ruled out", rule) for each in rule.ruled_out)
+    yield from (_Loser(ban, "forbidden", rule, set(terms(ban)), set(), True) for ban in rule.bans if ban[:1] != "/")
+
+
+def _superseded(survey: Survey) -> Iterator[_Loser]:
     rules = {record.id: record for record in survey.records if record.is_rule and not record.task}
-    for rule in rules.values():
-        yield from (_loser(each.option, "ruled out", rule) for each in rule.ruled_out)
-        yield from (_Loser(ban, "forbidden", rule, set(terms(ban)), set(), True) for ban in rule.bans if ban[:1] != "/")
     replaced = [record for record in survey.records if record.superseded_by]
     heads = resolve([(new, old.id) for old in replaced for new in old.superseded_by]).heads
     for old in (each for each in replaced if not re.match(_AGAINST, each.title)):

@@ -43,10 +43,9 @@ def in_rules(survey: Survey) -> Iterator[Finding]:
 
 
 def in_records(survey: Survey) -> Iterator[Finding]:
-    lasting = [
-        each for each in survey.own("note", "decision") if not each.task and each.type not in ("done", "pending")
-    ]
-    for record, sign in survey.records_with("signs", lambda record: sure_sign(record.title), lasting):
+    own = survey.own("note", "decision")
+    lasting = [each for each in own if not each.task and each.type not in ("done", "pending")]
+    for record, sign in survey.sifted("signs", lasting, lambda record: sure_sign(record.title)):
         if sign.home == "task":
             fix = _TO_THE_TASK
         elif record.kind == "note" and sign.home == "decision":

@@ -68,7 +68,7 @@ def unread_guesses(survey: Survey) -> Iterator[Finding]:
             fix = f"Run `teamlore accept {record.id}` or `teamlore reject {record.id}`."
             yield survey.at(record).finding("unread-guess", message, fix)
     notes = [record for record in unread if record.kind == "note"]
-    for note, hedge in survey.records_with("hedges", lambda note: re.search(_HEDGE, note.body or note.title), notes):
+    for note, hedge in survey.sifted("hedges", notes, lambda note: re.search(_HEDGE, note.body or note.title)):
         message = f'An agent guessed this ("{hedge[0]}"), and others are given it unconfirmed.'
         fix = f"Run `teamlore accept {note.id}` if it is true, or `teamlore forget {note.id}`."
         yield survey.at(note, hedge[0]).finding("unread-guess", message, fix)
