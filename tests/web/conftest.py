@@ -21,7 +21,12 @@ def codex(repo):
 
 
 @pytest.fixture
-def serve():
+def addresses():
+    return []
+
+
+@pytest.fixture
+def serve(addresses):
     """Start the real server for a store, in a thread. Returns its address."""
     started = []
 
@@ -31,7 +36,8 @@ def serve():
         thread = threading.Thread(target=running.run, args=([listener],))
         thread.start()
         started.append((running, thread, listener))
-        return server.address(listener, token)
+        addresses.append(server.address(listener, token))
+        return addresses[-1]
 
     yield start
     for running, thread, listener in started:
@@ -69,15 +75,19 @@ def screen():
 
 
 @pytest.fixture
-def page(browser, screen, url):
+def page(browser, screen, url, addresses):
     """A tab that fails its test on a script error, a breach of the security policy or a request to anywhere else."""
     width, height = {"desktop": (1280, 800), "phone": (375, 667)}[screen]
     context = browser.new_context(viewport={"width": width, "height": height})
-    tab, faults, origin = context.new_page(), [], url.partition("/?")[0]
+    tab, faults = context.new_page(), []
+
+    def is_ours(address):
+        return address.startswith(("data:", *(each.partition("?")[0] for each in addresses)))
+
     tab.on("pageerror", lambda error: faults.append(error))
     tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
     tab.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-    tab.on("request", lambda sent: sent.url.startswith((f"{origin}/", "data:")) or faults.append(sent.url))
+    tab.on("request", lambda sent: is_ours(sent.url) or faults.append(sent.url))
     yield tab
     context.close()
     assert not faults

@@ -153,12 +153,15 @@ def test_heard_rules_ties_and_bans(page, url, repo, person, agent, by_key):
     heard = agent.decide("Round tax once, in `src/tax.py`", LONG, said="tax is rounded once, never with floats")
     page.goto(url)
     expect(card(page, heard)).to_contain_text("You said “tax is rounded once, never with floats”")
-    do("ja", "button", "Accept")
+    if by_key:
+        keys(page, "ja")  # It is taller than the window, so the first press shows its end.
+    do("a", "button", "Accept")
     said(page, "Accepted")
     assert find.show(person, heard.id).source == "store"
     do("u", "button", "Undo")
     expect(card(page, heard)).to_be_focused()
     assert find.show(person, heard.id).is_heard and repo.status() == ""
+    card(page, heard).get_by_role("button", name="Accept").scroll_into_view_if_needed()
     do("a", "button", "Accept")
     said(page, "Accepted")
 

@@ -114,10 +114,11 @@ def test_the_main_flows(tab, url, repo, person, codex, at):
     assert find.show(person, find.show(person, question.id).extra["decision"]).why == "Fraud risk"
 
     edit.edit(codex, logs.id, edit.Changes(title="Keep logs for 3 days"))
-    tab.until("scrollTo(0, 1000), true")
+    tab.type("a")  # It is taller than the window, so the first press shows its end.
     tab.type("a")
     tab.has("[role=alert]:focus", "this has changed")
     tab.until("document.activeElement.getBoundingClientRect().top > 0")
+    tab.type("a")
     tab.type("a")
     tab.has(f"#card-{money.id}:focus")
     tab.click(f"#card-{money.id} [value=reject]")

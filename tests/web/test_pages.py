@@ -32,6 +32,8 @@ def test_each_empty_page_says_what_comes_next(page, url, repo):
 
 
 def test_a_decision_is_added_superseded_and_found(page, url, repo, person):
+    repo.write("src/logs/write.py", "import json\n")
+    repo.commit()
     add.decide(person, "Log in JSON", why="Machines read it", paths=["src/logs/**"])
     go(page, url, "Decisions")
     page.get_by_role("link", name="New decision").click()
@@ -59,7 +61,7 @@ def test_a_decision_is_added_superseded_and_found(page, url, repo, person):
     go(page, url, "Decisions")
     titles = page.locator(".rows h2")
     expect(titles).to_have_count(2)
-    page.get_by_label("Tied to the file").fill("src/logs/write.py")
+    page.get_by_label("Tied to the file").fill("write.py:1")
     page.keyboard.press("Enter")
     expect(titles).to_have_text(["Log in JSON"])
     page.get_by_label("Tied to the file").fill("")

@@ -29,7 +29,9 @@ def test_each_diff_is_shown_and_land_honours_the_choices(page, url, repo, person
         (drop, "u", "To keep"),
         (drop, "r", "To drop"),
     ):
-        keys(page, pressed)
+        keys(page, pressed[:-1])
+        card.get_by_role("button", name="Keep").scroll_into_view_if_needed()
+        keys(page, pressed[-1])
         expect(card.get_by_text(state)).to_be_visible()
         expect(card).to_be_focused()
     keys(page, "jsEscape the markup")

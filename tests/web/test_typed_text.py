@@ -1,16 +1,19 @@
 """What was typed is never lost, and each verdict can be taken back."""
 
+import json
+
 import pytest
-from browsing import LONG, alerted, card, expect, keys, on_a_phone, press, said, sizes, visit
+from browsing import LONG, alerted, card, expect, keys, on_a_phone, press, said, visit
 
 from teamlore.errors import LoreError
 from teamlore.inbox import edit, undo, verdicts
 from teamlore.memory import add, find, questions
 from teamlore.system import changes
 from teamlore.tasks import task_list, task_states
+from teamlore.web import drafts
 
 
-@sizes
+@on_a_phone
 def test_an_answer_survives_shortcuts_other_buttons_and_leaving(page, url, repo, person, codex):
     question = questions.ask(codex, "May a refund go to another card?").question
     repo.write(question.file, f"{repo.read(question.file)}\n{LONG}\n")
@@ -109,6 +112,40 @@ def test_a_form_keeps_its_draft_and_says_when_that_covers_a_newer_text(page, url
         expect(page.get_by_label(label)).to_have_value("Half a thought")
     page.get_by_role("button", name="Discard the draft").click()
     expect(page.get_by_label("The choice")).to_have_value("")
+
+
+def test_a_draft_outlives_its_port_and_its_form(page, url, serve, person, codex):
+    question = questions.ask(codex, "May a refund go to another card?").question
+    page.goto(url)
+    with page.expect_response("**/drafts?*"):
+        page.get_by_label("Your answer").fill("Only to the card that paid")
+    page.goto(serve(person))
+    expect(page.get_by_label("Your answer")).to_have_value("Only to the card that paid")
+    expect(page.locator("#unsent")).to_be_hidden()
+
+    verdicts.reject(person, question.id)
+    page.reload()
+    expect(page.locator("#unsent li p")).to_have_text([question.title, "Only to the card that paid"])
+    with page.expect_navigation():
+        page.get_by_role("button", name="Discard the draft").click()
+    page.wait_for_function("() => fetch(location).then(r => r.text()).then(text => !text.includes('card that paid'))")
+    page.goto(url)  # The browser's older copy for this port does not come back.
+    expect(page.locator("#unsent")).to_be_hidden()
+
+
+def test_the_servers_drafts_keep_the_later_text_and_no_secret_and_are_not_for_agents(person, codex):
+    def send(at, **fields):
+        drafts.keep(person, json.dumps({"task": {"at": at, "fields": fields}}))
+
+    plain = {"typed": "Send invites", "about": "Priorities"}
+    token, aside = ({**plain, "typed": text} for text in ("ghp_" + "a1B2c3" * 6, "For <private>Acme</private>"))
+    reply = {"typed": "swordfish", "about": "What is the password of the test database?"}
+    send(2, title=plain, why=token, checks=aside, text=reply)
+    send(1, title={**plain, "typed": "An older thought"})
+    assert drafts.kept(person) == {"task": {"at": 2, "fields": {"title": plain}}}
+    assert drafts.kept(codex) == {}
+    with pytest.raises(LoreError, match="not a draft"):
+        drafts.keep(person, '{"task": []}')
 
 
 def test_undo_changes_all_or_nothing_and_reaches_another_worktree(repo, person, codex, tmp_path):

@@ -50,6 +50,10 @@ def test_a_key_settles_only_the_card_that_was_read(page, url, person, codex, pro
     page.get_by_label("The choice").fill("Retry webhooks three times")
     page.keyboard.press("Control+Enter")
     expect(card(page, retries)).to_be_focused()
+    keys(page, "a")  # Its end has not been on show, so the key goes there.
+    expect(card(page, retries).get_by_role("button", name="Accept")).to_be_in_viewport()
+    keys(page, "")
+    assert statuses() == ["proposed"] * 3
     page.evaluate(AGAIN_AT_ONCE)
     keys(page, "a")
     expect(card(page, money)).to_be_focused()
@@ -124,5 +128,6 @@ def test_a_slow_reply_neither_doubles_a_press_nor_drops_one(page, url, lore):
     page.locator(".tasks > li").last.focus()
     keys(page, "JJ")
     expect(page.locator(".tasks .name")).to_have_text(["V", "T"])  # It is followed to the next page.
-    keys(page, "nB\n")
+    page.get_by_text("Add a task").click()
+    keys(page, "B\n")
     said(page, "Already on the list")

@@ -16,12 +16,19 @@ from teamlore.store.store import Store
 from teamlore.system import changes
 from teamlore.text.limits import RECORD_BYTES
 from teamlore.text.plain import unix_lines
+from teamlore.web import drafts
 from teamlore.web.guard import guarded
 from teamlore.web.pages import decisions, forms, health, needs, preview, priorities, record, review
 from teamlore.web.shown import Shown
 from teamlore.web.visit import Visit
 
 Handler = Callable[[Visit], Response]
+
+
+def _keep_drafts(visit: Visit) -> Response:
+    drafts.keep(visit.store, visit.get("drafts"))
+    return Response(status_code=204)
+
 
 PAGES: dict[str, Handler] = {
     "/": needs.page,
@@ -44,6 +51,7 @@ ACTIONS: dict[str, Handler] = {
     "/move": priorities.move,
     "/choose": review.choose,
     "/add-task": priorities.add,
+    "/drafts": _keep_drafts,
 }
 # Named here, since Windows may know other types for these endings.
 _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}

@@ -8,7 +8,7 @@ import re
 from itertools import groupby
 from typing import NamedTuple
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from teamlore.text.plain import visible
 
@@ -56,5 +56,7 @@ def cells(table: list[str]) -> list[list[str]]:
 
 def inline(text: str) -> Markup:
     """Escaped text, with what stands in backticks set as code."""
+    if "`" not in text:
+        return escape(visible(text))
     parts = re.split(r"`([^`\n]+)`", visible(text))
     return Markup().join(Markup("<code>{}</code>").format(each) if at % 2 else each for at, each in enumerate(parts))

@@ -13,6 +13,7 @@ from teamlore.inbox.pages import at_once
 from teamlore.records.record import Record
 from teamlore.store.store import Store
 from teamlore.system.changes import Journal
+from teamlore.web import drafts
 from teamlore.web.rendering import render
 from teamlore.web.shown import Shown
 
@@ -61,7 +62,7 @@ class Visit(NamedTuple):
         def everything(store: Store) -> dict[str, Any]:
             found = look(store)
             waiting = sum(found["needs"].counts.values()) if "needs" in found else items.count(store)
-            return {**found, "waiting": waiting, "done": self.shown.deed(self.get("did"))}
+            return {**found, "waiting": waiting, "done": self.shown.deed(self.get("did")), "drafts": drafts.kept(store)}
 
         return self._html(template, at_once(self.store, everything), status)
 
@@ -78,7 +79,7 @@ class Visit(NamedTuple):
 
     def refusal(self, message: str, status: int, *, of_record: bool = False) -> Response:
         """A page that needs nothing from the store, which may be what is wrong."""
-        context = {"message": message, "of_record": of_record, "waiting": None, "done": None}
+        context = {"message": message, "of_record": of_record, "waiting": None, "done": None, "drafts": None}
         return self._html("refusal.html", context, status)
 
     def _html(self, template: str, context: Mapping[str, Any], status: int) -> Response:

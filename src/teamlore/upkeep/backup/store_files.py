@@ -17,7 +17,7 @@ SHARED, PRIVATE = "lore", "private"
 # What can be made again, and what is true only of this clone or of a running process.
 _NOT_KEPT = {
     SHARED: ("local",),
-    PRIVATE: ("backups", "links", "claims", "runs", "worktrees", "schedule", "signed", "typed", "clone.json"),
+    PRIVATE: ("backups", "links", "claims", "runs", "worktrees", "schedule", "signed", "typed", "unsent", "clone.json"),
 }
 _LONGEST_NAME = 255
 FORGOTTEN = f"{PRIVATE}/forgotten/"

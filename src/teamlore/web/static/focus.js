@@ -40,5 +40,12 @@ document.addEventListener("click", (event) => {
   pause();
 });
 
-// What is typed next belongs in the field that the box has revealed.
+// What is typed next belongs in the field that has just been revealed. Anywhere else its letters would be shortcuts.
+document.addEventListener("click", (event) => {
+  const details = event.target.closest("summary")?.parentElement;
+  if (!details?.querySelector(FIELDS) || details.open) return;
+  event.preventDefault();
+  details.open = true;
+  details.querySelector(FIELDS).focus();
+});
 document.addEventListener("change", ({ target }) => target.checked && byId(target.dataset.reveals)?.focus());

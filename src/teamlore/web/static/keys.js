@@ -2,6 +2,8 @@
 // No key does so inside a form, or on an item that is out of sight.
 "use strict";
 (() => {
+  const ACCEPTING = ["a", "x"];
+
   function inForm(event, item) {
     const { target, key } = event;
     if (key === "Escape") return (item ?? byId("main")).focus({ preventScroll: true });
@@ -30,9 +32,14 @@
     }
     if (!control) return;
     event.preventDefault();
+    const accepts = ACCEPTING.includes(wanted) && control.matches("button:not([aria-disabled]), [type=checkbox]");
+    if (accepts && control.getBoundingClientRect().top > innerHeight) {
+      // A card's bans, checks and consequences come last, just above its buttons.
+      control.scrollIntoView({ block: "end" });
+      return pause();
+    }
     if (control.matches("textarea, input:not([type=checkbox])")) control.focus();
     else control.click();
-    if (control.matches("summary")) control.parentElement.querySelector(FIELDS).focus();
   }
 
   document.addEventListener("keydown", (event) => {

@@ -111,6 +111,7 @@ const live = (() => {
     }
     const waiting = byId("waiting").textContent.trim();
     document.title = (waiting ? `(${waiting}) ` : "") + document.title.replace(/^\(.*?\) /, "");
+    drafts.listUnsent();
     loadParts();
   }
 
@@ -151,7 +152,7 @@ const live = (() => {
     await act().finally(() => (acts += 1));
   }
 
-  byId("port").textContent = location.port; // The browser keeps drafts by port.
+  byId("port").textContent = location.port; // What is typed while the server is away is kept by port.
   loadParts();
   return { get, swap, merge, showAfresh, acting };
 })();
