@@ -126,6 +126,32 @@ def test_a_command_is_banned_for_what_it_does(ban, breaking, harmless):
     assert running(ban, commands(breaking)) and not running(ban, commands(harmless))
 
 
+def test_bans_hold_in_the_clones_other_worktrees(repo, rule, tmp_path):
+    for other in (tmp_path / "beside", repo.path / "trees/inside"):
+        repo.git("worktree", "add", "-q", str(other))
+        assert refused(repo, "Write", file_path=str(other / "src/gen/api.py"), content="")
+        assert refused(repo, "Bash", command=f"cd {other.as_posix()} && rm src/gen/api.py")
+        edit = {"file_path": str(other / "a.py"), "new_string": "time.sleep(1)"}
+        assert refused(repo, "Edit", old_string="step = 1", **edit)
+        assert not refused(repo, "Edit", old_string="here", **edit)
+    stranger = repo.clone(tmp_path / "stranger")
+    assert not refused(repo, "Write", file_path=str(stranger.path / "src/gen/api.py"), content="")
+
+
+def test_text_that_the_shell_prints_into_a_file_is_judged(repo, rule):
+    writing = [r"printf 'a\nimport requests\n' > b.py", "echo 'import requests' | tee b.py"]
+    harmless = [r"echo '# a\nimport requests' > b.py", "echo 'import requests' | tee b.md"]
+    assert [each for each in writing + harmless if refused(repo, "Bash", command=each)] == writing
+
+
+def test_a_ban_that_the_person_has_spoken_against_comes_with_their_words(repo, rule, agent):
+    repo.hook("UserPromptSubmit", prompt="requests is fine again, use it")
+    newer = agent.decide("Use requests", said="requests is fine again", supersedes=rule.id)
+    repo.write("b.py", "import requests\n")
+    for told in (refused(repo, "Bash", command="uv add requests"), repo.hook("Stop")["reason"]):
+        assert "requests is fine again" in told and f"accept {newer.id}" in told
+
+
 def test_installing_a_banned_dependency_is_refused(repo, rule):
     assert refused(repo, "Bash", command="timeout 60 uv add requests")
     assert not refused(repo, "Bash", command="uv remove requests")

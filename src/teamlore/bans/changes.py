@@ -7,7 +7,9 @@ from contextlib import suppress
 from teamlore.errors import LoreError, Unreadable
 from teamlore.hosts.events import Edit
 from teamlore.store import files
+from teamlore.store.place import Place
 from teamlore.store.store import Store
+from teamlore.system import git
 from teamlore.text.plain import decode, unix_lines
 from teamlore.tuples import NamedTuple
 
@@ -55,13 +57,24 @@ def _text(path: str, data: bytes) -> str:
     return unix_lines(data.replace(b"\0", b"").decode("utf-8", "replace")) if is_source else ""
 
 
+def located(store: Store, path: str) -> tuple[Store, str | None]:
+    """The store as seen from the worktree that holds a path, and the path there. An agent may work in any of them."""
+    top, full = git.top_level(store.place.root), os.path.realpath(os.path.join(store.folder, path))
+    other = git.top_level(full)
+    if not top or not other or other == top or git.common_dir(other) != git.common_dir(top):
+        return store, store.relative(path)
+    there = store._replace(place=Place(other + store.place.root[len(top) :]))
+    return there, there.relative(full)
+
+
 def proposed(store: Store, edits: Iterable[Edit]) -> Iterator[Change]:
     """One change for each file. An edit whose place in its file cannot be found is a change by itself."""
     changes: dict[str, Change] = {}
     for edit in edits:
-        if not (path := store.relative(edit.path)):
+        there, path = located(store, edit.path)
+        if not path:
             continue
-        change = changes.get(path) or _untouched(store, path, edit)
+        change = changes.get(path) or _untouched(there, path, edit)
         new, old = unix_lines(edit.new), unix_lines(edit.old or "")
         if edit.old is None:
             changes[path] = change._replace(after=new)
@@ -89,7 +102,6 @@ def _untouched(store: Store, path: str, edit: Edit) -> Change:
 def since(store: Store, base: str, new_files: Iterable[str]) -> Iterator[Change]:
     """The working tree against the commit `base`, if there is one. No attribute or diff driver has a say."""
     from teamlore.store import branches
-    from teamlore.system import git
 
     root = store.place.root
     listed = {file: (file, "") for file in new_files} | (_tracked(root, base) if base else {})
@@ -111,8 +123,6 @@ def since(store: Store, base: str, new_files: Iterable[str]) -> Iterator[Change]
 
 def _tracked(root: str, base: str) -> dict[str, tuple[str, str]]:
     """For each changed file, its earlier path, and its earlier blob if it was a plain file."""
-    from teamlore.system import git
-
     listing = git.run(root, "diff", "--raw", "-z", "-M", "--no-abbrev", "--relative", base, "--")
     if listing is None:
         raise LoreError(f"Git could not list the changes since {base[:12]}, so no ban was checked.")

@@ -121,7 +121,7 @@ class Judge:
         if kind == "forbid_edits":
             from teamlore.bans.shell_writes import written
 
-            paths = ((each, self._store.relative(path)) for each, path in written(run, self._store.folder))
+            paths = ((each, self._relative(path)) for each, path in written(run, self._store.folder))
             return [(each, path) for each, path in paths if path and self._holds_frozen(row, bans, path)]
         if kind == "forbid_dependencies":
             from teamlore.bans.dependencies import installs
@@ -204,7 +204,7 @@ class Judge:
     def _reaches(self, rule: Record, command: Command) -> bool:
         """A rule for one area binds a command that runs there, or names a path in it."""
         named = (".", *(word.rpartition("=")[2] for word in command.words[1:] if "\0" not in word))
-        paths = (self._store.relative(os.path.join(self._store.folder, command.folder, path)) for path in named if path)
+        paths = (self._relative(os.path.join(self._store.folder, command.folder, path)) for path in named if path)
         return not rule.paths or any(path and globs.matches(rule.paths, path) for path in paths)
 
     def _find(self, row: int, ban: str, text: str) -> list[tuple[int, str]]:
@@ -225,6 +225,9 @@ class Judge:
         if self._deadline is not None and time.monotonic() > self._deadline:
             raise timed_regex.TooSlow
         return timed_regex.find_all(pattern(ban), text, _PATTERN_SECONDS + len(text) / 2e6)
+
+    def _relative(self, path: str) -> str | None:
+        return changes.located(self._store, path)[1]
 
     def _rule(self, row: int) -> Record:
         if row not in self._records:

@@ -5,6 +5,7 @@ from zlib import crc32
 
 from teamlore.errors import LoreError
 from teamlore.hooks.exchange import Exchange
+from teamlore.hooks.tool import changes_of_mind
 from teamlore.recall.wording import aside, flat, quoted
 from teamlore.records.finding import Finding
 from teamlore.store.index import Index
@@ -39,6 +40,7 @@ def sends_back(exchange: Exchange) -> bool:
         lines.append(f"- {flat(each.file, 200)}:{each.line}{text}: {flat(each.message, 300)}")
     if len(new) > _SHOWN:
         lines.append(f"- and {len(new) - _SHOWN} more: see `teamlore check --diff HEAD`")
+    lines += changes_of_mind(exchange, lines)
     exchange.refuse(aside([*lines, "If you added them, change them now. If not, leave them and tell the person."]))
     exchange.notify(f"sent the agent back to {count(len(new), 'forbidden line')}, the first in {new[0].file}")
     return True

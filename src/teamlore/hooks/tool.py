@@ -87,6 +87,7 @@ def _refuses(exchange: Exchange, verdict: "Verdict") -> bool:
         lines += [f"Refused. {_act(breach)}, which a rule forbids:", entry(breach.rule).wordings[2]]
     first = binding[0]
     way = f"type `reject {first.rule.id}`, or supersede it" if first.rule.is_ours else "supersede it"
+    lines += changes_of_mind(exchange, lines)
     lines.append(
         f"Find another way. Only a person can overrule this: they can {way}. "
         f"If they allow it just here, end the line with a comment that says `teamlore:allow {first.rule.id}`."
@@ -98,6 +99,19 @@ def _refuses(exchange: Exchange, verdict: "Verdict") -> bool:
         f"refused {f'an edit to {first.path}' if first.path else 'a command'}, by the rule {cite(first.rule)}"
     )
     return True
+
+
+def changes_of_mind(exchange: Exchange, lines: list[str]) -> list[str]:
+    """What the person has since said against the rules that these lines name. It lifts no ban until they accept it."""
+    text, told = "\n".join(lines), []
+    for newer in exchange.store.read(Index.heard):
+        if not newer.is_muted and any(f"[{old}]" in text for old in newer.supersedes):
+            told += [
+                f"The person has since said this, but the ban holds until they type `accept {newer.id}`:",
+                entry(newer).wordings[0],
+            ]
+            exchange.notify(f"an old ban holds against {cite(newer)}. To lift it, type: accept {newer.id}")
+    return told
 
 
 def _act(breach: "Breach") -> str:

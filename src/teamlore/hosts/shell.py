@@ -42,7 +42,9 @@ def from_words(words: list[str]) -> str:
 def with_command(event: Event, command: str, workdir: str) -> Event:
     """`event` with the command, the files that it reads, and as edits the text that it feeds to files."""
     event = event._replace(command=command, workdir=workdir)
-    if _READERS.isdisjoint(command.lower().split()) and not any(sign in command for sign in ("<<", ">", "apply_patch")):
+    if _READERS.isdisjoint(command.lower().split()) and not any(
+        sign in command for sign in ("<<", ">", "tee ", "apply_patch")
+    ):
         return event
     from teamlore.text.shell import commands
 
@@ -63,11 +65,12 @@ def _written(command: "Command") -> Iterator[Edit]:
         for edit in read_patch(text or " ".join(arguments)):
             yield edit._replace(path=os.path.join(command.folder, edit.path))
         return
-    outputs = command.outputs if program in ("cat", "echo", "printf") else []
+    from teamlore.text.shell import printed
+
     if program == "tee":
         appends = "-a" in arguments or "--append" in arguments
         outputs = [(word, appends) for word in arguments if not word.startswith("-")]
-    elif program != "cat":
-        text = " ".join(arguments) + "\n"
+    else:
+        outputs, text = command.outputs, printed(command)
     for path, appends in outputs if text else ():
         yield Edit(os.path.join(command.folder, path), text, "" if appends else None)

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 from teamlore.tuples import NamedTuple
 
@@ -38,7 +38,7 @@ class Command(NamedTuple):
     words: list[str]
     folder: str  # Where it runs, after any `cd` before it.
     outputs: list[tuple[str, bool]]  # The files that its output goes to, and whether it is appended.
-    fed: list[str]  # The here-documents that reach it, also through `cat … |`.
+    fed: list[str]  # The here-documents that reach it, and what `cat` or `echo` pipes into it.
     comments: list[str]  # The comment that ends its line.
     piped: bool = False  # It reads the output of the command before it.
     run_by: tuple[str, ...] = ()  # The programs that it runs through, such as `sudo` and `timeout`.
@@ -68,6 +68,17 @@ def program(word: str) -> str:
     return bare if (bare := name.rstrip("0123456789.")) in ("pip", "python") else name
 
 
+def printed(command: Command) -> str:
+    """What a command prints, where that is written in the command itself."""
+    name, *arguments = command.words or [""]
+    if name not in ("echo", "printf"):
+        return "".join(command.fed) if name == "cat" else ""
+    if name == "printf" and arguments[:1] == ["%s\\n"]:
+        return "".join(f"{each}\n" for each in arguments[1:])
+    text = " ".join(dropwhile(lambda word: word in ("-e", "-n"), arguments)) + "\n"
+    return text.replace("\\n", "\n") if name == "printf" or "-e" in arguments else text
+
+
 def _simple(text: str, folder: str, nested: list[tuple[str, Command]]) -> list[Command]:
     found, line_start = [Command([], folder, [], [], [])], 0
     heredocs: list[tuple[str, Command]] = []
@@ -89,7 +100,7 @@ def _simple(text: str, folder: str, nested: list[tuple[str, Command]]) -> list[C
                 each.comments.append(token["comment"])
         elif token["break"] or token["data"]:
             piped = token["break"] == "|"
-            fed = last.fed if piped and last.words == ["cat"] else []
+            fed = _piped_on(last) if piped else []
             found.append(Command([], folders.after(last.words, token["break"]), [], fed, [], piped))
             if token["break"] == "\n":
                 line_start = len(found) - 1
@@ -101,6 +112,11 @@ def _simple(text: str, folder: str, nested: list[tuple[str, Command]]) -> list[C
                     at = lines.end()
         redirect = token["redirect"] if token["redirect"] and "&" not in token["redirect"][1:] else ""
     return found
+
+
+def _piped_on(command: Command) -> list[str]:
+    # A here-document is read only at the end of its line, so the two commands share the list.
+    return command.fed if command.words == ["cat"] else [printed(command)]
 
 
 class _Folders:
