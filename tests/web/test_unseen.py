@@ -118,9 +118,12 @@ def test_a_slow_reply_neither_doubles_a_press_nor_drops_one(page, url, lore):
     page.get_by_role("button", name="Decide").dblclick()
     page.get_by_role("button", name="Decide").click()
     (only,) = held
+    page.get_by_label("Cues").fill("an afterthought")
     only.continue_()
     said(page, "Decided")
     assert len(held) == 1
+    page.goto(url)
+    expect(page.locator("#unsent")).to_contain_text("an afterthought")
 
     visit(page, url, "/priorities")
     keys(page, "jJJJ")

@@ -48,8 +48,12 @@ def decisions(
     """The newest first, or the best matches for `query`. With `path`, only those tied to that file."""
     if standing not in STANDINGS:
         raise BadUsage(f"There is no standing named {standing!r}. The standings are: {', '.join(STANDINGS)}.")
-    statuses = STANDINGS[standing]
-    file = why.place_named(store, path)[0] if path and store.relative(path) != "" else ""
+    statuses, file = STANDINGS[standing], store.relative(path) if path else ""
+    if file is None:
+        raise BadUsage(f"The path {path} is outside {store.place.root}. Give it relative to that folder.")
+    # Only a bare name, or a place with a line, is worth a search among all the repository's files.
+    if file and ("/" not in file or ":" in file or "#" in file):
+        file = why.place_named(store, path)[0]
     ties = build.read(store, lambda index, ties: why.to_path(store, index, ties, file)) if file else []
     tied = {tie.id for tie in ties}
 

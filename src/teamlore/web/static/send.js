@@ -55,12 +55,14 @@
   }
 
   async function send(form, button) {
-    const body = new URLSearchParams(new FormData(form, button));
+    const filledIn = () => new URLSearchParams(new FormData(form, button));
+    const body = filledIn();
     const { page, ok, url } = await live.get(form.getAttribute("action"), { method: "POST", body });
     if (!page) return;
     form.querySelector(":scope > #refusal")?.remove();
     if (!ok) return refuse(form, page);
-    const sends = button?.matches("[data-sends]");
+    // What was typed while the reply was on its way has not been sent, so the draft stays.
+    const sends = button?.matches("[data-sends]") && String(filledIn()) === String(body);
     if (sends) drafts.sent(form, url.searchParams.get("did"));
     drafts.undone(body.get("deed"));
     if (form.matches("[data-in-place]")) {
