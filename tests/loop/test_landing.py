@@ -180,6 +180,29 @@ def test_the_report_says_what_covers_each_line_and_keeps_text_as_text(site):
     assert "Diff: 1 file, +2 -0. Cost: $0.25." in text and str(site.path.parent) not in text
 
 
+def test_work_does_not_land_against_a_rule_that_was_made_after_it(site):
+    task = site.task("a")
+    site.commit("Plan")
+    site.run("echo 'import httpx' > b.py; touch a.txt")
+    add.decide(site.store, "One client", why="Less to patch", forbid_dependencies=["httpx"])
+    before = snapshot(site)
+
+    with pytest.raises(LoreError, match=r"b\.py:1: .One client"):
+        landing.land(site.store)
+
+    assert snapshot(site) == before
+    assert landing.land(site.store, [task.id]).dropped == [task.id]
+
+
+def test_a_reviewers_private_words_stay_out_of_the_report(site):
+    site.task("a")
+    verdict = json.dumps({"verdict": "hold", "done_when": [], "why": "Ask <private>Quokka</private> first"})
+    site.commit("Plan")
+    command = f"if grep -q verdict; then echo '{verdict}'; else touch a.txt; fi"
+    report = json.dumps(Lore(site.store).run(agent_command=command, review=True))
+    assert "first" in report and "Quokka" not in report
+
+
 def test_notify_hears_of_a_task_that_needs_a_person_and_of_the_end(site):
     command = f"""echo "$TEAMLORE_EVENT $TEAMLORE_MESSAGE" >> {site.out}/told; cat > {site.out}/report; exit 3"""
     site.configure(f"[run]\nnotify = '{command}'")

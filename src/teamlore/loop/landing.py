@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from teamlore.bans import changed_lines
 from teamlore.errors import LoreError, Unreadable
 from teamlore.inbox import items, verdicts
 from teamlore.loop import built, places, prepare, progress, runs, state
@@ -15,6 +16,7 @@ from teamlore.memory import inputs
 from teamlore.records import file as record_format
 from teamlore.records.stamp import digest
 from teamlore.store import claims, config, files
+from teamlore.store.index import Index
 from teamlore.store.place import FOLDERS
 from teamlore.store.store import Store
 from teamlore.system import git
@@ -107,8 +109,10 @@ def _rehearse(store: Store, home: Checkout, waiting: dict[str, str], dropped: li
     try:
         home.git(*_NO_HOOKS, "worktree", "add", "-q", "-ff", "--detach", top, home.tip() or f"{next(iter(kept))}^")
         scratch = Checkout(top, places.store_in(store, top).place.root, home.identity)
+        start = scratch.tip()
         for commit, task in kept.items():
             _pick(scratch, commit, task, state.load(built.folder(store)).branch)
+        _require_no_breach(store, places.store_in(store, top), start)
         return landing._replace(commit=scratch.tip(), checks=_check(store, home, top, tasks))
     finally:
         _remove_worktree(home, top)
@@ -133,6 +137,15 @@ def _pick(scratch: Checkout, commit: str, task: str, branch: str) -> None:
         scratch.git(*_NO_HOOKS, "commit", "-q", "--allow-empty", "--cleanup=verbatim", "-C", commit)
     if not scratch.ask("diff-tree", before, "HEAD") and scratch.ask("diff-tree", f"{commit}^", commit):
         scratch.git("reset", "-q", before)  # The person has it already, by a squash or a cherry-pick.
+
+
+def _require_no_breach(store: Store, result: Store, start: str) -> None:
+    """A rule may have been accepted since the work was built."""
+    changes = changed_lines.changes_since(result, start) if store.read(Index.has_bans) else []
+    found = store.read(lambda index: list(changed_lines.forbidden(store, index, changes)))
+    if errors := [f"{each.file}:{each.line}: {each.message}" for each in found if each.severity == "error"]:
+        advice = "Nothing was changed: the work breaks a rule. To have its task built again, add --drop ID."
+        raise LoreError("\n".join([advice, *errors[:10]]))
 
 
 def _check(store: Store, home: Checkout, top: str, tasks: list[str]) -> list[str]:

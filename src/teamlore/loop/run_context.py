@@ -21,7 +21,7 @@ from teamlore.records.settings import Settings
 from teamlore.store import known_secrets, state_files
 from teamlore.store.store import Store
 from teamlore.system import changes, clock
-from teamlore.text import env_files, secret_answers
+from teamlore.text import env_files, private_words, secret_answers
 from teamlore.text.env_files import Value
 from teamlore.text.plain import one_line
 
@@ -219,6 +219,7 @@ class Run:
         return env_files.mask(text, (each for each in self.whole.env_values if each.is_secret))
 
     def masked(self, text: str) -> str:
+        text, _ = private_words.split(text)
         text = secret_answers.without_marked(text, known_secrets.told(self.store.place))
         job = self.state.jobs.get(self.slot)
         return known_secrets.mask(self.checkout.top, text, self.whole.env_values, job.base if job else self.state.tip)
