@@ -287,7 +287,7 @@ def semantic(bench: Bench) -> Iterator[Figure]:
 
 
 def install(bench: Bench) -> Iterator[Figure]:
-    name, target = "Base install, added to an empty environment", ("under", 30)
+    name, target = "Base install, added to an empty environment", ("under", 25)
     if bench.quick:
         yield Figure(name, None, " MB", target, "`--quick` downloads nothing")
         return

@@ -48,9 +48,10 @@ def test_the_first_screen_leads_with_a_few_commands(bare):
         "init",
         "learn",
         "decide",
-        "note",
         "inbox",
         "search",
+        "why",
+        "check",
         "doctor",
     ]
 

@@ -119,3 +119,11 @@ def test_a_long_adr_is_not_given_for_everyday_words_that_it_holds_in_passing(rep
     padding = " ".join(f"clause{n}" for n in range(1500))
     commit(repo, {"docs/adr/0001-ledger.md": adr("The ledger is append-only", more=f"{padding} Show the last change.")})
     assert lore.brief("show the last change").records == []
+
+
+@pytest.mark.parametrize("status", ["## Status\n\nAccepted", "**Status:** Accepted"])
+def test_the_words_of_an_adrs_form_bring_up_no_adr(repo, lore, status):
+    text = f"# Keep a changelog\n\n{status}\n\n## Context\n\nX\n\n## Decision\n\nBy hand.\n\n## Consequences\n\n"
+    commit(repo, {"docs/adr/0001-changelog.md": text + "Reviewers grumble."})
+    assert [lore.brief(prompt).text for prompt in ("accept", "status", "consequences")] == ["", "", ""]
+    assert [each.title for each in lore.search("grumble")] == ["Keep a changelog"]

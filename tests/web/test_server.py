@@ -186,7 +186,7 @@ def test_a_proposal_from_another_worktree_is_accepted_there(url, repo, codex, tm
     proposal = add.decide(type(codex).open(str(tmp_path / "other"), codex.actor), "Use bun", why="One lockfile")
     repo.write(".lore/decisions/broken.md", "<<<<<<< ours\n")
     inbox = fetch(url).text
-    assert "Use bun" in inbox and "on branch feature" in inbox and "1 file to mend" in inbox
+    assert "Use bun" in inbox and "in worktree feature" in inbox and "1 file to mend" in inbox
     assert fetch(url, "/settle", acceptance(url, proposal)).status == 303
     assert "status: accepted" in (tmp_path / "other" / proposal.file).read_text()
 

@@ -42,6 +42,8 @@ class Preview(NamedTuple):
         else:
             yield "Today its bans match nothing in the files that were searched."
         yield from (f"  {one_line(each.path, 200)}:{each.line} {_text(each)}".rstrip() for each in self.places)
+        if self.rule.status == "proposed":
+            yield "Nothing is refused until a person accepts the rule."
         if self.unsearched:
             yield f"Not searched: {count(self.unsearched, 'file')}."
         if self.is_brief and (self.unsearched or len(self.places) < len(self.matches)):

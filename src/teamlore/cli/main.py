@@ -13,14 +13,14 @@ SECTIONS = {
         "init": "setup",
         "learn": "learn",
         "decide": "add",
-        "note": "add",
         "inbox": "inbox",
         "search": "find",
+        "why": "why",
+        "check": "check",
         "doctor": "doctor",
     },
     "Read": {
         "brief": "brief",
-        "why": "why",
         "list": "find",
         "show": "find",
         "log": "log",
@@ -28,6 +28,7 @@ SECTIONS = {
         "ui": "ui",
     },
     "Change": {
+        "note": "add",
         "answer": "questions",
         "accept": "verdicts",
         "reject": "verdicts",
@@ -38,7 +39,6 @@ SECTIONS = {
     },
     "Build": {"task": "task", "plan": "plan", "run": "run", "land": "land"},
     "Keep it sound": {
-        "check": "check",
         "review": "review",
         "home": "home",
         "tidy": "tidy",

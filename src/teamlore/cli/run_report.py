@@ -86,8 +86,8 @@ def _facts(built: Built, text: Callable[[str], str], command: Callable[[str], st
         covers = [f"check {command(each['check'])}"] if each["check"] else []
         covers += [f"reviewer: {text(each['reviewer'])}"] if each["reviewer"] else []
         yield f"Done when: {text(each['line'])} ({'; '.join(covers) or 'not checked'})"
-    for rule in built.rules:
-        yield f"Rule: {text(rule['title'])} ({command(rule['id'])})"
+    if built.rules:
+        yield "Rules: " + "; ".join(f"{text(rule['title'])} ({command(rule['id'])})" for rule in built.rules)
 
 
 def _item(item: Item) -> str:

@@ -90,7 +90,7 @@ def _say_what_to_type(exchange: Exchange, verb: str) -> None:
     if not waiting or state.awaits_accept:
         return
     ways = "; ".join(f"for {cite(record)}, type: {verb} {record.id}" for record in (shown or waiting)[:3])
-    exchange.notify(f"nothing was saved, as no proposal was shown in the last turn; {ways}", must_see=True)
+    exchange.notify(f"nothing was saved, as the last turn offered nothing to {verb}; {ways}", must_see=True)
     exchange.remark(f"That prompt did not {verb} any teamlore proposal. The person has been told what to type.")
 
 

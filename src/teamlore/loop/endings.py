@@ -176,7 +176,7 @@ def give_up(run: Run) -> None:
             "commit", f'Git refused to commit {job.id}: "{one_line(last.output[-400:])}". Its work is kept.{advice}'
         )
     stalled = ", changing nothing" if job.idle >= job.failures else ""
-    job.blocked = f"Failed {count(job.failures, 'time')}{stalled}. {last.why}"
+    job.blocked = f"Failed {count(job.failures, 'time')}{stalled}. {last.why.rstrip('.')}."
     put_aside(run)
 
 

@@ -109,7 +109,7 @@ def take_turn(run: Run, task: Record) -> Outcome:
     run.whole.turns += 1
     run.save("turn")
     run.save_report(run.report._replace(iterations=run.report.iterations + 1))
-    turn = f"{run.whole.turns}/{run.settings.run_max_iterations}"
+    turn = f"turn {run.whole.turns}/{run.settings.run_max_iterations}"
     again = f", try {job.failures + 1}" if job.failures else ""
     run.say("task", f"[{turn}] {one_line(task.title, 100)} ({task.id}{again})")
     run.show("the agent is working")

@@ -130,7 +130,7 @@ def whence(record: Record) -> str:
     origin = flat(record.origin, 60)
     places = {
         "personal": "personal",
-        "worktree": f"on branch {origin}",
+        "worktree": f"in worktree {origin}",
         "default": f"on {origin}",
         "branch": f"on {origin}",
         "link": f"from {origin}",

@@ -187,6 +187,10 @@ def _insertion(columns: tuple[str, ...]) -> str:
 def _searchable(record: Record) -> tuple[str, ...]:
     """A record's terms, field by field. A one-line note is all title, and is not counted twice."""
     title, body = record.title, record.body.removeprefix(record.title)
+    if record.source == "adr":
+        from teamlore.records.adr.words import own_words
+
+        body = own_words(body)
     if len(title) > 2 * _LONGEST_TITLE:
         title, body = "", f"{title} {body}"
     where = (record.file.rpartition(".")[0], record.why) if record.is_existing else (*record.paths, record.key)

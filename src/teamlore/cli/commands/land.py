@@ -28,10 +28,10 @@ def land(drop: tuple[str, ...], as_json: bool) -> None:
         named = f"{name}  {one_line(task.title, 100)}"
         if name in done.dropped:
             announce("Left out", f"{named} (now {task.status}; its work is on {landing.DROPPED}{name})")
+        elif task.status == "review":
+            announce("Landed", f"{named} (it still waits for your review: teamlore accept {name})")
         else:
-            announce(
-                "Landed", named + ("" if task.status == "done" else f" (still {task.status}: teamlore show {name})")
-            )
+            announce("Landed", named if task.status == "done" else f"{named} (now {task.status})")
     if done.landed:
         checked = f"{count(len(done.checks), 'check')} passed on it" if done.checks else "There was no check to run"
         say(f"{done.branch} is at {done.commit[:7]}. {checked}.")

@@ -13,6 +13,8 @@ from teamlore.errors import LoreError
 from teamlore.hosts.environment import actor_in
 from teamlore.setup import diagnosis, first_decisions, installation
 from teamlore.setup.wiring.edit import Change
+from teamlore.store import private
+from teamlore.store.place import Place
 from teamlore.store.store import Store
 from teamlore.text.plain import count
 
@@ -64,7 +66,10 @@ def init(agents: str | None, local: bool, no_agents_md: bool, here: bool, dry_ru
     if unread.is_waiting(store):
         _offer_learn(store, asks=asks)
     if fresh or not report.brief.text:
-        say("\nNext, record something that you keep having to repeat:\n")
+        if report.agents:
+            say("\nNext, work as usual: when you state a rule, your agent saves it. Or record one now:\n")
+        else:
+            say("\nNext, record something that you keep having to repeat:\n")
         say('  teamlore decide "CHOICE" --why "REASON" --ruled-out "OPTION: WHY NOT"')
         if report.agents:
             say("\nOnce an agent has run here, `teamlore doctor` says whether memory reaches it.")
@@ -81,6 +86,8 @@ def uninstall(dry_run: bool, as_json: bool) -> None:
         return
     _print_changes(report.changes, dry_run)
     hint("\nYour records stay in .lore/. Delete that folder if you do not want them.")
+    if kept := private.find(Place(report.root)):
+        hint(f"Your conversations, drafts and backups stay in {kept}.")
 
 
 def _with_store_as_one(changes: Sequence[Change]) -> list[Change]:

@@ -245,7 +245,7 @@ def outcome(name: str, text: str, as_json: bool) -> None:
 def _print_board(board: Sequence[Standing], empty: str) -> None:
     for each in board:
         record = each.task
-        marks = (each.waits_for and f"waits for {each.waits_for}", record.origin and f"on branch {record.origin}")
+        marks = (each.waits_for and f"waits for {each.waits_for}", record.origin and f"in worktree {record.origin}")
         status = paint(record.status.ljust(8), _COLOURS.get(record.status))
         title = one_line(f"{record.key} {record.title}", 120)
         print_columns(paint(record.id, "cyan"), status, title, marks=map(one_line, marks))

@@ -4,7 +4,7 @@ import click
 
 from teamlore.checkup.survey import open_store
 from teamlore.cli.common import examples, folder, json_option
-from teamlore.cli.output import hint, print_json, print_row
+from teamlore.cli.output import hint, print_json, print_row, say
 from teamlore.memory import why as behind
 from teamlore.text.plain import one_line
 
@@ -20,13 +20,16 @@ def why(where: str, as_json: bool) -> None:
     store = open_store(folder())
     found = behind.why(store, where)
     path, _ = behind.place_named(store, where)
-    if not os.path.lexists(store.place.path(path)):
+    exists = os.path.lexists(store.place.path(path))
+    if not exists:
         click.echo(f"There is no file or folder {one_line(path)}.", err=True)
     if as_json:
         print_json([each.to_json() for each in found])
         return
     for each in found:
         print_row(each.record)
+        if each.record.why:
+            say(f"{'':12}Why: {one_line(each.record.why, 200)}")
         hint(f"{'':12}{one_line(each.because)}")
-    if not found:
-        hint(f"Nothing is tied to {one_line(path)}.")
+    if exists and not found:
+        hint(f"Nothing is tied to {one_line(path)}: it cites no record, and none names it or has it in scope.")

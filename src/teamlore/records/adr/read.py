@@ -19,8 +19,8 @@ from teamlore.records.record import Record
 from teamlore.text.ids import derived_id
 
 _NOT_RECORDS = (
-    r"(?:\d+ )?(?:adrs? |decisions? )?(?:readme|index|toc|summary|contributing|changelog|agents|claude|gemini|skill"
-    r"|process|guide|guidelines|glossary)(?: [a-z]{2}){0,2}"
+    r"(?:\d+ )?(?:adrs? |decisions? )?(?:readme|index|toc|summary|(?P<subject>contributing|changelog|agents|claude"
+    r"|gemini|skill|process|guide|guidelines|glossary))(?: [a-z]{2}){0,2}"
 )
 _TEMPLATE_WORDS = (
     "adr adrs madr agdr dr decision decisions record records architecture architectural log md short long full "
@@ -43,8 +43,11 @@ _PROMISES_LOG = (
 def read_adrs(file: str, text: str, siblings: Siblings, standing: str = "") -> list[Record]:
     """`siblings` gives the other candidates in the folder, by path, when needed. `standing` is one of `folders`."""
     name = fold(names.stem(file))
-    if re.fullmatch(_NOT_RECORDS, name) or _is_template_name(name):
+    doubtful = re.fullmatch(_NOT_RECORDS, name)
+    if _is_template_name(name) or (doubtful and not (doubtful["subject"] and number_in(name))):
         return []
+    if doubtful and standing != folders.INCLUDED:
+        standing = folders.STRAY  # `0002-changelog.md` may be a decision about the changelog. Its parts must show it.
     paths = guides.scope(text)
     header, text = split_front_matter(text)
     text = _as_markdown(file, text)

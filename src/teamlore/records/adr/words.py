@@ -121,3 +121,13 @@ def statuses_in(text: str) -> list[tuple[int, int, str]]:
 def is_status(text: str) -> bool:
     """Whether `text` is a status and nothing more."""
     return len(text) < 40 and bool(re.fullmatch(_STATUS, fold(text)))
+
+
+def own_words(body: str) -> str:
+    """A record's text without the headings and the status that every record has, which say nothing of its subject."""
+    return "\n".join(line for line in body.split("\n") if not _is_form(line))
+
+
+def _is_form(line: str) -> bool:
+    label, _, value = line.partition(":")
+    return is_status(line) or (bool(role_of(label)) and (not value.strip("*_ ") or is_status(value)))
