@@ -35,7 +35,7 @@ def entry(name: str, context: click.Context) -> str:
     command = context.command
     arguments = [piece for parameter in command.params for piece in parameter.get_usage_pieces(context)]
     line = f"- **`{' '.join([name, *arguments])}`** {command.get_short_help_str(200)}"
-    options = [each for each in command.params if isinstance(each, click.Option)]
+    options = [each for each in command.params if isinstance(each, click.Option) and each.opts != ["--json"]]
     flags = [option.get_help_record(context) for option in options]
     return " ".join([line, *(f"`{flag[0]}`" for flag in flags if flag)]) + "\n"
 
