@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from support import TEAMLORE
@@ -194,13 +195,14 @@ def test_work_does_not_land_against_a_rule_that_was_made_after_it(site):
     assert landing.land(site.store, [task.id]).dropped == [task.id]
 
 
-def test_a_reviewers_private_words_stay_out_of_the_report(site):
+def test_private_words_stay_out_of_the_report_and_the_logs(site):
     site.task("a")
     verdict = json.dumps({"verdict": "hold", "done_when": [], "why": "Ask <private>Quokka</private> first"})
     site.commit("Plan")
-    command = f"if grep -q verdict; then echo '{verdict}'; else touch a.txt; fi"
-    report = json.dumps(Lore(site.store).run(agent_command=command, review=True))
-    assert "first" in report and "Quokka" not in report
+    command = f"if grep -q verdict; then echo '{verdict}'; else touch a.txt; echo '<private>Quokka</private>'; fi"
+    report = Lore(site.store).run(agent_command=command, review=True)
+    kept = json.dumps(report) + "".join(log.read_text() for log in Path(report.logs).iterdir())
+    assert "first" in kept and "--- The agent ---" in kept and "Quokka" not in kept
 
 
 def test_notify_hears_of_a_task_that_needs_a_person_and_of_the_end(site):

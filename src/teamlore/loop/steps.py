@@ -20,6 +20,7 @@ from teamlore.system import changes, clock, git
 from teamlore.tasks import task_list, task_states, task_views
 from teamlore.tasks.task_list import Standing
 from teamlore.tasks.task_states import Taken
+from teamlore.text import private_words
 from teamlore.text.plain import one_line
 
 _LAST_WORDS = 4000
@@ -290,7 +291,7 @@ def _session(run: Run, text: str) -> Outcome:
         file.write(f"{text}\n--- The agent ---\n")
 
         def hear(line: str) -> None:
-            line = run.without_secrets(line)
+            line, _ = private_words.split(run.without_secrets(line))
             file.write(line + "\n")
             run.say("agent", line)
 
