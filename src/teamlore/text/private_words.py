@@ -27,6 +27,8 @@ def split(text: str) -> tuple[str, list[str]]:
 
 def removed(value: Any, passages: list[str]) -> Any:
     """`value` with no private passage in any text that it holds. Each one is added to `passages`."""
+    if "<" not in (whole := repr(value)) and "&" not in whole:  # Most values are spared the walk.
+        return value
     if isinstance(value, str):
         # An invisible character can split a tag.
         kept, found = split(visible(value))
