@@ -12,7 +12,7 @@ from teamlore.memory import add, brief, find
 from teamlore.records.actor import Actor
 from teamlore.store import archive
 from teamlore.store.store import Store
-from teamlore.transfer import record_transfer
+from teamlore.transfer import importing
 from teamlore.upkeep.lessons import lessons
 from teamlore.upkeep.lessons.sameness import Lesson, same
 
@@ -113,7 +113,7 @@ def test_other_lessons_are_not_lumped(store, texts):
 
 def test_imported_and_archived_notes_count_but_rejected_ones_do_not(store):
     rows = [{"kind": "note", "type": "gotcha", "title": text, "session": f"s{n}"} for n, text in enumerate(TWICE)]
-    notes = record_transfer.import_rows(store, rows)
+    notes = importing.import_files(store, (), rows=rows)
     put_away(store, notes[0])
     verdicts.reject(store, notes[1].id)
     assert lessons.propose(store) == []

@@ -11,7 +11,7 @@ from teamlore.memory import add, questions
 from teamlore.records.actor import Actor
 from teamlore.store import archive, usage
 from teamlore.tasks import task_list, task_states
-from teamlore.transfer import record_transfer
+from teamlore.transfer import importing
 from teamlore.upkeep import log_times
 from teamlore.upkeep.log import log
 from teamlore.upkeep.stats import stats
@@ -183,8 +183,8 @@ def test_an_empty_store_has_empty_figures(store):
 def test_an_imported_decision_keeps_its_own_date(store, at):
     at("2026-03-09T12:00:00Z")
     dates = {"Use bun": "2019-05-04T08:00:00Z", "Use tabs": "2021-02-03", "Use cents": None}
-    record_transfer.import_rows(
-        store, [{"kind": "decision", "title": title, "created": day} for title, day in dates.items()]
+    importing.import_files(
+        store, (), rows=[{"kind": "decision", "title": title, "created": day} for title, day in dates.items()]
     )
     assert {entry.record.title: entry.at for entry in log(store)} == dates | {"Use cents": "2026-03-09T12:00:00Z"}
     assert all(entry.record.is_rule and not entry.record.edited for entry in log(store))

@@ -60,13 +60,6 @@ def _plan_of(record: Record) -> str:
     return name if record.id == plans.spec_id(name) else ""
 
 
-def import_rows(store: Store, given: Sequence[Mapping[str, Any]], *, dry_run: bool = False) -> list[Record]:
-    lines = read_rows(store, given)
-    with store.place.lock():
-        ready = stage(store, lines)
-        return [each.record for each in ready] if dry_run else save(store, ready)
-
-
 def read_lines(store: Store, name: str, data: bytes) -> list[Line]:
     try:
         return [(name, line, _record(store, row, line)) for line, row in json_lines.objects(decode(data).text)]

@@ -11,7 +11,7 @@ from teamlore.memory import brief
 from teamlore.store import archive
 from teamlore.system import git
 from teamlore.tasks import task_list, task_states, task_views
-from teamlore.transfer import record_transfer
+from teamlore.transfer import importing, record_transfer
 from teamlore.transfer.plans import plan_draft
 from teamlore.transfer.plans.plan_export import export_prd
 
@@ -271,10 +271,10 @@ def test_json_lines_carry_tasks_digests_and_the_archive(desk, desk_in, tmp_path)
     rows = record_transfer.export(desk.store)
     assert {(row["kind"], row["archived"]) for row in rows} == {("task", 0), ("task", 1), ("note", 0), ("digest", 0)}
     other = desk_in(Repo.create(tmp_path / "other"))
-    assert len(record_transfer.import_rows(other.store, rows)) == len(rows)
+    assert len(importing.import_files(other.store, (), rows=rows)) == len(rows)
     assert [row | {"file": ""} for row in record_transfer.export(other.store)] == [row | {"file": ""} for row in rows]
     assert other.next() == "US-002"
-    assert record_transfer.import_rows(other.store, rows) == record_transfer.import_rows(desk.store, rows) == []
+    assert importing.import_files(other.store, (), rows=rows) == importing.import_files(desk.store, (), rows=rows) == []
 
 
 def test_a_task_line_needs_only_kind_and_title_and_its_commands_wait_for_a_person(desk):
@@ -282,7 +282,7 @@ def test_a_task_line_needs_only_kind_and_title_and_its_commands_wait_for_a_perso
         {"kind": "task", "title": "Cart", "done_when": "It is kept"},
         {"kind": "task", "title": "Pay", "checks": ["make"]},
     ]
-    cart, pay = record_transfer.import_rows(desk.store, rows)
+    cart, pay = importing.import_files(desk.store, (), rows=rows)
     assert (cart.status, cart.done_when, pay.status, cart.rank < pay.rank) == (
         "todo",
         ("It is kept",),
@@ -290,9 +290,9 @@ def test_a_task_line_needs_only_kind_and_title_and_its_commands_wait_for_a_perso
         True,
     )
     task_states.finish(desk.store, cart.id, "Shipped")
-    assert record_transfer.import_rows(desk.store, rows) == []
+    assert importing.import_files(desk.store, (), rows=rows) == []
     assert (
-        record_transfer.import_rows(desk.agent, [{"kind": "task", "title": "X", "status": "done"}])[0].status
+        importing.import_files(desk.agent, (), rows=[{"kind": "task", "title": "X", "status": "done"}])[0].status
         == "proposed"
     )
 

@@ -10,7 +10,7 @@ from teamlore import Lore
 from teamlore.errors import LoreError
 from teamlore.inbox import edit
 from teamlore.tasks import task_list, task_states
-from teamlore.transfer import record_transfer
+from teamlore.transfer import importing, record_transfer
 from teamlore.transfer.plans import plan_export
 
 PRD = {
@@ -39,7 +39,7 @@ def test_json_lines_carry_a_plans_own_keys_and_description(desk, desk_in, tmp_pa
 
 def test_a_damaged_plan_in_json_lines_is_refused_by_name(desk):
     with pytest.raises(LoreError, match="row:1: `plan_document` is not"):
-        record_transfer.import_rows(desk.store, [{"kind": "note", "title": "Refunds", "plan_document": "{"}])
+        importing.import_files(desk.store, (), rows=[{"kind": "note", "title": "Refunds", "plan_document": "{"}])
 
 
 @pytest.mark.parametrize(("content", "name"), [(PRD, "prd.json"), (MARKDOWN, "refunds.md")])
