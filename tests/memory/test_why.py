@@ -231,3 +231,13 @@ def test_the_start_of_a_conversation_builds_the_ties(repo, store):
     while not Ties.saved(store.place).cited() and time.monotonic() < give_up:
         time.sleep(0.05)
     assert list(Ties.saved(store.place).cited().values()) == [1]
+
+
+def test_with_no_store_why_gives_the_reason_and_check_finds_drift(bare):
+    adr(bare, text="We round each line in `src/tax/rates.py`.")
+    bare.write("src/tax/rates.py", "# ADR-12\n")
+    bare.commit()
+    assert "Why: We round each line" in bare.lore("why", "src/tax/rates.py").stdout
+    bare.git("rm", "-rq", "src")
+    bare.commit()
+    assert len(drifted(bare)) == 1

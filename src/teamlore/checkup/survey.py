@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import compress
 from typing import TypeVar
 
@@ -18,11 +19,13 @@ from teamlore.records.settings import Settings
 from teamlore.store import place, scan, state_files
 from teamlore.store.discover import is_the_teams
 from teamlore.store.effort import Effort
-from teamlore.store.index import Where
+from teamlore.store.index import Index, Where
 from teamlore.store.store import Store
 from teamlore.system import git
 from teamlore.text import globs, marked_block
 from teamlore.text.limits import RECORD_BYTES
+from teamlore.ties import build
+from teamlore.ties.saved import Ties
 from teamlore.version import __version__
 
 T = TypeVar("T")
@@ -52,6 +55,7 @@ class Survey:
         # A guide that only points to another has no record, and its pointer can still be stale.
         found = sorted(file for file in self.tree.files if guides.classify(file))
         self.guides = [file for file in found if is_the_teams(file, self.settings.existing_exclude)]
+        self.ties: Callable[[], Ties] = partial(build.current, self.store)
         records, problems = self._indexed()
         # A check-up must give the same findings on every machine, so nothing held elsewhere takes part.
         sources = ("store", "adr", "guide", "private") if host_memory else ("store", "adr", "guide")
@@ -108,7 +112,12 @@ class Survey:
     def _indexed(self) -> tuple[list[Record], list[Problem]]:
         if not self.has_store and (records := _guides_alone(self.tree)) is not None:
             return records, []
-        return self.store.read(lambda index: (index.select(Where()), index.problems()))
+        return self.store.read(self._read)
+
+    def _read(self, index: Index) -> tuple[list[Record], list[Problem]]:
+        if not self.has_store:  # There is no cache, so a second read would parse every ADR again.
+            self.ties = build.planned(self.store, index)
+        return index.select(Where()), index.problems()
 
     def _documents(self, problems: list[Problem]) -> Iterator[Document]:
         first = {record.file: record for record in reversed(self.records)}

@@ -60,18 +60,19 @@ def current(store: Store) -> Ties:
     """For a command, outside any read of the store. A hook takes `Ties.saved`."""
     store = store._replace(effort=store.effort._replace(archive=False))
     # The search runs after the read, so that it keeps nobody from the cache.
-    return store.read(lambda index: _planned(store, index))()
+    return store.read(lambda index: planned(store, index))()
 
 
 def read(store: Store, question: Callable[[Index, Ties], T]) -> T:
     """Ask the index and the current ties. With no cache on disk, the records are still read only once."""
     if store.effort.traceless:
-        return store.read(lambda index: question(index, _planned(store, index)()))
+        return store.read(lambda index: question(index, planned(store, index)()))
     ties = current(store)
     return store.read(lambda index: question(index, ties))
 
 
-def _planned(store: Store, index: Index) -> Callable[[], Ties]:
+def planned(store: Store, index: Index) -> Callable[[], Ties]:
+    """What makes the ties current. It needs nothing more of the index, so it can be called after the read."""
     saved, of_records = Ties.saved(store.place), _signature(index)
     if not of_records[0] or not git.top_level(store.place.root):
         return Ties

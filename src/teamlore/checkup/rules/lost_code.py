@@ -11,7 +11,6 @@ from teamlore.checkup.tree import Tree
 from teamlore.records.finding import Finding
 from teamlore.store import files
 from teamlore.system import git
-from teamlore.ties import build
 from teamlore.ties.saved import drift_remark
 from teamlore.ties.scopes import finder
 
@@ -36,7 +35,7 @@ def empty_scopes(survey: Survey) -> Iterator[Finding]:
 
 
 def drifted(survey: Survey) -> Iterator[Finding]:
-    gone = build.current(survey.store).drifted() if any(each.kind != "guide" for each in survey.records) else {}
+    gone = survey.ties().drifted() if any(each.kind != "guide" for each in survey.records) else {}
     for record in (each for each in survey.records if each.id in gone and not each.is_muted):
         retire = "change its status" if record.source == "adr" else f"run `teamlore reject {record.id}`"
         fix = f"If it went with its code, {retire}. If not, name the code that it is about now."

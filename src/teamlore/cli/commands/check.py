@@ -60,13 +60,17 @@ def check(
         for finding in findings:
             say(formats.github(finding, prefix))
     else:
-        for finding in findings:
-            _print(finding)
-        if diff is None and not codes and (loaded := checking.tokens_at_start(folder())):
-            say("Tokens loaded at the start: " + ", ".join(f"{host} about {loaded[host]:,}" for host in loaded) + ".")
-        say(formats.summary(findings))
+        _print_all(findings, is_whole=diff is None and not codes)
     failing = ("error", "warning") if strict else ("error",)
     sys.exit(1 if any(finding.severity in failing for finding in findings) else 0)
+
+
+def _print_all(findings: list[Finding], *, is_whole: bool) -> None:
+    for finding in findings:
+        _print(finding)
+    if is_whole and (loaded := checking.tokens_at_start(folder())):
+        say("Tokens loaded at the start: " + ", ".join(f"{host} about {loaded[host]:,}" for host in loaded) + ".")
+    say(formats.summary(findings))
 
 
 def _print(finding: Finding) -> None:

@@ -7,7 +7,7 @@ import click
 from teamlore import hosts
 from teamlore.cli.common import dry_run_option, effort, examples, folder, json_option
 from teamlore.cli.keys import choose
-from teamlore.cli.output import heading, hint, is_interactive, paint, print_json, print_outcome, say, warn
+from teamlore.cli.output import heading, hint, is_interactive, paint, print_json, print_outcome, print_some, say, warn
 from teamlore.conversations.learn import unread
 from teamlore.errors import LoreError
 from teamlore.hosts.environment import actor_in
@@ -18,6 +18,7 @@ from teamlore.store.place import Place
 from teamlore.store.store import Store
 from teamlore.text.plain import count
 
+_BRIEF_LINES = 12  # More would push the trust prompts off the screen.
 _DRY = {"created": "create", "updated": "update", "removed": "remove", "skipped": "skip"}
 
 
@@ -110,7 +111,8 @@ def _print_found(report: installation.Report) -> None:
         say(line)
     if report.brief.text:
         say("Agents get this at the start of each session:\n")
-        say(textwrap.indent(report.brief.text, "  "))
+        lines = textwrap.indent(report.brief.text, "  ").split("\n")
+        print_some(lines, _BRIEF_LINES, say, "  ...and the rest of `teamlore brief`")
     else:
         say("There are no rules yet, so agents get no brief.")
 

@@ -8,6 +8,8 @@ from teamlore.cli.output import hint, print_json, print_row, say
 from teamlore.memory import why as behind
 from teamlore.text.plain import one_line
 
+_WITH_REASONS = 3  # A much-cited file has dozens of ties, and the strongest come first.
+
 
 @click.command(epilog=examples("teamlore why src/billing/tax.py", "teamlore why src/billing/tax.py:40-52"))
 @click.argument("where", metavar="PATH[:LINE]", type=click.Path(readable=False))
@@ -26,9 +28,9 @@ def why(where: str, as_json: bool) -> None:
     if as_json:
         print_json([each.to_json() for each in found])
         return
-    for each in found:
+    for place, each in enumerate(found):
         print_row(each.record)
-        if each.record.why:
+        if each.record.why and place < _WITH_REASONS:
             say(f"{'':12}Why: {one_line(each.record.why, 200)}")
         hint(f"{'':12}{one_line(each.because)}")
     if exists and not found:

@@ -43,10 +43,9 @@ _PROMISES_LOG = (
 def read_adrs(file: str, text: str, siblings: Siblings, standing: str = "") -> list[Record]:
     """`siblings` gives the other candidates in the folder, by path, when needed. `standing` is one of `folders`."""
     name = fold(names.stem(file))
-    doubtful = re.fullmatch(_NOT_RECORDS, name)
-    if _is_template_name(name) or (doubtful and not (doubtful["subject"] and number_in(name))):
+    if _names_no_record(name):
         return []
-    if doubtful and standing != folders.INCLUDED:
+    if re.fullmatch(_NOT_RECORDS, name) and standing != folders.INCLUDED:
         standing = folders.STRAY  # `0002-changelog.md` may be a decision about the changelog. Its parts must show it.
     paths = guides.scope(text)
     header, text = split_front_matter(text)
@@ -177,6 +176,12 @@ def _opening(blocks: Sequence[Block]) -> Sequence[Block]:
 def _title_heading(blocks: Sequence[Block]) -> Block | None:
     first = next((block for block in blocks if block.kind == "heading"), None)
     return first if first and (not first.role or (first.value and first.role != "status")) else None
+
+
+def _names_no_record(name: str) -> bool:
+    if doubtful := re.fullmatch(_NOT_RECORDS, name):
+        return not (doubtful["subject"] and number_in(name))
+    return _is_template_name(name)
 
 
 def _is_template_name(name: str) -> bool:
