@@ -47,7 +47,9 @@ class Diagnosis(NamedTuple):
             **self._asdict(),
             "problems": [problem._asdict() for problem in self.problems],
             "semantic": self.semantic.to_json(),
-            "hosts": [{**host._asdict(), "advice": list(host.advice)} for host in self.hosts],
+            "hosts": [
+                host._asdict() | {"advice": list(host.advice), "launched": list(host.launched)} for host in self.hosts
+            ],
         }
 
 
