@@ -29,6 +29,7 @@ FIELDS = {
     ],
     "accepted": [
         "✅", "Accepted, not yet implemented", "Accepted (implementation pending)", "Accepted (replaced ADR-3)",
+        "Accepted (bugs #11/#12 retired)", "superseded-in-part by [14](0014-next.md)",
         "Accepted; we no longer run cron", "Accepted, rejected option B", "~~Proposed~~ Accepted",
         "Proposed 2026-01-01, accepted 2026-02-01", "Accepted (proposed 2026-01-01)", "Accepted\n\nProposed by Ana",
         "Accepted\n\nReview: 2027-01-01", "- [ ] Proposed\n- [X] Accepted", "Accepted / Implemented",

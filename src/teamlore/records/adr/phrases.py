@@ -102,7 +102,8 @@ def clauses(line: str) -> list[str]:
 def said_of_itself(clause: str) -> str:
     """The status in a clause that says nothing else, such as "it was reverted in May"."""
     words = re.sub(f"^{_FILLER}", "", fold(clause))
-    if re.search(IN_PART, re.split(r"(?i) by ", clause)[0]):
+    # "#12 retired" is said of an issue.
+    if re.search(IN_PART, re.split(r"(?i) by ", clause)[0]) or re.match(r"\s*#\d", clause):
         return ""
     if re.match(_VOID, words):
         return "deprecated"

@@ -86,7 +86,7 @@ _UNSPACED = {
 _STATUS = "|".join(rf"(?P<{name}>\b(?:{words})\b|{_UNSPACED[name]})" for name, words in _STATUSES.items())
 _ROLE_OF = {name: role for role, names in _ROLES.items() for name in names.split(", ")}
 IN_PART = (
-    r"(?i)\b(?:partly|partial(?:ly)?|in part|parts? of|portions?|sections?|aspects?|clauses?|teilweise|"
+    r"(?i)\b(?:partly|partial(?:ly)?|in[- _]part|parts? of|portions?|sections?|aspects?|clauses?|teilweise|"
     r"partiellement|parcialmente)\b|§|部分|一部"
 )
 
