@@ -187,3 +187,12 @@ def test_a_named_option_is_stated_with_its_rule_and_nothing_is_said_of_the_promp
     text = lore.brief(prompt).text
     assert "Run scheduled jobs on Jenkins" in text and "it rules out Concourse: no cron" in text
     assert "propos" not in text and "prompt" not in text
+
+
+def test_a_rule_is_as_relevant_in_a_store_that_has_doubled(repo, lore):
+    def relevance_after(numbers):
+        titles = (f"Webhook topic{n}" if n % 20 == 0 else f"Other topic{n}" for n in numbers)
+        import_rows(repo, [{"kind": "decision", "title": title, "why": "So"} for title in titles])
+        return lore.brief("sign the webhook payload", explain=True).explain[0].relevance
+
+    assert relevance_after(range(100)) == pytest.approx(relevance_after(range(100, 200)), rel=0.05)

@@ -127,3 +127,17 @@ def test_the_words_of_an_adrs_form_bring_up_no_adr(repo, lore, status):
     commit(repo, {"docs/adr/0001-changelog.md": text + "Reviewers grumble."})
     assert [lore.brief(prompt).text for prompt in ("accept", "status", "consequences")] == ["", "", ""]
     assert [each.title for each in lore.search("grumble")] == ["Keep a changelog"]
+
+
+def test_of_two_equally_cited_adrs_the_one_that_more_neighbours_cite_is_named_first(repo, lore, cited):
+    files = {f"src/pay/part{n}.py": "# ADR-2\n" for n in range(3)}
+    commit(repo, files | {f"src/web/part{n}.py": "# ADR-1\n" for n in range(2)})
+    assert titles(lore.brief(paths=["src/pay/other.py"]).also)[0] == "Mail goes through an outbox"
+    assert titles(lore.brief(paths=["src/web/page.py"]).also) == ["The ledger is append-only"]
+
+
+def test_a_note_that_matches_brings_no_title_of_a_rule_that_barely_does(lore):
+    lore.decide("Mail goes through an outbox", "A crash must lose no invoice", cues=["smtp"])
+    lore.note("The pdf invoice needs a warm font cache")
+    brief = lore.brief("warm the font cache of the pdf exporter, so that the first invoice renders quickly")
+    assert (titles(brief.records), brief.also) == (["The pdf invoice needs a warm font cache"], [])

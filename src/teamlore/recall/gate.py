@@ -11,7 +11,7 @@ from teamlore.tuples import NamedTuple
 MOST = 5
 THRESHOLDS = {"quiet": 0.7, "balanced": 0.57, "eager": 0.38}
 _ASSENT = ("y ", "yes ", "yep ", "yeah ", "ok ", "okay ", "sure ", "fine ", "lgtm ", "go ", "please do ", "continue ")
-_CHORE = 0.8
+_CHORE = 0.6
 _NEARBY = 1.25
 _FEWEST, _USUAL_CROWD, _CROWDING = 5, (30, 100), 0.35
 _USUAL_RULES = (30, 300)  # A year's worth of decisions must not raise the bar for any one of them.
@@ -19,7 +19,6 @@ _COVERAGE, _LEAST_MASS = 0.7, 0.5
 _BESIDE_BEST = 0.5
 _LENGTH = 0.5  # Long decisions share most words, so each scores low. This is made up for each tenfold length.
 _STRICTER, _HANDFUL = 1.15, 10  # Among more than a handful, a rule that only just passes is named and not given.
-_GROWN = 100
 _NAMED_OPTION = 0.7  # Naming a ruled-out option is strong evidence, so less else is needed.
 
 
@@ -48,9 +47,7 @@ def judge(ranked: list[Scored], query: Query, gate: str = "balanced", nearby: Co
         few, many = _USUAL_RULES if each.shelf == "decisions" else _USUAL_CROWD
         crowding = 1 + _CROWDING * log10(min(1, crowd / few) * max(1, crowd / many))
         relevance = each.score * scale * (_NEARBY if each.row in nearby else 1) / crowding
-        # Every word is commoner in a store that has grown, so an old rule scores less there for the same prompt.
-        grown = max(1, log10(crowd) / log10(_GROWN))
-        is_sure = crowd <= _HANDFUL or relevance * grown >= _STRICTER * needed
+        is_sure = crowd <= _HANDFUL or relevance >= _STRICTER * needed
         if each.shelf == "decisions":
             relevance *= 1 + _LENGTH * log10(each.length)
         if each.coverage >= _COVERAGE and query.mass >= _LEAST_MASS and scale == 1:

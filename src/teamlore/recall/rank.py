@@ -5,8 +5,8 @@ record. Here a word's worth falls as more records hold it, but never to nothing.
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
-from math import log
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from math import inf, log
 
 from teamlore.recall.query import Query
 from teamlore.recall.words import synonyms, weight
@@ -19,6 +19,7 @@ _MOST_TERMS = 32
 _LEAST_POSTINGS = 1500
 _UNSEEN_RECORDS = 30  # A small store is judged as if it had this many more records, on other topics.
 _LEAST_RARITY = 0.15
+_RARE_RULE = 100  # A word that one decision in so many holds is as rare as any, so growth alone mutes no old rule.
 _HALF_WORTH = 1.2  # The mentions at which a term gives half of its worth.
 _USUAL_BODY = 250  # Characters of terms. A longer body's mentions count for less.
 _IN_PASSING, _TELLING = 0.2, 0.7  # A long record holds most words, so one mention must be of a telling one.
@@ -65,7 +66,7 @@ def rank(
 ) -> list[Scored]:
     """The best records first. One that matches but has been replaced stands for its live successors.
 
-    Unless `searching`, a word's rarity is judged on each shelf alone, so a pile of notes cannot mute a rule.
+    Unless `searching`, a word's rarity and the `limit` are each shelf's own, so a pile of notes cannot mute a rule.
     `meaning` gives the closeness of each row that `where` allows.
     """
     weights, stands_for = _with_synonyms(query)
@@ -76,7 +77,8 @@ def rank(
     found: dict[int, Scored] = {}
     heads: dict[int, str] = {}
     for shelf, frequencies in counted.items():
-        worth = worth_of(weights, everywhere or frequencies)
+        rare = _RARE_RULE if shelf == "decisions" and not searching else inf
+        worth = worth_of(weights, everywhere or frequencies, rare)
         total = frequencies.pop("", 0)
         for match in index.matching(shelf, best_terms(worth, frequencies, total), where, _SHORTLIST + limit):
             fields = _BESIDE_CUES if match.cues and not searching else _PLAIN
@@ -87,7 +89,16 @@ def rank(
         for row, kind, heads[row] in index.lineages(nearest):
             found[row] = Scored(row, 0, crowd=index.frequencies(shelf_of(kind), ()).get("", 0), shelf=shelf_of(kind))
         found = {row: _with_meaning(each, meaning.get(row), searching) for row, each in found.items()}
-    return _best_first(index, found.values(), heads if where.replaced else {})[:limit]
+    best = _best_first(index, found.values(), heads if where.replaced else {})
+    return best[:limit] if searching else list(_first_of_each_shelf(best, limit))
+
+
+def _first_of_each_shelf(best: Iterable[Scored], limit: int) -> Iterator[Scored]:
+    taken = Counter[str]()
+    for each in best:
+        taken[each.shelf] += 1
+        if taken[each.shelf] <= limit:
+            yield each
 
 
 def _with_synonyms(query: Query) -> tuple[dict[str, float], dict[str, str]]:
@@ -113,12 +124,11 @@ def _best_first(index: Index, found: Iterable[Scored], heads: Mapping[int, str])
     return list(best.values())
 
 
-def worth_of(weights: Mapping[str, float], frequencies: Mapping[str, int]) -> dict[str, float]:
+def worth_of(weights: Mapping[str, float], frequencies: Mapping[str, int], rare: float = inf) -> dict[str, float]:
+    """A term has its whole weight if one record holds it, or one in `rare`."""
     size = frequencies.get("", 0) + _UNSEEN_RECORDS
-    rarity = {
-        term: max(_LEAST_RARITY, log(size / records) / log(size)) for term, records in frequencies.items() if term
-    }
-    return {term: weights[term] * rarity[term] for term in rarity}
+    rarity = {term: log(size / records, min(size, rare)) for term, records in frequencies.items() if term}
+    return {term: weights[term] * min(1, max(_LEAST_RARITY, rarity[term])) for term in rarity}
 
 
 def best_terms(worth: Mapping[str, float], frequencies: Mapping[str, int], total: int) -> list[str]:

@@ -11,7 +11,7 @@ from math import log, sqrt
 from teamlore.recall.select import reaches
 from teamlore.records.record import Record
 from teamlore.store.index import Index
-from teamlore.ties.saved import CITES, NAMED, SYMBOL, Tie, Ties
+from teamlore.ties.saved import CITES, FOLDER, NAMED, SYMBOL, Tie, Ties
 from teamlore.tuples import NamedTuple
 
 MOST = 5  # Decisions, in both tiers together.
@@ -19,7 +19,7 @@ _MOST_BY_TIES = 2  # Of those in full, where there is a topic.
 _SURE, _WORTH_NAMING, _LEAST = 2.1, 0.6, 1 / 3  # The second is for the best candidate, the third for those beside it.
 _DIRECT = {CITES: 0.5, NAMED: 0.25, SYMBOL: 0.25}
 _CHANCE = 0.25
-_NEARBY = 1 / 3
+_TIED, _NEARBY = 1 / 3, 0.5  # The least for a tie to the files themselves, and the most for what their folders cite.
 _POPULAR, _MUCH_CITED = 0.75, 30  # What the most cited record gains, if at least this many files cite it.
 _TOUCHED = 0.5  # What is left of a tie to a file that was worked on before this prompt.
 
@@ -40,7 +40,7 @@ class Tiers(NamedTuple):
 class _Pull(NamedTuple):
     direct: dict[int, float]  # How firmly each row is tied to the files themselves.
     cited: set[int]  # The rows that they cite.
-    nearby: set[int]  # Every row that is tied to them or to their folders.
+    nearby: dict[int, float]  # Every row that is tied to them or to their folders, with what that adds.
 
 
 def beside(index: Index, ties: Ties, work: Work, sure: Sequence[Record]) -> Tiers:
@@ -71,21 +71,22 @@ def _scores(index: Index, ties: Ties, work: Work, pull: _Pull) -> dict[int, floa
     words = work.by_words or {}
     earlier = _pull(index, ties.to(index, work.touched if words else ())).direct
     evidence = {row: words[row] + _TOUCHED * earlier.get(row, 0) for row in words}
-    evidence |= {row: words.get(row, 0) + pull.direct.get(row, 0) + _NEARBY for row in pull.nearby}
-    if not (max(evidence.values(), default=0) >= _LEAST if work.paths else _stands_out(evidence)):
+    evidence |= {row: words.get(row, 0) + pull.direct.get(row, 0) + gain for row, gain in pull.nearby.items()}
+    if not (max(evidence.values()) >= _LEAST if pull.nearby else _stands_out(index, evidence)):
         return {}
     popular = _popularity(index, ties)
     # Popularity is a guess at what these files would cite, so nothing gains more by it than the best that they do cite.
     own = sorted(pull.cited, key=lambda row: (-evidence[row] - _POPULAR * popular.get(row, 0), row))
-    favoured = own if work.by_words is None else own[:_MOST_BY_TIES]
+    favoured = own if work.by_words is None else own[:1]
     popular |= dict.fromkeys(favoured, max(popular.values(), default=0))
     candidates = evidence if work.by_words is None else {*evidence, *popular}
     return {row: evidence.get(row, 0) + _POPULAR * popular.get(row, 0) for row in candidates}
 
 
-def _stands_out(evidence: Mapping[int, float]) -> bool:
-    """With only words to go on, the third best match shows what this prompt scores by chance."""
-    ranked = [*sorted(evidence.values(), reverse=True), 0, 0, 0]
+def _stands_out(index: Index, evidence: Mapping[int, float]) -> bool:
+    """With only words to go on, the third best decision shows what this prompt scores by chance."""
+    decisions = [row for row, kind, _ in index.lineages(evidence) if kind == "decision"] if evidence else []
+    ranked = [*sorted((evidence[row] for row in decisions), reverse=True), 0, 0, 0]
     return ranked[0] - _CHANCE * ranked[2] >= _WORTH_NAMING
 
 
@@ -97,19 +98,30 @@ def _pull(index: Index, found: Sequence[Tie]) -> _Pull:
         squares[tie.id] += _DIRECT[tie.how] ** 2 / sqrt(crowds[tie.path, tie.how])
     standing = index.standing_for({tie.id for tie in found})
     cited = {tie.id for tie in own if tie.how == CITES}
+    nearby, gains = dict[int, float](), _nearness(found)
+    for old, row in standing:
+        nearby[row] = max(gains[old], nearby.get(row, 0))
     return _Pull(
         {row: sqrt(squares[old]) for old, row in standing if old in squares},
         {row for old, row in standing if old in cited},
-        {row for _, row in standing},
+        nearby,
     )
 
 
+def _nearness(found: Sequence[Tie]) -> dict[str, float]:
+    """What many neighbours cite is likelier to bear on a file than what one of them does."""
+    neighbours = Counter(tie.id for tie in found if tie.how == FOLDER)
+    most = max(neighbours.values(), default=0)
+    gains = {cited: _NEARBY * log(1 + files, 1 + most) for cited, files in neighbours.items()}
+    return gains | {tie.id: max(_TIED, gains.get(tie.id, 0)) for tie in found if tie.how != FOLDER}
+
+
 def _popularity(index: Index, ties: Ties) -> dict[int, float]:
-    """From 0 to 1, by how many files cite each row."""
+    """From 0 to 1, by how many files cite each row. Most ADRs are cited a little, and that says nothing."""
     cited = ties.cited()
     most = log(1 + max([_MUCH_CITED, *cited.values()]))
     standing = sorted(index.standing_for(cited), key=lambda pair: cited[pair[0]])
-    return {row: log(1 + cited[old]) / most for old, row in standing}
+    return {row: (log(1 + cited[old]) / most) ** 2 for old, row in standing}
 
 
 def _is_served(record: Record) -> bool:

@@ -17,7 +17,7 @@ from teamlore.tuples import NamedTuple
 
 Found = list[tuple[Record, RuledOut | None]]  # Each with the ruled-out option that the topic names, if any.
 _IN_FORCE = SERVED._replace(replaced=True)
-_FILE_NAMES = 0.5
+_FILE_NAMES = 0.4
 
 
 class Reason(NamedTuple):

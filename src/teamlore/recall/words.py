@@ -53,8 +53,8 @@ ASKING = frozenset(
 
 # Stems that mark a mechanical chore, which a decision seldom bears on.
 CHORES = frozenset(
-    """alphabet diagram docstr explain function indent readm rebas reformat renam spell summar summari tidi todo typo
-    undo unus variabl whitespac""".split()  # noqa: SIM905
+    """alphabet diagram docstr explain indent readm rebas reformat renam spell summar summari tidi todo typo undo
+    unus whitespac""".split()  # noqa: SIM905
 )
 
 
