@@ -25,10 +25,7 @@ def handle(exchange: Exchange) -> None:
         state.clear()
     if event.source in ("startup", "clear"):
         state.loaded, state.asked, state.offered = {}, [], {}
-    loaded = [each for ids in state.loaded.values() for each in ids]
-    if event.moment == "subagent" and (parent := session_state.peek(store.place, event.session)):
-        # It does part of its parent's work, so it gets what the parent has been given for that work.
-        loaded = [*(each for ids in parent.loaded.values() for each in ids), *list(parent.given)[::-1][:6]]
+    loaded = _loaded(exchange)
     if exchange.host.DROPS_SERVER_INSTRUCTIONS and event.moment != "subagent" and event.source != "resume":
         exchange.remark(f"The teamlore tools: {INSTRUCTIONS}")
     asking.explain(exchange)
@@ -50,6 +47,14 @@ def handle(exchange: Exchange) -> None:
         shell_edits.note_start(exchange)
         if store.read(lambda index: index.count(Where(kinds=("decision", "note"), live=True))):
             background.start("teamlore.ties.build", store.place.root)
+
+
+def _loaded(exchange: Exchange) -> list[str]:
+    """A sub-agent does part of its parent's work, so it gets what the parent has been given for that work."""
+    event = exchange.event
+    parent = session_state.peek(exchange.store.place, event.session) if event.moment == "subagent" else None
+    loaded = [each for ids in (parent or exchange.state).loaded.values() for each in ids]
+    return [*loaded, *list(parent.given)[::-1][:6]] if parent else loaded
 
 
 def _greeting(index: Index) -> str:

@@ -26,9 +26,12 @@ def handle(exchange: Exchange) -> None:
             from teamlore.hooks import start
 
             start.handle(exchange)
-    if event.moment != "stop":
-        return
-    message = scrub(event.message or (captured.reply if captured else ""))
+    if event.moment == "stop":
+        _end_turn(exchange, scrub(event.message or (captured.reply if captured else "")))
+
+
+def _end_turn(exchange: Exchange, message: str) -> None:
+    event, state = exchange.event, exchange.state
     asked = chat.closing_questions(message)
     if asked:  # Otherwise an open question stays so: this turn may have been a notice's or a schedule's.
         state.asked, state.awaits_answer = [], True
