@@ -54,6 +54,12 @@ def test_a_secret_that_the_agent_commits_on_its_own_branch_is_taken_back(shop):
     assert report.all_done and SIGNING not in shared(shop, report)
 
 
+def test_a_secret_in_a_files_name_is_not_committed(shop):
+    task = shop.task("a")
+    report = shop.run(f"{HONEST}; echo cached > cache-{SIGNING}.txt")
+    assert shop.state_of(task) == "blocked" and SIGNING not in shared(shop, report)
+
+
 def test_what_a_check_or_the_agent_prints_of_an_env_file_is_masked(shop):
     task = shop.task("a", check="cat .env api/.env; false")
     script = f"echo $N > a.txt; teamlore note 'It signs with {SIGNING}'; teamlore note 'Try swordfish'; cat .env"

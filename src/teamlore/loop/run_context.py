@@ -203,6 +203,7 @@ class Run:
         self.whole.on_event(Event(tone, text, self.slot))
 
     def notice(self, text: str) -> None:
+        text = self.masked(text)
         if text not in self.report.notices:
             self.save_report(self.report._replace(notices=(*self.report.notices, text)))
             self.say("notice", text)

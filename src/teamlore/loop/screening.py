@@ -82,13 +82,13 @@ def take_back_leaks(run: Run) -> None:
 
 
 def _leaks(run: Run, top: str, names: Iterable[str]) -> dict[str, str]:
-    """What each file that holds a secret holds."""
+    """What each file that holds a secret, in its text or its name, holds."""
     paths = {file: os.path.join(top, file) for file in names}
     return {
         file: what
         for file, path in paths.items()
         if os.path.isfile(path) and not os.path.islink(path)
-        if (what := _secret_in(run, known_secrets.searchable(files.read(path, _LARGEST_FILE) or b"")))
+        if (what := _secret_in(run, f"{file}\n{known_secrets.searchable(files.read(path, _LARGEST_FILE) or b'')}"))
     }
 
 
