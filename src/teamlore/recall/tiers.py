@@ -70,9 +70,11 @@ def beside(index: Index, ties: Ties, work: Work, sure: Sequence[Record]) -> Tier
 def _scores(index: Index, ties: Ties, work: Work, pull: _Pull) -> dict[int, float]:
     words = work.by_words or {}
     earlier = _pull(index, ties.to(index, work.touched if words else ())).direct
-    evidence = {row: words[row] + _TOUCHED * earlier.get(row, 0) for row in words}
+    # A note is never named, so it is a candidate only through its ties.
+    decisions = [row for row, kind, _ in index.lineages(words) if kind == "decision"] if words else []
+    evidence = {row: words[row] + _TOUCHED * earlier.get(row, 0) for row in decisions}
     evidence |= {row: words.get(row, 0) + pull.direct.get(row, 0) + gain for row, gain in pull.nearby.items()}
-    if not (max(evidence.values()) >= _LEAST if pull.nearby else _stands_out(index, evidence)):
+    if not (max(evidence.values()) >= _LEAST if pull.nearby else _stands_out(evidence)):
         return {}
     popular = _popularity(index, ties)
     # Popularity is a guess at what these files would cite, so nothing gains more by it than the best that they do cite.
@@ -83,10 +85,9 @@ def _scores(index: Index, ties: Ties, work: Work, pull: _Pull) -> dict[int, floa
     return {row: evidence.get(row, 0) + _POPULAR * popular.get(row, 0) for row in candidates}
 
 
-def _stands_out(index: Index, evidence: Mapping[int, float]) -> bool:
+def _stands_out(evidence: Mapping[int, float]) -> bool:
     """With only words to go on, the third best decision shows what this prompt scores by chance."""
-    decisions = [row for row, kind, _ in index.lineages(evidence) if kind == "decision"] if evidence else []
-    ranked = [*sorted((evidence[row] for row in decisions), reverse=True), 0, 0, 0]
+    ranked = [*sorted(evidence.values(), reverse=True), 0, 0, 0]
     return ranked[0] - _CHANCE * ranked[2] >= _WORTH_NAMING
 
 
