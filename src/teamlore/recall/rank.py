@@ -118,9 +118,11 @@ def _best_first(index: Index, found: Iterable[Scored], heads: Mapping[int, str])
     for each in sorted(found, key=lambda each: (round(each.score, 9), each.newness), reverse=True):
         if not each.terms and each.score <= 0:
             continue
-        successors = heads.get(each.row, "").split()
-        for row in index.rows_of(successors) if successors else [each.row]:
-            best.setdefault(row, each._replace(row=row))
+        if successors := heads.get(each.row, "").split():
+            for row in index.rows_of(successors):
+                best.setdefault(row, each._replace(row=row))
+        else:
+            best.setdefault(each.row, each)
     return list(best.values())
 
 
