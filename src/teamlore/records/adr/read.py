@@ -19,8 +19,8 @@ from teamlore.records.record import Record
 from teamlore.text.ids import derived_id
 
 _NOT_RECORDS = (
-    r"(?:\d+ )?(?:adrs? |decisions? )?(?:readme|index|toc|summary|(?P<subject>contributing|changelog|agents|claude"
-    r"|gemini|skill|process|guide|guidelines|glossary))(?: [a-z]{2}){0,2}"
+    r"(?:\d+ )?(?:adrs? |decisions? )?(?:readme|index|toc|summary|(?P<subject>contributing|changelog"
+    r"|agents|claude|gemini|skill|process|guide|guidelines|glossary))(?: [a-z]{2}){0,2}"
 )
 _TEMPLATE_WORDS = (
     "adr adrs madr agdr dr decision decisions record records architecture architectural log md short long full "
