@@ -20,6 +20,8 @@ PROJECT = Path(__file__).resolve().parent
 ENVIRONMENT = PROJECT / ".venv"
 BIN = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 CLIENTS = PROJECT / ".clients"
+# Tests also wait for clients, browsers and locks, so one more worker than cores keeps them all busy.
+PYTEST = (BIN / "pytest", "-q", "-n", str((os.cpu_count() or 1) + 1), "--dist", "worksteal")
 
 
 def main(task: str = "", *args: str) -> None:
@@ -32,18 +34,10 @@ def main(task: str = "", *args: str) -> None:
     if task == "demo":
         run(BIN / "teamlore", "demo")
     elif task == "quick":
-        run(
-            BIN / "pytest",
-            "-q",
-            "-n",
-            "auto",
-            "-m",
-            "not (clients or browser or install or slow)",
-            *map(tests_of, args),
-        )
+        run(*PYTEST, "-m", "not (clients or browser or install or slow)", *map(tests_of, args))
     elif task == "test":
         install_clients()
-        run(BIN / "pytest", "-q", "-n", "auto", *args)
+        run(*PYTEST, *args)
     elif task == "lint":
         run(BIN / "ruff", "check", ".")
         run(BIN / "ruff", "format", "--check", ".")

@@ -38,6 +38,7 @@ def node_tool(name):
 def clean_environment(home):
     (home / ".gitconfig").write_text(
         "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n"
+        "[maintenance]\nauto = false\n"
     )
     kept = ("SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP", "TMPDIR", "PYTEST_CURRENT_TEST")
     return {
