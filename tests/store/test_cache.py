@@ -11,7 +11,9 @@ from pathlib import Path
 import pytest
 from support import Server, posix_only, write_notes
 
+from teamlore.memory import add
 from teamlore.store import scan
+from teamlore.store.index import Index
 from teamlore.store.store import Store
 
 
@@ -105,6 +107,26 @@ def test_a_checkout_is_seen_and_the_index_file_follows(repo, lore):
     repo.git("checkout", "-q", "main")
     assert lore.list() == []
     assert "bun" not in repo.read(".lore/local/INDEX.md")
+
+
+def test_the_index_file_is_written_only_when_a_line_of_it_changes(repo, lore):
+    index_file = repo.path / ".lore/local/INDEX.md"
+    repo.write(".lore/notes/a.md", "# The port is 8080\n\nSo says the proxy.")
+    lore.list()
+    first = scan.stamp(str(index_file))
+    repo.write(".lore/notes/a.md", "# The port is 8080\n\nSo says the firewall.")
+    assert lore.search("firewall")
+    assert scan.stamp(str(index_file)) == first
+    repo.write(".lore/notes/a.md", "# The port is 9090\n\nSo says the firewall.")
+    lore.list()
+    assert "The port is 9090" in index_file.read_text()
+
+
+def test_two_rules_that_answer_one_question_need_a_person(store):
+    bun, npm = (add.decide(store, f"Use {name}", why="Habit", question="Which installer?") for name in ("bun", "npm"))
+    waiting = {each.id: each.attention for each in store.read(Index.waiting)}
+    assert waiting[bun.id].startswith(f"answers the same question as {npm.id}")
+    assert waiting[npm.id].startswith(f"answers the same question as {bun.id}")
 
 
 @pytest.mark.slow

@@ -78,7 +78,10 @@ def write_index_file(db: sqlite3.Connection, place: Place) -> None:
         )"""
     ).fetchone()
     text = f"# Live records\n\nMade by teamlore from the files. Changes here are lost.\n\n{lines or ''}"
-    files.replace_disposable(place.local("INDEX.md"), text.encode())
+    path, data = place.local("INDEX.md"), text.encode()
+    saved, _, _ = scan.read(path, len(data))
+    if saved != data:  # Most edits change no line of it, and reading costs less than writing.
+        files.replace_disposable(path, data)
 
 
 def _published_drafts(db: sqlite3.Connection) -> list[str]:

@@ -54,10 +54,11 @@ def _stranded_tasks(db: sqlite3.Connection, place: Place) -> None:
 def _rival_answers(db: sqlite3.Connection) -> None:
     """Two people can answer one question in two clones, and git then merges both rules."""
     question, paths, said = (f"json_extract(json, '{json_path(key)}')" for key in ("question", "paths", "said"))
+    # GLOB spares most records their parsing, and is several times quicker at that than `instr`.
     rivals = db.execute(
         f"""SELECT group_concat(id, ' ') FROM records JOIN texts USING (row)
         WHERE kind = 'decision' AND status = 'accepted' AND live AND source IN {_TEAMS}
-        AND instr(json, '"question"') AND {question} != '' AND {said} IS NULL
+        AND json GLOB '*"question"*' AND {question} != '' AND {said} IS NULL
         GROUP BY {question}, {paths}, task HAVING count(DISTINCT lower(title)) > 1"""
     )
     for ids in [sorted(ids.split()) for (ids,) in rivals]:
