@@ -212,6 +212,7 @@ def test_what_git_saw_go_is_an_error_unless_the_line_may_know_of_it(shop):
         "Write your plan to `PLAN.md`.": "PLAN.md",
         "See `tailwind.config.js`.": "apps/web/tailwind.config.js",
         "Read `TODO.md` if it exists.": "TODO.md",
+        "Plans are in `docs/plans/`.": "docs/plans/export.md",
     }
     for name in gone.values():
         shop.write(name, name)
@@ -219,9 +220,43 @@ def test_what_git_saw_go_is_an_error_unless_the_line_may_know_of_it(shop):
     shop.commit()
     shop.git("rm", "-q", *gone.values())
     shop.commit()
-    assert [each.severity for each in stale(shop)] == ["error"] * 5 + ["warning"] * 2
+    assert [each.severity for each in stale(shop)] == ["error"] * 5 + ["warning"] * 3
     shop.write("AGENTS.md", "We removed `.eslintrc.json`.\n\n`hack/gen.sh` gibt es nicht mehr.")
     assert [(each.line, each.severity) for each in stale(shop)] == [(3, "warning")]
+
+
+def test_a_line_written_after_a_move_is_no_error(shop):
+    shop.commit()
+    shop.git("mv", "docs/guide.md", "docs/manual.md")
+    shop.commit()
+    shop.write("AGENTS.md", "Alles aus `docs/guide.md` steht jetzt woanders.")
+    shop.commit()
+    assert [each.severity for each in stale(shop)] == ["warning"]
+
+
+def test_in_a_long_history_a_sentence_counts_only_if_it_named_a_real_file(shop):
+    for number in range(10):
+        shop.write(f"src/api/v{number}.py", str(number))
+    shop.write("notice.txt", "")
+    shop.write("src/api/next.js", "")
+    shop.write("AGENTS.md", "Routes start in `src/api/v0.py`.\n\nAttach `notice.txt` to a pull request.\n\n")
+    shop.commit()
+    shop.git("rm", "-q", "notice.txt", "src/api/next.js")
+    for number in range(10):
+        shop.git("rm", "-q", f"src/api/v{number}.py")
+        shop.commit()
+    later = "Nobody misses `src/api/v1.py`. Billing has `docs/tax.md` over there.\n\n# Next.js\n- `docs/vat.md`: rates"
+    shop.write("AGENTS.md", shop.read("AGENTS.md") + later)
+    found = stale(shop)
+    assert (named(found), [each.severity for each in found]) == (["src/api/v0.py", "docs/vat.md"], ["error", "warning"])
+
+
+def test_a_guide_that_is_shipped_to_other_projects_answers_for_none_of_ours(shop):
+    shop.write("CLAUDE.md", "Be brief.")
+    shop.write("templates/web/AGENTS.md", "Be kind.")
+    for folder in ("assets", ".agents/skills/a/evals", ".tool/packs"):
+        shop.write(f"{folder}/AGENTS.md", "- `src/api/billing.py`: invoices\n- Run `npm run lint`.")
+    assert check(str(shop.path)) == []
 
 
 def test_a_script_that_git_saw_go_is_an_error(shop):

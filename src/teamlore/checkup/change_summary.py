@@ -22,6 +22,7 @@ from teamlore.text.secrets import mask
 # All the sections together then fit in a GitHub comment, which takes 65,536 characters.
 _SECTION_CHARACTERS = 12_000
 _BREACHES, _UNCHECKED, _WAIVERS, _DECISIONS = "Breaches", "Not checked", "Waivers added", "Decisions behind these files"
+_BY_CODE = {"forbidden-line": _BREACHES, "governed-file": _DECISIONS}
 _KINDS = ("decision", "note", "question", "task", "handoff")
 _BY_STATUS = {"superseded": "Supersedes", "rejected": "Withdraws", "deprecated": "Withdraws", "accepted": "Accepts"}
 
@@ -31,17 +32,13 @@ def markdown(folder: str, ref: str, findings: Sequence[Finding], prefix: str) ->
     store = open_store(folder)
     sections: dict[str, list[str]] = {name: [] for name in (_BREACHES, _UNCHECKED, _WAIVERS, _DECISIONS)}
     for finding in findings:
-        sections[_section_of(finding)].append(_finding(finding, prefix))
+        section = _BY_CODE.get(finding.code, _UNCHECKED)
+        is_waived = section == _BREACHES and finding.severity == "note"
+        sections[_WAIVERS if is_waived else section].append(_finding(finding, prefix))
     records = _changed_records(store, change.start(store.place.root, ref))
     sections["Records"] = [_record(verb, record, prefix) for verb, record in records]
     parts = [f"### {name}\n\n" + "\n".join(_first(items)) for name, items in sections.items() if items]
     return "\n\n".join(["## teamlore", *parts]) if parts else ""
-
-
-def _section_of(finding: Finding) -> str:
-    if finding.code == "forbidden-line":
-        return _WAIVERS if finding.severity == "note" else _BREACHES
-    return _DECISIONS if finding.code == "governed-file" else _UNCHECKED
 
 
 def _finding(finding: Finding, prefix: str) -> str:

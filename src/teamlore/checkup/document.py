@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from teamlore.checkup.tree import text_within
+from teamlore.checkup.tree import folder_of, text_within
 from teamlore.records.finding import Finding, Severity
 from teamlore.records.record import Record
 from teamlore.text import markdown, marked_block
@@ -15,6 +15,8 @@ from teamlore.text.secrets import mask
 
 _QUOTED_BYTES = 200
 _KINDS = {"heading_open": "heading", "tr_open": "row", "list_item_open": "item"}
+# A guide in such a folder is shipped, copied or tested with, and speaks of some other project.
+_CARGO = re.compile(r"(?:^|/)(?:assets|skills/[^/]+)/")
 _COMMENT = re.compile(r"(?s)(`[^`]*+`)|<!--.*?(?:-->|\Z)")
 
 
@@ -48,6 +50,12 @@ class Document:
         self.file = file  # Relative to the root; in full for a file outside the repository.
         self.type = type  # instructions, rule, skill, adr, record or host-memory
         self.record = record  # In a decision log, its first entry.
+
+    @cached_property
+    def travels(self) -> bool:
+        """Whether it is written to be used in other repositories, as a skill is."""
+        is_cargo = _CARGO.search(self.file) or "/." in f"/{folder_of(self.file)}"
+        return self.type == "skill" or (self.type == "instructions" and bool(is_cargo))
 
     @cached_property
     def text(self) -> str:

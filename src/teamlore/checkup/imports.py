@@ -11,7 +11,7 @@ from teamlore.checkup.tree import join
 from teamlore.hosts.instruction_files import with_imports
 from teamlore.hosts.protocol import Host
 from teamlore.records import guides
-from teamlore.records.finding import Finding, Severity
+from teamlore.records.finding import Finding
 
 
 def within(root: str, paths: Iterable[str]) -> list[str]:
@@ -41,11 +41,10 @@ def unloaded(survey: Survey) -> Iterator[Finding]:
     for host, loaded in followed(survey):
         for document in (survey.document(file) for file in loaded if ending(file) in PROSE):
             for name in guides.imports(document.text):
-                if fix := _mend(survey, document.file, name, loaded):
-                    # People also write `@` before a file of code only to point at it.
-                    severity: Severity = "error" if ending(name) in PROSE else "warning"
+                # People write `@` before a file of code only to point at it.
+                if ending(name) in PROSE and (fix := _mend(survey, document.file, name, loaded)):
                     spot = document.at(document.line_with(f"@{name}"))
-                    yield spot.finding("never-loaded", f"{host.TITLE} does not load `@{name}`.", fix, None, severity)
+                    yield spot.finding("never-loaded", f"{host.TITLE} does not load `@{name}`.", fix, None, "error")
 
 
 def _mend(survey: Survey, file: str, name: str, loaded: dict[str, list[str]]) -> str:
@@ -54,7 +53,7 @@ def _mend(survey: Survey, file: str, name: str, loaded: dict[str, list[str]]) ->
     beside = posixpath.normpath(posixpath.join(folder, name))
     target = next((each for each in (beside, join("", name)) if each in tree.files and each not in tree.folders), "")
     if not target:
-        is_due = is_read and not survey.document(file).type and ending(name) in PROSE and name[0] not in "~/"
+        is_due = is_read and not survey.document(file).type and name[0] not in "~/"
         is_gone = is_due and not tree.has(beside) and not tree.ignored([beside])
         return "There is no such file. Correct the path, or remove it." if is_gone else ""
     if loaded.keys() & within(survey.root, [os.path.realpath(f"{survey.root}/{target}")]):

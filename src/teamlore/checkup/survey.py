@@ -71,7 +71,8 @@ class Survey:
         self._by_file = {each.file: each for each in self.documents}
         self.problems = [each for each in problems if self._is_checked(each.file)]
         # The guides that give orders in every task that they apply to. A skill is for one kind of job.
-        self.standing = self.of_type("instructions", "rule")
+        at_home = (each for each in self.of_type("instructions", "rule") if not each.travels)
+        self.standing = [each for each in at_home if "/templates/" not in f"/{folder_of(each.file)}"]
 
     def of_type(self, *types: str) -> list[Document]:
         return [document for document in self.documents if document.type in types]

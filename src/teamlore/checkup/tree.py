@@ -4,7 +4,6 @@ import os
 import posixpath
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
 from itertools import takewhile
 
 from teamlore.errors import Unreadable
@@ -23,10 +22,6 @@ class Paths:
         self._found: dict[str, list[str]] = {}
         for path in paths:
             self._by_name.setdefault(path[path.rfind("/") + 1 :].lower(), []).append(path)
-
-    @cached_property
-    def endings(self) -> frozenset[str]:
-        return frozenset(name.rpartition(".")[2] for name in self._by_name)
 
     def ending_in(self, path: str) -> list[str]:
         """The paths whose last names are these, in any letter case."""

@@ -10,7 +10,7 @@ from functools import cache, cached_property
 from teamlore.checkup.tree import Paths, Tree, upwards
 from teamlore.system import git
 
-_COMMITS = 1000  # How far back to look, which bounds the time in an old repository.
+_COMMITS = 5000  # How far back to look, which bounds the time in an old repository.
 _MOST_COMPARED = 40  # Commits in which to look for renames. Each costs a call to git.
 _MOST_MOVES = 5
 UNCOMMITTED = "HEAD"

@@ -48,6 +48,11 @@ class Mention(NamedTuple):
     tool: str = ""  # For a script: the words that run it, such as `npm run`.
 
     @property
+    def is_in_words(self) -> bool:
+        """It stands in a sentence, where nothing but the words say what it is for."""
+        return self.form in ("code", "word") and not self.subject
+
+    @property
     def wording(self) -> Literal["", "sample", "elsewhere", "absent"]:
         """`absent` says that it need not be there. `elsewhere` puts it in another place or time."""
         before, lead = (_sentences(text)[-1] for text in (self.before, self.lead))

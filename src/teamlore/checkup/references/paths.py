@@ -34,8 +34,10 @@ class Viewpoint:
             if any(map(self.tree.has, places)) or self._is_elsewhere(mention, places):
                 continue
             if was := next((place for place in places if place in self.past.removals), ""):
-                travels = self.document.type == "skill" and "/" not in mention.name
-                yield Missing(mention, places, was, "" if travels else self.past.removals[was])
+                # A bare name may be that of a file which the reader is to make, or has in another project.
+                is_data = names.ending(was) in names.DATA and was[0] != "."
+                is_open = "/" not in mention.name and (self.document.travels or (is_data and mention.is_in_words))
+                yield Missing(mention, places, was, "" if is_open else self.past.removals[was])
             elif not names.is_made_up(mention.name) and not names.is_made(mention.name):
                 yield from self._unproved(mention, places)
 
@@ -52,8 +54,8 @@ class Viewpoint:
         if is_a_kind and mention.form not in ("link", "import") and "/" not in mention.name:
             return
         is_plain = mention.form != "word" or mention.subject
-        gone = [each for each in self.past.removed.ending_in(name) if each.startswith(self.home)]
-        if gone and self.document.type != "skill" and is_plain and ("/" in name or (end and end not in names.DATA)):
+        gone = [each for each in self.past.removed.named(name) if each.startswith(self.home)]
+        if gone and not self.document.travels and is_plain and ("/" in name or (end and end not in names.DATA)):
             yield Missing(mention, (*places, gone[0]), gone[0] if len(gone) == 1 else "")
         elif (end or mention.name.endswith(("/", "file"))) and self._looks_like_ours(mention, name, end):
             yield Missing(mention, places)
@@ -61,8 +63,8 @@ class Viewpoint:
     def _looks_like_ours(self, mention: Mention, name: str, end: str) -> bool:
         """Whether a path that git never saw was meant as one in this repository."""
         if mention.form in ("link", "import"):
-            return not mention.name.startswith("/") and (self.document.type != "skill" or mention.form == "link")
-        if self.document.type == "skill":  # Skills travel between repositories, and answer only for their own files.
+            return not mention.name.startswith("/") and (not self.document.travels or mention.form == "link")
+        if self.document.travels:  # It answers only for its own files.
             return "/" in name and join(self.bases[0], name.partition("/")[0]) in self.tree.folders
         # Settings and data are often the reader's own, unless a command gives one a particular name.
         is_particular = mention.form == "argument" and bool(re.search(r"\w[.-]\w", name.removesuffix(f".{end}")))
@@ -71,9 +73,9 @@ class Viewpoint:
             return not is_state or mention.subject
         # Where git has a history to tell, a name that it never saw and that starts nowhere is most often no path.
         is_named = mention.subject or mention.form == "argument" or (mention.form == "code" and end in names.SOURCE)
-        is_product = mention.form == "word" and end == "js"
-        is_of_a_kind = is_particular or (end in self.tree.endings if end else mention.subject)
-        return not self.past.removals and is_named and is_of_a_kind and not is_state and not is_product
+        if self.past.removals or not is_named or is_state or (mention.form == "word" and end == "js"):
+            return False
+        return is_particular or (any(each.endswith(f".{end}") for each in self.tree.files) if end else mention.subject)
 
     def _is_listed_here(self, mention: Mention) -> bool:
         """A guide that lists its own folder's files does not mean a namesake in another. Tests may live apart."""

@@ -6,7 +6,7 @@ An error needs proof: git saw the thing go and the line does not know of that, o
 import os
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
 from teamlore.checkup import imports, names
@@ -19,6 +19,8 @@ from teamlore.checkup.references.scripts import Scripts
 from teamlore.checkup.survey import Survey
 from teamlore.records.finding import Finding, Severity
 
+_MANY_REMOVALS = 10  # After so many commits that removed files, it says something if git never saw one.
+
 
 def stale_references(survey: Survey) -> Iterator[Finding]:
     past = History(survey.tree)
@@ -27,17 +29,19 @@ def stale_references(survey: Survey) -> Iterator[Finding]:
     proved = ((each.commit, document.file) for document, each in suspects if not os.path.isabs(document.file))
     earlier = past.texts({(commit, file) for last, file in proved if last for commit in (last, UNCOMMITTED)})
     imported = cache(lambda: [names for _, names in imports.followed(survey)])
+    is_long = bool(suspects) and len(set(past.removals.values())) >= _MANY_REMOVALS
     for document, missing in suspects:
         # Beside a guide that git ignores, everything is ignored, which says nothing about this path.
         own = "" if document.file in survey.tree.files else posixpath.dirname(document.file)
         if any(place in ignored and not place.startswith(f"{own}/") for place in missing.places):
             continue
         now = past.moved_to(missing.was) if missing.was else None
-        unaware = bool(missing.commit) and _is_unaware(document, missing, now, earlier)
+        support = _support(document, missing, earlier)
         is_import = missing.mention.form == "import"
         fails_to_load = is_import and any(missing.mention.name in each.get(document.file, ()) for each in imported())
-        if unaware or not missing.mention.wording:
-            yield _finding(document, missing, now, is_error=(unaware or fails_to_load) and _binds(document, missing))
+        is_error = (support == "proof" or fails_to_load) and _binds(document, missing, () if now else past.removals)
+        if support == "proof" or not (missing.mention.wording or (support == "hearsay" and is_long)):
+            yield _finding(document, missing, now, "error" if is_error else "warning")
 
 
 def _suspects(survey: Survey, past: History) -> Iterator[tuple[Document, Missing]]:
@@ -66,29 +70,32 @@ def _missing(view: Viewpoint, scripts: Scripts) -> Iterator[Missing]:
             found = [each for each in found if not os.path.exists(f"{os.path.dirname(document.file)}/{each.name}")]
         yield from view.missing([each for each in found if each.form != "script"])
         runs = (missing for each in found if each.form == "script" for missing in scripts.missing(each))
-        yield from (each for each in runs if each.commit or document.type != "skill")
+        yield from (each for each in runs if each.commit or not document.travels)
 
 
-def _is_unaware(document: Document, missing: Missing, now: str | None, earlier: Mapping[tuple[str, str], str]) -> bool:
-    """A line that was written after the thing went may be telling of that, in any words and any language."""
-    line = document.rows[missing.mention.line - 1].strip()
-    if line in earlier.get((missing.commit, document.file), ""):
-        return True
-    is_undated = (UNCOMMITTED, document.file) not in earlier
-    ignores_the_move = now and posixpath.basename(now) not in document.text
-    return bool(is_undated or ignores_the_move) and not missing.mention.wording
+def _support(document: Document, missing: Missing, earlier: Mapping[tuple[str, str], str]) -> str:
+    """`proof`, `hearsay` or neither. A line written after the thing went may be telling of that, in any words."""
+    mention, then = missing.mention, earlier.get((missing.commit, document.file), "")
+    is_undated = (UNCOMMITTED, document.file) not in earlier and not mention.wording
+    if missing.commit and (is_undated or document.rows[mention.line - 1].strip() in then):
+        return "proof"
+    # A sentence may speak of a plan or of another project, unless git shows that it named a real file.
+    was_real = mention.name in then if missing.commit else missing.was and "/" in mention.name
+    return "hearsay" if mention.is_in_words and not was_real else ""
 
 
-def _binds(document: Document, missing: Missing) -> bool:
+def _binds(document: Document, missing: Missing, deleted: Iterable[str]) -> bool:
     """History, what is private to one person, and what comes and goes must not fail the team's check."""
     is_history = document.type == "adr" or re.search(r"(?:^|/)[._]?archived?s?/", document.file)
     record = document.record
     is_a_plan = record and (record.kind == "decision" or record.type in ("pending", "done"))
-    comes_and_goes = missing.mention.wording == "elsewhere" or names.is_made(missing.was)
+    # Git cannot keep an empty folder, and one for plans or notes fills up again.
+    held = {names.ending(each) for each in deleted if each.startswith(f"{missing.was}/")} - {""}
+    comes_and_goes = missing.mention.wording == "elsewhere" or names.is_made(missing.was) or held == {"md"}
     return not (is_history or is_a_plan or comes_and_goes or os.path.isabs(document.file))
 
 
-def _finding(document: Document, missing: Missing, now: str | None, *, is_error: bool) -> Finding:
+def _finding(document: Document, missing: Missing, now: str | None, severity: Severity) -> Finding:
     mention = missing.mention
     state = f"was renamed to `{now}`" if now else "was deleted" if missing.was else "does not exist"
     message, fix = f"`{mention.name}` {state}", f"Refer to `{now}`." if now else "Correct the path, or remove it."
@@ -100,7 +107,6 @@ def _finding(document: Document, missing: Missing, now: str | None, *, is_error:
         message = f"`{mention.tool} {mention.name}` is {'no longer' if missing.commit else 'not'} defined"
         fix = "Name the command that does this now, or remove the line."
     mended = _mended(document, missing, now) if now and missing.commit else None
-    severity: Severity = "error" if is_error else "warning"
     return document.at(mention.line).finding("stale-reference", message, fix, mended, severity)
 
 

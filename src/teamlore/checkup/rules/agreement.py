@@ -20,8 +20,8 @@ from teamlore.text.statements import own_lines
 _LEAST_WORDS = 7  # A shorter line of a guide is often a label, or needs its heading.
 _LEAST_TITLE_WORDS = 3
 _A_COPY = 3  # So many shared passages make one file a copy of another.
-_AND_MORE = {0: "", 1: ", as does one more passage of this file"}
 _ENTRY = r"(?:`[^`]+`|\[[^]]+\]\([^)]+\))(?::| [-—–]) "
+_MADE = re.compile(r"(?im)^(?:<!--|#).*generated (?:by|from|file\b).*do not edit")
 _LIMIT = r"\b(?:max\w*|min\w*|limit\w*|at (?:least|most)|under|below|above|length|indent\w*|coverage|timeout)\b"
 
 
@@ -43,7 +43,8 @@ class _Statement(NamedTuple):
 
 def repeats_and_contradictions(survey: Survey) -> Iterator[Finding]:
     # An ADR's title is often only its subject, so only the store's records count.
-    served = (each for each in survey.own("decision", "note") if each.is_rule or _is_served_note(each))
+    notes = (each for each in survey.own("note") if not each.is_muted and each.type not in ("done", "pending"))
+    served = [*(each for each in survey.own("decision") if each.is_rule), *notes]
     documents = [*survey.standing, *survey.of_type("host-memory"), *survey.documents_of(served)]
     keys = survey.remembered("statements", documents, _keys)
     counts = Counter(key for own in keys for key in own)
@@ -53,10 +54,6 @@ def repeats_and_contradictions(survey: Survey) -> Iterator[Finding]:
     statements.sort(key=lambda each: (len(each.scope), bool(each.record)))
     yield from _duplicates(survey, statements)
     yield from _contradictions(survey, statements)
-
-
-def _is_served_note(record: Record) -> bool:
-    return record.kind == "note" and not record.is_muted and record.type not in ("done", "pending")
 
 
 def _statements(document: Document) -> Iterator[_Statement]:
@@ -69,8 +66,8 @@ def _statements(document: Document) -> Iterator[_Statement]:
     scope = "" if document.type == "host-memory" else folder_of(document.file)
     if record and document.type == "rule" and record.paths:
         scope += f"/{_scope(record.paths)}"
-    # A tool would write its block again, into each file that has it.
-    written_by_hand = {line.number for line in own_lines(document.text)}
+    # A tool would write its block, or its whole file, again.
+    written_by_hand = () if _MADE.search(document.text[:1000]) else {line.number for line in own_lines(document.text)}
     for passage in document.prose:
         if passage.kind in ("paragraph", "item") and passage.line in written_by_hand:
             yield _Statement(document.file, passage.line, passage.text, scope, is_literal(passage))
@@ -102,7 +99,7 @@ def _duplicates(survey: Survey, statements: list[_Statement]) -> Iterator[Findin
         if len(pairs) < _A_COPY and all(not each.record and re.match(_ENTRY, each.text) for each, _ in pairs):
             continue
         statement, earlier = pairs[0]
-        more = _AND_MORE.get(len(pairs) - 1, f", as do {len(pairs) - 1} more passages of this file")
+        more = f". The two files share {len(pairs)} passages" if len(pairs) > 1 else ""
         fix = "Keep one copy, so that the two cannot drift apart."
         can_import = other.endswith("AGENTS.md") and file.endswith(("CLAUDE.md", "GEMINI.md"))
         if can_import and len(pairs) >= _A_COPY and earlier.scope == statement.scope:

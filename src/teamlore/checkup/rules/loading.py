@@ -15,7 +15,6 @@ from teamlore.records.finding import Finding
 from teamlore.text import marked_block
 
 _CODE = "never-loaded"
-_MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod")
 _MOSTLY = 0.7
 _OPENING_LINES = 20
 
@@ -39,12 +38,8 @@ def _wrong_case(tree: Tree, own_files: list[str]) -> Iterator[Finding]:
         for file in tree.ending_in(right):
             folder, _, name = file.rpartition("/")
             # Elsewhere, agents.md is most often a page about agents.
-            if right == "SKILL.md":
-                is_sure = is_meant = bool(re.search(r"(?:^|/)\.\w+/skills/[^/]+$", folder))
-            else:
-                package = any(f"{folder}/{each}" in tree.files for each in _MANIFESTS) and "doc" not in folder
-                is_sure, is_meant = not folder, not folder or f"{folder}/{right}" in own_files or package
-            if is_meant and join(folder, right) not in tree.files:
+            is_sure = re.search(r"(?:^|/)\.\w+/skills/[^/]+$", folder) if right == "SKILL.md" else not folder
+            if (is_sure or f"{folder}/{right}" in own_files) and join(folder, right) not in tree.files:
                 message = f"Hosts look for {right}, and do not find {name} where letter case counts, as on Linux."
                 fix = f"Rename it to {right} with `git mv`."
                 yield Finding(_CODE, "error" if is_sure else "warning", file, 1, message, name, fix)
@@ -60,7 +55,9 @@ def _untriggered(survey: Survey) -> Iterator[Finding]:
             fix = "Give it `globs`, a `description` or `alwaysApply: true`, in a file that ends in .mdc."
         else:
             continue
-        yield Spot(record.file, 1, record.title).finding(_CODE, message, fix)
+        # This is how Cursor saves a rule that is meant to be manual.
+        is_meant = record.type == "rule" and "\nalwaysApply: false" in survey.document(record.file).text
+        yield Spot(record.file, 1, record.title).finding(_CODE, message, fix, None, "note" if is_meant else "warning")
 
 
 def _not_in_agents_md(survey: Survey, host: Host, common: str, written: list[Document]) -> Iterator[Finding]:

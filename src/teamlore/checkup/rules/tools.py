@@ -125,7 +125,8 @@ def wrong_managers(survey: Survey) -> Iterator[Finding]:
     in_use = dict(_managers(survey.tree))
     for document in survey.standing if in_use else ():
         for number, text in (line for passage in document.passages for line in passage.lines):
-            if not (order := re.search(_ORDER, text)) or re.search(_EXCUSED, text):
+            # What stands in brackets is a remark, and no order.
+            if not (order := re.search(_ORDER, re.sub(r" \([^()]*\)", "", text))) or re.search(_EXCUSED, text):
                 continue
             name = (order[1] or order[2]).lower()
             used = [tool for tool in (_NODE if name in _NODE else _PYTHON) if tool in in_use]
