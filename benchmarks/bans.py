@@ -1,4 +1,4 @@
-"""How many breaches the bans refuse, and how many harmless look-alikes, through Claude Code's PreToolUse hook.
+"""How many breaches the bans refuse, and how many harmless look-alikes, through the PreToolUse hook.
 
 Run `bans.py tune` or `bans.py heldout`. Each case gets a repository of its own. Exits 1 if a target is missed.
 """
@@ -41,10 +41,10 @@ def prepare(case: Case, root: Path) -> None:
     Lore.open(root).decide("Keep to the agreed way", "It is simpler", **ban)
 
 
-def run_hook(request: Path, reply: Path, root: Path) -> None:
+def run_hook(host: str, request: Path, reply: Path, root: Path) -> None:
     """Runs in a fork, which spares each case the imports."""
     os.chdir(root)
-    sys.argv = ["teamlore", "hook", "claude", "PreToolUse"]
+    sys.argv = ["teamlore", "hook", host, "PreToolUse"]
     with request.open() as stdin, reply.open("w") as stdout:
         os.dup2(stdin.fileno(), 0)
         os.dup2(stdout.fileno(), 1)
@@ -54,12 +54,13 @@ def run_hook(request: Path, reply: Path, root: Path) -> None:
 
 def hook(case: Case, root: Path) -> str:
     given = dict(case["input"])
-    if case["tool"] != "Bash":
+    if "command" not in given:
         given["file_path"] = str(root / case["file"])
     event = {"session_id": "case", "cwd": str(root), "hook_event_name": "PreToolUse"}
     request, reply = root.with_name("request"), root.with_name("reply")
     request.write_text(json.dumps({**event, "tool_name": case["tool"], "tool_input": given}))
-    process = get_context("fork").Process(target=run_hook, args=(request, reply, root))
+    host = "codex" if case["tool"] == "apply_patch" else "claude"
+    process = get_context("fork").Process(target=run_hook, args=(host, request, reply, root))
     process.start()
     process.join()
     if process.exitcode:
@@ -92,9 +93,10 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("set", choices=["tune", "heldout"])
     parser.add_argument("--kind", choices=KEYWORDS, help="only this kind of ban")
+    parser.add_argument("--cases", type=Path, default=CASES, help="another file of cases")
     options = parser.parse_args()
     verdicts: dict[str, list[str]] = {"allowed": [], "refused": []}
-    for case in json.loads(CASES.read_text(encoding="utf-8"))["cases"]:
+    for case in json.loads(options.cases.read_text(encoding="utf-8"))["cases"]:
         if case["set"] != options.set or options.kind not in (None, case["kind"]):
             continue
         verdict = play(case)

@@ -96,6 +96,8 @@ def test_a_frozen_file_is_known_when_the_shell_finds_its_name(repo, lore, rule):
         "echo >| src/gen/api.py",
         "git -C src rm gen/api.py",
         "pushd src/gen && rm api.py",
+        'D=src/gen; sed -i s/a/b/ "${D}/api.py"',
+        "make 2> src/gen/log",
     ]
     reading = [
         "find . -name '*.pyc' -delete",
@@ -105,6 +107,9 @@ def test_a_frozen_file_is_known_when_the_shell_finds_its_name(repo, lore, rule):
         "find src/gen | xargs grep -l x",
         "(cd src/gen && ls); rm api.py",
         "cd src/gen; cd -; rm api.py",
+        "D=src/gen; D=$(mktemp -d); cp a.pb.go $D/; cd $D; rm a.pb.go",
+        "cd ~/elsewhere && rm a.pb.go",
+        "truncate -r src/gen/api.py b",
         "pushd src/gen; popd; rm api.py",
         "find src/gen; cat old | xargs rm",
         'for f in src/gen/*.py; do cat "$f" >> all; done',
@@ -115,6 +120,12 @@ def test_a_frozen_file_is_known_when_the_shell_finds_its_name(repo, lore, rule):
 @pytest.mark.parametrize(
     ("ban", "breaking", "harmless"),
     [
+        ("mvn deploy", "./mvnw -B clean deploy", "mvn -pl deploy test"),
+        ("mvn -DskipTests", "mvn verify -DskipTests=true", "mvn verify -DskipTests=false"),
+        ("gradle", "env -S 'gradle build'", "./gradlew build"),
+        ("cargo publish", "cargo +nightly publish", "cargo +nightly test publish"),
+        ("curl | sh", "curl a | sudo bash -", "curl a | shasum"),
+        ("chmod 777", "chmod 0777 a", "chmod 0755 a"),
         ("gh pr merge", "gh -R a/b pr merge 3", "gh pr list --search merge"),
         ("aws s3 rm", "aws --profile p s3 rm x", "aws s3 ls rm"),
         ("git clean -f", "flock lock git clean -xdf", "git clean -nf"),

@@ -90,6 +90,12 @@ CODE = [
     ("float", "a.proto", "message A { bool float_ = 1;\nfloat print = 2; }", [2]),
     ("print", "a.graphql", "type A { print: Int }", []),
     ("print", "a.lua", "print 'a'", [1]),
+    ("raw", "a.html.erb", "raw's <%# a\nraw %>\n<%= raw a # raw %> raw\n<% raw b %>", [3, 4]),
+    ("sleep", "a.rb", "@sleep = 1\nsleep @sleep", [2]),
+    ("System.out.println", "A.java", "a.forEach(System.out::println);", [1]),
+    ("print", "A.java", "System.out.print(a);", []),
+    ("breakpoint", "a.ts", "const breakpoint = 1\nf(breakpoint)", []),
+    ("console.log", "a.tsx", "<p>Try console.log <b>now</b></p>\nif (a>b && console.log(c)) {}", [2]),
     ("print", "LICENSE", "print", []),
 ]
 

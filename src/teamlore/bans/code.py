@@ -15,6 +15,8 @@ _RUBY_GLOBALS = "eval puts print p pp system exec open sleep exit"
 _GO_GLOBALS = "print println panic recover"
 _STYLE_SHEETS = ("css", "scss", "sass", "less")
 _PAGES = ("html", "htm", "vue", "svelte", "astro")
+_KEYWORD_ARGUMENT = r"[(,]\s*(\w+)\s*=(?!=)"
+_KEY_SYMBOL_OR_FIELD = r"[({,]\s*(\w+)\??:(?!:)|(?:[\s(\[=&]:|@)(\w+)"
 _GLOBAL_OWNERS = r"\b(?:builtins|window|globalThis|global|Kernel)\.\Z"
 
 
@@ -37,7 +39,9 @@ def uses(banned: str, path: str, text: str) -> list[tuple[int, str]]:
 
     source = lexing.read(path, text)
     any_case = "(?i)" if lexing.suffix(path, text) == "sql" else ""
-    found = set(_written(any_case + _pattern(banned), source.uncommented, source.code))
+    # Java's `System.out::println` is a use of `System.out.println`.
+    dotted = source.uncommented.replace("::", ". ") if path.endswith(".java") and "::" not in banned else None
+    found = set(_written(any_case + _pattern(banned), dotted or source.uncommented, source.code))
     found = _without_namesakes(found, banned.partition("(")[0].strip(), path, text)
     found.update(_imported(banned, path, text))
     lines, numbers = text.split("\n"), lexing.line_numbers(text, sorted(found))
@@ -79,6 +83,7 @@ def _without_namesakes(found: set[int], name: str, path: str, text: str) -> set[
         syntaxes.PYTHON: dir(builtins),
         syntaxes.JAVASCRIPT: _JAVASCRIPT_GLOBALS.split(),
         syntaxes.RUBY: _RUBY_GLOBALS.split(),
+        syntaxes.ERB: _RUBY_GLOBALS.split(),
         syntaxes.GO: _GO_GLOBALS.split(),
     }
     if not found or not any(name in names for names in built_in.values()):
@@ -88,12 +93,13 @@ def _without_namesakes(found: set[int], name: str, path: str, text: str) -> set[
     styled = _styled(found, code, suffix)
     properties = {at for at in styled if code.startswith(":", at + len(name)) and not _is_namesake(code, at)}
     found = found - styled
+    if syntax is syntaxes.JAVASCRIPT and re.search(rf"\b(?:const|let|var) +\[?{name}\b", code):
+        found = {at for at in found if code[at - 1] == "."}  # The bare name is the file's own variable.
     if syntax is None:
         reserved = lexing.reserved_words(path, text)
         found = {at for at in found if at in reserved or code[at - 1] == "." or code.startswith("(", at + len(name))}
-    elif name in built_in.get(syntax, ()):
-        # A keyword argument, an object's key or a symbol. In Python, what stands before a colon is a value.
-        label = r"[(,]\s*(\w+)\s*=(?!=)" if syntax is syntaxes.PYTHON else r"[({,]\s*(\w+)\??:(?!:)|[\s(\[=&]:(\w+)"
+    elif name in (*built_in.get(syntax, ()), "print", "eval"):
+        label = _KEYWORD_ARGUMENT if syntax is syntaxes.PYTHON else _KEY_SYMBOL_OR_FIELD
         found -= {each.start(each.lastindex or 0) for each in re.finditer(label, code)}
         found = {at for at in found if not _is_namesake(code, at)}
         if syntax is syntaxes.JAVASCRIPT:

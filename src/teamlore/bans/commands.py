@@ -29,16 +29,21 @@ _OPTIONS = {
     "helm": "n=namespace: kube-context: f=values:",
     "gh": "R=repo:",
     "curl": "k=insecure X=request: o=output: H=header: d=data: L=location s=silent",
+    "mvn": "pl=projects: rf=resume-from: f=file: P=activate-profiles: s=settings:",
+    "gradle": "x=exclude-task: p=project-dir: P=project-prop: D=system-prop: m=dry-run tests: task:",
+    "make": "C=directory: f=file: n=dry-run",
     "sed": "i=in-place? e=expression:",
 }
-_ONE_DASH = ("terraform", "tofu", "find", "go", "java")  # Their long options have one dash, so none is bundled.
+_ONE_DASH = ("terraform", "tofu", "find", "go", "java", "mvn")  # Their long options have one dash, so none is bundled.
 _SUBCOMMANDS = {
     "npm i": "install", "npm add": "install", "npm un": "uninstall", "npm rm": "uninstall", "npm remove": "uninstall",
     "npm t": "test", "npm up": "update", "npm clean-install": "ci", "pnpm i": "install", "pnpm rm": "remove",
     "pnpm up": "update", "bun i": "install", "bun a": "add", "bun rm": "remove",
 }  # fmt: skip
 _GROUPED = ("gh", "glab", "aws", "az")  # Their subcommands have two words.
-_REAL_RUNS = frozenset(("dry-run=none", "dry-run=false"))
+_TASK_RUNNERS = ("mvn", "gradle", "make", "rake")  # They run every task that is named.
+_LAUNCHERS = {"mvnw": "mvn", "gradlew": "gradle", "gradlew.bat": "gradle"}
+_SHELLS = {"sh", "bash", "zsh"}
 _REFSPECS = {"+": "force", ":": "delete"}
 
 
@@ -61,7 +66,8 @@ def _piped_into(steps: list[list[str]], following: Sequence[Command]) -> bool:
     for command in following:
         if not steps or not command.piped:
             break
-        steps = steps[1:] if _is(steps[0], command.words) else steps
+        is_any_shell = {" ".join(steps[0]), program(command.words[0])} <= _SHELLS
+        steps = steps[1:] if is_any_shell or _is(steps[0], command.words) else steps
     return not steps
 
 
@@ -72,15 +78,18 @@ def _is(ban: list[str], words: Sequence[str]) -> bool:
         ban = ["docker", "compose", *ban[1:]]
     elif ban[0].startswith("-"):
         ban = [name, *ban]
-    if program(ban[0]) != name:
+    # A ban on `gradle` alone may well mean "use ./gradlew".
+    if program(ban[0]) not in (name, _LAUNCHERS.get(name) if ban[1:] else None):
         return False
+    name = _LAUNCHERS.get(name, name)
     banned, given = _read(name, ban[1:]), _read(name, words[1:])
     if "help" in given.options or not banned.options <= given.options:
         return False
-    if len(ban) > 1 and "dry-run" in given.options - banned.options and _REAL_RUNS.isdisjoint(given.options):
+    if len(ban) > 1 and "dry-run" in given.options - banned.options and "dry-run=none" not in given.options:
         return False
     wanted, operands = [word for word, _ in banned.operands], iter(given.operands)
-    levels = 2 if name in _GROUPED or [name, *wanted[:1]] == ["docker", "compose"] else 1
+    is_grouped = name in _GROUPED or [name, *wanted[:1]] == ["docker", "compose"]
+    levels = 0 if name in _TASK_RUNNERS else 2 if is_grouped else 1
     for subcommand in wanted[:levels]:
         if next((word for word, in_doubt in operands if word == subcommand or not in_doubt), None) != subcommand:
             return False
@@ -106,7 +115,8 @@ def _read(name: str, arguments: Sequence[str]) -> _Call:
             elif (name, call.operands[0][0]) == ("git", "push"):
                 call.options.add(_REFSPECS.get(word[:1], ""))
                 word = word.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/")
-            call.operands.append((word, in_doubt))
+            word = word.removeprefix("0") if name == "chmod" else word
+            call.operands.append((word, in_doubt or word.startswith("+")))  # As in `cargo +nightly`.
             in_doubt = False
     return call
 
@@ -120,7 +130,7 @@ def _read_option(call: _Call, table: dict[str, str], word: str, rest: list[str])
     for option, value in spelled:
         meaning = table.get(option, option)
         long = meaning.rstrip(":?")
-        call.options.update(long.split("+"))
+        call.options.update(long.split("+") if value != "false" else ())
         if meaning.endswith(":") or (value and (word.startswith("--") or meaning.endswith("?"))):
             call.options.update(f"{long}={each}" for each in ([value] if value else [rest.pop()] if rest else []))
             return False

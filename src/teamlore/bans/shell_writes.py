@@ -9,7 +9,7 @@ from itertools import pairwise, takewhile
 from teamlore.text import globs
 from teamlore.text.shell import Command, program
 
-_CHANGE_ALL = ("rm", "unlink", "shred", "truncate", "tee", "sponge", "mv", "git rm", "git mv")
+_CHANGE_ALL = ("rm", "unlink", "shred", "tee", "sponge", "mv", "git rm", "git mv")
 _CHANGE_LAST = ("cp", "install", "ln", "rsync", "mv", "git mv")
 _IN_PLACE = ("sed", "gsed", "perl", "ruby", "awk", "gawk", "yq")
 _OUTPUT_OPTIONS = {"curl": "-o", "wget": "-O", "sort": "-o"}
@@ -45,7 +45,8 @@ def _expanded(word: str, folder: str, variables: dict[str, list[str]]) -> Iterat
     if variable and variable[1] in variables:
         spellings = [word.replace(variable[0], value) for value in variables[variable[1]]]
     for each in (each for spelling in spellings for each in globs.without_braces(spelling)):
-        if each and "\0" not in each:
+        # What starts with an unknown variable, such as `$TMPDIR`, may be anywhere.
+        if each and "\0" not in each and not each.startswith("$") and ("$" not in folder or os.path.isdir(folder)):
             each = os.path.expanduser(each)
             yield from (os.path.join(folder, path) for path in glob.glob(each, root_dir=folder) or [each])
 
@@ -59,6 +60,8 @@ def _targets(words: list[str], folder: str) -> list[str]:
         return _changed_by_find(arguments, folder)
     if name == "dd":
         return [word[3:] for word in operands if word.startswith("of=")]
+    if name == "truncate":
+        return [word for word in operands if word not in _values(arguments, "-r", "-s")]
     if name in _OUTPUT_OPTIONS:
         return _values(arguments, _OUTPUT_OPTIONS[name])
     if name in _IN_PLACE:

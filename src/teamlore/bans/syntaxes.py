@@ -33,6 +33,8 @@ _CHARACTER = r"'(?:[^'\\]|\\.[^'\n]{0,8})'"
 _NO_VALUE = r"(?:(?<=[(,=:\[!&|?{;~\n]/)|(?<=[(,=:\[!&|?{;~> \t][ \t]/)(?! )|(?<=return /)|(?<=when /)|(?<=if /))"
 _EXPRESSION = rf"/{_NO_VALUE}(?:[^/\\\[\n]++|\\[^\n]|\[(?:[^\]\\\n]|\\[^\n]){{0,500}}+\]){{1,500}}+/"
 _JSX_TEXT = r">(?<=[\w\"'}/]>)[^<>{};=\"`]++(?=</(?!script))"
+# Code can stand between a `>` and a tag or a brace too, so there the text must look like a sentence.
+_JSX_LEAD = r">(?<=[\w\"'}/]>)(?:\s*+[A-Z]|[a-z])[^<>{};=\"`()&|]*+(?=<[A-Za-z]|\{)"
 
 
 def _f_string(quote: str) -> Template:
@@ -48,7 +50,9 @@ def _percent(opening: str, closing: str) -> str:
 
 FORMAT_SPEC = Template("", r"\}|\n", r"\{")
 PYTHON = Syntax((_HASH, r"\\\r?\n"), (*_TRIPLE, *_LINE), tuple(map(_f_string, ('"""', "'''", '"', "'"))))
-JAVASCRIPT = Syntax((*_SLASHES, r"<!--.*?(?:-->|\Z)"), (*_LINE, _EXPRESSION, _JSX_TEXT), (Template("`", "`", r"\$\{"),))
+JAVASCRIPT = Syntax(
+    (*_SLASHES, r"<!--.*?(?:-->|\Z)"), (*_LINE, _EXPRESSION, _JSX_TEXT, _JSX_LEAD), (Template("`", "`", r"\$\{"),)
+)
 GO = Syntax(_SLASHES, (*_LINE, "`[^`]*`?"))
 RUST = Syntax(
     _NESTED,
@@ -69,6 +73,7 @@ RUBY = Syntax(
         Template(r'<<(?<![\w)\]]<<)(?:[~-]|(?="?[A-Z]))"?(?P<tag>\w+)[^\n]*', r"\n[ \t]*TAG(?=\r?\n|\Z)", r"#\{"),
     ),
 )
+ERB = RUBY._replace(comments=(r"(?:\A(?!<%).|%>).*?(?:<%|\Z)", r"#(?<=<%#).*?(?=%>|\Z)", r"#(?:(?!%>)[^\n])*"))
 C = Syntax(_SLASHES, (r'R"(?P<marks>\w*)\(.*?(?:\)(?P=marks)"|\Z)', _LINE[0], _CHARACTER))
 JAVA = Syntax(_SLASHES, (_TRIPLE[0], *_LINE))
 KOTLIN = Syntax(_SLASHES, (_TRIPLE[1], _LINE[1]), (Template('"""', '"""', r"\$\{"), Template('"', r'"|\n', r"\$\{")))
@@ -81,6 +86,7 @@ BY_SUFFIX = {
         ("go", GO),
         ("rs", RUST),
         ("rb rake gemspec ru gemfile rakefile", RUBY),
+        ("erb", ERB),
         ("c h cc cpp cxx hpp hh", C),
         ("java", JAVA),
         ("kt kts groovy gradle scala sbt", KOTLIN),

@@ -82,7 +82,7 @@ def printed(command: Command) -> str:
 def _simple(text: str, folder: str, nested: list[tuple[str, Command]]) -> list[Command]:
     found, line_start = [Command([], folder, [], [], [])], 0
     heredocs: list[tuple[str, Command]] = []
-    folders = _Folders(folder)
+    folders, variables = _Folders(folder), dict[str, str]()
     at, redirect, pattern = 0, "", re.compile(_TOKEN)
     while token := pattern.search(text, at):
         at, last = token.end(), found[-1]
@@ -91,14 +91,17 @@ def _simple(text: str, folder: str, nested: list[tuple[str, Command]]) -> list[C
         elif word := token["word"]:
             nested += [(script, last) for script in _substitutions(word)]
             plain = word if word.isalnum() else re.sub(_QUOTED, lambda part: part[part.lastindex or 0], word)
+            if "$" in word and "'" not in word:
+                plain = re.sub(r"\$(?:(\w+)|\{(\w+)\})", lambda use: variables.get(use[1] or use[2], use[0]), plain)
             if not redirect:
                 last.words.append(plain)
-            elif redirect.lstrip("1&") in (">", ">>", ">|"):
+            elif redirect.lstrip("12&") in (">", ">>", ">|") and (redirect[0], plain) != ("2", "/dev/null"):
                 last.outputs.append((plain, redirect.endswith(">>")))
         elif token["comment"]:
             for each in found[line_start:]:
                 each.comments.append(token["comment"])
         elif token["break"] or token["data"]:
+            variables.update(_assigned(last.words, token["break"]))
             piped = token["break"] == "|"
             fed = _piped_on(last) if piped else []
             found.append(Command([], folders.after(last.words, token["break"]), [], fed, [], piped))
@@ -112,6 +115,14 @@ def _simple(text: str, folder: str, nested: list[tuple[str, Command]]) -> list[C
                     at = lines.end()
         redirect = token["redirect"] if token["redirect"] and "&" not in token["redirect"][1:] else ""
     return found
+
+
+def _assigned(words: list[str], ending: str | None) -> dict[str, str]:
+    """The variables that a command sets for those after it. A value that is not plain text stays `$NAME`."""
+    pairs = [word.partition("=") for word in words if word not in ("export", "local", *_KEYWORDS)]
+    if not all(name.isidentifier() and sign for name, sign, _ in pairs):
+        return {}
+    return {name: f"${name}" if ending in ("$(", "`") or "$" in value else value for name, _, value in pairs}
 
 
 def _piped_on(command: Command) -> list[str]:
@@ -132,7 +143,8 @@ class _Folders:
         if name == "pushd":
             self._pushed.append(self._now)
         if name in ("cd", "pushd") and len(places) == 1:
-            self._now, self._last = self._last if places == ["-"] else os.path.join(self._now, places[0]), self._now
+            place = self._last if places == ["-"] else os.path.join(self._now, os.path.expanduser(places[0]))
+            self._now, self._last = place, self._now
         elif name == "popd" and self._pushed:
             self._now = self._pushed.pop()
         if ending in ("(", "$("):
@@ -151,7 +163,7 @@ def _scripts(words: list[str], fed: list[str]) -> list[str]:
     """The text that a command runs as a script."""
     name = program(words[0])
     if name not in _SHELLS:
-        return [" ".join(words[1:])] if name == "eval" else []
+        return [" ".join(words[1:]).removeprefix("-S")] if name == "eval" or words[:2] == ["env", "-S"] else []
     flags = [at for at, word in enumerate(words) if re.fullmatch(r"-[a-z]*c|-command|/c", word.lower())]
     return [" ".join(words[flags[0] + 1 :])] if flags else fed
 
