@@ -98,6 +98,7 @@ def test_a_frozen_file_is_known_when_the_shell_finds_its_name(repo, lore, rule):
         "pushd src/gen && rm api.py",
         'D=src/gen; sed -i s/a/b/ "${D}/api.py"',
         "make 2> src/gen/log",
+        "ls src/gen/*.py | xargs rm",
     ]
     reading = [
         "find . -name '*.pyc' -delete",
@@ -126,6 +127,8 @@ def test_a_frozen_file_is_known_when_the_shell_finds_its_name(repo, lore, rule):
         ("cargo publish", "cargo +nightly publish", "cargo +nightly test publish"),
         ("curl | sh", "curl a | sudo bash -", "curl a | shasum"),
         ("chmod 777", "chmod 0777 a", "chmod 0755 a"),
+        ("manage.py flush", "python3 manage.py flush", "python3 lint.py manage.py flush"),
+        ("docker rm", "docker container rm a", "docker image rm a"),
         ("gh pr merge", "gh -R a/b pr merge 3", "gh pr list --search merge"),
         ("aws s3 rm", "aws --profile p s3 rm x", "aws s3 ls rm"),
         ("git clean -f", "flock lock git clean -xdf", "git clean -nf"),

@@ -44,6 +44,8 @@ _GROUPED = ("gh", "glab", "aws", "az")  # Their subcommands have two words.
 _TASK_RUNNERS = ("mvn", "gradle", "make", "rake")  # They run every task that is named.
 _LAUNCHERS = {"mvnw": "mvn", "gradlew": "gradle", "gradlew.bat": "gradle"}
 _SHELLS = {"sh", "bash", "zsh"}
+_INTERPRETERS = ("python", "py", "node", "ruby", *_SHELLS)
+_DOCKER_LONG_FORMS = ("image push", "image pull", "image build", "container run", "container exec", "container rm")
 _REFSPECS = {"+": "force", ":": "delete"}
 
 
@@ -74,6 +76,8 @@ def _piped_into(steps: list[list[str]], following: Sequence[Command]) -> bool:
 def _is(ban: list[str], words: Sequence[str]) -> bool:
     """Whether a command has the ban's program, its subcommands in order, and its options anywhere."""
     name = program(words[0])
+    if name in _INTERPRETERS and words[1:] and program(words[1]) == program(ban[0]):
+        name, words = program(words[1]), words[1:]
     if ban[0] == "docker-compose":
         ban = ["docker", "compose", *ban[1:]]
     elif ban[0].startswith("-"):
@@ -99,7 +103,8 @@ def _is(ban: list[str], words: Sequence[str]) -> bool:
 
 def _read(name: str, arguments: Sequence[str]) -> _Call:
     call, table = _Call(set(), []), _table(_OPTIONS.get(name, _USUAL))
-    rest, in_doubt = list(reversed(arguments)), False
+    is_long_form = name == "docker" and " ".join(arguments[:2]) in _DOCKER_LONG_FORMS
+    rest, in_doubt = list(reversed(arguments[1:] if is_long_form else arguments)), False
     while rest:
         word = rest.pop()
         if word == "--":

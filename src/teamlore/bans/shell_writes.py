@@ -10,7 +10,7 @@ from teamlore.text import globs
 from teamlore.text.shell import Command, program
 
 _CHANGE_ALL = ("rm", "unlink", "shred", "tee", "sponge", "mv", "git rm", "git mv")
-_CHANGE_LAST = ("cp", "install", "ln", "rsync", "mv", "git mv")
+_CHANGE_LAST = ("cp", "install", "ln", "rsync", "truncate", "mv", "git mv")
 _IN_PLACE = ("sed", "gsed", "perl", "ruby", "awk", "gawk", "yq")
 _OUTPUT_OPTIONS = {"curl": "-o", "wget": "-O", "sort": "-o"}
 _POWERSHELL = {
@@ -60,8 +60,6 @@ def _targets(words: list[str], folder: str) -> list[str]:
         return _changed_by_find(arguments, folder)
     if name == "dd":
         return [word[3:] for word in operands if word.startswith("of=")]
-    if name == "truncate":
-        return [word for word in operands if word not in _values(arguments, "-r", "-s")]
     if name in _OUTPUT_OPTIONS:
         return _values(arguments, _OUTPUT_OPTIONS[name])
     if name in _IN_PLACE:
@@ -104,7 +102,7 @@ def _listed(words: list[str]) -> list[str]:
         return _found(words[1:])
     if name in ("grep", "rg") or words[:2] == ["git", "ls-files"]:
         return [os.path.join(path, _SOME_FILE) for path in operands[1:]]
-    return operands if name == "echo" else []
+    return [word for word in operands if name == "echo" or (name == "ls" and "*" in word)]
 
 
 def _filled(words: list[str], paths: list[str]) -> list[str]:
