@@ -40,8 +40,8 @@ _SUBCOMMANDS = {
     "npm t": "test", "npm up": "update", "npm clean-install": "ci", "pnpm i": "install", "pnpm rm": "remove",
     "pnpm up": "update", "bun i": "install", "bun a": "add", "bun rm": "remove",
 }  # fmt: skip
-_GROUPED = ("gh", "glab", "aws", "az")  # Their subcommands have two words.
-_TASK_RUNNERS = ("mvn", "gradle", "make", "rake")  # They run every task that is named.
+# How many words a subcommand has, where that is not one. A task runner has none: it runs every task that is named.
+_LEVELS = {"gh": 2, "glab": 2, "aws": 2, "az": 2, "docker compose": 2, "mvn": 0, "gradle": 0, "make": 0, "rake": 0}
 _LAUNCHERS = {"mvnw": "mvn", "gradlew": "gradle", "gradlew.bat": "gradle"}
 _SHELLS = {"sh", "bash", "zsh"}
 _INTERPRETERS = ("python", "py", "node", "ruby", *_SHELLS)
@@ -92,8 +92,7 @@ def _is(ban: list[str], words: Sequence[str]) -> bool:
     if len(ban) > 1 and "dry-run" in given.options - banned.options and "dry-run=none" not in given.options:
         return False
     wanted, operands = [word for word, _ in banned.operands], iter(given.operands)
-    is_grouped = name in _GROUPED or [name, *wanted[:1]] == ["docker", "compose"]
-    levels = 0 if name in _TASK_RUNNERS else 2 if is_grouped else 1
+    levels = _LEVELS.get(" ".join([name, *wanted[:1]]), _LEVELS.get(name, 1))
     for subcommand in wanted[:levels]:
         if next((word for word, in_doubt in operands if word == subcommand or not in_doubt), None) != subcommand:
             return False

@@ -8,7 +8,8 @@ from itertools import dropwhile, takewhile
 from teamlore.tuples import NamedTuple
 
 _TOKEN = (
-    r"""(?P<heredoc>(?<!<)<<-?[ \t]*\\?["']?(?P<end>[\w.-]+)["']?)|(?P<redirect>\d*(?:>\||&?>>?|<<<|<)(?:&[\d-]+)?)"""
+    r"""(?P<heredoc>(?<!<)<<-?[ \t]*\\?["']?(?P<end>[\w.-]+)["']?)"""
+    r"""|\d*[<>]&[\d-]+|2>>?[ \t]*/dev/null\b|(?P<redirect>\d*(?:>\||&?>>?|<<<|<))"""
     r"""|(?P<data>\w+=\([^)]*\)|\[\[ .*? \]\]|\$?\(\(.*?\)\)"""
     r"""|(?:\bcase +\S+ +in|;;)\s+[^()\s]+(?: *\| *[^()\s]+)*\))"""
     r"""|(?P<break>\$\(|\|\||[;&|()`\n])|(?P<comment>\#.*)"""
@@ -95,7 +96,7 @@ def _simple(text: str, folder: str, nested: list[tuple[str, Command]]) -> list[C
                 plain = re.sub(r"\$(?:(\w+)|\{(\w+)\})", lambda use: variables.get(use[1] or use[2], use[0]), plain)
             if not redirect:
                 last.words.append(plain)
-            elif redirect.lstrip("12&") in (">", ">>", ">|") and (redirect[0], plain) != ("2", "/dev/null"):
+            elif redirect.lstrip("12&") in (">", ">>", ">|"):
                 last.outputs.append((plain, redirect.endswith(">>")))
         elif token["comment"]:
             for each in found[line_start:]:
@@ -113,7 +114,7 @@ def _simple(text: str, folder: str, nested: list[tuple[str, Command]]) -> list[C
                     assert lines is not None
                     reader.fed.append(lines[1])
                     at = lines.end()
-        redirect = token["redirect"] if token["redirect"] and "&" not in token["redirect"][1:] else ""
+        redirect = token["redirect"]
     return found
 
 
