@@ -131,3 +131,12 @@ def test_a_terminal_has_one_live_line_for_each_job(monkeypatch):
             lines.show(Event(*event))
         assert terminal.getvalue().rpartition("\x1b[2F\x1b[J")[2] == "job 1 Refunds: checking\njob 2 Icons: edit a\n"
     assert terminal.getvalue().endswith("\x1b[2F\x1b[J")
+
+
+def test_a_committed_task_that_one_job_blocks_stays_blocked_and_its_repeated_note_is_saved_once(site):
+    site.configure("[run]\nattempts = 2")
+    task = site.task("a", "false")
+    site.commit()
+    report = site.run(f"teamlore note 'The API caches for an hour' --type gotcha; {HONEST}", jobs=2)
+    assert (report.iterations, report.notices, site.state_of(task)) == (2, (), "blocked")
+    assert len(report.learned) == len(list(site.built.path.glob(".lore/notes/*.md"))) == 1

@@ -56,6 +56,8 @@ class Guard:
         modes.make_folder(self.place.lore)
         with self.place.lock():
             vouched = {file: data for file, data in run_watch.written(self._journal).items() if in_store(file)}
+            if vouched.keys() - self._kept.keys():
+                self.checkout.look_again()  # The journal is emptied below, so what it names must be seen now.
             kept, changed, undone = dict(self._kept), self._uncommitted(watch), {}
             for file in sorted({*changed, *kept}):
                 new = content(self.place.path(file))

@@ -94,7 +94,9 @@ def take_turn(run: Run, task: Record) -> Outcome:
     task = lending.adopt(run)
     if run.side:  # The agent may report on its task, and must not do that in another's worktree.
         with changes.harmless():
-            lending.write(run.side.place, task.file, content(run.store.place.path(task.file)))
+            # With what its earlier tries recorded at hand, a note that it repeats is not saved twice.
+            for file in {task.file, *run.state.records.get(task.id, [])}:
+                lending.write(run.side.place, file, content(run.store.place.path(file)))
             run.checkout.look_again()
     job.spec, job.checks = digest(task), run.localised((*task.checks, *run.settings.run_checks))
     fixed = [*protected.off_limits(run.root, task, job.checks, job), *run.settings.run_protect]
