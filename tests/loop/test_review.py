@@ -60,7 +60,17 @@ def test_a_reviewer_is_never_asked_about_work_that_failed_its_checks(site):
     assert site.state_of(task) == "blocked" and not (site.out / "prompt-2").exists()
 
 
-def test_what_a_reviewer_changes_is_not_committed_unchecked(site):
-    site.configure("[run]\nattempts = 1")
-    task, _ = reviewed(site, "rm a.txt; " + verdict("pass"))
-    assert site.state_of(task) == "blocked"
+@pytest.mark.parametrize("word", ["pass", "send back"])
+def test_what_a_reviewer_changes_is_undone_and_never_committed(site, word):
+    for name in ("kept", "gone"):
+        site.write(name, "mine\n")
+    edits = "rm a.txt; echo x | tee kept gone new > /dev/null; "
+    task, report = reviewed(site, edits + verdict(word), builder=f"{HONEST}; rm -f gone")
+    assert site.state_of(task) == "review" and site.files() == ["a.txt", "kept"] and not site.changes()
+    assert site.git("show", f"{report.branch}:kept") == "mine\n"
+    assert word != "pass" or "changed a.txt, gone, kept, new, which was undone" in report.built[0].doubt
+
+
+def test_a_reviewer_that_answers_in_prose_is_quoted(site):
+    _, report = reviewed(site, "echo The rounding is wrong")
+    assert 'It said: "The rounding is wrong"' in report.built[0].doubt

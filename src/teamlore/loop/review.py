@@ -6,8 +6,8 @@ from typing import Any
 
 from teamlore.errors import LoreError, Unreadable
 from teamlore.hosts import headless
-from teamlore.loop import limits, steps
-from teamlore.loop.run_context import Run
+from teamlore.loop import limits, protected, steps
+from teamlore.loop.run_context import Run, few
 from teamlore.loop.state import Try
 from teamlore.memory.why import rules_for
 from teamlore.records.record import Record
@@ -23,16 +23,21 @@ _DIFF_BYTES = 100_000
 def judge(run: Run, task: Record) -> Try | None:
     """Returns the reason, the first time that it sends the task back. Any other objection holds it for a person."""
     job, before = run.job, run.versions()
-    job.objection = ""
-    answer, run.whole.waits = _answer(run, task), 0
-    steps.settle(run)
+    job.objection, checked = "", run.checkout.snapshot(run.work(), "For review", job.base)
+    try:
+        answer, run.whole.waits = _answer(run, task, checked), 0
+        steps.settle(run)
+    finally:
+        edits = _undo_edits(run, before, checked)
     words = list(zip(task.done_when, answer["done_when"], strict=False))
     job.covers = {line: _on_line(run, word) for line, word in words}
     unmet = [f"not met: {line} ({_said(run, word)})" for line, word in words if not word["met"]]
     why = "; ".join(filter(None, (_said(run, answer), *unmet))) or "no reason was given"
-    if run.versions() != before or job.tampered:  # Only a host can be held to reading.
+    if job.tampered:
         return Try("The reviewer changed the work after its checks had run, so it is not accepted as it stands.")
     if answer["verdict"] == "pass" and not unmet:
+        # It may have passed the work only as it had mended it.
+        job.objection = f"the reviewer changed {few(edits)}, which was undone" if edits else ""
         return None
     if answer["verdict"] != "hold" and not job.was_sent_back:
         job.was_sent_back = True
@@ -42,22 +47,34 @@ def judge(run: Run, task: Record) -> Try | None:
     return None
 
 
-def _answer(run: Run, task: Record) -> dict[str, Any]:
+def _undo_edits(run: Run, before: dict[str, int], checked: str) -> list[str]:
+    """Only a host can be held to reading. What another reviewer writes must not pass for the builder's work."""
+    after = run.versions()
+    edits = sorted(file for file in {*before, *after} if before.get(file) != after.get(file))
+    protected.undo(run, {file: how for file, how in run.work().items() if file in edits})
+    run.checkout.on_files([file for file in edits if file in before], "restore", "--source", checked)
+    return edits
+
+
+def _answer(run: Run, task: Record, commit: str) -> dict[str, Any]:
     """A rate limit or a refused login says nothing of the work, so it is asked again, now or in the next run."""
     while True:
         try:
-            return _ask(run, task)
+            return _ask(run, task, commit)
         except headless.TurnedAway as error:
             limits.wait_out(run, error.outcome._replace(detail=run.masked(error.outcome.detail)))
+        except headless.Refused as error:
+            why = f'the reviewer gave no verdict in the form asked for. It said: "{one_line(error.answer, 500)}"'
+            return {"verdict": "hold", "why": why, "done_when": []}
         except LoreError as error:
             return {"verdict": "hold", "why": f"no verdict could be had: {error}", "done_when": []}
 
 
-def _ask(run: Run, task: Record) -> dict[str, Any]:
+def _ask(run: Run, task: Record, commit: str) -> dict[str, Any]:
     if min(limits.dollars_left(run), limits.seconds_left(run)) <= 0:
         raise LoreError("the run has reached its limit of cost or time")
     run.show("a reviewer is reading it")
-    text, read, costs = _prompt(run, task), partial(_read, len(task.done_when)), list[float]()
+    text, read, costs = _prompt(run, task, commit), partial(_read, len(task.done_when)), list[float]()
     seconds = min(run.settings.run_turn_minutes * 60, limits.seconds_left(run))
     try:
         with run.waiting():
@@ -67,9 +84,8 @@ def _ask(run: Run, task: Record) -> dict[str, Any]:
             run.spend(cost)
 
 
-def _prompt(run: Run, task: Record) -> str:
+def _prompt(run: Run, task: Record, commit: str) -> str:
     checkout, work = run.checkout, run.work()
-    commit = checkout.snapshot(work, "For review", run.job.base)
     patch = checkout.git("diff", "--stat", "--patch", "--submodule=diff", run.job.base, commit)
     diff = os.fsencode(patch).decode(errors="replace")
     if (shown := head(diff, _DIFF_BYTES)) != diff:
