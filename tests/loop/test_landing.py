@@ -266,3 +266,19 @@ def test_what_other_machines_built_is_reported_and_lands(site, tmp_path):
 
     assert (facts.id, facts.added, facts.checks, facts.cost) == (task.id, 1, ["test -f a.txt"], None)
     assert landing.land(site.store).landed == [task.id] and (site.path / "a.txt").exists() and is_tidy(site)
+
+
+def test_after_landing_the_report_says_what_is_left_and_a_new_task_ranks_below_a_dropped_one(site):
+    first = site.task("a")
+    site.run()
+    second = site.task("b", check="")
+    landing.land(site.store, [first.id])
+    report = progress.last_report(site.store)
+    assert (report.why, report.all_done) == ("That leaves 2 tasks to do.", False) and first.rank < second.rank
+
+    report = site.run("""echo made > "$TITLE.txt"; echo Made it; echo '{"total_cost_usd": 1}'""")
+    built.choose(site.store, report.built[1].commit, built.Choice("keep"))
+    landing.land(site.store)
+    report = progress.last_report(site.store)
+    assert (report.why, len(report.done), report.needs_you) == ("Every task is done.", 2, ())
+    assert task_list.named(site.store, first.id).outcome == "Made it"

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from importlib.util import find_spec
 from typing import Any, TypeVar
 
 import click
@@ -105,3 +106,8 @@ spec_options = together(
 def given(options: dict[str, Any]) -> dict[str, Any]:
     """The options that the user gave."""
     return {name: value for name, value in options.items() if value not in (None, ())}
+
+
+def has_page() -> bool:
+    """Whether the `ui` extra is installed."""
+    return all(map(find_spec, ("jinja2", "starlette", "uvicorn")))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 import click
 
+from teamlore.cli.common import has_page
 from teamlore.cli.output import heading, hint, paint, print_columns, print_some, say
 from teamlore.loop.progress import Built, Item, Report
 from teamlore.store.store import Store
@@ -39,7 +40,8 @@ def show(report: Report, *, with_why: bool = True) -> None:
     if report.built and report.landed:
         say(f"It has landed on {report.landed}.")
     elif report.built:
-        say("Read the diffs with `teamlore ui`. Then `teamlore land` brings them in, less any that you `--drop`.")
+        reader = "teamlore ui" if has_page() else f"git log -p ..{report.branch}"
+        say(f"Read the diffs with `{reader}`. Then `teamlore land` brings them in, less any that you `--drop`.")
 
 
 def markdown(store: Store, report: Report) -> str:

@@ -20,8 +20,8 @@ from teamlore.store.index import Index
 from teamlore.store.place import FOLDERS
 from teamlore.store.store import Store
 from teamlore.system import git
-from teamlore.tasks import finishing, task_views
-from teamlore.text.plain import decode
+from teamlore.tasks import finishing, task_list, task_views
+from teamlore.text.plain import count, decode
 
 DROPPED = "refs/teamlore/dropped/"
 _JOURNAL = "landing.json"
@@ -48,7 +48,10 @@ def land(store: Store, drop: Sequence[str] = ()) -> Landing:
     inputs.require_person(store, "land", "")
     home, folder = Checkout.around(store.place.root), built.folder(store)
     if not progress.report_in(folder):
-        raise LoreError("No run was started from this checkout, so there is nothing to land.")
+        raise LoreError(
+            "No run was started from this checkout, so there is nothing to land. For what other machines built with "
+            "--share, merge the remote's teamlore/shared, or first join them with `teamlore run --share REMOTE`."
+        )
     if files.is_held(lock := os.path.join(folder, progress.LOCK)):
         raise LoreError("A run or another `land` is still going. Wait for it or stop it, and run the command again.")
     with files.locked(lock):
@@ -222,17 +225,26 @@ def _clean_up(store: Store, home: Checkout, landing: Landing, folder: str) -> No
             verdicts.accept(store, task.id)
     task_views.write_progress(store)
     if (report := progress.report_in(folder)) and not report.landed:
-        state.write(folder, progress.REPORT, _as_landed(report, landing).to_json())
+        state.write(folder, progress.REPORT, _as_landed(store, report, landing).to_json())
     home.ask("branch", "-D", *map(home.tried, landing.landed), state.load(folder).branch)
 
 
-def _as_landed(report: progress.Report, landing: Landing) -> progress.Report:
+def _as_landed(store: Store, report: progress.Report, landing: Landing) -> progress.Report:
+    """Dropping and keeping have changed what is left to do."""
+    unfinished = {each.id for each in task_list.ranked(store)}
+    kept = [each for each in report.built if each.doubt and each.id in set(landing.landed) - unfinished]
+    settled = {*landing.dropped, *(each.id for each in kept)}
+    if settled and report.ended in ("done", "waiting"):
+        why = f"That leaves {count(len(unfinished), 'task')} to do." if unfinished else "Every task is done."
+        report = report._replace(ended="waiting" if unfinished else "done", why=why)
+    done = (*report.done, *(progress.Item(each.id, each.title, "", each.commit) for each in kept))
+    rest = (each._replace(doubt="") if each in kept else each for each in report.built)
     out = [progress.Item(each.id, each.title, "dropped") for each in report.built if each.id in landing.dropped]
     return report._replace(
         landed=landing.branch,
-        built=tuple(each for each in report.built if each.id not in landing.dropped),
-        done=tuple(each for each in report.done if each.id not in landing.dropped),
-        needs_you=tuple(each for each in report.needs_you if each.id not in landing.dropped),
+        built=tuple(each for each in rest if each.id not in landing.dropped),
+        done=tuple(each for each in done if each.id not in landing.dropped),
+        needs_you=tuple(each for each in report.needs_you if each.id not in settled),
         left=(*report.left, *out),
     )
 

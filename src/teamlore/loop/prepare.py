@@ -46,7 +46,7 @@ def make_ready(home: str, top: str, root: str, settings: Settings) -> dict[str, 
 
 def _copy_local_files(home: str, top: str) -> None:
     """Untracked `.env*` files, and the ignored files that `.worktreeinclude` names."""
-    found = list(filter(_is_env, git.names(home, "ls-files", "-z", "--others", "--directory")))
+    found = list(filter(is_env, git.names(home, "ls-files", "-z", "--others", "--directory")))
     if os.path.isfile(os.path.join(home, ".worktreeinclude")):
         named = git.run(home, "ls-files", "-z", "--others", "--ignored", "--exclude-from=.worktreeinclude")
         found += os.fsdecode(git.run(home, "check-ignore", "-z", "--stdin", feed=named or b"") or b"").split("\0")[:-1]
@@ -58,7 +58,7 @@ def _copy_local_files(home: str, top: str) -> None:
             if os.path.lexists(target):
                 os.remove(target)
             # An env file is never a link, through which an agent would write to the person's own.
-            shutil.copy2(os.path.join(home, file), target, follow_symlinks=_is_env(file))
+            shutil.copy2(os.path.join(home, file), target, follow_symlinks=is_env(file))
 
 
 def _set_up(home: str, top: str, root: str, settings: Settings) -> None:
@@ -125,5 +125,5 @@ def _moved(folders: Sequence[str], home: str, top: str) -> list[str]:
     return [os.path.normpath(os.path.join(top, each.removeprefix(inside))) for each in real if each.startswith(inside)]
 
 
-def _is_env(file: str) -> bool:
+def is_env(file: str) -> bool:
     return file.rpartition("/")[2].startswith(".env")

@@ -9,7 +9,20 @@ from typing import Any, NamedTuple
 
 from teamlore.errors import BadUsage, LoreError
 from teamlore.hosts import headless
-from teamlore.loop import built, endings, lending, places, progress, prompt, protected, recovery, share, state, summary
+from teamlore.loop import (
+    built,
+    endings,
+    lending,
+    places,
+    prepare,
+    progress,
+    prompt,
+    protected,
+    recovery,
+    share,
+    state,
+    summary,
+)
 from teamlore.loop.build import build
 from teamlore.loop.checkout import Checkout
 from teamlore.loop.guard import Guard, Watch
@@ -154,7 +167,9 @@ def _settle_in(this: Run) -> None:
     this.learn_env_values(whole.persons)
     this.say("notice", f"Working on the branch {this.state.branch} in {main.checkout.top}. Agent: {this.agent.name}.")
     persons = whole.persons
-    if not whole.options.here and (left := [file for file in persons.status().changed if not persons.is_record(file)]):
+    copied = set(filter(prepare.is_env, persons.status().untracked))
+    left = [file for file in persons.status().changed if not persons.is_record(file) and file not in copied]
+    if left and not whole.options.here:
         this.say("notice", f"The run does not see what you have not committed: {few(left)}.")
     for old in sorted(glob.glob(os.path.join(glob.escape(this.folder), "logs", "*")))[:-_KEPT_LOGS]:
         shutil.rmtree(old, ignore_errors=True)

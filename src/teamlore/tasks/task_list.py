@@ -90,11 +90,11 @@ def add(store: Store, /, title: str, *, after: Sequence[str] = (), top: bool = F
     inputs.tell_of_unmet(store, task.paths)
     task = task if store.actor.agent else stamped(store, task, task.author)
     with store.place.lock():
-        listed = ranked(store)
+        listed = ranked(store, finished=True)  # One that is done may be reopened, and then has its old rank.
         for other in listed:
-            if (digest(other), other.after) == (digest(task._replace(id=other.id)), task.after):
+            if other.is_live and (digest(other), other.after) == (digest(task._replace(id=other.id)), task.after):
                 return other
-        ranks = [each.rank for each in listed if rank_keys.is_rank(each.rank)]
+        ranks = sorted(each.rank for each in listed if rank_keys.is_rank(each.rank))
         key = rank_keys.between("", ranks[0]) if top and ranks and not store.actor.agent else ""
         key = key or rank_keys.between(ranks[-1] if ranks else "", "")
         return writes.create(store, task._replace(extra={"rank": key, **task.extra}))

@@ -2,11 +2,10 @@ import os
 import sys
 import threading
 import webbrowser
-from importlib.util import find_spec
 
 import click
 
-from teamlore.cli.common import examples, folder
+from teamlore.cli.common import examples, folder, has_page
 from teamlore.cli.output import warn
 from teamlore.errors import LoreError
 from teamlore.hosts.environment import actor_in
@@ -25,7 +24,7 @@ def ui(port: int, no_open: bool) -> None:
     machine alone, and only at the address that is printed, until you press Ctrl-C.
     """
     store = Store.open(folder(), actor_in(os.environ))
-    if not all(map(find_spec, ("jinja2", "starlette", "uvicorn"))):
+    if not has_page():
         raise LoreError(
             "The page needs the `ui` extra. From teamlore's folder, install it as you did before: "
             'pipx install --force ".[ui]", uv tool install --force ".[ui]" or pip install ".[ui]"'

@@ -15,6 +15,7 @@ LOG_IN = "Log in to the agent that it runs, or check its key and credit."
 EXIT_CODES: Mapping[int, Trouble] = {}
 RETRYING = ""
 _NOT_FOUND = (126, 127, 9009)  # The last is Windows' code.
+_COST_LINE = re.compile(r'^\{ *"total_cost_usd" *: *[\d.eE+-]+ *\}[ \r]*$', re.MULTILINE)
 
 
 def launch(request: Request) -> Launch:
@@ -37,7 +38,7 @@ def hear(event: Payload, heard: Heard) -> Iterator[str]:
 def conclude(ran: Ran, prompt: str, heard: Heard) -> None:
     """Here the host's words and the model's are mixed, so only a command that failed can be in trouble."""
     if not heard.text or (not heard.session and heard.cost is None):
-        heard.text = ran.output
+        heard.text = _COST_LINE.sub("", ran.output)
     # A pipe, as to `tee`, hides a host's exit code. Then the host's report of its failure is the last line.
     if not ran.code and not (heard.session and ran.output.rstrip().endswith("}")):
         heard.error, heard.trouble = "", ""
