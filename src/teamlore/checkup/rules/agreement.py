@@ -21,7 +21,7 @@ _LEAST_WORDS = 7  # A shorter line of a guide is often a label, or needs its hea
 _LEAST_TITLE_WORDS = 3
 _A_COPY = 3  # So many shared passages make one file a copy of another.
 _ENTRY = r"(?:`[^`]+`|\[[^]]+\]\([^)]+\))(?::| [-—–]) "
-_MADE = re.compile(r"(?im)^(?:<!--|#).*generated (?:by|from|file\b).*do not edit")
+_MADE = re.compile(r"(?im)^(?:<!--|#).*generated (?:by|from|file\b).*do not edit|\A<\w+(?:-\w+)+>$")
 _LIMIT = r"\b(?:max\w*|min\w*|limit\w*|at (?:least|most)|under|below|above|length|indent\w*|coverage|timeout)\b"
 
 
@@ -48,8 +48,7 @@ def repeats_and_contradictions(survey: Survey) -> Iterator[Finding]:
     documents = [*survey.standing, *survey.of_type("host-memory"), *survey.documents_of(served)]
     keys = survey.remembered("statements", documents, _keys)
     counts = Counter(key for own in keys for key in own)
-    shared = {key for key, count in counts.items() if count > 1}
-    meeting = (document for document, own in zip(documents, keys, strict=True) if not shared.isdisjoint(own))
+    meeting = (document for document, own in zip(documents, keys, strict=True) if any(counts[key] > 1 for key in own))
     statements = [statement for document in meeting for statement in _statements(document)]
     statements.sort(key=lambda each: (len(each.scope), bool(each.record)))
     yield from _duplicates(survey, statements)
@@ -66,7 +65,7 @@ def _statements(document: Document) -> Iterator[_Statement]:
     scope = "" if document.type == "host-memory" else folder_of(document.file)
     if record and document.type == "rule" and record.paths:
         scope += f"/{_scope(record.paths)}"
-    # A tool would write its block, or its whole file, again.
+    # A tool would write its block again, or the file that it opens with its notice or its tag.
     written_by_hand = () if _MADE.search(document.text[:1000]) else {line.number for line in own_lines(document.text)}
     for passage in document.prose:
         if passage.kind in ("paragraph", "item") and passage.line in written_by_hand:
@@ -95,10 +94,11 @@ def _duplicates(survey: Survey, statements: list[_Statement]) -> Iterator[Findin
         elif earlier.file != statement.file and _is_waste(earlier, statement):
             repeats.setdefault((statement.file, earlier.file), []).append((statement, earlier))
     for (file, other), pairs in repeats.items():
-        # An entry or two from a list of commands, repeated where they are used, is a convenience.
-        if len(pairs) < _A_COPY and all(not each.record and re.match(_ENTRY, each.text) for each, _ in pairs):
-            continue
         statement, earlier = pairs[0]
+        # A line or two repeated where it is used, in a rule for certain files or a list of commands, is a convenience.
+        is_at_hand = "\0" in statement.scope or all(re.match(_ENTRY, each.text) for each, _ in pairs)
+        if len(pairs) < _A_COPY and is_at_hand and not statement.record:
+            continue
         more = f". The two files share {len(pairs)} passages" if len(pairs) > 1 else ""
         fix = "Keep one copy, so that the two cannot drift apart."
         can_import = other.endswith("AGENTS.md") and file.endswith(("CLAUDE.md", "GEMINI.md"))
