@@ -73,7 +73,7 @@ class Viewpoint:
             return not is_state or mention.subject
         # Where git has a history to tell, a name that it never saw and that starts nowhere is most often no path.
         is_named = mention.subject or mention.form == "argument" or (mention.form == "code" and end in names.SOURCE)
-        if self.past.removals or not is_named or is_state or (mention.form == "word" and end == "js"):
+        if self.past.removals or not is_named or is_state or (mention.form, end) == ("word", "js"):
             return False
         return is_particular or (any(each.endswith(f".{end}") for each in self.tree.files) if end else mention.subject)
 

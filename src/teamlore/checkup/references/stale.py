@@ -29,18 +29,17 @@ def stale_references(survey: Survey) -> Iterator[Finding]:
     proved = ((each.commit, document.file) for document, each in suspects if not os.path.isabs(document.file))
     earlier = past.texts({(commit, file) for last, file in proved if last for commit in (last, UNCOMMITTED)})
     imported = cache(lambda: [names for _, names in imports.followed(survey)])
-    is_long = bool(suspects) and len(set(past.removals.values())) >= _MANY_REMOVALS
     for document, missing in suspects:
         # Beside a guide that git ignores, everything is ignored, which says nothing about this path.
         own = "" if document.file in survey.tree.files else posixpath.dirname(document.file)
         if any(place in ignored and not place.startswith(f"{own}/") for place in missing.places):
             continue
         now = past.moved_to(missing.was) if missing.was else None
-        support = _support(document, missing, earlier)
+        support = _support(document, missing, past, earlier)
         is_import = missing.mention.form == "import"
         fails_to_load = is_import and any(missing.mention.name in each.get(document.file, ()) for each in imported())
         is_error = (support == "proof" or fails_to_load) and _binds(document, missing, () if now else past.removals)
-        if support == "proof" or not (missing.mention.wording or (support == "hearsay" and is_long)):
+        if support:
             yield _finding(document, missing, now, "error" if is_error else "warning")
 
 
@@ -73,15 +72,16 @@ def _missing(view: Viewpoint, scripts: Scripts) -> Iterator[Missing]:
         yield from (each for each in runs if each.commit or not document.travels)
 
 
-def _support(document: Document, missing: Missing, earlier: Mapping[tuple[str, str], str]) -> str:
-    """`proof`, `hearsay` or neither. A line written after the thing went may be telling of that, in any words."""
+def _support(document: Document, missing: Missing, past: History, earlier: Mapping[tuple[str, str], str]) -> str:
+    """`proof`, `likely` or nothing. A line written after the thing went may be telling of that, in any words."""
     mention, then = missing.mention, earlier.get((missing.commit, document.file), "")
     is_undated = (UNCOMMITTED, document.file) not in earlier and not mention.wording
     if missing.commit and (is_undated or document.rows[mention.line - 1].strip() in then):
         return "proof"
     # A sentence may speak of a plan or of another project, unless git shows that it named a real file.
     was_real = mention.name in then if missing.commit else missing.was and "/" in mention.name
-    return "hearsay" if mention.is_in_words and not was_real else ""
+    is_hearsay = mention.is_in_words and not was_real and len(set(past.removals.values())) >= _MANY_REMOVALS
+    return "" if mention.wording or is_hearsay else "likely"
 
 
 def _binds(document: Document, missing: Missing, deleted: Iterable[str]) -> bool:

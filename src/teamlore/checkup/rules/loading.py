@@ -55,7 +55,7 @@ def _untriggered(survey: Survey) -> Iterator[Finding]:
             fix = "Give it `globs`, a `description` or `alwaysApply: true`, in a file that ends in .mdc."
         else:
             continue
-        # This is how Cursor saves a rule that is meant to be manual.
+        # This is how its editor saves a rule that is meant to be manual.
         is_meant = record.type == "rule" and "\nalwaysApply: false" in survey.document(record.file).text
         yield Spot(record.file, 1, record.title).finding(_CODE, message, fix, None, "note" if is_meant else "warning")
 
