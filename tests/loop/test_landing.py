@@ -112,7 +112,8 @@ def test_a_persons_edit_to_a_task_and_their_commit_on_the_runs_branch_survive(si
     assert (site.path / task.file).read_text() == edited
 
 
-def test_what_was_chosen_or_reopened_beforehand_counts(site):
+def test_what_was_chosen_or_reopened_beforehand_counts(site, at):
+    at("2026-03-02T09:00:00+00:00")  # All in one second, so that no stamp tells which came last.
     unproven, wrong, reopened = site.task("a", check=""), site.task("b"), site.task("c")
     site.run()
     first, second, _ = built.commits(site.store)

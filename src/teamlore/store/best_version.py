@@ -207,8 +207,8 @@ def _precedence(record: Record, marked: bool) -> tuple[int | str, ...]:
     else:
         # An ADR or a conversation that happens to share an id is never hidden.
         standing = {"link": _LINKED, "store": _TRUSTED, "default": _TRUSTED}.get(record.source, _NO_COPY)
-    # Within one second, a withdrawal is the later, and so is what the team has merged.
-    latest = (record.settled, record.status == "rejected", record.source == "default", marked)
+    # Within one second, a withdrawal is the later, and so are what the team has merged and a task that has moved.
+    latest = (record.settled, record.status == "rejected", record.source == "default", marked, bool(record.moved))
     nearest = (record.source not in ELSEWHERE, record.source == "branch", not worktrees.is_kept_copy(record.file))
     return standing, *latest, *nearest, record.file
 
@@ -222,4 +222,4 @@ def _with_askers(best: Record, local: list[Record]) -> Record:
 
 
 def _verdict(record: Record) -> tuple[object, ...]:
-    return record.status, record.accepted, record.settled
+    return record.status, record.accepted, record.settled, bool(record.moved)
