@@ -21,7 +21,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-MARKED_BY_FIXTURE = {"browser": "browser", "model": "install", "site": "slow"}
+MARKED_BY_FIXTURE = {"browser": "browser", "site": "slow"}
 
 
 def pytest_collection_modifyitems(items):

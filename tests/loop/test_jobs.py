@@ -105,6 +105,7 @@ def test_a_signal_ends_every_job(site):
     until(lambda: not any(is_alive(int((site.out / f"pid-{title}").read_text())) for title in "ab"))
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_point_loses_nothing(tmp_path):
     script = f'{TOGETHER}; {HONEST}; [ -f "said-$TITLE" ] || touch "said-$TITLE"'
 

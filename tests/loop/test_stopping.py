@@ -127,6 +127,7 @@ def test_what_a_person_does_after_a_kill_stays_theirs(site):
 
 
 @pytest.mark.parametrize("has_hook", [False, True])
+@pytest.mark.slow
 def test_a_kill_at_any_point_loses_nothing_and_repeats_no_finished_turn(tmp_path, has_hook):
     script = f"""{HONEST}; echo "$TITLE" >> "$OUT/finished"; echo Did it.
         [ "$TITLE" = a ] || echo '# more' >> tests/b.sh"""

@@ -37,6 +37,7 @@ def rule(lore):
     return lore.decide(RULE, "Design keeps changing the image dimensions")
 
 
+@pytest.mark.install
 def test_one_command_gets_the_model_and_every_way_in_then_finds_by_meaning(repo, lore, model, rule):
     hub = {name: value for name, value in MACHINE.items() if re.search("(?i)^(HF|SSL|REQUESTS)_|_PROXY$", name)}
     repo.lore("semantic", env={**hub, "HF_HUB_CACHE": str(model.parents[2])})
@@ -52,6 +53,7 @@ def test_one_command_gets_the_model_and_every_way_in_then_finds_by_meaning(repo,
     assert lore.search("resizing jpegs") == []
 
 
+@pytest.mark.install
 def test_only_changed_text_is_embedded_and_the_vectors_are_disposable(repo, lore, model, rule):
     embedded = lambda: repo.json("semantic", model)["embedded"]  # noqa: E731
     assert embedded() == 2
@@ -64,6 +66,7 @@ def test_only_changed_text_is_embedded_and_the_vectors_are_disposable(repo, lore
     assert "vectors" not in repo.status()
 
 
+@pytest.mark.install
 def test_a_conversation_is_searched_by_meaning_and_a_superseded_rule_gives_its_successor(repo, lore, model, rule):
     lore.import_(repo.write("../chat.jsonl", json.dumps({"role": "user", "content": "My puppy chewed the sofa"})))
     successor = lore.decide("Use the vendor's service", "Less to run", supersedes=rule.id)
@@ -72,6 +75,7 @@ def test_a_conversation_is_searched_by_meaning_and_a_superseded_rule_gives_its_s
     assert lore.search("resizing jpegs")[0].id == successor.id
 
 
+@pytest.mark.install
 def test_without_a_usable_model_keywords_work_and_doctor_says_so(repo, lore, model, rule, tmp_path):
     repo.write(".lore/config.toml", f'format = 1\n[recall]\nmodel = "{MODEL}"\n')
     assert RULE in context(repo.hook("UserPromptSubmit", prompt="Shrink the photos at the CDN"))
