@@ -69,7 +69,7 @@ def mark(place: Place, session: str, prompt: str) -> None:
 
 
 def is_marked(place: Place, session: str, prompt: str) -> bool:
-    folders = filter(None, (private.find(place), private.spool(place)))
+    folders = private.folders(place)
     return any(os.path.exists(_mark_path(folder, session, prompt)) for folder in folders)
 
 

@@ -24,7 +24,7 @@ def top_of(home: Store, slot: int = 0, *, here: bool = False) -> str:
     top = git.top_level(home.place.root) or ""
     name = "build" if git.git_dir(top) == git.common_dir(top) else f"build.{crc32(os.fsencode(top)):08x}"
     name += ".here" if here else ""  # Its jobs must not meet another run's unfinished work.
-    base = os.path.realpath(private.find(home.place) or private.spool(home.place))
+    base = os.path.realpath(private.current(home.place))
     return os.path.join(base, "worktrees", f"{name}-{slot}" if slot else name)
 
 

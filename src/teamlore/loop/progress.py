@@ -122,7 +122,7 @@ def report_in(folder: str) -> Report | None:
 def folder_for(store: Store) -> str:
     """Where this worktree's run keeps its state: outside the work tree, which the agent may wreck."""
     name = f"{os.path.basename(store.place.root)[:40]}-{crc32(os.fsencode(store.place.root)):08x}"
-    return os.path.join(private.find(store.place) or private.spool(store.place), "runs", name)
+    return os.path.join(private.current(store.place), "runs", name)
 
 
 def load(folder: str, name: str) -> dict[str, Any]:

@@ -77,7 +77,7 @@ def skip(store: Store, candidate: Candidate) -> None:
 
 
 def _skipped(store: Store) -> bytes:
-    return files.read(os.path.join(private.find(store.place) or private.spool(store.place), _SKIPPED)) or b""
+    return files.read(os.path.join(private.current(store.place), _SKIPPED)) or b""
 
 
 def _key(candidate: Candidate) -> str:

@@ -54,6 +54,11 @@ def find(place: Place) -> str | None:
     return folder
 
 
+def current(place: Place) -> str:
+    """Where this clone's private files are: its folder, or the spool while it has none. Nothing is made."""
+    return find(place) or spool(place)
+
+
 def folders(place: Place) -> list[str]:
     """Everywhere that this clone's private files may be."""
     return [folder for folder in (find(place), spool(place)) if folder]

@@ -108,5 +108,5 @@ def _placed(store: Store, digest: Record, source: str) -> Record:
     name = f"{_period(digest)}-{digest.id}.md"
     if source == "store":
         return digest._replace(file=f".lore/{FOLDERS['digest']}/{name}")
-    folder = private.find(store.place) or private.spool(store.place)
+    folder = private.current(store.place)
     return digest._replace(file=os.path.join(folder, PRIVATE_FOLDERS["digest"], name), source=source)

@@ -14,7 +14,7 @@ _DERIVED_KINDS = ("decision", "handoff", "digest", "note")
 
 def forget_conversation(store: Store, conversation: Record) -> None:
     """The host's own transcript is not touched. A deleted digest's other members get a new one at the next tidy."""
-    bases = filter(None, {private.find(store.place), private.spool(store.place)})
+    bases = private.folders(store.place)
     with store.place.lock():
         for base, kind in product(bases, _DERIVED_KINDS):
             for file, _ in files_in(store, base, PRIVATE_FOLDERS[kind]):

@@ -171,7 +171,7 @@ def _series(
 
 def _unindexed(place: Place) -> list[Size]:
     """Conversations and digests are measured as files, which is far quicker than indexing them."""
-    own = [folder for folder in (private.find(place), private.spool(place)) if folder]
+    own = private.folders(place)
     found = []
     for kind, name, bases in (("session", "sessions", own), ("digest", "digests", [place.lore, *own])):
         live = [size for base in bases for size in _file_sizes(os.path.join(base, name))]

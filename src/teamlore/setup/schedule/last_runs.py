@@ -42,7 +42,7 @@ def lock(place: Place) -> str:
 
 def load(place: Place) -> State:
     """A file that is lost or damaged costs one extra tidy."""
-    base = private.find(place) or private.spool(place)
+    base = private.current(place)
     return state_files.load(_path(base, place, "json"), _state) or State()
 
 

@@ -154,6 +154,6 @@ def _parts(body: str) -> Iterator[str]:
 
 def _forgotten(store: Store) -> set[str]:
     """What a person has thrown out does not come back with the next import."""
-    base = private.find(store.place) or private.spool(store.place)
+    base = private.current(store.place)
     folders = filter(os.path.isdir, (os.path.join(base, name) for name in ("forgotten", private.ERASED)))
     return {name.removesuffix(".md").rpartition("-")[2] for folder in folders for name in os.listdir(folder)}

@@ -72,7 +72,7 @@ def rewrite(place: Place, change: Change) -> list[str]:
 
 def zips(place: Place) -> list[str]:
     """Every backup, renamed ones too, the oldest first."""
-    folder = os.path.join(private.find(place) or private.spool(place), FOLDER)
+    folder = os.path.join(private.current(place), FOLDER)
     names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
     return [os.path.join(folder, name) for name in names if name.lower().endswith(".zip")]
 

@@ -16,7 +16,7 @@ from teamlore.upkeep.backup.zip_file import Contents
 
 def obstacles(place: Place, contents: Contents) -> dict[str, str]:
     """For each file that is not here with the same bytes, why it does not go back, or nothing if it does."""
-    base = private.find(place) or private.spool(place)
+    base = private.current(place)
     targets = {name: place.path(file_of(name, base)) for name in contents.hashes}
     for name, path in targets.items():
         if not files.inside(place.root if name.startswith(SHARED) else base, path):
@@ -35,7 +35,7 @@ def replaceable(place: Place, name: str) -> bytes | None:
 
 def drawn_from_forgotten(place: Place, contents: Contents) -> set[str]:
     """The names of the conversations that a person has forgotten since, and of all that was drafted from them."""
-    bases = list(filter(None, (private.find(place), private.spool(place))))
+    bases = private.folders(place)
     names = [name for name in contents.hashes if name.startswith(PRIVATE)]
     gone = {
         _id_in(name): record_in(name, contents.read(name).data)
